@@ -1,0 +1,1 @@
+"""What Rainman does at each Claude Code event. Internal."""

@@ -1,0 +1,1 @@
+"""Turns sources (transcripts, git, files, docs) into memories. Internal."""

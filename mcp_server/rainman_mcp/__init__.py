@@ -1,0 +1,1 @@
+"""The MCP server. Internal; its tools are the public surface."""

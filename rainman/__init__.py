@@ -1,0 +1,1 @@
+"""Rainman: a memory for coding agents."""

@@ -1,0 +1,17 @@
+"""Expected failures. Front ends print their message as one line, with no traceback."""
+
+
+class RainmanError(Exception):
+    """Something could not be done; the message names the cause."""
+
+
+class InvalidInput(RainmanError, ValueError):
+    """The caller's text, file or argument cannot be used."""
+
+
+class NotFound(RainmanError, LookupError):
+    """No memory, or more than one, has that id."""
+
+
+class StoreError(RainmanError):
+    """A layer cannot be written: it is locked, unwritable or from a newer release."""
