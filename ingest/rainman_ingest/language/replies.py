@@ -1,0 +1,63 @@
+"""What the agent's closing reply asks of the user, or concedes."""
+
+from __future__ import annotations
+
+import re
+
+from rainman_ingest.language.sentences import is_bullet, plain, split_sentences
+
+_ENDING = 3_000
+_CLOSING_PARAGRAPHS = 2
+
+_OFFER = re.compile(
+    r"\b(?:say the word|say which|tell me (?:which|whether|if|what|how)|let me know (?:which"
+    r"|whether|how you|what you|if you(?:'d| would)? (?:want|like|prefer))|if you(?:'d like| want"
+    r"| agree| approve| prefer),? i(?:'ll| can| will)|your call|(?:awaiting|waiting for|need) your"
+    r"|please confirm|once you (?:confirm|approve)|i (?:propose|suggest|recommend))\b"
+)
+_PLEASANTRY = re.compile(
+    r"\b(?:anything else|something else|any (?:other |further )?questions|how can i help"
+    r"|what would you like (?:me )?to (?:do|work on)|what's next|does (?:that|this) (?:help"
+    r"|make sense))"
+)
+_CONCESSION = re.compile(
+    r"\byou(?:'re| are| were) (?:\w+ )?(?:right|correct)\b|\b(?:good|fair) (?:point|catch|call)\b"
+    r"|\bmy (?:mistake|bad|apologies|fault)\b|\bi apologi[sz]e\b|\bi should(?:n't| not)? have\b"
+    r"|^(?:sorry|understood|noted|got it|agreed|point taken)\b"
+)
+_PROMISE = re.compile(
+    r"\b(?:from now on|going forward|in (?:the )?future|next time|i'll (?:remember"
+    r"|keep that in mind|always|never|stick to)|i won't .{1,60}\b(?:again|anymore))\b"
+)
+
+
+def proposal(reply: str) -> str:
+    """The question or offer that a reply ends on, with the options listed beside it, or ""."""
+    paragraphs = [part for part in reply[-_ENDING:].replace("\r", "").split("\n\n") if part.strip()]
+    for index in reversed(range(len(paragraphs))[-_CLOSING_PARAGRAPHS:]):
+        sentences = split_sentences(paragraphs[index])
+        first = next((n for n, sentence in enumerate(sentences) if _asks(sentence)), None)
+        if first is None:
+            continue
+        lists = [part for part in paragraphs[index + 1 :] if is_bullet(part)]
+        if any(is_bullet(line) for line in paragraphs[index].splitlines()):
+            return "\n".join([paragraphs[index].strip(), *lists])
+        # "Want me to delete them?" needs the sentence before it.
+        return "\n".join([" ".join(sentences[max(0, first - 1) :]), *lists])
+    return ""
+
+
+def _asks(sentence: str) -> bool:
+    text = plain(sentence)
+    asks = text.rstrip(")_ ").endswith("?") or _OFFER.search(text) is not None
+    return asks and not _PLEASANTRY.search(text)
+
+
+def concedes(reply: str) -> bool:
+    """The reply opens by accepting a correction."""
+    return any(_CONCESSION.search(plain(line)) for line in split_sentences(reply[:600])[:2])
+
+
+def promises(reply: str) -> bool:
+    """The agent says that it will keep to something from now on."""
+    return any(_PROMISE.search(plain(line)) for line in split_sentences(reply[:_ENDING]))
