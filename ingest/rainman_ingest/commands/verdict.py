@@ -1,0 +1,133 @@
+"""Did a command pass or fail? Its exit status often does not say."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rainman_ingest.commands.errors import ErrorLine
+    from rainman_ingest.commands.runs import Run
+
+PASSED, FAILED, UNKNOWN = "passed", "failed", "unknown"
+
+# Output with none of these hides no failure. That is the usual case, and needs no pattern.
+_SIGNS = (
+    "rror",
+    "ERR",
+    "FAIL",
+    "ailed",
+    "ailure",
+    "ailing",
+    "fatal",
+    "panic",
+    "xception",
+    "not found",
+    "not recognized",
+    ".go:",
+    "CONFLICT",
+    "rejected]",
+    "exit",
+    "Exit",
+    "EXIT",
+    "*** ",
+    "** (",
+)
+_UNFINISHED = (
+    "Command timed out",
+    "Command running in background",
+    "Command did not complete within",
+    "Command was manually backgrounded",
+    "[Request interrupted",
+    "The user doesn't want to",
+    "<tool_use_error>",
+    "Permission to use ",
+    "Permission for this ",
+    "This command requires approval",
+    "Exit code 124",
+    "Exit code 130",
+)
+_FAILING = (
+    r"(?m)^[=\s]{0,80}(?:(?:Tests?|Test Files|Test Suites):? {1,12})?"
+    r"(?:\d{1,9} \w{1,12}, ){0,4}[1-9]\d{0,8} (?:failed|failing|errors?|failures?)\b"
+    r"|^(?:FAILED|FAIL|--- FAIL:|Failed!|Build FAILED|BUILD FAILED|npm error|npm ERR!)(?:[\s.]|$)"
+    r"|^(?:\[\w{4,5}\] BUILD FAILURE|test result: FAILED|error: could not compile|Found [1-9])"
+    r"(?! ?\d{0,9} errors? \(\d{1,9} fixed, 0 rem)"
+    r"|^✖ \d{1,9} problems? \([1-9]|^make(?:\[\d{1,3}\])?: \*\*\* |^ ?ELIFECYCLE|^[#ℹ] fail [1-9]"
+)
+_PASSING = (
+    r"(?m)^[=\s]{0,80}(?:(?:Tests?|Test Files):? {1,12})?(?:\d{1,9} \w{1,12}, ){0,4}"
+    r"(?:\d{1,9} pass(?:ed|ing)|0 (?:failures|errors))\b"
+    r"|^(?:ok\s|OK\b|PASS\b|Passed!|Success: no|All checks passed|test result: ok|[#ℹ] fail 0)"
+    r"|BUILD SUCCESS|^Build succeeded|^\[SUCCESS\]"
+)
+_ECHOED_STATUS = (
+    r"(?im)^[\w =-]{0,30}?(?:exit|rc|status)(?:[ _]?(?:code|status))?[ :=]{1,3}(\d{1,3})\b"
+)
+
+
+class Verdict:
+    def __init__(self, status: str, runs: list[Run], errors: list[ErrorLine]) -> None:
+        from rainman_ingest.commands.runs import main_run
+
+        self.status = status
+        self.runs = runs
+        self.errors = errors  # empty unless it failed, and maybe even then
+        self.run = main_run(runs)  # the run that the status is about
+
+
+def has_failed(command: str, output: str, is_error: bool = False, shell: str = "Bash") -> bool:
+    """The quick form of `judge`, for a hook that asks after every command."""
+    if not is_error and not (
+        any(mark in command for mark in "|;\n") and any(sign in output for sign in _SIGNS)
+    ):
+        return False
+    from rainman_ingest.commands.runs import parse
+
+    return _status(parse(command, shell), command, output, is_error) == FAILED
+
+
+def judge(
+    command: str, output: str, is_error: bool = False, shell: str = "Bash", finished: bool = True
+) -> Verdict:
+    """How `command` went. `finished` is false if it timed out, was stopped or still runs."""
+    from rainman_ingest.commands.errors import find_errors
+    from rainman_ingest.commands.runs import parse
+
+    runs = parse(command, shell)
+    status = _status(runs, command, output, is_error) if finished else UNKNOWN
+    return Verdict(status, runs, find_errors(output) if status == FAILED else [])
+
+
+def _status(runs: list[Run], command: str, output: str, is_error: bool) -> str:
+    opening = output[:200].splitlines()[:2]
+    if any(line.startswith(_UNFINISHED) for line in opening):
+        return UNKNOWN
+    if is_error:
+        return FAILED
+    masked = [run for run in runs if run.masked and run.role not in ("look", "change")]
+    return _read_status(masked, runs, command, output) if masked else PASSED
+
+
+def _read_status(masked: list[Run], runs: list[Run], command: str, output: str) -> str:
+    """The exit status was lost, so the output has to tell."""
+    from rainman_ingest.commands.errors import find_errors, output_lines
+    from rainman_ingest.commands.shapes import STATED
+
+    text = "\n".join(output_lines(output))
+    checks = [run for run in masked if run.role == "check"]
+    shows_files = any(
+        run.role == "look" and not run.piped_into and run.targets and run.program != "echo"
+        for run in runs
+    )
+    if (checks or not shows_files) and re.search(_FAILING, text):
+        return FAILED
+    echoed = re.findall(_ECHOED_STATUS, text) if "$?" in command or "EXITCODE" in command else []
+    if any(code != "0" for code in echoed):
+        return UNKNOWN if "124" in echoed or (not checks and shows_files) else FAILED
+    if re.search(_PASSING, text) or (echoed and "|" not in command):
+        return PASSED
+    if find_errors(text, STATED):
+        return UNKNOWN if shows_files else FAILED
+    # Test runners always say how it went; compilers and linters are silent when all is well.
+    return UNKNOWN if any(run.filtered or run.task == "test" for run in masked) else PASSED
