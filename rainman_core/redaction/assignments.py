@@ -1,0 +1,171 @@
+"""Values given to a secret's name: in env files, YAML, JSON, XML, code, URLs and command flags."""
+
+import re
+from collections.abc import Iterator
+
+from rainman_core.redaction import names, values
+from rainman_core.redaction.spans import Span, compiled
+
+_NAME_REST = r"[\w.-]{0,48}"
+_QUOTE = r"\\{0,3}[\"'`]"
+_SEPARATOR = (
+    rf"(?:{_QUOTE})?\]?\*{{0,2}}"
+    r"(?:(?::[ ]?&?[A-Za-z]{3,9}|[ ]string)?[ \t]{0,40}(?P<sign>:=|=>|\?=|=(?!=)|:(?!:))"
+    r"(?:\*\*(?= ))?[ \t]{0,40}(?:[|>]-?\n[ \t]{1,40}|\n[ \t]{1,40}(?=[\"']))?"
+    r"|(?P<pair>(?:</name>\s{0,40}<value)?>|\s{1,40}value(?:=|:[ ])|,\s{1,40}\"value\":[ ]?"
+    r"|(?<=[\"']),[ ]?(?=[\"'])|\((?=[\"']))"
+    r"|(?P<space>[ \t]{1,8}))"
+    rf"(?:(?:Bearer|Basic|Token)[ ])?(?:[bru@]?(?P<quote>{_QUOTE})(?:\"\"|'')?)?"
+)
+_SETTER = r"(?:\b(?:ENV|ARG|setx?|setenv|export)|\bset -\w+|\bconfig(?:ure)? (?:set|--\w+))[ ]$"
+_NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred|auth"
+_SENTENCE = r"(?i)\b(?:pass\w+|secret|is|must|should|be|not|the|required|invalid|please|for|to)\b"
+
+
+def find(text: str, lowered: str) -> Iterator[Span]:
+    done = 0
+    for stem in _stems(lowered):
+        if stem < done:
+            continue
+        done = _end(_NAME_REST, text, stem)
+        separator = compiled(_SEPARATOR).match(text, done)
+        if separator and (span := _secret_after(text, stem, separator)):
+            done = span[1]
+            yield span
+
+
+def is_secret_field(name: str, value: str) -> bool:
+    """Whether a string literal is a secret, going by the name that it is given."""
+    level = names.strength(name[-80:])
+    value = value[: values.SAMPLE]
+    if not level or values.is_stand_in(value) or values.is_location(value):
+        return False
+    if level == names.HINT:
+        return _is_generated(name, value)
+    if values.is_wordy(value) and " " in value:
+        return level == names.PASSWORD and not compiled(_SENTENCE).search(value)
+    if compiled(r"[A-Z]+(?:_[A-Z]+)+$").match(value):  # the name of a variable
+        return False
+    if level == names.PASSWORD:
+        return len(value) >= 3
+    if name.isupper() or compiled(r"(?i)(?:api|access|auth|secret|db).?(?:key|tok|pa)").search(
+        name
+    ):
+        return len(value) >= 6 and " " not in value and not _is_setting(value)
+    return values.looks_secret(value) or (values.looks_random(value) and " " not in value)
+
+
+def _stems(lowered: str) -> list[int]:
+    # str.find is several times quicker than one pattern of alternatives.
+    found = []
+    for stem in [stem for stem in names.STEMS if stem in lowered]:
+        position = lowered.find(stem)
+        while position >= 0:
+            found.append(position)
+            position = lowered.find(stem, position + 1)
+    return sorted(found)
+
+
+def _end(pattern: str, text: str, start: int, limit: int | None = None) -> int:
+    found = compiled(pattern).match(text, start, len(text) if limit is None else start + limit)
+    return found.end() if found else start
+
+
+def _secret_after(text: str, stem: int, separator: re.Match[str]) -> Span | None:
+    head = text[max(stem - 80, 0) : stem].rpartition("\n")[2]
+    lead = head[: len(head) - _end(_NAME_REST, head[::-1], 0)]
+    name = head[len(lead) :] + text[stem : separator.start()]
+    if not names.strength(name) or not _assigns(lead, name, separator):
+        return None
+    start = separator.end()
+    quote = separator["quote"]
+    if quote:
+        pattern = rf"(?:(?!{re.escape(quote)})(?:\\.|[^\n]))*"
+        pattern = r"[^\n`]*" if quote == "`" else pattern
+    elif separator["pair"] and separator["pair"].endswith(">"):
+        pattern = r"[^<\s]*(?=</)"
+    else:
+        stop = "&#" if lead.endswith(("?", "&")) else ";" if lead.endswith(";") else ""
+        pattern = rf"(?:[^\s\"'`\\{stop}]|\\(?![n\"'\\])|[\"'](?<=\w.)(?=\w))*"
+    sample = text[start : _end(pattern, text, start, values.SAMPLE)]
+    if quote:
+        # `"password: " + value` closes a string rather than opening one.
+        closes = sample[:1] in (" ", ",", ")", "+", ";") or sample.startswith("\\n")
+        if closes or not is_secret_field(name, sample):
+            return None
+        return start, _end(pattern, text, start)
+    value = _trimmed(sample)
+    after = text[start + len(value) : start + len(value) + 8]
+    if not _is_bare_secret(lead, name, separator, value, after):
+        return None
+    return start, start + len(_trimmed(text[start : _end(pattern, text, start)]))
+
+
+def _trimmed(value: str) -> str:
+    return value.rstrip(",;.:)}]") if "(" not in value else value.rstrip(",;.")
+
+
+def _assigns(lead: str, name: str, separator: re.Match[str]) -> bool:
+    """Whether the separator hands a value to the name, and does not merely follow it."""
+    if separator["space"]:
+        if name.startswith("-"):
+            return not name.startswith(("--no-", "--ask-", "--with-", "--show-", "--use-"))
+        directive = name in ("requirepass", "masterauth", "rootpw") or "_" in name
+        return bool(compiled(_SETTER).search(lead)) or (directive and not lead.strip())
+    pair = separator["pair"] or ""
+    if pair == "(":
+        return bool(compiled(r"(?i)(?:^|\.)(?:set|with)_?[a-z]+$").search(name))
+    if pair.rstrip() == ",":
+        return name.startswith("--") or bool(compiled(r"(?i)(?:set|put|def)\w*\(.$").search(lead))
+    if pair == ">":
+        return lead.endswith("<")
+    # Test runners print `PASS: name`, and `/etc/passwd: ...` opens an error message.
+    return separator["sign"] != ":" or not (
+        name == "PASS" or lead.endswith(("/", "\\")) or name.endswith((".py", ".js", ".java"))
+    )
+
+
+def _is_bare_secret(lead: str, name: str, separator: re.Match[str], value: str, after: str) -> bool:
+    """An unquoted value may also be a variable, or the next word of a sentence."""
+    if value.startswith(("--", "{", "[")) or values.is_code(value):
+        return False
+    if not is_secret_field(name, value):
+        return False
+    if separator["space"] and compiled(r"-[a-zA-Z]$").match(value):
+        return False
+    if value.isdigit():
+        return len(value) >= 4
+    if not values.is_wordy(value):
+        return value.isascii() or separator[0] == "=" or any(map(str.isdigit, value))
+    if separator[0] == "=" and (name.isupper() or lead.endswith((";", "?", "&"))):
+        return True
+    in_code = after.startswith((",", ")", ";", "}", " }")) or lead.endswith("(")
+    if in_code or (not name.isupper() and _is_reference(value)):
+        return False
+    if separator["space"]:
+        return not compiled(r"(?i)(?:flag|option|arg|param|and$|or$|is$|to$|in$|on$|for$|the$|"
+                            r"with$|was$|when$|from$|instead$|switch$)").match(value)  # fmt: skip
+    if separator[0] == "=" or separator["pair"]:
+        return True
+    alone = not lead.strip(" \t-") and after.lstrip(" ")[:1] in ("", "\n", "#")
+    return alone and "." not in name.removeprefix("spring.datasource.")[:5]
+
+
+def _is_reference(value: str) -> bool:
+    """An identifier that itself names a secret: `password=db_password`."""
+    compound = "_" in value or not (value.islower() or value.isupper())
+    return compound and bool(compiled(_NAMES_A_SECRET).search(value))
+
+
+def _is_setting(value: str) -> bool:
+    """A dotted configuration key, as Java keeps in constants named `..._KEY`."""
+    return bool(compiled(r"[a-z][a-z-]*\d?(?:\.[a-zA-Z][a-zA-Z-]*\d?)+$").match(value))
+
+
+def _is_generated(name: str, value: str) -> bool:
+    if len(value) < 16 or not compiled(r"[\w+/=%.~-]+$").match(value) or _is_setting(value):
+        return False
+    if compiled(r"[0-9a-fA-F-]+$").match(value):
+        # A hash or a UUID is a secret only as SOMETHING_KEY, or as a URL's signature.
+        return len(value) >= 32 and bool(compiled(r"(?i)..key$|-signature$|secret").search(name))
+    return values.looks_random(value) and any(len(run) >= 12 for run in re.split(r"[./]", value))

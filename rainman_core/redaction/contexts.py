@@ -1,0 +1,127 @@
+"""Secrets known by where they stand: key blocks, URLs, headers, commands and sentences."""
+
+from collections.abc import Callable, Iterator
+
+from rainman_core.redaction import values
+from rainman_core.redaction.spans import MASK, Span, compiled
+
+
+def _given(value: str) -> bool:
+    return not values.is_stand_in(value.strip("\"'"))
+
+
+def _credential(value: str) -> bool:
+    return values.looks_secret(value[: values.SAMPLE])
+
+
+def _generated(value: str) -> bool:
+    return _credential(value) and values.looks_random(value)
+
+
+def _cookies(value: str) -> bool:
+    pairs = value.split(";", 40)
+    return MASK not in value and any(_credential(pair.partition("=")[2]) for pair in pairs)
+
+
+def _argument(stop: str = "") -> str:
+    return rf"(?P<secret>'[^'\n]{{1,512}}'|\"[^\"\n]{{1,512}}\"|[^\s'\"`;|{stop}-][^\s'\"`]*)"
+
+
+_SAME_COMMAND = r"\b(?:[^\n|;]|(?<=\\)\n){0,300}?\s"
+_BREAK = r"(?:[\s\"',+>]|\\{1,4}[nr]){0,80}"
+_KEY_LABEL = r"[a-z0-9 ]{0,30}private key(?: block)?[ ]?-{3,5}"
+_SPOKEN = r"[\"'`*]{0,2}(?P<secret>[^\s\"'`]{0,255}[^\s\"'`.,;:)?*])"
+_NOUN = (
+    r"(?:pass(?:word|wd|phrase|code)|\bpwd?|secret|token|(?:api|access|secret|license)[ _-]?key)"
+)
+
+# (words of which one must be present, pattern over the lower-cased text, test of the value)
+_RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
+    (
+        ("private key",),
+        rf"(?P<secret>-{{3,5}}[ ]?begin {_KEY_LABEL}(?:(?:[^-]|-(?!--)){{16,16000}}-{{3,5}}[ ]?end "
+        rf"{_KEY_LABEL}|(?:{_BREAK}(?:proc-type|dek-info|version|comment): [^\n\\]{{0,100}}){{0,4}}"
+        rf"(?:{_BREAK}[a-z0-9+/=]{{16,}})+(?:(?:\n|\\n)[a-z0-9+/=]{{1,15}}(?![^\n\\\"]))?))",
+        bool,
+    ),
+    (("private-lines:",), r"private-lines: \d{1,3}\n(?P<secret>(?:[a-z0-9+/=]+(?:\n|$))+)", bool),
+    (("://",), r"://[^\s:/@\"'<>]{0,128}:(?!\d{1,5}[/,?])(?P<secret>[^\s\"<>/]{1,256})@", _given),
+    (("://",), r"://[\w.-]{0,64}:(?![\d/])(?P<secret>[^\s\"<>@]{1,128})@[\w.-]{3}", _credential),
+    (("://",), r"://(?P<secret>[\w-]{20,256})(?::|:x-oauth-basic)?@", _generated),
+    (("@tcp(",), r":(?P<secret>[^\s:\"]{1,128})@tcp\(", _given),
+    (("jdbc:oracle",), r"jdbc:oracle:\w{1,8}:\w{1,64}/(?P<secret>[^\s@]{1,128})@", _given),
+    (
+        ("hook",),
+        r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks"
+        r"|\.office\.com/webhook(?:b2)?|hooks\.zapier\.com/hooks/catch|/bot/v2/hook)"
+        r"/(?P<secret>[\w/@-]{12,})",
+        lambda value: not values.is_wordy(value),
+    ),
+    (
+        ("authorization",),
+        r"authorization[\\\"'\]]{0,4}[ ]?[:=,][ ]{0,4}[\\\"'`]{0,3}"
+        r"(?:bearer|basic|token|bot|negotiate|ntlm|api-?key|key|ssws)[ ]{1,4}"
+        r"(?P<secret>[\w+/=.~:|%-]{6,})",
+        lambda value: _given(value) and not compiled(r"[a-z_-]+\.?$|[A-Z_]+$").match(value),
+    ),
+    (("bearer ",), r"bearer (?P<secret>[\w+/=.~|%-]{11,}[\w=])", _credential),
+    (("cookie:",), r"cookie: {0,4}(?P<secret>[\w.-]{1,64}=[^\n'\"]*)", _cookies),
+    (
+        ("curl", "http "),
+        rf"\b(?:curl{_SAME_COMMAND}(?:-[a-z]{{0,4}}u|--(?:proxy-)?user)|http{_SAME_COMMAND}-a)"
+        r"[ =]?[\"']?[^\s:\"']{0,128}:(?P<secret>[^\s\"'`]+)",
+        _given,
+    ),
+    (
+        ("mysql", "mariadb"),
+        rf"\b(?:mysql|mariadb)[a-z-]{{0,8}}{_SAME_COMMAND}-p{_argument()}",
+        lambda value: _given(value) and not compiled(r"[\d:]{1,5}$|\d+:\d+$").match(value),
+    ),
+    (
+        ("sshpass", " login", "mongo", "sqlcmd"),
+        rf"\b(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo[a-z]{{0,7}}|sqlcmd)"
+        rf"{_SAME_COMMAND}-p[ ]?{_argument()}",
+        lambda value: _given(value) and not compiled(r"\d{1,5}(?::\d+)?$").match(value),
+    ),
+    (("redis-cli",), rf"redis-cli{_SAME_COMMAND}-a {_argument()}", _given),
+    (("htpasswd",), rf"htpasswd -\w{{0,4}}b\w{{0,4}}(?: \S{{1,128}}){{1,2}} {_argument()}", _given),
+    (("pass:",), rf"-pass(?:in|out)? pass:{_argument()}", _given),
+    (("--password-stdin",), rf"\becho {_argument()} ?\|[^\n]{{0,200}}--password-stdin", _given),
+    (("securestring",), rf"convertto-securestring (?:-string )?{_argument()}", _given),
+    (
+        ("identified ", "password '"),
+        r"(?:identified (?:with \w{1,40} )?by|(?:with|login|encrypted) password) "
+        r"['\"](?P<secret>[^'\"\n]{1,256})['\"]",
+        _given,
+    ),
+    (("machine ",), r"\blogin \S{1,128}\s{1,16}password (?P<secret>\S+)", _credential),
+    (
+        ("pass", "pw", "secret", "token", "key"),
+        rf"{_NOUN}(?: (?:for|of|to|on)(?: [^\s:]{{1,40}}){{1,4}}?)?"
+        rf"(?:(?: (?:is|was|to|as|be))(?: (?:now|still|just|set to))?:?|:| -) {_SPOKEN}",
+        lambda value: _credential(value) and not compiled(r"[0-9a-f]{7,12}$").match(value),
+    ),
+    (
+        ("passw", "passphrase"),
+        rf"\bpass(?:word|phrase) {_SPOKEN}",
+        lambda value: _credential(value) and bool(compiled(r"(?![0-9a-f]+$)\w.*\d").match(value)),
+    ),
+    (
+        ("token ", "key ", "secret "),
+        rf"{_NOUN} {_SPOKEN}",
+        lambda v: len(v) >= 20 and _generated(v),
+    ),
+)
+_WORDS = tuple({word for words, _, _ in _RULES for word in words})
+
+
+def find(text: str, lowered: str) -> Iterator[Span]:
+    present = {word for word in _WORDS if word in lowered}
+    if not present:
+        return
+    for words, pattern, is_secret in _RULES:
+        if not present.isdisjoint(words):
+            for found in compiled(pattern).finditer(lowered):
+                start, end = found.span("secret")
+                if is_secret(text[start:end]):
+                    yield start, end

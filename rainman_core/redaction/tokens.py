@@ -1,0 +1,106 @@
+"""Secrets known by their own shape. Cheap tests pick out words, and detect-secrets judges them."""
+
+from collections.abc import Iterator
+
+from rainman_core.redaction import values
+from rainman_core.redaction.spans import MASK, Span, compiled
+
+# Shapes that detect-secrets lacks, or knows only at one exact length. Each is matched at a word's
+# start. A prefix that also occurs in names must be followed by a long unbroken run.
+_RUN = r"[A-Za-z0-9]{20}"
+SHAPES = (
+    r"sk-(?:ant|proj|svcacct|admin|or|lf)-[\w-]{20}",  # Anthropic, OpenAI, OpenRouter, Langfuse
+    r"(?:github_pat_|gh[pousr]_|glpat-)(?![a-z]+[_-][a-z]+[_-])[\w-]{16}",
+    r"AIza[\w-]{30}|GOCSPX-[\w-]{20}|ya29\.[\w.-]{20}|1//0[\w-]{30}",  # Google
+    r"[sr]k_(?:live|test|prod)_[A-Za-z0-9]{12}",  # Stripe, Clerk
+    r"xox[a-z][.-][\w.-]{0,8}\d[\w-]{10}|xapp-\d-[\w-]{16}",  # Slack
+    r"eyJ[\w=-]{8,2000}\.[\w=-]{8}|eyJhbGci[\w-]{12}",  # JSON Web Tokens, whole or cut short
+    r"pypi-Ag[\w-]{30}|hv[sbr]\.[\w-]{24}|dp\.(?:st|pt|sa|ct)\.[\w.-]{30}|SG\.[\w-]{16,32}\.[\w-]{16}",
+    r"(?:dckr_[po]at_|sntry[su]_|sb_secret_|pscale_(?:tkn|pw)_|tskey-|glsa_|glc_|figd_)[\w+/-]{20}",
+    r"(?:ATATT|ATCTT|ATBB|AGE-SECRET-KEY-1|NRAK-|PMAK-|nvapi-|sq0atp-|pcsk_|ops_eyJ)[\w-]{20}",
+    r"(?:dapi|key-|do[opr]_v1_|shp(?:at|ss|ca|pa)_|sbp_|pul-|rubygems_|xkeysib-)[0-9a-f]{30}",
+    r"(?:sk|hf|npm|gsk|r8|whsec|ntn|secret|lin_api|lsv2_[ps][tk]|nfp|rnd|bkua|fw|vc[pki])_" + _RUN,
+    r"(?:sk|xai|pplx|tvly|csk)-(?:[a-z]{2,8}-)?" + _RUN,
+    r"re_[A-Za-z0-9]{8}_[A-Za-z0-9]{20}|pat[A-Za-z0-9]{14}\.[0-9a-f]{64}",  # Resend, Airtable
+    r"[A-Za-z0-9]{14}\.atlasv1\.[\w-]{20}|[\w.~-]{3}\dQ~[\w.~-]{30}",  # Terraform, Entra
+    r"[MNO][\w-]{23,27}\.[\w-]{6}\.(?=[a-z_-]{0,26}[A-Z0-9])[\w-]{27}",  # Discord
+    r"LS0tLS1CRUdJTi[A-Za-z0-9]{0,16}(?:UFJJVkFURS|BSSVZBVEU|QUklWQVRF)",  # a key block in base64
+)
+# Prefilters for the shapes that are left to the library's own detectors.
+_LIBRARY_SHAPES = (
+    r"(?:A3T[A-Z0-9]|ABIA|ACCA|AKIA|ASIA)[0-9A-Z]{16}",
+    r"gl(?:dt|ft|soat|rt|cbt|imt|ptt|agent|oas)-[\w-]{20}|GR1348941|sq0csp-",
+    r"SK[0-9a-f]{32}|[0-9a-f]{32}-us\d|(?:bot)?\d{8,10}:[\w-]{35}",
+)
+_CANDIDATE = (
+    r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2}))"
+    f"(?:{'|'.join(SHAPES + _LIBRARY_SHAPES)})"
+)
+_WORD_REST = r"(?:[\w+~-]|[./](?=[\w+~-]{6})|=(?![\w\"'$]))*"
+_LONG_WORD = r"(?<![\w+/-])[\w+/-]{20,}={0,2}"
+_NEARBY_NAME = (
+    r"(?:\b|_)(?:secrets?|tokens?|(?:api|access)?keys?|password|credentials?|creds|auth)(?:\b|_)"
+    r"|a[ks]ia[0-9a-z]{16}"
+)
+_WINDOW = 512
+_REACH = 60
+
+_IN_WORD = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+/~"
+_WORD_MAP = bytes(ord("w") if byte in _IN_WORD else ord(" ") for byte in range(256))
+
+
+def find(text: str, lowered: str) -> Iterator[Span]:
+    for start, end in _neighbourhoods(text):
+        yield from _shaped(text, start, end)
+        yield from _near_a_name(text, lowered, start, end)
+
+
+def _neighbourhoods(text: str) -> Iterator[Span]:
+    """Every shape holds an unbroken run of 16 characters, which most prose does not."""
+    runs = text.encode("ascii", "replace").translate(_WORD_MAP) + b" "
+    end = 0
+    while (start := runs.find(b"w" * 16, end)) >= 0:
+        previous, end = end, runs.find(b" ", start)
+        run = text[start:end]
+        if not run.isalpha() or values.looks_random(run) or run.isupper() or len(run) >= 32:
+            yield max(start - 24, previous), end
+
+
+def _shaped(text: str, start: int, end: int) -> Iterator[Span]:
+    while found := compiled(_CANDIDATE).search(text, start, end + 80):
+        if found.start() >= end:
+            return
+        from rainman_core.redaction import detectors  # slow to import, and rarely needed
+
+        start = found.end()
+        rest = compiled(_WORD_REST).match(text, start, start + _WINDOW)
+        if rest and detectors.is_token(text[found.start() : rest.end()]):
+            whole = compiled(_WORD_REST).match(text, start) or rest
+            yield found.start(), whole.end()
+            start = whole.end()
+
+
+def _near_a_name(text: str, lowered: str, start: int, end: int) -> Iterator[Span]:
+    for found in compiled(_LONG_WORD).finditer(text, start, end + 2):
+        word = found[0][: values.SAMPLE]
+        if word.islower() or word.isupper() or not any(map(str.isdigit, word)):
+            continue
+        # Not looking past a mask keeps a second pass from reaching further than the first.
+        before = lowered[max(found.start() - _REACH, 0) : found.start()]
+        before = before.rpartition(MASK.lower())[2]
+        if not compiled(_NEARBY_NAME).search(before) or _is_public(before, word):
+            continue
+        if values.looks_random(word, 3.0):
+            from rainman_core.redaction import detectors
+
+            if detectors.has_high_entropy(word):
+                yield found.span()
+
+
+def _is_public(before: str, word: str) -> bool:
+    """A path, part of a URL, a digest, a public key or an API object's id."""
+    return bool(
+        values.is_location(word)
+        or compiled(r"sha\d+-|AAAA[BCE]|[a-z]{2,8}_0|.*(?:[/_-][a-z]{4,}){2}").match(word)
+        or compiled(r"(?:[.\\]|://\S*|sha\d+:|id\W{1,5}|public.{0,16})$").search(before)
+    )
