@@ -1,0 +1,1 @@
+"""Learning from the repository itself: its history, source files and documents."""

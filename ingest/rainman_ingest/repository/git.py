@@ -1,0 +1,94 @@
+"""Running git: read-only, NUL-separated, and deaf to the environment of a calling git hook."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterable, Iterator
+
+from rainman_core.errors import RainmanError
+
+# Git sets these for its hooks. They would point our calls at a commit still in the making.
+_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+}
+_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "log.follow=false")
+_CHUNK = 64 * 1024
+
+
+class GitError(RainmanError):
+    """Git is missing, or refused; the message holds what it said."""
+
+
+class Git:
+    def __init__(self, root: str, *options: str) -> None:
+        self.root = root
+        self._command = ["git", "-C", root, *_OPTIONS, *options]
+
+    def fields(self, *arguments: str, feed: str = "", allow: int = 0) -> Iterator[bytes]:
+        """Stream the output, split at NUL. `allow` is an exit status that is no failure."""
+        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        # Files rather than pipes, so that neither side can wait for the other for ever.
+        with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
+            source.write(os.fsencode(feed))
+            source.seek(0)
+            try:
+                process = subprocess.Popen(
+                    [*self._command, *arguments],
+                    stdin=source,
+                    stdout=subprocess.PIPE,
+                    stderr=errors,
+                    env=environment | _ENVIRONMENT,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+            except OSError as error:
+                raise GitError(f"git is needed to read a repository: {error}") from error
+            with process:
+                output = process.stdout
+                assert output
+                yield from _split(iter(lambda: output.read(_CHUNK), b""))
+            if process.returncode not in (0, allow):
+                errors.seek(0)
+                said = decode(errors.read(_CHUNK)).strip().partition("\n")[0]
+                raise GitError(f"git {arguments[0]} failed in {self.root}: {said}")
+
+    def text(self, *arguments: str, feed: str = "", allow: int = 0) -> str:
+        return os.fsdecode(b"".join(self.fields(*arguments, feed=feed, allow=allow))).rstrip("\n")
+
+    def paths(self, *arguments: str, feed: str = "", allow: int = 0) -> list[str]:
+        return [os.fsdecode(field) for field in self.fields(*arguments, feed=feed, allow=allow)]
+
+    def commit(self, revision: str = "HEAD") -> str:
+        """The full hash, or nothing: a new repository has no HEAD."""
+        name = f"{revision}^{{commit}}"
+        return self.text("rev-parse", "--verify", "--quiet", "--end-of-options", name, allow=1)
+
+    def worktrees(self) -> list[str]:
+        lines = self.text("worktree", "list", "--porcelain").split("\n")
+        return [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
+
+
+def decode(data: bytes) -> str:
+    """Old commits and files are often in a Windows code page, and do not say so."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data.decode("cp1252", "replace")
+
+
+def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    unfinished: list[bytes] = []
+    for chunk in chunks:
+        *finished, rest = chunk.split(b"\0")
+        if finished:
+            finished[0] = b"".join([*unfinished, finished[0]])
+            unfinished.clear()
+            yield from finished
+        unfinished.append(rest)
+    if last := b"".join(unfinished):
+        yield last
