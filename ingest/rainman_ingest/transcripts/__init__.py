@@ -1,0 +1,1 @@
+"""Claude Code sessions as typed events, and learning from them."""

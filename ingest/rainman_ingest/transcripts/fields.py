@@ -1,0 +1,43 @@
+"""Read values whose type nobody promised us."""
+
+from __future__ import annotations
+
+from typing import Any
+
+_LONGEST_OUTPUT = 60_000
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_dict(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def as_dicts(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def content_blocks(content: object) -> list[dict[str, Any]]:
+    """A message's content, which is either a string or a list of blocks."""
+    return [{"type": "text", "text": content}] if isinstance(content, str) else as_dicts(content)
+
+
+def block_texts(content: object) -> list[str]:
+    return [as_text(b.get("text")) for b in content_blocks(content) if b.get("type") == "text"]
+
+
+def bounded(text: str) -> str:
+    """The start and end of a very long text. Whole lines only, so that no secret is cut in two."""
+    if len(text) <= _LONGEST_OUTPUT:
+        return text
+    half = _LONGEST_OUTPUT // 2
+    head, tail = text[:half], text[-half:]
+    separator = "\n" if "\n" in head else " "
+    return f"{head.rpartition(separator)[0]}\n…\n{tail.partition(separator)[2]}"
+
+
+def tagged(text: str, tag: str) -> str:
+    """What stands between the first <tag> and the last </tag>."""
+    return text.partition(f"<{tag}>")[2].rpartition(f"</{tag}>")[0].strip()

@@ -1,0 +1,65 @@
+"""The records of a JSON Lines file that is still being written, in bounded memory."""
+
+from __future__ import annotations
+
+import codecs
+import json
+from collections.abc import Iterator
+from typing import Any, BinaryIO
+
+import orjson
+
+Record = dict[str, Any]
+
+# Longer lines hold an image or a dump, never the user's words, and are skipped unparsed.
+LONGEST_LINE = 12 * 2**20
+_CHUNK = 2**20
+
+
+def read_records(file: BinaryIO, offset: int) -> Iterator[tuple[int, int, Record]]:
+    """Each line's start, end and record, which is empty for a blank or damaged line.
+
+    An unfinished last line is left for a later call.
+    """
+    file.seek(offset)
+    while line := file.readline(LONGEST_LINE):
+        size, whole = len(line), line.endswith(b"\n")
+        if size == LONGEST_LINE and not whole:
+            record: Record = {}
+            while not whole and (line := file.readline(_CHUNK)):
+                size, whole = size + len(line), line.endswith(b"\n")
+        else:
+            record = _parse(line)
+        if not whole and not record:
+            return
+        yield offset, offset + size, record
+        offset += size
+
+
+def record_at(file: BinaryIO, offset: int) -> Record:
+    return next(read_records(file, offset), (0, 0, {}))[2]
+
+
+def next_line_start(file: BinaryIO, offset: int) -> int:
+    """Where the first line that starts at or after `offset` is."""
+    file.seek(max(offset - 1, 0))
+    while offset and (part := file.readline(_CHUNK)) and not part.endswith(b"\n"):
+        pass
+    return file.tell()
+
+
+def _parse(line: bytes) -> Record:
+    try:
+        record = orjson.loads(line.removeprefix(codecs.BOM_UTF8))
+    except orjson.JSONDecodeError:
+        record = _parse_leniently(line)
+    return record if isinstance(record, dict) else {}
+
+
+def _parse_leniently(line: bytes) -> object:
+    """JavaScript cuts text in the middle of an emoji, and orjson refuses the half that is left."""
+    try:
+        value = json.loads(line.decode("utf-8-sig", "replace"))
+        return json.loads(json.dumps(value, ensure_ascii=False).encode("utf-8", "replace"))
+    except (ValueError, RecursionError):
+        return None
