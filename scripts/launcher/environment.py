@@ -1,0 +1,205 @@
+"""The private environment: Rainman's pinned dependencies, installed once under a lock.
+
+Rainman's own code is not copied into it. It runs from the folder that was launched, so an update
+or an edit takes effect at once. Only the standard library is available here.
+"""
+
+import importlib.util
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import time
+import venv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+SOURCE = Path(__file__).absolute().parents[2]
+REQUIREMENTS = SOURCE / "scripts" / "requirements.txt"
+STEP_SECONDS = 900
+
+# Lets `python -m rainman...` in a child process find the code that its parent runs.
+_SOURCE_PTH = (
+    "import os, sys; sys.path += [os.path.join(root, part)"
+    " for root in [os.environ.get('RAINMAN_SOURCE')] if root"
+    " for part in ('', 'hooks', 'ingest', 'mcp_server')]\n"
+)
+_DESCRIBE = """
+import json, sysconfig, platformdirs
+folders = platformdirs.PlatformDirs("rainman", appauthor=False)
+print(json.dumps({
+    "site_packages": sysconfig.get_path("purelib"),
+    "DATA": folders.user_data_dir,
+    "CONFIG": folders.user_config_dir,
+    "CACHE": folders.user_cache_dir,
+}))
+"""
+# What platformdirs goes by. Git Bash rewrites HOME, which Windows does not go by anyway.
+_FOLDER_VARIABLES = ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"]
+_FOLDER_VARIABLES += [] if os.name == "nt" else ["HOME"]
+
+
+class InstallError(Exception):
+    """The message names the cause and what to do."""
+
+
+class Environment:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.absolute()
+        self.data = self.folder.parents[1]
+        self.venv = self.folder / "venv"
+        self.python = self.venv / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+        self.log = self.folder / "install.log"
+        self.failure = self.folder / "failed"
+        self._ready = self.folder / "ready"
+        for private in (self.data, self.folder):
+            private.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+    def is_installed(self) -> bool:
+        return self._ready.exists() and self.python.exists()
+
+    def is_installing(self) -> bool:
+        with self._lock(wait=False) as lock:
+            return lock is None
+
+    def install(self) -> None:
+        """Install unless that is done, waiting for any other installer. Notes a failure."""
+        with self._lock(wait=True) as lock:
+            if lock is None or self.is_installed():
+                return
+            self._ready.unlink(missing_ok=True)
+            try:
+                self._build(lock)
+            except (OSError, subprocess.SubprocessError) as error:
+                message = self._explain(error)
+                write_atomically(self.failure, message)
+                raise InstallError(message) from error
+            self.failure.unlink(missing_ok=True)
+        self._remove_old_environments()
+
+    @contextmanager
+    def _lock(self, *, wait: bool) -> Iterator[IO[bytes] | None]:
+        """An operating-system lock, which a killed installer cannot leave behind."""
+        with (self.folder / "lock").open("ab") as file:
+            while not (locked := _try_lock(file)) and wait:
+                time.sleep(0.1)
+            yield file if locked else None
+
+    def _build(self, lock: IO[bytes]) -> None:
+        self.log.write_bytes(b"")
+        if not self._install_with_uv(lock):
+            self._install_with_pip(lock)
+        noted = json.loads(subprocess.check_output([self.python, "-I", "-c", _DESCRIBE]))
+        Path(noted["site_packages"], "rainman-source.pth").write_text(_SOURCE_PTH, "ascii")
+        write_atomically(self._ready, self._ready_script(noted))
+
+    def _install_with_uv(self, lock: IO[bytes]) -> bool:
+        uv = _which("uv")
+        if not uv:
+            return False
+        venv.create(self.venv, clear=True, symlinks=os.name != "nt")
+        try:
+            self._run(lock, uv, "pip", "install", "--python", self.python, "--compile-bytecode")
+        except subprocess.SubprocessError:
+            return False  # pip may know a mirror that uv does not: uv ignores pip.conf
+        return True
+
+    def _install_with_pip(self, lock: IO[bytes]) -> None:
+        # A pip that is here already saves seconds, and Debian ships ensurepip separately.
+        own_pip = not _has_pip_for_other_pythons() and bool(importlib.util.find_spec("ensurepip"))
+        venv.create(self.venv, clear=True, symlinks=os.name != "nt", with_pip=own_pip)
+        pip: list[str | Path] = [self.python if own_pip else sys.executable, "-I", "-m", "pip"]
+        pip += [] if own_pip else ["--python", self.python]
+        self._run(lock, *pip, "install", "--no-user", "--no-input", "--disable-pip-version-check")
+
+    def _run(self, lock: IO[bytes], *installer: str | Path) -> None:
+        with self.log.open("ab") as log:
+            subprocess.run(
+                [*installer, "--no-deps", "--requirement", REQUIREMENTS],
+                cwd=self.folder,  # not the project, whose uv.toml could name another index
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                # If we are killed, the child holds the lock until it has stopped writing.
+                pass_fds=() if os.name == "nt" else (lock.fileno(),),
+                timeout=STEP_SECONDS,
+                check=True,
+            )
+
+    def _ready_script(self, noted: dict[str, str]) -> str:
+        """Shell text for the launcher. Noting platformdirs' answers saves hooks its import."""
+        asked_with = "|".join(os.environ.get(name, "") for name in _FOLDER_VARIABLES)
+        now = "|".join(f"${{{name}:-}}" for name in _FOLDER_VARIABLES)
+        exports = "".join(
+            f'    [ -n "${{RAINMAN_{kind}_DIR:-}}" ] ||'
+            f" export RAINMAN_{kind}_DIR={shlex.quote(noted[kind])}\n"
+            for kind in ("DATA", "CONFIG", "CACHE")
+        )
+        return (
+            f"python={shlex.quote(self.python.as_posix())}\n"
+            f"site_packages={shlex.quote(noted['site_packages'])}\n"
+            f'if [ "{now}" = {shlex.quote(asked_with)} ]; then\n{exports}fi\n'
+        )
+
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, OSError):
+            cause, remedy = str(error), "Make that folder writable"
+        elif re.search(rb"No module named pip|no such option", self.log.read_bytes()):
+            cause, remedy = "this Python has no usable pip", "Install uv or python3-venv"
+        else:
+            cause = f"see {self.log}"
+            remedy = "Check that the package index can be reached, or set PIP_INDEX_URL to a mirror"
+        retry = shlex.quote((SOURCE / "scripts" / "rainman").as_posix())
+        return (
+            f"Rainman could not install its dependencies ({cause}) and is off for now. "
+            f"{remedy}, then start a new session or run: {retry} status"
+        )
+
+    def _remove_old_environments(self) -> None:
+        """Keep the one before this, which sessions from before an update still use."""
+        others = [mark for mark in self.folder.parent.glob("*/ready") if mark != self._ready]
+        for mark in sorted(others, key=lambda mark: mark.stat().st_mtime)[:-1]:
+            mark.unlink(missing_ok=True)
+            shutil.rmtree(mark.parent, ignore_errors=True)
+
+
+def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    aside = path.with_name(f".{path.name}.{os.getpid()}")
+    aside.write_bytes(text.encode("utf-8", "surrogateescape"))
+    aside.chmod(mode)
+    aside.replace(path)
+
+
+def _has_pip_for_other_pythons() -> bool:
+    """`pip --python` came late in 2022."""
+    from importlib.metadata import distributions
+
+    return any(int(pip.version.partition(".")[0]) >= 23 for pip in distributions(name="pip"))
+
+
+def _which(program: str) -> str | None:
+    """Like shutil.which, but never a file in the working directory, where Windows looks first."""
+    name = f"{program}.exe" if os.name == "nt" else program
+    paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
+    return next(filter(shutil.which, paths), None)
+
+
+def _try_lock(file: IO[bytes]) -> bool:
+    try:
+        if sys.platform == "win32":
+            import msvcrt
+
+            msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
+        else:
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except (BlockingIOError, PermissionError):
+        return False
+    return True
