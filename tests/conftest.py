@@ -4,6 +4,9 @@ import os
 
 import pytest
 
+from rainman_core.engine import Engine
+from support.projects import Clock, make_repository
+
 _FOREIGN_PREFIXES = ("RAINMAN_", "CLAUDE", "ANTHROPIC_", "XDG_", "GIT_", "CODEX_", "GEMINI_")
 _KEPT = {"CLAUDE_BIN", "GIT_SSL_CAINFO"}
 
@@ -24,3 +27,20 @@ def home(tmp_path_factory, monkeypatch):
     )
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
     return folder
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return make_repository(tmp_path / "shop")
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def engine(repo, clock):
+    opened = Engine(repo, clock=clock)
+    yield opened
+    opened.close()

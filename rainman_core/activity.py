@@ -1,0 +1,68 @@
+"""What was learned and pushed in each session. It holds ids and numbers, never text."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from rainman_core import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from rainman_core.engine import Engine
+
+
+def safe_name(given: str) -> str:
+    """A session's or an agent's id comes from outside, and names a file."""
+    return "".join(c if c.isascii() and c.isalnum() else "-" for c in given[:100]) or "unknown"
+
+
+class SessionLog:
+    """Entries have `at` and `event`: "push" and "learn" with `ids`, "window" for a new context."""
+
+    def __init__(self, engine: Engine, session_id: str) -> None:
+        self._engine = engine
+        self.session_id = safe_name(session_id)
+
+    def path(self, suffix: str = ".jsonl") -> str:
+        return os.path.join(_folder(self._engine), self.session_id + suffix)
+
+    def entries(self) -> list[dict[str, Any]]:
+        return files.read_json_lines(self.path())
+
+    def record(self, event: str, **details: object) -> None:
+        self._engine.state_dir()
+        entry = {"at": round(self._engine.now(), 3), "event": event}
+        entry.update((name, value) for name, value in details.items() if value)
+        files.append_line(self.path(), json.dumps(entry, separators=(",", ":")))
+
+    def record_push(self, why: str, ids: Iterable[str], chars: int, agent: str = "") -> None:
+        self.record("push", why=why, ids=list(ids), chars=chars, agent=agent)
+
+    def pushes(self) -> list[dict[str, Any]]:
+        return [entry for entry in self.entries() if entry.get("event") == "push"]
+
+    def in_context(self, agent: str = "") -> set[str]:
+        """The ids that this agent has been given since its context last started afresh."""
+        ids: set[str] = set()
+        for entry in self.entries():
+            if entry.get("agent", "") == agent:
+                if entry.get("event") == "window":
+                    ids.clear()
+                elif entry.get("event") == "push":
+                    ids.update(entry.get("ids", ()))
+        return ids
+
+
+def session_logs(engine: Engine) -> Iterator[SessionLog]:
+    """Every session's log, most lately active first."""
+    paths = [path for path in files.list_folder(_folder(engine)) if path.endswith(".jsonl")]
+    for path in sorted(paths, key=os.path.getmtime, reverse=True):
+        yield SessionLog(engine, os.path.basename(path).removesuffix(".jsonl"))
+
+
+def _folder(engine: Engine) -> str:
+    return os.path.join(engine.state_dir(create=False), "activity")

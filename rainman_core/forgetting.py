@@ -1,0 +1,162 @@
+"""Erasing a memory: its record, every quotation of it that we hold, and the index's copy."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from rainman_core import files
+from rainman_core.filters import Filter
+from rainman_core.memory import Memory
+from rainman_core.store.index import VERSION as INDEX_VERSION
+from rainman_core.store.journal_layer import JournalLayer
+from rainman_core.store.lock import locked
+from rainman_core.writing import text_tombstone
+
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+
+MARK = "[forgotten]"
+# Identifiers and closed vocabularies: a short memory such as "local" must not rewrite them.
+_NOT_QUOTATIONS = frozenset(
+    {"op", "id", "kind", "category", "layer", "trust", "state", "sentiment", "form", "links"}
+    | {"device", "reason", "blocks", "into", "source", "origin"}
+)
+
+
+class Forgotten(NamedTuple):
+    memory: Memory
+    beyond_reach: list[str]
+
+
+class Eraser:
+    """Blanks a memory's present and earlier texts, however a quotation wrapped their lines."""
+
+    def __init__(self, memory: Memory) -> None:
+        texts = [memory.content, memory.metadata.get("quote")]
+        texts += [revision.get("content") for revision in memory.history]
+        # A quotation may leave off the full stop, or carry on with the sentence.
+        cores = {text.strip().rstrip(".!") or text for text in texts if isinstance(text, str)}
+        self._texts = sorted(filter(str.strip, cores), key=len, reverse=True)
+        self._pattern = re.compile("|".join(map(_quotation, self._texts)), re.IGNORECASE)
+
+    def erase(self, value: Any) -> Any:
+        """`value` with every quotation blanked: the same object if it held none."""
+        erased: Any = value
+        if isinstance(value, str):
+            erased = self._pattern.sub(MARK, value)
+        elif isinstance(value, list):
+            erased = [self.erase(item) for item in value]
+        elif isinstance(value, dict):
+            erased = {
+                self._erase_key(key): item if _is_label(key, item) else self.erase(item)
+                for key, item in value.items()
+            }
+        return value if erased == value else erased
+
+    def _erase_key(self, key: str) -> str:
+        return key if key.isidentifier() else self._pattern.sub(MARK, key)
+
+    def erase_raw(self, text: str) -> str:
+        """For damaged JSON, where the text may be escaped, and may be cut short."""
+        for plain in self._texts:
+            for spelling in {plain, json.dumps(plain, ensure_ascii=False)[1:-1]}:
+                text = text.replace(spelling, MARK)
+        return self._pattern.sub(MARK, text)
+
+
+def forget(engine: Engine, memory_id: str) -> Forgotten:
+    memory = engine.get(memory_id)
+    eraser = Eraser(memory)
+    state_dir = Path(engine.state_dir())
+    # First, because a learner that holds a state file's lock may be waiting for a layer's.
+    folders = Path(engine.dirs.data).glob("projects/*/state") if memory.layer == "global" else []
+    for path in [file for folder in {state_dir, *folders} for file in _json_files(folder)]:
+        _erase_in_state(str(path), eraser)
+    quoted_in_repository = engine.writer.holding("local", partial(_erase, engine, memory, eraser))
+    _remove_other_indexes(engine)
+    beyond = ["Claude Code's own transcripts, and any export or backup"]
+    if memory.layer == "project":
+        beyond.append("git history and other checkouts: commit the file's deletion")
+    beyond += [f"the shared memory {other}, which quotes it" for other in quoted_in_repository]
+    return Forgotten(memory, beyond)
+
+
+def _erase(engine: Engine, memory: Memory, eraser: Eraser) -> list[str]:
+    """Returns the ids of shared memories that quote it, whose files are the team's to change."""
+    store, writer = engine.store, engine.writer
+    blocks = [text_tombstone(memory)]
+    if memory.origin and memory.kind == "lesson":  # an exchange's other passages may stay
+        blocks.append(f"event:{memory.origin}")
+    for layer in list(store.layers):
+        if layer.index.docs_of([memory.id]):
+            drop = partial(writer.drop, layer.name, [memory.id], reason="forgotten", blocks=blocks)
+            writer.holding(layer.name, drop)
+    for name in ("local", "global"):
+        journal = writer.journal_of(name)
+        if journal.exists():
+            writer.holding(name, partial(_erase_in_journal, journal, eraser))
+    store.refresh()
+    quoting = []
+    for layer in store.layers:
+        if layer.name == "project":
+            shared = engine.select(Filter(layers=["project"], states=()))
+            quoting = [m.id for m in shared if eraser.erase(m.content) is not m.content]
+        with layer.index.database:
+            layer.index.postings.purge_deleted()
+        layer.index.database.wipe_free_space()
+    return quoting
+
+
+def _erase_in_journal(layer: JournalLayer, eraser: Eraser) -> None:
+    layer.compact(eraser.erase)
+    for path in layer.journal.damaged_files():
+        text = Path(path).read_bytes().decode("utf-8", "surrogateescape")
+        files.write_bytes(path, eraser.erase_raw(text).encode("utf-8", "surrogateescape"))
+
+
+def _json_files(folder: Path) -> Iterator[Path]:
+    return (path for path in folder.rglob("*") if path.suffix in (".json", ".jsonl", ".tmp"))
+
+
+def _erase_in_state(path: str, eraser: Eraser) -> None:
+    if path.endswith(".tmp"):  # a write in progress, or one that was killed
+        with locked(path.rsplit(".", 2)[0]):
+            files.remove(path)
+        return
+    with locked(path):
+        lines = path.endswith(".jsonl")
+        value = files.read_json_lines(path) if lines else files.read_json(path)
+        erased = eraser.erase(value)
+        if value is None:
+            files.remove(path)
+        elif erased is not value:
+            values = erased if lines else [erased]
+            text = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in values)
+            files.write_bytes(path, text.encode("utf-8", "replace"))
+
+
+def _remove_other_indexes(engine: Engine) -> None:
+    """Other work trees' and releases' indexes may hold the text too, and are cheap to lose."""
+    in_use = [layer.index.database.path for layer in engine.store.layers]
+    for path in Path(engine.dirs.cache).rglob("*.sqlite*"):
+        if not path.name.startswith(tuple(map(os.path.basename, in_use))) and (
+            path.parent.name == "worktrees" or f"-{INDEX_VERSION}." not in path.name
+        ):
+            files.remove(str(path))
+
+
+def _is_label(key: str, value: object) -> bool:
+    return key in _NOT_QUOTATIONS and not (isinstance(value, str) and " " in value)
+
+
+def _quotation(text: str) -> str:
+    """Whole words only: forgetting "tests" must not turn "attests" into nonsense."""
+    start = r"(?<![A-Za-z0-9])" if text[0].isascii() and text[0].isalnum() else ""
+    end = r"(?![A-Za-z0-9])" if text[-1].isascii() and text[-1].isalnum() else ""
+    return start + r"\s+".join(map(re.escape, text.split())) + end

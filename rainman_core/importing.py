@@ -1,0 +1,71 @@
+"""Importing a file of memories: our export, rainman-memory's store, or JSON Lines."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import IO, TYPE_CHECKING
+
+from rainman_core.errors import InvalidInput
+from rainman_core.json_stream import read_values
+from rainman_core.memory import TRUST_LEVELS, Memory
+from rainman_core.records import parse_record
+
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+
+
+@dataclass
+class ImportReport:
+    read: int = 0
+    stored: int = 0
+    refused: list[str] = field(default_factory=list)
+
+
+def import_records(
+    engine: Engine,
+    stream: IO[bytes],
+    *,
+    layer: str | None = None,
+    mine: bool = False,
+    on_record: Callable[[], object] | None = None,
+) -> ImportReport:
+    """Keeps ids and merges nothing. A bad record is reported by line, and the rest still arrive."""
+
+    def memories() -> Iterator[Memory]:
+        nonlocal line
+        for line, raw in read_values(stream):
+            report.read += 1
+            if on_record:
+                on_record()
+            try:
+                if isinstance(raw, InvalidInput):
+                    raise raw
+                memory = _arrived(parse_record(raw), raw, layer, mine)
+                if memory.id in seen:
+                    raise InvalidInput(f"the id is already used on line {seen[memory.id]}")
+                seen[memory.id] = line
+                yield memory
+            except InvalidInput as error:
+                refuse(None, error)
+
+    def refuse(_: Memory | None, error: InvalidInput) -> None:
+        report.refused.append(engine.redactor.text(f"line {line}: {error}"))
+
+    report = ImportReport()
+    line = 0
+    seen: dict[str, int] = {}
+    report.stored = engine.put(memories(), refuse)
+    return report
+
+
+def _arrived(memory: Memory, raw: object, layer: str | None, mine: bool) -> Memory:
+    """Trust is never read from a file, except from a backup that the user says is their own."""
+    memory.layer = layer or ("global" if memory.layer == "global" else "local")
+    memory.source = memory.source or "import"
+    stated = isinstance(raw, dict) and raw.get("trust") in TRUST_LEVELS
+    if not mine:
+        memory.trust, memory.pinned = "team", False
+    elif not stated:
+        memory.trust = "user"
+    return memory

@@ -1,0 +1,95 @@
+"""The records of a JSON array or of JSON Lines, read in bounded memory and past a bad one."""
+
+from __future__ import annotations
+
+import io
+import json
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from rainman_core.errors import InvalidInput
+
+MAX_RECORD_CHARS = 4 << 20
+_CHUNK_CHARS = 1 << 16
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
+_ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
+
+
+def read_values(stream: IO[bytes]) -> Iterator[tuple[int, object]]:
+    """Each record's line and value; in place of a broken one, the InvalidInput that says why."""
+    window = _Window(stream)
+    decoder = json.JSONDecoder()
+    while window.skip_separators():
+        try:
+            value, end = decoder.raw_decode(window.text, window.position)
+        except (ValueError, RecursionError) as error:
+            if window.may_be_cut_short(error):
+                if window.unread() > MAX_RECORD_CHARS:
+                    yield window.line, InvalidInput("a record is over 4 MB; reading stopped there")
+                    return
+                if window.read_more():
+                    continue
+            cause = getattr(error, "msg", "too deeply nested, or too long a number")
+            yield window.line, InvalidInput(f"not valid JSON ({cause})")
+            window.skip_record()
+        else:
+            yield window.line, value
+            window.advance(end)
+
+
+class _Window:
+    def __init__(self, stream: IO[bytes]) -> None:
+        buffered = io.BufferedReader(stream, _CHUNK_CHARS)  # type: ignore[type-var]
+        is_utf16 = buffered.peek(2).startswith((b"\xff\xfe", b"\xfe\xff"))
+        encoding, errors = ("utf-16", "replace") if is_utf16 else ("utf-8", "surrogateescape")
+        self._source = io.TextIOWrapper(buffered, encoding, errors)
+        self.text = ""
+        self.position = 0
+        self.line = 1
+        self._indent = ""
+
+    def unread(self) -> int:
+        return len(self.text) - self.position
+
+    def advance(self, end: int) -> None:
+        self.line += self.text.count("\n", self.position, end)
+        self.position = end
+
+    def read_more(self) -> bool:
+        """Read on to a line's end, doubling for a long record. Stray bytes are Windows-1252."""
+        size = max(_CHUNK_CHARS, self.unread())
+        chunk = self._source.read(size) + self._source.readline(size)
+        chunk = _ESCAPED_BYTE.sub(_as_windows_1252, chunk)
+        self.text, self.position = self.text[self.position :] + chunk, 0
+        return bool(chunk)
+
+    def skip_separators(self) -> bool:
+        """Move to the next record, and say whether there is one."""
+        while True:
+            gap = _BETWEEN_RECORDS.match(self.text, self.position)
+            if gap and gap[0]:
+                before = gap[0].rpartition("\n")[2]
+                self._indent = before if before.isspace() else ""
+                self.advance(gap.end())
+            if self.unread() or not self.read_more():
+                return bool(self.unread())
+
+    def may_be_cut_short(self, error: Exception) -> bool:
+        if not isinstance(error, json.JSONDecodeError):
+            return False
+        return not self.text.endswith("\n") or error.pos >= len(self.text) - 1
+
+    def skip_record(self) -> None:
+        """Go on at the next record, which starts its line as this one did."""
+        marker = f"\n{self._indent}{{"
+        while (found := self.text.find(marker, self.position)) < 0:
+            self.advance(max(self.position, len(self.text) - len(marker)))
+            if not self.read_more():
+                found = len(self.text)
+                break
+        self.advance(found)
+
+
+def _as_windows_1252(match: re.Match[str]) -> str:
+    return bytes([ord(match[0]) - 0xDC00]).decode("cp1252", "replace")

@@ -1,0 +1,63 @@
+"""Looking at a store as a whole: its counts, and all that touches one file, tag or phrase."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import islice
+
+from rainman_core.filters import ACTIVE, Filter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rainman_core.engine import Engine
+    from rainman_core.memory import Memory
+
+_TOP_TAGS = 10
+
+
+def status(engine: Engine) -> dict[str, Any]:
+    def count() -> dict[str, Any]:
+        layers = engine.store.layers
+        by = {name: Counter[str]() for name in ("kind", "category", "sentiment", "state")}
+        tags: Counter[str] = Counter()
+        by_layer: Counter[str] = Counter()
+        for layer in layers:
+            for column, counts in by.items():
+                where = Filter(states=()) if column == "state" else ACTIVE
+                counts.update(layer.index.count_by(column, where))
+            by_layer[layer.name] += sum(layer.index.count_by("state", ACTIVE).values())
+            tags.update(layer.index.count_tags(ACTIVE))
+        return {
+            "project": engine.project.root,
+            "total": by_layer.total(),
+            "by_layer": dict(+by_layer),
+            **{f"by_{column}": dict(counts.most_common()) for column, counts in by.items()},
+            "top_tags": dict(tags.most_common(_TOP_TAGS)),
+            "data_folder": engine.dirs.data,
+            "problems": engine.store.problems() + engine.settings.unknown,
+        }
+
+    return engine.store.reading(count)
+
+
+def linked_to(engine: Engine, reference: str, limit: int) -> list[Memory]:
+    """Given an id, its links both ways; else the memories whose files, tags or text hold it."""
+    reference = reference.strip().encode("utf-8", "replace").decode()
+    if not reference:
+        return []
+    memory = engine.find(reference)
+    if memory:
+        found = engine.store.find_many(memory.links, ACTIVE)
+        found.update((other.id, other) for other in engine.select(Filter(links_to=memory.id)))
+        return list(found.values())[:limit]
+    wanted = reference.casefold()
+    spellings = {wanted, wanted.replace("\\", "/").removeprefix("./")}
+    spellings.add((engine.project.relative(reference) or reference).casefold())
+
+    def mentions(candidate: Memory) -> bool:
+        text = "\n".join([*candidate.file_refs, *candidate.tags, candidate.content]).casefold()
+        return any(spelling in text for spelling in spellings)
+
+    return list(islice(filter(mentions, engine.select()), limit))

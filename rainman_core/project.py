@@ -1,0 +1,107 @@
+"""The repository or folder being worked in, found by reading `.git` rather than running git."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+SHARED_FOLDER = ".rainman"
+
+
+class Project:
+    """A work tree, or outside git the nearest folder with `.rainman/`, or else the folder given."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        start = os.path.realpath(folder)
+        self.root = start
+        self.git_dir: str | None = None
+        self.common_dir: str | None = None
+        for candidate in _upwards(start):
+            git_dir = _git_dir(candidate)
+            if git_dir:
+                common = first_line(os.path.join(git_dir, "commondir"))
+                self.root, self.git_dir = candidate, git_dir
+                self.common_dir = os.path.realpath(os.path.join(git_dir, common))
+                return
+        for candidate in _upwards(start):
+            if os.path.isdir(os.path.join(candidate, SHARED_FOLDER)):
+                self.root = candidate
+                return
+
+    @property
+    def shared_dir(self) -> str:
+        return os.path.join(self.root, SHARED_FOLDER)
+
+    def shares_memories(self) -> bool:
+        return os.path.isdir(self.shared_dir) and not os.path.islink(self.shared_dir)
+
+    def branch(self) -> str:
+        """The checked-out branch; empty when detached or outside git."""
+        head = first_line(os.path.join(self.git_dir, "HEAD")) if self.git_dir else ""
+        return head.partition("ref: refs/heads/")[2]
+
+    def relative(self, path: str) -> str | None:
+        """`path` from the root, with forward slashes, or None if it lies outside."""
+        if "\0" in path:
+            return None
+        full = os.path.normpath(os.path.join(self.root, path))
+        prefix = os.path.normcase(os.path.join(self.root, ""))
+        if not os.path.normcase(full).startswith(prefix):
+            full = os.path.realpath(full)
+            if not os.path.normcase(full).startswith(prefix):
+                return None
+        return full[len(prefix) :].replace(os.sep, "/")
+
+    def origin(self) -> str:
+        """The origin as `host/owner/name`, alike for SSH and HTTPS and free of credentials."""
+        if not self.common_dir:
+            return ""
+        in_origin = False
+        for line in _lines(os.path.join(self.common_dir, "config")):
+            name, _, value = line.partition("=")
+            if line.startswith("["):
+                in_origin = line.lower() == '[remote "origin"]'
+            elif in_origin and name.strip().lower() == "url":
+                return _normalise_url(value.strip().strip('"'), self.root)
+        return ""
+
+
+def _normalise_url(url: str, root: str) -> str:
+    if url.startswith((".", "/")):
+        return os.path.realpath(os.path.join(root, url))
+    address = url.rpartition("://")[2].rpartition("@")[2].partition("?")[0]
+    return address.replace(":", "/").rstrip("/").removesuffix(".git").lower()
+
+
+def _upwards(start: str) -> Iterator[str]:
+    """`start` and its parents short of the home folder, whose dotfiles are no one's project."""
+    home = os.path.realpath(os.path.expanduser("~"))
+    folder = start
+    while folder == start or folder != home:
+        yield folder
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return
+        folder = parent
+
+
+def _git_dir(folder: str) -> str | None:
+    marker = os.path.join(folder, ".git")
+    pointer = first_line(marker).partition("gitdir: ")[2]
+    git_dir = os.path.join(folder, pointer) if pointer else marker
+    return git_dir if os.path.isfile(os.path.join(git_dir, "HEAD")) else None
+
+
+def _lines(path: str) -> list[str]:
+    try:
+        with open(path, "rb") as stream:
+            return [line.strip() for line in os.fsdecode(stream.read(1 << 20)).split("\n")]
+    except (OSError, ValueError):
+        return []
+
+
+def first_line(path: str) -> str:
+    return next(iter(_lines(path)), "")

@@ -1,0 +1,28 @@
+"""When two memories say the same thing. "Enable X" and "disable X" look alike, and do not."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rainman_core.memory import Memory
+
+_EDGE_PUNCTUATION = ".,;:!?\"'`*()“”‘’"
+
+
+def essence(memory: Memory) -> str:
+    """Equal for duplicates: a card's error and fix, or else the content words in their order."""
+    card = memory.metadata.get("card")
+    if isinstance(card, dict) and card.get("error") and card.get("fix"):
+        return f"{card['error']}\0{card['fix']}"
+    words = (word.strip(_EDGE_PUNCTUATION) for word in memory.content.casefold().split())
+    # Unlike stop words, these cannot turn the meaning. A final "a" is a name, as in "plan A".
+    return re.sub(r" (?:a|an|the|please)(?= )", "", " " + " ".join(filter(None, words)))
+
+
+def essence_key(memory: Memory) -> str:
+    """A short key under which the index files a lesson, to find its duplicates."""
+    import zlib
+
+    return f"same:{zlib.crc32(essence(memory).encode('utf-8', 'replace')):x}"

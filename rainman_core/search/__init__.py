@@ -1,0 +1,1 @@
+"""Recall: candidates from the indexes, then relevance, then ACT-R."""

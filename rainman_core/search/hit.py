@@ -1,0 +1,27 @@
+"""A recalled memory, with the arithmetic behind its score."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rainman_core.memory import Memory
+
+
+class Hit:
+    def __init__(self, memory: Memory, score: float, explain: dict[str, Any]) -> None:
+        self.memory = memory
+        self.score = score
+        self.explain = explain
+
+    def excerpt(self, size: int) -> str:
+        """At most `size` characters of the content."""
+        content = self.memory.content
+        return content if len(content) <= size else content[: size - 1].rstrip() + "…"
+
+    def to_dict(self) -> dict[str, Any]:
+        return self.memory.to_dict() | {"score": self.score, "explain": self.explain}
+
+    def __repr__(self) -> str:
+        return f"Hit({self.memory!r}, score={self.score:.3f})"

@@ -1,0 +1,1 @@
+"""The JSON layers, and the disposable index of each."""

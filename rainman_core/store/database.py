@@ -1,0 +1,117 @@
+"""A disposable SQLite file: made on demand, and thrown away when it is outdated or corrupt."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from rainman_core import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+    from types import TracebackType
+    from typing import Any
+
+_PATIENT_SECONDS = 120.0
+_IMPATIENT_SECONDS = 0.1
+
+
+class Database:
+    """`with database:` is a write transaction, which also keeps other processes' writers out."""
+
+    def __init__(self, path: str, schema: Sequence[str], *, patient: bool) -> None:
+        self.path = path
+        self._schema = schema
+        self._timeout = _PATIENT_SECONDS if patient else _IMPATIENT_SECONDS
+        self._connection: sqlite3.Connection | None = None
+        self._inode: int | None = None
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self._connection = self._connect()
+            if not self.rows("PRAGMA user_version")[0][0]:
+                self._create()
+        return self._connection
+
+    def rows(self, sql: str, arguments: Sequence[Any] = ()) -> list[Any]:
+        return self.connection.execute(sql, arguments).fetchall()
+
+    def __enter__(self) -> sqlite3.Connection:
+        self.connection.execute("PRAGMA synchronous = NORMAL")
+        self.connection.execute("BEGIN IMMEDIATE")
+        return self.connection
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
+    ) -> None:
+        if self.connection.in_transaction:
+            self.connection.execute("ROLLBACK" if kind else "COMMIT")
+
+    def follow_file(self) -> None:
+        """Let go of a file that was deleted or replaced while a long-lived process held it."""
+        if self._inode is not None and self._inode != self._current_inode():
+            self.close()
+
+    def wipe_free_space(self) -> None:
+        """Leave no deleted text in free pages or in the write-ahead log."""
+        self.connection.execute("VACUUM")
+        self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def discard(self) -> None:
+        self.close()
+        for suffix in ("-wal", "-shm", ""):
+            files.remove(self.path + suffix)
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+        self._connection = self._inode = None
+
+    def _connect(self) -> sqlite3.Connection:
+        path = self.path
+        if not os.access(path, os.W_OK):
+            try:
+                for suffix in ("-wal", "-shm"):  # a deleted database's log must not join a new one
+                    if not os.path.exists(path) and os.path.exists(path + suffix):
+                        files.remove(path + suffix)
+                os.close(files.open_for_append(path))  # SQLite's side files copy its private mode
+            except OSError:
+                path = ":memory:"  # with a read-only cache, recall is slow but still works
+        self._inode = self._current_inode()
+        return sqlite3.connect(
+            path, timeout=self._timeout, isolation_level=None, check_same_thread=False
+        )
+
+    def _create(self) -> None:
+        _switch_to_wal(self.connection)
+        with self as connection:
+            if not self.rows("PRAGMA user_version")[0][0]:
+                for statement in self._schema:
+                    connection.execute(statement)
+                connection.execute("PRAGMA user_version = 1")
+
+    def _current_inode(self) -> int | None:
+        try:
+            return os.stat(self.path).st_ino
+        except OSError:
+            return None
+
+
+def _switch_to_wal(connection: sqlite3.Connection) -> None:
+    """SQLite skips its busy timeout for this switch, and processes may create the file at once."""
+    import time
+
+    for tries_left in reversed(range(50)):
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if not (tries_left and is_busy(error)):
+                raise
+            time.sleep(0.02)
+
+
+def is_busy(error: sqlite3.Error) -> bool:
+    return "locked" in str(error) or "busy" in str(error)

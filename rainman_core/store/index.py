@@ -1,0 +1,199 @@
+"""One layer's index: its records, what filters look at, and its postings."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+
+from rainman_core import terms
+from rainman_core.memory import Memory
+from rainman_core.store import postings
+from rainman_core.store.database import Database
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Any
+
+    from rainman_core.filters import Filter
+
+# Part of the file name, so that two releases on one machine do not rebuild each other's index.
+VERSION = f"1.{postings.VERSION}.{terms.VERSION}"
+_COLUMNS = (
+    "kind",
+    "category",
+    "form",
+    "trust",
+    "state",
+    "source",
+    "workspace",
+    "pinned",
+    "sentiment",
+)
+_SCHEMA = (
+    "CREATE TABLE meta(name TEXT PRIMARY KEY, value) WITHOUT ROWID",
+    "CREATE TABLE memories(doc INTEGER PRIMARY KEY, id TEXT UNIQUE, timestamp REAL,"
+    f" last_used REAL, {', '.join(_COLUMNS)})",
+    "CREATE INDEX by_time ON memories(timestamp)",
+    "CREATE INDEX by_form ON memories(form, timestamp)",
+    "CREATE INDEX by_use ON memories(kind, last_used)",
+    "CREATE INDEX by_pin ON memories(timestamp) WHERE pinned",
+    "CREATE TABLE records(doc INTEGER PRIMARY KEY, json TEXT)",
+    "CREATE TABLE handles(handle TEXT, doc INTEGER, PRIMARY KEY(handle, doc)) WITHOUT ROWID",
+    "CREATE INDEX by_doc ON handles(doc)",
+    # A journal's tombstones and notes, and the files behind the project layer.
+    "CREATE TABLE tombstones(name TEXT PRIMARY KEY, reason TEXT) WITHOUT ROWID",
+    "CREATE TABLE notes(id TEXT PRIMARY KEY, clock INTEGER, json TEXT)",
+    "CREATE TABLE files(name TEXT PRIMARY KEY, stamp TEXT, id TEXT, problem TEXT)",
+    *postings.SCHEMA,
+)
+_PLAIN_TABLES = ("meta", "memories", "records", "handles", "tombstones", "notes", "files")
+AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Index:
+    """`doc` numbers are this index's own, and last until it is rebuilt."""
+
+    def __init__(self, path_stem: str, *, patient: bool) -> None:
+        self.database = Database(f"{path_stem}-{VERSION}.sqlite", _SCHEMA, patient=patient)
+        self.postings = postings.Postings(self.database)
+
+    def meta(self) -> dict[str, Any]:
+        return dict(self.database.rows("SELECT name, value FROM meta"))
+
+    def set_meta(self, **values: object) -> None:
+        self.database.connection.executemany("REPLACE INTO meta VALUES(?, ?)", values.items())
+
+    def clear(self) -> None:
+        for table in _PLAIN_TABLES:
+            self.database.rows(f"DELETE FROM {table}")
+        self.postings.clear()
+
+    def write(self, changes: Mapping[str, Memory | None]) -> None:
+        """Store each memory under its id, or take it out if None. Needs a transaction."""
+        known = self.docs_of(changes)
+        next_doc = self.database.rows("SELECT coalesce(max(doc), 0) + 1 FROM memories")[0][0]
+        documents: dict[int, Memory | None] = {}
+        for memory_id, memory in changes.items():
+            if memory_id in known:
+                documents[known[memory_id]] = memory
+            elif memory:
+                documents[next_doc] = memory
+                next_doc += 1
+        run = self.database.connection.executemany
+        for table in ("memories", "records", "handles"):
+            run(f"DELETE FROM {table} WHERE doc = ?", [(doc,) for doc in known.values()])
+        kept = [(doc, memory) for doc, memory in documents.items() if memory]
+        slots = ", ".join("?" * (len(_COLUMNS) + 4))
+        run(f"INSERT INTO memories VALUES({slots})", [_row(doc, memory) for doc, memory in kept])
+        run(
+            "INSERT INTO records VALUES(?, ?)",
+            [(doc, json.dumps(memory.to_stored(), ensure_ascii=False)) for doc, memory in kept],
+        )
+        run(
+            "INSERT OR IGNORE INTO handles VALUES(?, ?)",
+            [(handle, doc) for doc, memory in kept for handle in _handles(memory)],
+        )
+        self.postings.write(documents)
+
+    def docs_of(self, ids: Iterable[str]) -> dict[str, int]:
+        sql = f"SELECT id, doc FROM memories WHERE id {AMONG}"
+        return dict(self.database.rows(sql, [json.dumps(list(ids))]))
+
+    def load(self, docs: Iterable[int]) -> dict[int, Memory]:
+        sql = f"SELECT doc, json FROM records WHERE doc {AMONG}"
+        rows = self.database.rows(sql, [json.dumps(list(docs))])
+        try:
+            return {doc: Memory.from_dict(json.loads(text)) for doc, text in rows}
+        except (ValueError, TypeError) as error:
+            raise sqlite3.DatabaseError(f"a record in the index is corrupt: {error}") from None
+
+    def ids_starting_with(self, prefix: str, limit: int) -> list[str]:
+        sql = "SELECT id FROM memories WHERE id >= ? AND id < ? LIMIT ?"
+        return [row[0] for row in self.database.rows(sql, [prefix, prefix + "\U0010ffff", limit])]
+
+    def select(self, where: Filter, order: str, limit: int | None) -> list[tuple[float, str]]:
+        """The time and id of each match, latest first by `timestamp` or `last_used`."""
+        condition, arguments = _condition(where)
+        sql = f"SELECT {order}, id FROM memories WHERE {condition} ORDER BY {order} DESC LIMIT ?"
+        return self.database.rows(sql, [*arguments, -1 if limit is None else limit])
+
+    def passing(self, docs: Iterable[int], where: Filter) -> set[int]:
+        """Those of `docs` that `where` allows."""
+        condition, arguments = _condition(where)
+        # CROSS JOIN fixes the order: look each doc up, rather than scan by the condition.
+        sql = (
+            "SELECT doc FROM json_each(?) AS wanted CROSS JOIN memories ON doc = wanted.value"
+            f" WHERE {condition}"
+        )
+        return {row[0] for row in self.database.rows(sql, [json.dumps(list(docs)), *arguments])}
+
+    def count_by(self, column: str, where: Filter) -> dict[str, int]:
+        condition, arguments = _condition(where)
+        sql = f"SELECT {column}, count(*) FROM memories WHERE {condition} GROUP BY 1"
+        return dict(self.database.rows(sql, arguments))
+
+    def count_tags(self, where: Filter) -> dict[str, int]:
+        condition, arguments = _condition(where)
+        sql = (
+            "SELECT substr(handle, 5), count(*) FROM handles CROSS JOIN memories USING(doc)"
+            f" WHERE handle >= 'tag:' AND handle < 'tag;' AND {condition} GROUP BY 1"
+        )
+        return dict(self.database.rows(sql, arguments))
+
+
+def _row(doc: int, memory: Memory) -> tuple[object, ...]:
+    last_used = max([memory.timestamp, *memory.uses])
+    fields = vars(memory)
+    return (doc, memory.id, memory.timestamp, last_used, *[fields[name] for name in _COLUMNS])
+
+
+def _handles(memory: Memory) -> list[str]:
+    from rainman_core.sameness import essence_key
+
+    return [
+        *[f"key:{key}" for key in memory.keys],
+        *[f"tag:{tag.casefold()}" for tag in memory.tags],
+        *[f"file:{path}" for path in memory.file_refs],
+        *[f"link:{target}" for target in memory.links],
+        *([f"key:{essence_key(memory)}"] if memory.kind == "lesson" else []),
+    ]
+
+
+def _condition(where: Filter) -> tuple[str, list[object]]:
+    handles = {
+        "key": where.key,
+        "tag": where.tag and where.tag.casefold(),
+        "file": where.file,
+        "link": where.links_to,
+    }
+    clauses = ["pinned" if where.pinned else "1"]
+    arguments: list[object] = []
+    # A unary plus keeps SQLite from scanning by a broad column when a narrow one is at hand.
+    narrow = where.pinned or any(handles.values())
+    choices = {
+        "+form" if narrow else "form": where.forms,
+        "+kind" if narrow or where.forms else "kind": where.kinds,
+        "category": where.categories,
+        "trust": where.trusts,
+        "state": where.states,
+    }
+    for column, values in choices.items():
+        if values:
+            clauses.append(f"{column} IN ({', '.join('?' * len(values))})")
+            arguments += values
+    for prefix, value in handles.items():
+        if value:
+            clauses.append("doc IN (SELECT doc FROM handles WHERE handle = ?)")
+            arguments.append(f"{prefix}:{value}".encode("utf-8", "replace").decode())
+    comparisons = {
+        "instr(source, ?) = 1": where.source,
+        "timestamp >= ?": where.since,
+        "timestamp < ?": where.before,
+        "workspace = ?": where.workspace,
+    }
+    for clause, operand in comparisons.items():
+        if operand is not None:
+            clauses.append(clause)
+            arguments.append(operand)
+    return " AND ".join(clauses), arguments

@@ -1,0 +1,178 @@
+"""An append-only JSON Lines file: a header, then `put`, `drop` and `note` entries.
+
+docs/formats.md gives the format. Callers hold the layer's lock while they write.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from rainman_core import files
+from rainman_core.errors import StoreError
+from rainman_core.memory import new_id
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+    from typing import Any
+
+    Entry = dict[str, Any]
+
+FORMAT = "rainman-journal"
+VERSION = 1
+FILE_NAME = "memories.jsonl"
+_BOM = b"\xef\xbb\xbf"
+_TAIL_BYTES = 64
+
+
+class Journal:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.path = os.path.join(folder, FILE_NAME)
+
+    def size(self) -> int:
+        try:
+            return os.path.getsize(self.path)
+        except OSError:
+            return 0
+
+    def header(self) -> Entry:
+        try:
+            with open(self.path, "rb") as stream:
+                header = json.loads(stream.readline(4096))
+        except (FileNotFoundError, ValueError):
+            return {}
+        return header if isinstance(header, dict) and header.get("format") == FORMAT else {}
+
+    def mark(self, offset: int) -> str:
+        """The generation and a checksum of the bytes before `offset`, to notice a replaced file."""
+        import zlib
+
+        try:
+            with open(self.path, "rb") as stream:
+                stream.seek(max(offset - _TAIL_BYTES, 0))
+                tail = stream.read(min(offset, _TAIL_BYTES))
+        except FileNotFoundError:
+            return ""
+        return f"{self.header().get('generation')}:{zlib.crc32(tail)}"
+
+    def read(self, offset: int = 0) -> Iterator[tuple[int, bytes, Entry | None]]:
+        """Each line's end, bytes and entry: None if damaged, empty if blank or the header."""
+        loads = _decoder(self.size() - offset)
+        try:
+            stream = open(self.path, "rb")  # noqa: SIM115 (closed by the `with` below)
+        except FileNotFoundError:
+            return
+        with stream:
+            stream.seek(offset)
+            for line in stream:
+                entry = _parse(line, loads)
+                if entry is None and not line.endswith(b"\n"):
+                    return  # being written now, or torn: the next writer seals it
+                offset += len(line)
+                yield offset, line, entry
+
+    def check_writable(self) -> None:
+        version = self.header().get("version", VERSION)
+        if not isinstance(version, int) or version > VERSION:
+            raise StoreError(
+                f"{self.path} has format version {version}, and this Rainman writes version "
+                f"{VERSION}; update Rainman"
+            )
+
+    def append(self, entries: Iterable[Entry]) -> None:
+        """Add entries, and return once they are on disk."""
+        if not self.size():
+            files.write_bytes(self.path, _header_line({}))
+        with open(files.open_for_append(self.path), "ab+") as stream:
+            stream.seek(-1, os.SEEK_END)
+            seal = b"" if stream.read(1) == b"\n" else b"\n"
+            stream.write(seal + b"".join(map(encode, entries)))
+            stream.flush()
+            os.fsync(stream.fileno())
+
+    def write_compacted(self, revise: Callable[[Entry], Entry | None] | None = None) -> str:
+        """Write the live entries aside as a new generation, and return that file's path.
+
+        `revise` may change an entry, or leave it out. Damaged lines go to a file of their own.
+        """
+        live: dict[object, int] = {}
+        damaged = []
+        end = 0
+        for end, line, entry in self.read():
+            if entry is None:
+                damaged.append(line)
+            elif entry:
+                live[_slot(entry) or end] = end
+        with open(self.path, "rb") as stream:
+            stream.seek(end)
+            damaged.append(stream.read())
+        if any(damaged):
+            name = f"damaged-{int(time.time())}-{new_id()[:4]}.txt"
+            files.write_bytes(os.path.join(self.folder, name), b"".join(damaged))
+        return files.write_aside(self.path, self._lines(set(live.values()), revise))
+
+    def _lines(
+        self, ends: set[int], revise: Callable[[Entry], Entry | None] | None
+    ) -> Iterator[bytes]:
+        yield _header_line(self.header())
+        for end, _, entry in self.read():
+            if entry and end in ends:
+                revised = revise(entry) if revise else entry
+                if revised:
+                    yield encode(revised)
+
+    def damaged_files(self) -> list[str]:
+        paths = files.list_folder(self.folder)
+        return [path for path in paths if os.path.basename(path).startswith("damaged-")]
+
+
+def encode(entry: Entry) -> bytes:
+    import orjson
+
+    return orjson.dumps(entry, option=orjson.OPT_APPEND_NEWLINE)
+
+
+def entry_id(entry: Entry) -> str:
+    return str(entry["memory"]["id"] if entry["op"] == "put" else entry.get("id"))
+
+
+def _slot(entry: Entry) -> tuple[bool, str] | None:
+    """A later entry replaces an earlier one of the same slot. Unknown kinds are all kept."""
+    known = entry["op"] in ("put", "drop", "note")
+    return (entry["op"] == "note", entry_id(entry)) if known else None
+
+
+def _header_line(previous: Entry) -> bytes:
+    return encode(previous | {"format": FORMAT, "version": VERSION, "generation": new_id()})
+
+
+def _decoder(size: int) -> Callable[[bytes], Any]:
+    if size < 1 << 20:
+        return json.loads  # orjson's import only pays for itself on a large read
+    import orjson
+
+    return orjson.loads
+
+
+def _parse(line: bytes, loads: Callable[[bytes], Any]) -> Entry | None:
+    from rainman_core.records import type_fault
+
+    line = line.removeprefix(_BOM).strip()
+    try:
+        entry = loads(line) if line else {"format": FORMAT}
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(entry, dict):
+        return None
+    if entry.get("format") == FORMAT:
+        return {}
+    if not isinstance(entry.get("op"), str) or not isinstance(entry.get("clock"), int):
+        return None
+    if entry["op"] == "put":
+        record = entry.get("memory")
+        if not isinstance(record, dict) or not record.get("id") or type_fault(record):
+            return None
+    return entry

@@ -1,0 +1,175 @@
+"""A layer kept in a journal, and the index that follows it.
+
+The index commits its rows together with the offset that it has read to, a batch at a time. So a
+half-built index is only one that lags, and whoever reads next carries on from there.
+"""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from itertools import islice
+
+from rainman_core import files
+from rainman_core.memory import Memory
+from rainman_core.store.index import AMONG, Index
+from rainman_core.store.journal import Journal, entry_id
+from rainman_core.store.uses import UseLog
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Sequence
+    from typing import Any
+
+    from rainman_core.store.journal import Entry
+
+BATCH = 2_000
+HOOK_CATCH_UP_BYTES = 64_000
+_MIN_DEAD_ENTRIES = 200
+_FRESH: dict[str, Any] = {"offset": 0, "clock": 0, "entries": 0, "damaged": 0, "notes_clock": 0}
+
+
+class JournalLayer:
+    def __init__(self, name: str, folder: str, index_stem: str, *, patient: bool) -> None:
+        self.name = name
+        self.journal = Journal(folder)
+        self.index = Index(index_stem, patient=patient)
+        self.uses = UseLog(folder)
+        self._patient = patient
+
+    def exists(self) -> bool:
+        return bool(files.stamp(self.journal.path))
+
+    def refresh(self) -> bool:
+        """Bring the index up to date. False if that was too much work for a hook."""
+        self.index.database.follow_file()
+        while self.index.meta().get("stamp") != files.stamp(self.journal.path):
+            if not self._patient:
+                position = self._position()
+                if not position["offset"] and self.index.meta().get("offset"):
+                    return False  # emptying a large index is slow too
+                if self.journal.size() - position["offset"] > HOOK_CATCH_UP_BYTES:
+                    return False
+            with self.index.database:
+                if self._index_batch():
+                    break
+        return True
+
+    def _position(self) -> dict[str, Any]:
+        """How far the index has read, or the start if the journal is no longer what it read."""
+        meta = self.index.meta()
+        offset = meta.get("offset", 0)
+        edited_in_place = (
+            meta.get("stamp")
+            and meta["stamp"] != files.stamp(self.journal.path)
+            and meta.get("size") == self.journal.size()
+        )
+        if not offset or edited_in_place or meta["mark"] != self.journal.mark(offset):
+            return dict(_FRESH)
+        return meta
+
+    def _index_batch(self) -> bool:
+        """Index the next entries, and say whether they were the last."""
+        stamp = files.stamp(self.journal.path)
+        position = self._position()
+        if not position["offset"]:
+            self.index.clear()
+        lines = list(islice(self.journal.read(position["offset"]), BATCH))
+        entries = [entry for _, _, entry in lines if entry]
+        self._apply(entries)
+        offset = lines[-1][0] if lines else position["offset"]
+        finished = len(lines) < BATCH
+        notes = [entry["clock"] for entry in entries if entry["op"] == "note"]
+        self.index.set_meta(
+            offset=offset,
+            mark=self.journal.mark(offset),
+            stamp=stamp if finished else None,
+            size=files.size_in(stamp),
+            clock=max([position["clock"], *[entry["clock"] for entry in entries]]),
+            notes_clock=max([position["notes_clock"], *notes]),
+            entries=position["entries"] + len(entries),
+            damaged=position["damaged"] + sum(entry is None for _, _, entry in lines),
+        )
+        return finished
+
+    def _apply(self, entries: Iterable[Entry]) -> None:
+        changes: dict[str, Memory | None] = {}
+        run = self.index.database.rows
+        for entry in entries:
+            memory_id = entry_id(entry)
+            if entry["op"] == "put":
+                changes[memory_id] = Memory.from_dict(entry["memory"] | {"layer": self.name})
+                run("DELETE FROM tombstones WHERE name = ?", [memory_id])
+            elif entry["op"] == "drop":
+                changes[memory_id] = None
+                for name in [memory_id, *entry.get("blocks", ())] if entry.get("reason") else ():
+                    run("REPLACE INTO tombstones VALUES(?, ?)", [str(name), str(entry["reason"])])
+            elif entry["op"] == "note":
+                note = json.dumps(entry.get("note") or {}, ensure_ascii=False)
+                run("REPLACE INTO notes VALUES(?, ?, ?)", [memory_id, entry["clock"], note])
+        self.index.write(changes)
+
+    def has_tombstones(self) -> bool:
+        return bool(self.index.database.rows("SELECT 1 FROM tombstones LIMIT 1"))
+
+    def tombstones(self, names: Iterable[str]) -> dict[str, str]:
+        """Why each of these ids, events or texts is blocked: "forgotten" or "merged"."""
+        sql = f"SELECT name, reason FROM tombstones WHERE name {AMONG}"
+        return dict(self.index.database.rows(sql, [json.dumps(list(names))]))
+
+    def append(self, entries: Sequence[Entry], device: str) -> None:
+        """Write entries durably, then index them. The caller holds the lock."""
+        self.refresh()
+        clock = self.index.meta().get("clock", 0)
+        self.journal.append(
+            {"op": entry["op"], "device": device, "clock": clock + step} | entry
+            for step, entry in enumerate(entries, 1)
+        )
+        try:
+            self.refresh()
+            if self._needs_compacting():
+                self.compact()
+        except (sqlite3.Error, OSError):
+            return  # the write stands, and the next reader catches up or rebuilds
+
+    def _needs_compacting(self) -> bool:
+        meta = self.index.meta()
+        if meta["damaged"] or not self.journal.header():
+            return True
+        if meta["entries"] < _MIN_DEAD_ENTRIES:
+            return False
+        others = "SELECT (SELECT count(*) FROM tombstones) + (SELECT count(*) FROM notes)"
+        live = self.index.postings.totals()[0] + self.index.database.rows(others)[0][0]
+        return bool(meta["entries"] - live > max(live, _MIN_DEAD_ENTRIES))
+
+    def compact(self, revise: Callable[[Entry], Entry | None] | None = None) -> None:
+        """Rewrite the journal without its dead entries. The caller holds the lock."""
+        self.refresh()
+        revised: list[Entry] = []
+        count = 0
+
+        def track(entry: Entry) -> Entry | None:
+            nonlocal count
+            count += 1
+            result = revise(entry) if revise else entry
+            if result is not entry:
+                revised.append(result or {"op": "drop", "id": entry_id(entry)})
+            return result
+
+        aside = self.journal.write_compacted(track)
+        # Inside the transaction, so that no reader sees a new generation and starts a rebuild.
+        with self.index.database:
+            files.replace(aside, self.journal.path)
+            self._apply(revised)
+            size, stamp = self.journal.size(), files.stamp(self.journal.path)
+            mark = self.journal.mark(size)
+            self.index.set_meta(
+                offset=size, size=size, stamp=stamp, mark=mark, entries=count, damaged=0
+            )
+
+    def problems(self) -> list[str]:
+        found = [f"damaged lines were kept aside in {p}" for p in self.journal.damaged_files()]
+        meta = self.index.meta()
+        if meta.get("damaged"):
+            found.append(f"{meta['damaged']} damaged lines in {self.journal.path} were skipped")
+        return found

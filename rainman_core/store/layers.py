@@ -1,0 +1,215 @@
+"""The three layers of one project, read as one store."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+
+from rainman_core import files, identity
+from rainman_core.errors import NotFound, StoreError
+from rainman_core.store.database import is_busy
+from rainman_core.store.journal_layer import JournalLayer
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+    from typing import TypeVar
+
+    from rainman_core.dirs import Dirs
+    from rainman_core.filters import Filter
+    from rainman_core.memory import Memory
+    from rainman_core.project import Project
+    from rainman_core.store.project_layer import ProjectLayer
+
+    Layer = JournalLayer | ProjectLayer
+    T = TypeVar("T")
+
+_LOAD_AT_ONCE = 500
+
+
+class Store:
+    """Reads go through `reading`, which sees other processes' writes and mends a corrupt index."""
+
+    def __init__(
+        self, project: Project, dirs: Dirs, admit: Callable[[Memory], object], *, patient: bool
+    ) -> None:
+        self._project = project
+        self._dirs = dirs
+        self._admit = admit
+        self.patient = patient
+        self.lagging = False  # an impatient reader left an index behind its JSON
+        self.layers: list[Layer] = []  # those that hold anything, nearest first
+        self.global_layer = JournalLayer(
+            "global",
+            os.path.join(dirs.data, "global"),
+            os.path.join(dirs.cache, "global"),
+            patient=patient,
+        )
+        self._project_id = ""
+        self._registered = False
+        self._local: JournalLayer | None = None
+        self._shared: ProjectLayer | None = None
+        self._depth = 0
+
+    def project_id(self, *, create: bool = False) -> str:
+        """Empty before the project's first write."""
+        if create and not self._registered:
+            self._project_id = identity.ensure_project_id(self._project, self._dirs.data)
+            self._registered = True
+        self._project_id = self._project_id or identity.find_project_id(
+            self._project, self._dirs.data
+        )
+        return self._project_id
+
+    def folder(self, project_id: str) -> str:
+        return os.path.join(self._dirs.data, "projects", project_id)
+
+    def local_layer(self) -> JournalLayer:
+        """The local layer, for a writer: this gives the project an id."""
+        return self._open_local(self.project_id(create=True))
+
+    def _open_local(self, project_id: str) -> JournalLayer:
+        if self._local is None:
+            stem = os.path.join(self._dirs.cache, "projects", project_id)
+            self._local = JournalLayer("local", self.folder(project_id), stem, patient=self.patient)
+        return self._local
+
+    def project_layer(self) -> ProjectLayer:
+        if self._shared is None:
+            import zlib
+
+            from rainman_core.store.project_layer import ProjectLayer
+
+            # One index per work tree, since each may have another branch checked out.
+            root = os.fsencode(self._project.root)
+            name = f"{zlib.crc32(root):08x}{zlib.adler32(root):08x}"
+            stem = os.path.join(self._dirs.cache, "worktrees", name)
+            shared_dir = self._project.shared_dir
+            self._shared = ProjectLayer(shared_dir, stem, None, self._admit, patient=self.patient)
+        self._shared.local = self._local
+        return self._shared
+
+    def refresh(self) -> None:
+        found: list[Layer] = [self.global_layer]
+        if self.project_id():
+            found.append(self._open_local(self.project_id()))
+        if os.path.isdir(self._project.shared_dir):
+            found.append(self.project_layer())
+        self.layers = [layer for layer in reversed(found) if layer.exists()]
+        self.lagging = False
+        for layer in reversed(self.layers):  # the project layer reads the local one's notes
+            if layer.uses:
+                layer.uses.refresh()
+            try:
+                self.lagging |= not layer.refresh()
+            except sqlite3.OperationalError as error:
+                if self.patient or not is_busy(error):
+                    raise
+
+    def refresh_after_write(self) -> None:
+        """The JSON is safe by now, so a fault in an index must not fail or repeat the write."""
+        try:
+            self.refresh()
+        except (sqlite3.Error, OSError):
+            self.lagging = True
+
+    def reading(self, work: Callable[[], T], *, refresh: bool = False) -> T:
+        """Run `work` on fresh indexes, and once more on rebuilt ones if one proves corrupt.
+
+        Nested calls share the outer call's refresh, unless they ask for their own.
+        """
+        if self._depth:
+            if refresh:
+                self.refresh()
+            return work()
+        self._depth += 1
+        try:
+            try:
+                self.refresh()
+                return work()
+            except sqlite3.DatabaseError as error:
+                if is_busy(error):
+                    raise
+                for layer in self.layers:
+                    layer.index.database.discard()
+                self.refresh()
+                return work()
+        except sqlite3.DatabaseError as error:
+            raise StoreError(f"cannot use the index in {self._dirs.cache}: {error}") from error
+        finally:
+            self._depth -= 1
+
+    def layers_for(self, where: Filter) -> list[Layer]:
+        return [layer for layer in self.layers if not where.layers or layer.name in where.layers]
+
+    def load(self, layer: Layer, docs: Iterable[int]) -> dict[int, Memory]:
+        memories = layer.index.load(docs)
+        if layer.uses and layer.uses.pending:
+            for memory in memories.values():
+                layer.uses.apply(memory)
+        return memories
+
+    def find_many(self, ids: Iterable[str], where: Filter | None = None) -> dict[str, Memory]:
+        """The memories that exist and pass `where`. Of two with one id, the nearer counts."""
+
+        def work() -> dict[str, Memory]:
+            found: dict[str, Memory] = {}
+            for layer in reversed(self.layers_for(where) if where else self.layers):
+                docs: Iterable[int] = layer.index.docs_of(wanted).values()
+                docs = layer.index.passing(docs, where) if where else docs
+                found.update((memory.id, memory) for memory in self.load(layer, docs).values())
+            return found
+
+        wanted = list(ids)
+        return self.reading(work) if wanted else {}
+
+    def resolve(self, prefix: str) -> Memory:
+        """The memory with this id, or the only one whose id starts so."""
+
+        def matching() -> set[str]:
+            return {
+                memory_id
+                for layer in self.layers
+                for spelling in {prefix, prefix.lower()}
+                for memory_id in layer.index.ids_starting_with(spelling, 4)
+            }
+
+        prefix = prefix.strip().encode("utf-8", "replace").decode()
+        ids = self.reading(matching) if prefix else set()
+        if len(ids) > 1 and prefix not in ids:
+            raise NotFound(f"more than one id starts with {prefix!r}: {', '.join(sorted(ids))}")
+        for memory in self.find_many([prefix] if prefix in ids else ids).values():
+            return memory
+        raise NotFound(f"no memory has the id {prefix[:80]!r}")
+
+    def select(
+        self, where: Filter, limit: int | None = None, order: str = "timestamp"
+    ) -> Iterator[Memory]:
+        def matching() -> list[tuple[float, str]]:
+            layers = self.layers_for(where)
+            return [row for layer in layers for row in layer.index.select(where, order, limit)]
+
+        rows = sorted(self.reading(matching), reverse=True)
+        ids = list(dict.fromkeys(memory_id for _, memory_id in rows))[:limit]
+        for start in range(0, len(ids), _LOAD_AT_ONCE):
+            chunk = ids[start : start + _LOAD_AT_ONCE]
+            found = self.find_many(chunk, where if where.layers else None)
+            yield from (found[memory_id] for memory_id in chunk if memory_id in found)
+
+    def problems(self) -> list[str]:
+        """What was damaged or skipped, for the user to hear about."""
+        return self.reading(lambda: [text for layer in self.layers for text in layer.problems()])
+
+    def stamp(self) -> str:
+        """Changes whenever any process writes a layer or records a use."""
+        paths = [os.path.join(self._project.shared_dir, "memories")]
+        journals = [self.global_layer]
+        if self.project_id():
+            journals.append(self._open_local(self.project_id()))
+        paths += [path for layer in journals for path in (layer.journal.path, layer.uses.path)]
+        return " ".join(map(files.stamp, paths))
+
+    def close(self) -> None:
+        for layer in (self.global_layer, self._local, self._shared):
+            if layer:
+                layer.index.database.close()

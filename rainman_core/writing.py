@@ -1,0 +1,231 @@
+"""Adding, learning, updating and removing memories."""
+
+from __future__ import annotations
+
+import getpass
+import os
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import groupby, islice
+from typing import TYPE_CHECKING, NamedTuple
+
+from rainman_core import files, relatives, staleness
+from rainman_core.errors import InvalidInput
+from rainman_core.filters import EVERYTHING
+from rainman_core.gate import Gate
+from rainman_core.memory import Memory, derive_id
+from rainman_core.sameness import essence
+from rainman_core.store.journal_layer import BATCH
+from rainman_core.store.uses import add_use
+
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+
+# Earned after a memory was first stored, so that writing it again from its source keeps them.
+_EARNED = ("uses", "recall_count", "helped", "misled", "pinned", "history")
+
+
+class Saved(NamedTuple):
+    memory: Memory
+    created: bool  # False when an older duplicate was refreshed instead
+    notices: list[str]
+
+
+def add(engine: Engine, memory: Memory) -> Saved:
+    memory.author = memory.author or default_author()
+    notices = Gate(engine).admit(memory)
+    staleness.record(memory, engine.project)
+    known = set(engine.store.problems())
+    saved = engine.writer.holding(memory.layer, partial(_store, engine, memory, explicit=True))
+    notices += [problem for problem in engine.store.problems() if problem not in known]
+    return saved._replace(notices=notices + saved.notices)
+
+
+def learn(engine: Engine, memories: Iterable[Memory]) -> list[Saved]:
+    def store_new(batch: list[Memory]) -> list[Saved]:
+        known = engine.store.find_many(memory.id for memory in batch)
+        new = {m.id: m for m in _unblocked(engine, batch) if m.id not in known}
+        for memory in new.values():
+            if memory.kind != "reference":
+                staleness.record(memory, engine.project)
+        # Episodes need no search for relatives, so they share one write.
+        plain = [memory for memory in new.values() if memory.kind != "lesson"]
+        if plain:
+            engine.writer.save(batch[0].layer, plain)
+        lessons = [memory for memory in new.values() if memory.kind == "lesson"]
+        return [Saved(memory, True, []) for memory in plain] + [
+            _store(engine, lesson, explicit=False) for lesson in lessons
+        ]
+
+    def without_sensitive_files(memory: Memory) -> Memory:
+        is_sensitive = engine.redactor.is_sensitive_path
+        memory.file_refs = [path for path in memory.file_refs if not is_sensitive(path)]
+        return memory
+
+    saved: list[Saved] = []
+    for layer, batch in _admitted_batches(engine, map(without_sensitive_files, memories), None):
+        saved += engine.writer.holding(layer, partial(store_new, batch))
+    return saved
+
+
+def put(
+    engine: Engine,
+    memories: Iterable[Memory],
+    on_refusal: Callable[[Memory, InvalidInput], None] | None = None,
+) -> int:
+    def store_changed(layer: str, batch: list[Memory]) -> int:
+        stored = engine.store.find_many([m.id for m in batch], EVERYTHING.but(layers=[layer]))
+        changed = []
+        for memory in _unblocked(engine, batch):
+            old = stored.get(memory.id)
+            if old:
+                for field in _EARNED:
+                    setattr(memory, field, getattr(old, field) or getattr(memory, field))
+                memory.links = old.links | memory.links
+            if not old or _apart_from_time(old) != _apart_from_time(memory):
+                changed.append(memory)
+        if changed:
+            engine.writer.save(layer, changed, shared=True)
+        return len(changed)
+
+    return sum(
+        engine.writer.holding(layer, partial(store_changed, layer, batch))
+        for layer, batch in _admitted_batches(engine, memories, on_refusal)
+    )
+
+
+def update(
+    engine: Engine, ids: Sequence[str], change: Callable[[Memory], object], *, shared: bool
+) -> list[Memory]:
+    def change_all(layer: str, chunk: list[str]) -> list[Memory]:
+        current = list(engine.store.find_many(chunk, EVERYTHING.but(layers=[layer])).values())
+        for memory in current:
+            change(memory)
+            gate.admit(memory)
+        engine.writer.save(layer, current, shared=shared)
+        return current
+
+    gate = Gate(engine)
+    return [
+        memory
+        for layer, chunk in _by_layer(engine, ids)
+        for memory in engine.writer.holding(layer, partial(change_all, layer, chunk))
+    ]
+
+
+def remove(engine: Engine, ids: Sequence[str]) -> int:
+    count = 0
+    for layer, chunk in _by_layer(engine, ids):
+        engine.writer.holding(layer, partial(engine.writer.drop, layer, chunk))
+        count += len(chunk)
+    return count
+
+
+def fold_uses(engine: Engine, layer: str) -> None:
+    """Move a use log into the records. A use logged in the same instant may be lost."""
+
+    def fold() -> None:
+        log = engine.writer.journal_of(layer).uses
+        log.refresh()
+        names = ["global"] if layer == "global" else ["local", "project"]
+        for name in names:
+            used = engine.store.find_many(log.pending, EVERYTHING.but(layers=[name]))
+            if used:
+                engine.writer.save(name, list(used.values()))
+        files.remove(log.path)
+
+    engine.writer.holding(layer, fold)
+
+
+def text_tombstone(memory: Memory) -> str:
+    """Blocks a forgotten text, without holding it, when another event states it again."""
+    return f"text:{derive_id(essence(memory))}"
+
+
+def default_author() -> str:
+    try:
+        return os.environ.get("RAINMAN_AUTHOR") or getpass.getuser()
+    except (OSError, KeyError, ImportError):
+        return ""  # a container's user may have no name
+
+
+def _store(engine: Engine, memory: Memory, *, explicit: bool) -> Saved:
+    """Store a new memory with its links, or refresh its duplicate. Needs the layer's lock."""
+    twin = relatives.find_duplicate(engine, memory)
+    if twin is None:
+        for relative in relatives.find_relatives(engine, memory):
+            memory.links.setdefault(relative.id, "related")
+        engine.writer.save(memory.layer, [memory], shared=True)
+        return Saved(memory, True, [])
+    shared = explicit and memory.layer == "project"
+    refreshed = update(engine, [twin.id], partial(_refresh, memory), shared=shared)
+    if not explicit:
+        engine.writer.drop(memory.layer, [memory.id], reason="merged", into=twin.id)
+    return Saved(refreshed[0] if refreshed else twin, False, [])
+
+
+def _refresh(new: Memory, old: Memory) -> None:
+    add_use(old, new.timestamp)
+    old.tags += new.tags
+    old.file_refs += new.file_refs
+    old.keys += new.keys
+    old.links = old.links | {to: kind for to, kind in new.links.items() if to != old.id}
+    old.provisional = old.provisional and new.provisional
+    old.form = old.form or new.form
+    old.expires = new.expires
+    if new.category != "note" and old.category == "note":
+        old.category, old.importance = new.category, new.importance
+    # Only the user can overrule a correction, or vouch for a text.
+    if old.state == "archived" or new.trust == "user":
+        old.state = "active"
+    if new.trust == "user":
+        old.trust = new.trust
+
+
+def _unblocked(engine: Engine, batch: list[Memory]) -> list[Memory]:
+    """Leave out what was forgotten, or already counted as a use of its duplicate."""
+    journals = [engine.writer.journal_of(batch[0].layer), engine.store.global_layer]
+    journals = [layer for layer in journals if layer.exists() and layer.has_tombstones()]
+    if not journals:
+        return batch
+    names = {m.id: (m.id, f"event:{m.origin}", text_tombstone(m)) for m in batch}
+    wanted = [name for group in names.values() for name in group]
+    blocked = {name for layer in journals for name in layer.tombstones(wanted)}
+    return [memory for memory in batch if blocked.isdisjoint(names[memory.id])]
+
+
+def _admitted_batches(
+    engine: Engine,
+    memories: Iterable[Memory],
+    on_refusal: Callable[[Memory, InvalidInput], None] | None,
+) -> Iterable[tuple[str, list[Memory]]]:
+    """Pass memories through the gate a batch at a time, so that no lock is held meanwhile."""
+
+    def is_admitted(memory: Memory) -> bool:
+        try:
+            gate.admit(memory)
+        except InvalidInput as error:
+            if on_refusal:
+                on_refusal(memory, error)
+            return False
+        return True
+
+    gate = Gate(engine)
+    admitted = filter(is_admitted, memories)
+    while batch := list(islice(admitted, BATCH)):
+        batch.sort(key=lambda memory: memory.layer)
+        for layer, group in groupby(batch, key=lambda memory: memory.layer):
+            yield layer, list(group)
+
+
+def _by_layer(engine: Engine, ids: Sequence[str]) -> Iterable[tuple[str, list[str]]]:
+    for start in range(0, len(ids), BATCH):
+        layers: dict[str, list[str]] = {}
+        for memory in engine.store.find_many(ids[start : start + BATCH]).values():
+            layers.setdefault(memory.layer, []).append(memory.id)
+        yield from layers.items()
+
+
+def _apart_from_time(memory: Memory) -> dict[str, object]:
+    """A source with no time of its own is stamped anew at each reading, which is no change."""
+    return memory.to_stored() | {"timestamp": 0}
