@@ -12,11 +12,13 @@ _SEPARATOR = (
     rf"(?:{_QUOTE})?\]?\*{{0,2}}"
     r"(?:(?::[ ]?&?[A-Za-z]{3,9}|[ ]string)?[ \t]{0,40}(?P<sign>:=|=>|\?=|=(?!=)|:(?!:))"
     r"(?:\*\*(?= ))?[ \t]{0,40}(?:[|>]-?\n[ \t]{1,40}|\n[ \t]{1,40}(?=[\"']))?"
-    r"|(?P<pair>(?:</name>\s{0,40}<value)?>|\s{1,40}value(?:=|:[ ])|,\s{1,40}\"value\":[ ]?"
+    r"|(?P<pair>(?:</name>\s{0,40}<value)?>|(?:\s|\\n){1,40}value(?:=|:[ ])|,\s{1,40}\"value\":[ ]?"
     r"|(?<=[\"']),[ ]?(?=[\"'])|\((?=[\"']))"
     r"|(?P<space>[ \t]{1,8}))"
     rf"(?:(?:Bearer|Basic|Token)[ ])?(?:[bru@]?(?P<quote>{_QUOTE})(?:\"\"|'')?)?"
 )
+# A backslash or a quote inside a bare value, as opposed to one that ends it.
+_INNER = r"\\(?![n\"'\\])|[\"'](?<=\w.)(?=\w)"
 _SETTER = r"(?:\b(?:ENV|ARG|setx?|setenv|export)|\bset -\w+|\bconfig(?:ure)? (?:set|--\w+))[ ]$"
 _NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred|auth"
 _SENTENCE = r"(?i)\b(?:pass\w+|secret|is|must|should|be|not|the|required|invalid|please|for|to)\b"
@@ -40,17 +42,19 @@ def is_secret_field(name: str, value: str) -> bool:
     value = value[: values.SAMPLE]
     if not level or values.is_stand_in(value) or values.is_location(value):
         return False
+    if values.is_version(value):
+        return False
     if level == names.HINT:
         return _is_generated(name, value)
     if values.is_wordy(value) and " " in value:
         return level == names.PASSWORD and not compiled(_SENTENCE).search(value)
-    if compiled(r"[A-Z]+(?:_[A-Z]+)+$").match(value):  # the name of a variable
+    if compiled(r"[A-Z]+(?:_[A-Z]+)+$").match(value) and _is_reference(value):
         return False
     if level == names.PASSWORD:
         return len(value) >= 3
-    if name.isupper() or compiled(r"(?i)(?:api|access|auth|secret|db).?(?:key|tok|pa)").search(
-        name
-    ):
+    if name.isupper() or compiled(
+        r"(?i)(?:api|access|auth|secret|db).?(?:key|tok|pa)|^Pwd$"
+    ).search(name):
         return len(value) >= 6 and " " not in value and not _is_setting(value)
     return values.looks_secret(value) or (values.looks_random(value) and " " not in value)
 
@@ -86,11 +90,11 @@ def _secret_after(text: str, stem: int, separator: re.Match[str]) -> Span | None
         pattern = r"[^<\s]*(?=</)"
     else:
         stop = "&#" if lead.endswith(("?", "&")) else ";" if lead.endswith(";") else ""
-        pattern = rf"(?:[^\s\"'`\\{stop}]|\\(?![n\"'\\])|[\"'](?<=\w.)(?=\w))*"
+        pattern = rf"(?:(?!;[A-Z][\w ]{{2,24}}=)[^\s\"'`\\{stop}]|{_INNER})*"
     sample = text[start : _end(pattern, text, start, values.SAMPLE)]
     if quote:
         # `"password: " + value` closes a string rather than opening one.
-        closes = sample[:1] in (" ", ",", ")", "+", ";") or sample.startswith("\\n")
+        closes = compiled(r"[\s,);]|\\n|\+[A-Za-z_.]*(?:$|[\s+)])").match(sample)
         if closes or not is_secret_field(name, sample):
             return None
         return start, _end(pattern, text, start)
@@ -116,39 +120,47 @@ def _assigns(lead: str, name: str, separator: re.Match[str]) -> bool:
     if pair == "(":
         return bool(compiled(r"(?i)(?:^|\.)(?:set|with)_?[a-z]+$").search(name))
     if pair.rstrip() == ",":
-        return name.startswith("--") or bool(compiled(r"(?i)(?:set|put|def)\w*\(.$").search(lead))
+        return name.startswith("--") or bool(
+            compiled(r"(?i)(?:set|put|def|env)[\w.]*\(.$").search(lead)
+        )
     if pair == ">":
         return lead.endswith("<")
     # Test runners print `PASS: name`, and `/etc/passwd: ...` opens an error message.
-    return separator["sign"] != ":" or not (
-        name == "PASS" or lead.endswith(("/", "\\")) or name.endswith((".py", ".js", ".java"))
-    )
+    if separator[0] == ":" and compiled(r"\w:$").search(
+        lead
+    ):  # a Maven coordinate, an ARN, a task's name
+        return False
+    return separator["sign"] != ":" or not (name == "PASS" or lead.endswith(("/", "\\")))
 
 
 def _is_bare_secret(lead: str, name: str, separator: re.Match[str], value: str, after: str) -> bool:
     """An unquoted value may also be a variable, or the next word of a sentence."""
-    if value.startswith(("--", "{", "[")) or values.is_code(value):
+    if compiled(r"--|[{\[]|-[a-zA-Z]$").match(value) or not is_secret_field(name, value):
         return False
-    if not is_secret_field(name, value):
-        return False
-    if separator["space"] and compiled(r"-[a-zA-Z]$").match(value):
-        return False
+    is_env = separator[0] == "=" and (name.isupper() or lead.endswith((";", "?", "&")))
+    if values.is_code(value):
+        return is_env and not compiled(r"(?i)[(\[]|env|conf|settings|self|this").search(value)
     if value.isdigit():
         return len(value) >= 4
     if not values.is_wordy(value):
         return value.isascii() or separator[0] == "=" or any(map(str.isdigit, value))
-    if separator[0] == "=" and (name.isupper() or lead.endswith((";", "?", "&"))):
-        return True
+    return is_env or _is_word_meant_literally(lead, name, separator, value, after)
+
+
+def _is_word_meant_literally(
+    lead: str, name: str, separator: re.Match[str], value: str, after: str
+) -> bool:
     in_code = after.startswith((",", ")", ";", "}", " }")) or lead.endswith("(")
     if in_code or (not name.isupper() and _is_reference(value)):
         return False
     if separator["space"]:
-        return not compiled(r"(?i)(?:flag|option|arg|param|and$|or$|is$|to$|in$|on$|for$|the$|"
-                            r"with$|was$|when$|from$|instead$|switch$)").match(value)  # fmt: skip
+        # In a command, a flag follows the program or another flag's value, not "the" or "use".
+        in_prose = compiled(r"(?i)(?:^|\b(?:the|an?|use|pass|with|add|so|and|or|of|for) |`)$")
+        return not in_prose.search(lead) and not after.startswith(".") and len(value) > 3
     if separator[0] == "=" or separator["pair"]:
         return True
-    alone = not lead.strip(" \t-") and after.lstrip(" ")[:1] in ("", "\n", "#")
-    return alone and "." not in name.removeprefix("spring.datasource.")[:5]
+    # Alone on its line, as in YAML or an INI file.
+    return not lead.strip(" \t-") and after.lstrip(" ")[:1] in ("", "\n", "#")
 
 
 def _is_reference(value: str) -> bool:
@@ -165,7 +177,9 @@ def _is_setting(value: str) -> bool:
 def _is_generated(name: str, value: str) -> bool:
     if len(value) < 16 or not compiled(r"[\w+/=%.~-]+$").match(value) or _is_setting(value):
         return False
-    if compiled(r"[0-9a-fA-F-]+$").match(value):
+    if compiled(r"(?:0x)?[0-9a-fA-F-]+$").match(value):
         # A hash or a UUID is a secret only as SOMETHING_KEY, or as a URL's signature.
         return len(value) >= 32 and bool(compiled(r"(?i)..key$|-signature$|secret").search(name))
+    if compiled(r"(?:[a-z0-9_.]+[/-]){3}").match(value):  # a cache key or an object's path
+        return False
     return values.looks_random(value) and any(len(run) >= 12 for run in re.split(r"[./]", value))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from rainman_core.redaction import names
 from rainman_core.redaction.spans import compiled
 
-_TOKEN = r"""\$\(|[\n;|&()`]|<<?|>>?|(?:"[^"]*"|'[^']*'|[^\s;|&()`<>"'])+"""
+_TOKEN = r"""\$\(|[\n;|&()`]|<<?|\d?>>?&?|(?:"[^"]*"|'[^']*'|[^\s;|&()`<>"'])+"""
 _BREAKS = {"$(", "\n", ";", "|", "&", "(", ")", "`"}
 _READERS = set(
     """cat bat batcat tac nl head tail less more most view strings xxd od hexdump base64 cut sort
@@ -27,18 +27,36 @@ _PRINTS_SECRETS = (
     r"|docker[ -]compose config|heroku config|git credential fill|op read"
     r"|security find-\w+-password"
 )
-_MAX_NESTING = 3
+_READ_BY_SCRIPT = (
+    r"(?:\bopen|readFileSync|ReadAll(?:Text|Lines))\(\\?['\"]([^'\"\n]{1,255}?)\\?['\"]"
+)
+_MAX_NESTING = 2
 
 
 def prints_secrets(command: str, is_sensitive: Callable[[str], bool], depth: int = 0) -> bool:
-    return depth <= _MAX_NESTING and any(
-        _prints(words, is_sensitive, depth) for words in _simple_commands(command)
-    )
+    if depth > _MAX_NESTING:
+        return False
+    if not depth and any(map(is_sensitive, compiled(_READ_BY_SCRIPT).findall(command))):
+        return True
+    return any(_prints(words, is_sensitive, depth) for words in _simple_commands(command))
+
+
+def _without_heredocs(command: str) -> str:
+    kept = []
+    closing = None
+    for line in command.replace("\\\n", " ").split("\n"):
+        if closing is None:
+            kept.append(line)
+            opening = compiled(r"(?<!<)<<-? ?['\"]?([A-Za-z_]\w{0,40})").search(line)
+            closing = opening[1] if opening else None
+        elif line.strip() == closing:
+            closing = None
+    return "\n".join(kept)
 
 
 def _simple_commands(command: str) -> Iterator[list[str]]:
     words: list[str] = []
-    for token in compiled(_TOKEN).findall(command):
+    for token in compiled(_TOKEN).findall(_without_heredocs(command)):
         if token in _BREAKS:
             yield words
             words = []
@@ -63,19 +81,23 @@ def _unwrapped(words: list[str]) -> list[str]:
 
 
 def _prints(words: list[str], is_sensitive: Callable[[str], bool], depth: int) -> bool:
+    pairs = list(zip(["", *words], words, strict=False))
+    if any(before == "<" and is_sensitive(word) for before, word in pairs):
+        return True
     # What follows `>` is written, not read.
-    words = _unwrapped(words[: next((i for i, w in enumerate(words) if w in (">", ">>")), None)])
+    redirection = compiled(r"\d?>").match
+    words = _unwrapped([w for before, w in pairs if not (redirection(w) or redirection(before))])
     if not words:
         return False
     program, arguments = _program(words[0]), words[1:]
     if compiled(_PRINTS_SECRETS).match(" ".join([program, *arguments])[:200].lower()):
         return True
     if program in _SHELLS or program in _REMOTES:
-        tails = (" ".join(arguments[start : start + 12]) for start in range(min(len(arguments), 8)))
-        return any(prints_secrets(tail, is_sensitive, depth + 2) for tail in tails)
-    if (
-        program in ("echo", "printf", "printenv", "write-host", "write-output")
-        or "$env:" in program
+        # Which argument starts the inner command depends on the tool, so try the first few.
+        tails = (" ".join(arguments[at : at + 12]) for at in range(min(len(arguments), 10)))
+        return any(prints_secrets(tail, is_sensitive, depth + 1) for tail in tails)
+    if program in ("echo", "printf", "printenv", "write-host", "write-output") or (
+        program.startswith("$env:") and "=" not in "".join(words)
     ):
         sign = "" if program == "printenv" else r"(?:\$(?:env:|\{)?|%)"
         variables = compiled(rf"(?i){sign}(\w{{1,80}})").findall(" ".join(words))
@@ -85,7 +107,7 @@ def _prints(words: list[str], is_sensitive: Callable[[str], bool], depth: int) -
 
 def _files_read(program: str, arguments: list[str]) -> list[str]:
     operands = [word.rpartition("=")[2] for word in arguments if word[:1] != "-" or "=" in word]
-    if program in _READERS or program in ("select-string", "sls", "<"):
+    if program in _READERS or program in ("select-string", "sls"):
         return operands
     if program in _SEARCHERS:
         return operands[1:]

@@ -10,17 +10,15 @@ def _given(value: str) -> bool:
     return not values.is_stand_in(value.strip("\"'"))
 
 
-def _credential(value: str) -> bool:
-    return values.looks_secret(value[: values.SAMPLE])
-
-
 def _generated(value: str) -> bool:
-    return _credential(value) and values.looks_random(value)
+    return values.looks_secret(value) and values.looks_random(value)
 
 
 def _cookies(value: str) -> bool:
     pairs = value.split(";", 40)
-    return MASK not in value and any(_credential(pair.partition("=")[2]) for pair in pairs)
+    return MASK not in value and any(
+        values.looks_secret(pair.partition("=")[2].partition(" ")[0]) for pair in pairs
+    )
 
 
 def _argument(stop: str = "") -> str:
@@ -32,8 +30,10 @@ _BREAK = r"(?:[\s\"',+>]|\\{1,4}[nr]){0,80}"
 _KEY_LABEL = r"[a-z0-9 ]{0,30}private key(?: block)?[ ]?-{3,5}"
 _SPOKEN = r"[\"'`*]{0,2}(?P<secret>[^\s\"'`]{0,255}[^\s\"'`.,;:)?*])"
 _NOUN = (
-    r"(?:pass(?:word|wd|phrase|code)|\bpwd?|secret|token|(?:api|access|secret|license)[ _-]?key)"
+    r"(?:pass(?:word|wd|phrase|code)|pwd?(?:(?<=\bpw)|(?<=\bpwd))|secret|token"
+    r"|key(?:(?<=apikey)|(?<=api.key)|(?<=access.key)|(?<=secret.key)|(?<=license.key)))"
 )
+_PURPOSE = r"(?: (?:for|of|to|on)(?: [^\s:]{1,40}){1,4}?)?"
 
 # (words of which one must be present, pattern over the lower-cased text, test of the value)
 _RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
@@ -45,9 +45,13 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
         bool,
     ),
     (("private-lines:",), r"private-lines: \d{1,3}\n(?P<secret>(?:[a-z0-9+/=]+(?:\n|$))+)", bool),
-    (("://",), r"://[^\s:/@\"'<>]{0,128}:(?!\d{1,5}[/,?])(?P<secret>[^\s\"<>/]{1,256})@", _given),
-    (("://",), r"://[\w.-]{0,64}:(?![\d/])(?P<secret>[^\s\"<>@]{1,128})@[\w.-]{3}", _credential),
-    (("://",), r"://(?P<secret>[\w-]{20,256})(?::|:x-oauth-basic)?@", _generated),
+    (("@",), r"://[^\s:/@\"'<>]{0,128}:(?!\d{1,5}[/,?])(?P<secret>[^\s\"<>/]{1,256})@", _given),
+    (
+        ("@",),
+        r"://[\w.-]{0,64}:(?!\d{1,5}\b|/)(?P<secret>[^\s\"<>@]{1,128})@\w",
+        values.looks_secret,
+    ),
+    (("@",), r"://(?P<secret>[\w-]{20,256})(?::|:x-oauth-basic)?@", _generated),
     (("@tcp(",), r":(?P<secret>[^\s:\"]{1,128})@tcp\(", _given),
     (("jdbc:oracle",), r"jdbc:oracle:\w{1,8}:\w{1,64}/(?P<secret>[^\s@]{1,128})@", _given),
     (
@@ -64,11 +68,11 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
         r"(?P<secret>[\w+/=.~:|%-]{6,})",
         lambda value: _given(value) and not compiled(r"[a-z_-]+\.?$|[A-Z_]+$").match(value),
     ),
-    (("bearer ",), r"bearer (?P<secret>[\w+/=.~|%-]{11,}[\w=])", _credential),
-    (("cookie:",), r"cookie: {0,4}(?P<secret>[\w.-]{1,64}=[^\n'\"]*)", _cookies),
+    (("bearer ",), r"bearer (?P<secret>[\w+/=.~|%-]{11,}[\w=])", values.looks_secret),
+    (("cookie:",), r"cookie: {0,4}(?P<secret>[\w.-]{1,64}=(?:[^\s'\"]|(?<=;) )*)", _cookies),
     (
-        ("curl", "http "),
-        rf"\b(?:curl{_SAME_COMMAND}(?:-[a-z]{{0,4}}u|--(?:proxy-)?user)|http{_SAME_COMMAND}-a)"
+        ("curl",),
+        rf"curl{_SAME_COMMAND}(?:-[a-z]{{0,4}}u|--(?:proxy-)?user)"
         r"[ =]?[\"']?[^\s:\"']{0,128}:(?P<secret>[^\s\"'`]+)",
         _given,
     ),
@@ -78,7 +82,7 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
         lambda value: _given(value) and not compiled(r"[\d:]{1,5}$|\d+:\d+$").match(value),
     ),
     (
-        ("sshpass", " login", "mongo", "sqlcmd"),
+        ("sshpass", " login ", "mongo", "sqlcmd"),
         rf"\b(?:sshpass|(?:docker|podman|az|oc|cf|registry) login|mongo[a-z]{{0,7}}|sqlcmd)"
         rf"{_SAME_COMMAND}-p[ ]?{_argument()}",
         lambda value: _given(value) and not compiled(r"\d{1,5}(?::\d+)?$").match(value),
@@ -94,17 +98,32 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
         r"['\"](?P<secret>[^'\"\n]{1,256})['\"]",
         _given,
     ),
-    (("machine ",), r"\blogin \S{1,128}\s{1,16}password (?P<secret>\S+)", _credential),
+    (("auth",), r"auth(?:=\(|\()[\"'][^\"'\n]{1,64}[\"'], ?[\"'](?P<secret>[^\"'\n]+)", _given),
+    (("gh secret",), rf"gh secret set{_SAME_COMMAND}(?:-b|--body)[ =]{_argument()}", _given),
+    (
+        ("credentials", "creds"),
+        rf"cred(?:ential)?s{_PURPOSE}(?: are:?|:) [\w.@-]{{1,64}}(?: / |:){_SPOKEN}",
+        values.looks_secret,
+    ),
+    (
+        ("passw", "passphrase", "passcode"),
+        rf"pass(?:word|phrase|code){_PURPOSE} is:? [\"']?"
+        r"(?P<secret>(?<=[\"'])[^\"'\n]{4,128}(?=[\"'])|\d{6,}\b)",
+        _given,
+    ),
+    (("machine ",), r"\blogin \S{1,128}\s{1,16}password (?P<secret>\S+)", values.looks_secret),
     (
         ("pass", "pw", "secret", "token", "key"),
-        rf"{_NOUN}(?: (?:for|of|to|on)(?: [^\s:]{{1,40}}){{1,4}}?)?"
-        rf"(?:(?: (?:is|was|to|as|be))(?: (?:now|still|just|set to))?:?|:| -) {_SPOKEN}",
-        lambda value: _credential(value) and not compiled(r"[0-9a-f]{7,12}$").match(value),
+        rf"{_NOUN}{_PURPOSE}"
+        rf"(?:(?: (?:is|was|to|as|be))(?: (?:now|still|just|set to))?:?|:| [-|]) {_SPOKEN}",
+        lambda value: values.looks_secret(value) and not compiled(r"[0-9a-f]{7,12}$").match(value),
     ),
     (
         ("passw", "passphrase"),
-        rf"\bpass(?:word|phrase) {_SPOKEN}",
-        lambda value: _credential(value) and bool(compiled(r"(?![0-9a-f]+$)\w.*\d").match(value)),
+        rf"pass(?:word|phrase) {_SPOKEN}",
+        lambda value: (
+            values.looks_secret(value) and bool(compiled(r"(?![0-9a-f]+$)\w.*\d").match(value))
+        ),
     ),
     (
         ("token ", "key ", "secret "),

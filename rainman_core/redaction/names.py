@@ -14,10 +14,11 @@ STEMS = (
 
 _PASSWORDS = ("password", "passwd", "passphrase", "passcode", "secret", "mnemonic", "psk")
 _FUSED = ("sshpass", "storepass", "keypass", "requirepass", "masterauth", "dbpass", "rootpw")
-_TOKENS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "sessionid")
+_TOKENS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey")
 _SHORT = {"pass", "pwd", "pw", "auth", "authorization", "credential", "credentials", "creds"}
 _SHORT |= {"bearer", "jwt", "pat", "cookie", "jsessionid", "phpsessid"}
 _HINTS = {"key", "keys", "secrets", "tokens", "passwords", "sig", "signature", "salt", "session"}
+_HINTS |= {"sessionid"}
 # Words that may follow the telling one: DB_PASSWORD_PROD, SECRET_KEY_BASE, client-key-data.
 _SUFFIXES = {"prod", "production", "dev", "staging", "test", "live", "local", "old", "new"}
 _SUFFIXES |= {"value", "base", "b", "data", "string", "str", "hex", "raw", "plain", "confirmation"}
@@ -40,7 +41,11 @@ def strength(name: str) -> int:
     last, before = words[-1], words[-2] if len(words) > 1 else ""
     if last.endswith(_PASSWORDS) or last in _FUSED or (before, last) == ("pass", "phrase"):
         return PASSWORD
-    if last in _PUBLIC or (before in _PUBLIC and last in ("key", "token")):
+    if (
+        last in _PUBLIC
+        or words[0] in ("max", "min", "num")
+        or (before in _PUBLIC and last in ("key", "token"))
+    ):
         return NONE
     if last.endswith(_TOKENS) or last in _SHORT or (last == "key" and before in _SECRET_KEYS):
         return TOKEN

@@ -32,16 +32,16 @@ _LIBRARY_SHAPES = (
     r"gl(?:dt|ft|soat|rt|cbt|imt|ptt|agent|oas)-[\w-]{20}|GR1348941|sq0csp-",
     r"SK[0-9a-f]{32}|[0-9a-f]{32}-us\d|(?:bot)?\d{8,10}:[\w-]{35}",
 )
-_CANDIDATE = (
-    r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2}))"
-    f"(?:{'|'.join(SHAPES + _LIBRARY_SHAPES)})"
-)
+# A word starts after anything but a letter or digit, or after an escape such as \n or %3D.
+_WORD_START = r"(?<![A-Za-z0-9](?<!\\[nt])(?<!%[0-9A-F]{2}))"
+_CANDIDATE = f"{_WORD_START}(?:{'|'.join(SHAPES + _LIBRARY_SHAPES)})"
 _WORD_REST = r"(?:[\w+~-]|[./](?=[\w+~-]{6})|=(?![\w\"'$]))*"
 _LONG_WORD = r"(?<![\w+/-])[\w+/-]{20,}={0,2}"
 _NEARBY_NAME = (
     r"(?:\b|_)(?:secrets?|tokens?|(?:api|access)?keys?|password|credentials?|creds|auth)(?:\b|_)"
     r"|a[ks]ia[0-9a-z]{16}"
 )
+_LONG_RUN = b"w" * 16
 _WINDOW = 512
 _REACH = 60
 
@@ -50,26 +50,31 @@ _WORD_MAP = bytes(ord("w") if byte in _IN_WORD else ord(" ") for byte in range(2
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    for start, end in _neighbourhoods(text):
-        yield from _shaped(text, start, end)
-        yield from _near_a_name(text, lowered, start, end)
-
-
-def _neighbourhoods(text: str) -> Iterator[Span]:
-    """Every shape holds an unbroken run of 16 characters, which most prose does not."""
+    """Every shape holds an unbroken run of 16 characters, so only those runs are looked at."""
     runs = text.encode("ascii", "replace").translate(_WORD_MAP) + b" "
-    end = 0
-    while (start := runs.find(b"w" * 16, end)) >= 0:
-        previous, end = end, runs.find(b" ", start)
+    end = searched = 0
+    while (start := runs.find(_LONG_RUN, end)) >= 0:
+        end = runs.find(b" ", start)
         run = text[start:end]
-        if not run.isalpha() or values.looks_random(run) or run.isupper() or len(run) >= 32:
-            yield max(start - 24, previous), end
+        if run.isalpha() and not run.isupper() and len(run) < 32:
+            continue
+        # A shape may begin before its run, with a prefix that ends in a dot or a colon.
+        if start and text[start - 1] in ".:":
+            searched = max(lowered.rfind(" ", searched, start), start - 40, searched)
+        else:
+            searched = max(start, searched)
+        for span in _shaped(text, searched, end):
+            searched = span[1]
+            yield span
+        searched = max(searched, end)
+        if not run.islower() and not run.isupper():
+            yield from _near_a_name(text, lowered, start, end)
 
 
 def _shaped(text: str, start: int, end: int) -> Iterator[Span]:
-    while found := compiled(_CANDIDATE).search(text, start, end + 80):
-        if found.start() >= end:
-            return
+    # What follows a dot may still be needed to recognise the shape.
+    limit = end + 80 if text[end : end + 1] in (".", ":", "=") else end
+    while (found := compiled(_CANDIDATE).search(text, start, limit)) and found.start() < end:
         from rainman_core.redaction import detectors  # slow to import, and rarely needed
 
         start = found.end()
@@ -83,18 +88,21 @@ def _shaped(text: str, start: int, end: int) -> Iterator[Span]:
 def _near_a_name(text: str, lowered: str, start: int, end: int) -> Iterator[Span]:
     for found in compiled(_LONG_WORD).finditer(text, start, end + 2):
         word = found[0][: values.SAMPLE]
-        if word.islower() or word.isupper() or not any(map(str.isdigit, word)):
+        if word.islower() or word.isupper() or not compiled(r"\d").search(word):
             continue
         # Not looking past a mask keeps a second pass from reaching further than the first.
         before = lowered[max(found.start() - _REACH, 0) : found.start()]
         before = before.rpartition(MASK.lower())[2]
+        start = found.start()
+        if before.endswith("\\") and word[0] == "n":  # an escaped line break, not a Windows path
+            before, start = before + "n", start + 1
         if not compiled(_NEARBY_NAME).search(before) or _is_public(before, word):
             continue
         if values.looks_random(word, 3.0):
             from rainman_core.redaction import detectors
 
             if detectors.has_high_entropy(word):
-                yield found.span()
+                yield start, found.end()
 
 
 def _is_public(before: str, word: str) -> bool:

@@ -8,7 +8,7 @@ SAMPLE = 160
 _STAND_IN = (
     r"\$[{(]|\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:$|[\s:./@\\-])|%\w+%|%[sdvq]$|%\("
     r"|[#@]?\{\{|[#@]?\{[\w.\[\]'\"()]*(?:\}|$)|<[\w .:/|-]*(?:>|$)|<%|\[[A-Za-z _-]*\]?$"
-    r"|[\W_xX]*$|![A-Z][a-z]+$|![a-z]+$|[\w-]{0,16}(?:\.\.\.|…|\*\*\*+|[_-][xX]{3,})$"
+    r"|[ -/:-@\[-`{-~xX•●…]*$|![A-Z][a-z]+$|![a-z]+$|[\w-]{0,16}(?:\.\.\.|…|\*\*\*|[_-][xX]{3,}$)"
     r"|(?i:(?:[a-z]{1,8}[_-]){0,2}(?:your|insert|replace|enter)[a-z_ -]*$|[a-z_-]*[_-]here$)"
 )
 _PLAIN_WORDS = frozenset(
@@ -19,13 +19,21 @@ _PLAIN_WORDS = frozenset(
     unknown error failed ok await new lambda not bearer basic password pass pwd passwd token secret
     key""".split()  # noqa: SIM905
 )
-_PATH = r"(?:~|\.{1,2})?/[a-z_.][\w.-]*(?:/|$)|/Users/|~/|\.\.?[/\\]|[A-Za-z]:[\\/]|[a-z]{2,8}://"
+_PATH = r"(?:~|\.{1,2})?/[a-z_.][\w.-]*(?:/|$)|/Users/|~/|\.\.?[/\\]|[A-Za-z]:[\\/]|\\\w+\\|\w+://"
 _FILE = r"[\w./\\-]+\.(?:pem|key|json|txt|ya?ml|xml|py|[jt]sx?|go|java|rs|rb|exs?|md)(?::\d+)*$"
-_NAME = r"[A-Za-z_]+(?:\d{1,3}[A-Za-z_]*)?"
+_DOT = r"(?:\??\.|::|->)"
 _CODE = (
-    rf"[&*@:(\[!]{{0,2}}{_NAME}(?:(?:\??\.|::|->){_NAME})*"
-    rf"(?:\((?:[\w.\s,=*]*\)|[A-Za-z_.]*(?:$|[(\[,=]))|\[[A-Za-z_]*(?:\]|$)|<[A-Za-z]+[<>,]|!\()"
-    rf"|[&*@]?{_NAME}(?:(?:\??\.|::|->)[A-Za-z_]+\d?)+!?$"
+    rf"[&*@:(\[!]{{0,2}}[A-Za-z_]\w*(?:{_DOT}[A-Za-z_]\w*)*(?:\?\.|!)?"
+    r"(?:\((?:[\w.,=*]*\)[)!?]*(?:$|[.\[])|[A-Za-z_.:]*(?:$|[(\[]))|\[[A-Za-z_]*(?:\]|$)"
+    r"|<[A-Za-z]+[<>,]|\{[A-Za-z]*(?:=|$))"
+    rf"|[&*@]?[A-Za-z_]\w*(?:{_DOT}[A-Za-z_]+\d?)+!?$"
+    r"|\([A-Za-z_]+(?:$|[):,])|[A-Z][a-z]+\d{1,2}Array|[\w.]+\(\)"
+)
+# A version, an algorithm, "32-byte" or "and/or".
+_TERM = (
+    r"(?i)(?:v?\d[\d.]*(?:-?[a-z]{1,8}\d?)?|\d+-[a-z-]+|[a-z]+(?:['/][a-z]+)+|[a-z-]+[)}\]]+"
+    r"|[a-z]\d{1,2}[a-z](?:-[a-z]+)+"
+    r"|(?:sha|md|aes|aws|rsa|hs|rs|es|ed|base|utf|oauth|argon|pbkdf)-?\d{1,5}[a-z]{0,2}(?:-\w+)*)$"
 )
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 
@@ -42,6 +50,8 @@ def is_stand_in(value: str) -> bool:
 
 def is_location(value: str) -> bool:
     """A path, a file name or a URL: it says where a secret is kept."""
+    if compiled(r"[A-Za-z0-9+/=]{32,}$").match(value) and looks_random(value, 2.8):
+        return False  # base64 can start with a slash
     return bool(compiled(_PATH).match(value) or compiled(_FILE).match(value))
 
 
@@ -62,7 +72,7 @@ def looks_random(value: str, piece_length: float = 3.3) -> bool:
     length = sum(map(len, pieces))
     if length < 12:
         return False
-    if length / len(pieces) < piece_length:
+    if length / len(pieces) < piece_length or compiled(r"[0-9a-f]{24,}$").match(value):
         return True
     longest = max(pieces, key=len).lower()
     return (
@@ -74,11 +84,15 @@ def looks_random(value: str, piece_length: float = 3.3) -> bool:
 
 def looks_secret(value: str) -> bool:
     """Enough like a credential to be masked on a hint: not a word, a number or a version."""
+    value = value[:SAMPLE]
     if len(value) < 6 or is_stand_in(value) or is_location(value) or is_code(value):
         return False
     if is_wordy(value) or not value.isascii() or " " in value:
         return False
-    return bool(compiled(r"[A-Za-z]").search(value)) and not compiled(
-        r"(?i)(?:v?\d[\d.]*(?:-?[a-z]{1,8}\d?)?|(?:sha|md|aes|rsa|hs|rs|es|base|utf|oauth|argon|pbkdf)"
-        r"-?\d{1,4}[a-z-]{0,8}|\d+-[a-z-]+|[a-z]+(?:['/][a-z]+)+)$"
-    ).match(value)
+    return any(map(str.isalpha, value)) and not (compiled(_TERM).match(value) or is_version(value))
+
+
+def is_version(value: str) -> bool:
+    return bool(
+        compiled(r"[~^<>=v]{0,2}\d{1,4}(?:\.\d{1,4}){1,3}(?:$|[-+:][\w.:-]+$)").match(value)
+    )
