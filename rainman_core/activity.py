@@ -64,5 +64,18 @@ def session_logs(engine: Engine) -> Iterator[SessionLog]:
         yield SessionLog(engine, os.path.basename(path).removesuffix(".jsonl"))
 
 
+def recent_activity(engine: Engine, limit: int, session: str = "") -> list[dict[str, Any]]:
+    """The latest pushes and learnings, oldest first, of sessions whose id starts with `session`."""
+    blank = {"ids": [], "why": "", "chars": 0, "agent": ""}
+    entries = [
+        blank | entry | {"session": log.session_id}
+        for log in session_logs(engine)
+        if log.session_id.startswith(session)
+        for entry in log.entries()
+        if entry.get("event") in ("push", "learn")
+    ]
+    return sorted(entries, key=lambda entry: entry["at"])[-limit:]
+
+
 def _folder(engine: Engine) -> str:
     return os.path.join(engine.state_dir(create=False), "activity")

@@ -20,13 +20,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
 
-    from rainman_core.errors import InvalidInput
     from rainman_core.forgetting import Forgotten
     from rainman_core.memory import Memory
     from rainman_core.redaction import Redactor
     from rainman_core.search.hit import Hit
     from rainman_core.store.writer import Writer
-    from rainman_core.writing import Saved
+    from rainman_core.writing import Saved, Verdicts
 
 
 class Engine:
@@ -168,15 +167,11 @@ class Engine:
 
         return learn(self, memories)
 
-    def put(
-        self,
-        memories: Iterable[Memory],
-        on_refusal: Callable[[Memory, InvalidInput], None] | None = None,
-    ) -> int:
+    def put(self, memories: Iterable[Memory], on_verdict: Verdicts | None = None) -> int:
         """Store or replace by id, in bulk, merging nothing. Returns how many changed."""
         from rainman_core.writing import put
 
-        return put(self, memories, on_refusal)
+        return put(self, memories, on_verdict)
 
     def update(
         self, memory_id: str, change: Callable[[Memory], object], *, shared: bool = False

@@ -31,6 +31,7 @@ MAX_TAG = 50
 MAX_PATH = 500
 MAX_LABEL = 300
 URGENCY_BONUS = 0.15
+REDACTED_NOTICE = "a secret was replaced by [REDACTED]"
 # Redaction reads this far, so that the cut cannot halve a secret and leave it unrecognised.
 _REDACTED_SPAN = 20 * MAX_CONTENT
 _CHOICES = {
@@ -80,7 +81,7 @@ class Gate:
             hidden = " outside <private> tags" if len(given) >= MIN_CONTENT else ""
             raise InvalidInput(f"a memory needs at least {MIN_CONTENT} characters{hidden}")
         if content.count("[REDACTED]") > given.count("[REDACTED]"):
-            notices.append("a secret was replaced by [REDACTED]")
+            notices.append(REDACTED_NOTICE)
         if len(content) > MAX_CONTENT or len(given) > _REDACTED_SPAN:
             notices.append(f"the text was cut from {len(given):,} to {MAX_CONTENT:,} characters")
         memory.content = content[:MAX_CONTENT].rstrip()

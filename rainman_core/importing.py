@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import IO, TYPE_CHECKING
 
 from rainman_core.errors import InvalidInput
+from rainman_core.gate import REDACTED_NOTICE
 from rainman_core.json_stream import read_values
 from rainman_core.memory import TRUST_LEVELS, Memory
 from rainman_core.records import parse_record
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 class ImportReport:
     read: int = 0
     stored: int = 0
+    cut: int = 0
     refused: list[str] = field(default_factory=list)
 
 
@@ -47,15 +49,18 @@ def import_records(
                 seen[memory.id] = line
                 yield memory
             except InvalidInput as error:
-                refuse(None, error)
+                note(error)
 
-    def refuse(_: Memory | None, error: InvalidInput) -> None:
-        report.refused.append(engine.redactor.text(f"line {line}: {error}"))
+    def note(verdict: list[str] | InvalidInput) -> None:
+        if isinstance(verdict, InvalidInput):
+            report.refused.append(engine.redactor.text(f"line {line}: {verdict}"))
+        elif set(verdict) - {REDACTED_NOTICE}:
+            report.cut += 1
 
     report = ImportReport()
     line = 0
     seen: dict[str, int] = {}
-    report.stored = engine.put(memories(), refuse)
+    report.stored = engine.put(memories(), note)
     return report
 
 

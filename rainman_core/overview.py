@@ -6,9 +6,11 @@ from collections import Counter
 from itertools import islice
 
 from rainman_core.filters import ACTIVE, Filter
+from rainman_core.pause import is_paused
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from rainman_core.engine import Engine
@@ -35,11 +37,19 @@ def status(engine: Engine) -> dict[str, Any]:
             "by_layer": dict(+by_layer),
             **{f"by_{column}": dict(counts.most_common()) for column, counts in by.items()},
             "top_tags": dict(tags.most_common(_TOP_TAGS)),
+            "paused": is_paused(engine),
             "data_folder": engine.dirs.data,
             "problems": engine.store.problems() + engine.settings.unknown,
         }
 
     return engine.store.reading(count)
+
+
+def exported(engine: Engine, where: Filter) -> Iterator[dict[str, Any]]:
+    """Whole records, redacted again: a pattern may be newer than the memory."""
+    redactor = engine.redactor
+    for memory in engine.select(where):
+        yield memory.to_dict() | redactor.value(memory.to_stored())
 
 
 def linked_to(engine: Engine, reference: str, limit: int) -> list[Memory]:

@@ -21,6 +21,8 @@ from rainman_core.store.uses import add_use
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
 
+# Hears the gate's word on each memory: its notices, or why it was refused.
+Verdicts = Callable[[list[str] | InvalidInput], None]
 # Earned after a memory was first stored, so that writing it again from its source keeps them.
 _EARNED = ("uses", "recall_count", "helped", "misled", "pinned", "history")
 
@@ -71,7 +73,7 @@ def learn(engine: Engine, memories: Iterable[Memory]) -> list[Saved]:
 def put(
     engine: Engine,
     memories: Iterable[Memory],
-    on_refusal: Callable[[Memory, InvalidInput], None] | None = None,
+    on_verdict: Verdicts | None = None,
 ) -> int:
     def store_changed(layer: str, batch: list[Memory]) -> int:
         stored = engine.store.find_many([m.id for m in batch], EVERYTHING.but(layers=[layer]))
@@ -90,7 +92,7 @@ def put(
 
     return sum(
         engine.writer.holding(layer, partial(store_changed, layer, batch))
-        for layer, batch in _admitted_batches(engine, memories, on_refusal)
+        for layer, batch in _admitted_batches(engine, memories, on_verdict)
     )
 
 
@@ -197,18 +199,19 @@ def _unblocked(engine: Engine, batch: list[Memory]) -> list[Memory]:
 def _admitted_batches(
     engine: Engine,
     memories: Iterable[Memory],
-    on_refusal: Callable[[Memory, InvalidInput], None] | None,
+    on_verdict: Verdicts | None,
 ) -> Iterable[tuple[str, list[Memory]]]:
     """Pass memories through the gate a batch at a time, so that no lock is held meanwhile."""
 
     def is_admitted(memory: Memory) -> bool:
+        verdict: list[str] | InvalidInput
         try:
-            gate.admit(memory)
+            verdict = gate.admit(memory)
         except InvalidInput as error:
-            if on_refusal:
-                on_refusal(memory, error)
-            return False
-        return True
+            verdict = error
+        if on_verdict:
+            on_verdict(verdict)
+        return isinstance(verdict, list)
 
     gate = Gate(engine)
     admitted = filter(is_admitted, memories)

@@ -56,6 +56,16 @@ class ProjectLayer:
     def exists(self) -> bool:
         return os.path.isdir(self.folder) and not self._is_linked()
 
+    def create(self) -> None:
+        self._refuse_link()
+        os.makedirs(self.folder, exist_ok=True)
+        if not os.listdir(self.folder):  # git does not carry an empty folder
+            files.write_bytes(os.path.join(self.folder, ".gitkeep"), b"", files.SHARED)
+
+    def _refuse_link(self) -> None:
+        if self._is_linked():
+            raise StoreError(f"{self.folder} is behind a symbolic link, which is not followed")
+
     def _is_linked(self) -> bool:
         return os.path.islink(self.folder) or os.path.islink(os.path.dirname(self.folder))
 
@@ -148,8 +158,7 @@ class ProjectLayer:
 
     def write_file(self, memory: Memory) -> None:
         """Put the memory's shared fields in the work tree."""
-        if self._is_linked():
-            raise StoreError(f"{self.folder} is behind a symbolic link, which is not followed")
+        self._refuse_link()
         name = (self.names_of(memory.id) or [_file_name(memory.id)])[-1]
         path = os.path.join(self.folder, name)
         if os.path.lexists(path):

@@ -1,0 +1,3 @@
+from rainman.cli import main
+
+main()

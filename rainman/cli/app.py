@@ -1,0 +1,62 @@
+"""The table of commands. A command's module is imported only when it runs."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+import click
+
+from rainman_core import __version__
+
+# Each name is a module of rainman.cli.commands (with _ for -) that defines `command`.
+SECTIONS = {
+    "Everyday": ["recall", "add", "list", "show", "forget", "status", "log"],
+    "Learning": ["pause", "resume"],
+    "Looking after memories": ["context", "links", "export", "import"],
+    "Teams": ["init"],
+    "Setting up": ["serve"],
+}
+ALIASES: dict[str, str] = {}
+
+
+class App(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx) and cmd_name not in ALIASES:
+            return None
+        module = ALIASES.get(cmd_name, cmd_name).replace("-", "_")
+        command: click.Command = import_module(f"rainman.cli.commands.{module}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            rows = [(name.ljust(12), c.get_short_help_str(70)) for name, c in commands.items() if c]
+            with formatter.section(title):
+                formatter.write_dl(rows)
+
+    def run(self, arguments: list[str]) -> int:
+        """Unlike click's own `main`, this leaves every error to the caller."""
+        self._main_shell_completion({}, "rainman")
+        try:
+            with self.make_context("rainman", arguments) as context:
+                self.invoke(context)
+        except click.exceptions.Exit as stop:
+            return stop.exit_code
+        return 0
+
+
+@click.group(
+    cls=App,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, message="rainman %(version)s")
+@click.pass_context
+def app(context: click.Context) -> None:
+    """A memory for coding agents."""
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help(), err=True)
+        context.exit(2)

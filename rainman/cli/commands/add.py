@@ -1,0 +1,63 @@
+from __future__ import annotations
+
+import click
+
+from rainman.caller import written_by_caller
+from rainman.cli import options, output
+from rainman_core.describe import one_line
+from rainman_core.memory import CATEGORIES, LAYERS, Memory
+
+
+@click.command("add")
+@click.argument("text", nargs=-1, required=True)
+@click.option("-c", "--category", type=options.one_of(CATEGORIES), default="note", help="Its sort.")
+@click.option("-t", "--tag", "tags", multiple=True, help="A tag; may be repeated.")
+@click.option("-f", "--file", "paths", multiple=True, help="A file it is about; may be repeated.")
+@click.option(
+    "--layer", type=options.one_of(LAYERS), help="Default: project after `init`, else local."
+)
+@click.option("--global", "is_global", is_flag=True, help="Short for --layer global.")
+@options.format_option
+def command(
+    text: tuple[str, ...],
+    category: str,
+    tags: tuple[str, ...],
+    paths: tuple[str, ...],
+    layer: str | None,
+    is_global: bool,
+    style: str,
+) -> None:
+    """Remember something.
+
+    \b
+    Examples:
+      rainman add -c convention "Money is always an integer number of cents"
+      rainman add -c failure -f shop/gateway.py "Retries double-charge without an idempotency key"
+      git log -1 --format=%B | rainman add -
+    """
+    if is_global and layer not in (None, "global"):
+        raise click.UsageError(f"--global and --layer {layer} name different layers.")
+    engine = options.open_engine()
+    draft = Memory(
+        options.text_argument(text),
+        category=category,
+        tags=tags,
+        file_refs=[options.project_path(engine, path) for path in paths],
+        source="cli",
+    )
+    saved = engine.add(written_by_caller(engine, draft, "global" if is_global else layer))
+    memory = saved.memory
+    for notice in saved.notices:
+        output.tell(notice)
+    if not saved.created:
+        output.tell("this was already known, so the older memory was refreshed")
+    if style == "json":
+        output.print_json(memory.to_dict())
+        return
+    output.say(f"Added {output.label(memory)} {one_line(memory.content, 80)}")
+    output.say(f"  id: {memory.id}")
+    output.say(f"  sentiment: {memory.sentiment}")
+    output.say(f"  importance: {memory.importance:.2f}")
+    output.say(f"  layer: {memory.layer}")
+    if memory.links:
+        output.say(f"  linked to: {len(memory.links)} memories")

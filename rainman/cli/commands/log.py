@@ -1,0 +1,45 @@
+from __future__ import annotations
+
+import time
+
+import click
+
+from rainman.cli import options, output
+from rainman_core.activity import recent_activity
+from rainman_core.describe import one_line
+
+_WHY = {
+    "startup": "at start-up",
+    "recovery": "after a compaction",
+    "summary": "to the summariser",
+    "prompt": "for a prompt",
+    "error": "for a returning error",
+    "file": "for a file",
+    "subagent": "to a subagent",
+}
+
+
+@click.command("log")
+@options.limit_option(30)
+@click.option("--session", default="", metavar="ID", help="Only the session whose id starts so.")
+@options.format_option
+def command(limit: int, session: str, style: str) -> None:
+    """Show what was learned and what was pushed: when, why and at what size."""
+    engine = options.open_engine()
+    entries = recent_activity(engine, limit, session)
+    if style == "json":
+        output.print_json(entries)
+        return
+    if not entries:
+        output.tell("nothing has been learned or pushed in this project yet")
+    memories = engine.store.find_many(each for entry in entries for each in entry["ids"])
+    for entry in entries:
+        what = f"learned {len(entry['ids'])}"
+        if entry["event"] == "push":
+            what = f"pushed {entry['chars']:,} characters {_WHY.get(entry['why'], entry['why'])}"
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["at"]))
+        output.say(f"{when}  {output.dim(entry['session'][:8])}  {what}")
+        for memory_id in entry["ids"]:
+            memory = memories.get(memory_id)
+            text = f"{output.label(memory)} {one_line(memory.content, 90)}" if memory else "(gone)"
+            output.say(f"  - {output.dim(memory_id)} {text}")

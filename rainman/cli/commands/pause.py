@@ -1,0 +1,14 @@
+from __future__ import annotations
+
+import click
+
+from rainman.cli import options, output
+from rainman_core.pause import set_paused
+
+
+@click.command("pause")
+@click.option("--project", "here", is_flag=True, help="Pause only this project.")
+def command(here: bool) -> None:
+    """Stop learning and pushing. What happens meanwhile is never learned."""
+    set_paused(options.open_engine(), True, everywhere=not here)
+    output.tell(f"paused in {'this project' if here else 'every project'} until `rainman resume`")

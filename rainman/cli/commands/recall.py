@@ -1,0 +1,42 @@
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import click
+
+from rainman.cli import options, output
+
+
+@click.command("recall")
+@click.argument("query", nargs=-1, required=True)
+@options.limit_option(5)
+@options.filter_options
+@options.format_option
+@click.option("--explain", is_flag=True, help="Print each score's arithmetic.")
+@click.option("--no-track", is_flag=True, help="Do not count this as a use of the hits.")
+def command(
+    query: tuple[str, ...], limit: int, style: str, explain: bool, no_track: bool, **filters: Any
+) -> None:
+    """Find the memories that bear on a question or an error.
+
+    \b
+    Examples:
+      rainman recall why did we pick Postgres
+      rainman recall --category failure --since 30d checkout
+      npm test 2>&1 | rainman recall -
+    """
+    engine = options.open_engine()
+    text = options.text_argument(query)
+    hits = engine.recall(text, limit, options.build_filter(engine, filters), track=not no_track)
+    output.warn_of_problems(engine)
+    if output.print_for_programs(engine, hits, style):
+        return
+    if not hits:
+        output.say("No memories found.")
+    for number, hit in enumerate(hits, 1):
+        output.say()
+        output.print_entry(engine, number, hit.memory, hit.excerpt(output.EXCERPT_CHARS))
+        output.say(output.dim(f"   score: {hit.score:.3f}"))
+        if explain:
+            output.say(output.dim(f"   {json.dumps(hit.explain)}"))

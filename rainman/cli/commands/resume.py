@@ -1,0 +1,17 @@
+from __future__ import annotations
+
+import click
+
+from rainman.cli import options, output
+from rainman_core.pause import is_paused, set_paused
+
+
+@click.command("resume")
+def command() -> None:
+    """End a pause, of this project or of all."""
+    engine = options.open_engine()
+    was_paused = is_paused(engine)
+    for everywhere in (True, False):
+        if is_paused(engine):
+            set_paused(engine, False, everywhere=everywhere)
+    output.tell("resumed" if was_paused else "it was not paused")
