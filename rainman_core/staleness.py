@@ -57,7 +57,9 @@ def record(memory: Memory, project: Project) -> None:
 def check(memory: Memory, project: Project) -> Staleness:
     """One `stat` for each cited file, and a bounded read of those that were written since."""
     paths, known = checked_paths(memory), cited(memory)
-    changed, gone, unseen = [], [], []
+    changed: list[str] = []
+    gone: list[str] = []
+    unseen: list[str] = []
     for path in paths:
         state = known.get(path, {})
         present = locate(path, state, project.root)

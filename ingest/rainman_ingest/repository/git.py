@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Iterable, Iterator
 
 from rainman_core.errors import RainmanError
+from rainman_core.files import decode
 
 # Git sets these for its hooks. They would point our calls at a commit still in the making.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
@@ -71,14 +72,6 @@ class Git:
     def worktrees(self) -> list[str]:
         lines = self.text("worktree", "list", "--porcelain").split("\n")
         return [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
-
-
-def decode(data: bytes) -> str:
-    """Old commits and files are often in a Windows code page, and do not say so."""
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        return data.decode("cp1252", "replace")
 
 
 def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from rainman_ingest.repository.git import Git, decode
+from rainman_core.files import decode
+from rainman_ingest.repository.git import Git
 
 _START = b"\x01"
 _FORMAT = "--format=%x01%H%x00%P%x00%an%x00%ae%x00%at%x00%B"
@@ -48,7 +49,8 @@ def read_commits(git: Git, shas: Iterable[str]) -> Iterator[Commit]:
         elif commit and status:
             path = decode(next(fields, b""))
             if status.startswith(b"R"):
-                commit.renames[path] = path = decode(next(fields, b""))
+                old, path = path, decode(next(fields, b""))
+                commit.renames[old] = path
             (commit.deleted if status == b"D" else commit.files).append(path)
     if commit:
         yield commit
@@ -58,6 +60,6 @@ def _header(sha: bytes, fields: Iterator[bytes]) -> Commit:
     parents, author, email, time, message = (decode(next(fields, b"")) for _ in range(5))
     if len(message) > _LONGEST_MESSAGE:
         message = message[:_LONGEST_MESSAGE].rpartition("\n")[0] or "(a very long message)"
-    subject, _, body = message.replace("\r\n", "\n").strip().partition("\n")
+    subject, _, body = message.strip().partition("\n")
     seconds = int(time) if time.isdigit() else 0
     return Commit(sha.decode(), parents.split(), author, email, seconds, subject.strip(), body)

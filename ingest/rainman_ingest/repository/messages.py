@@ -31,7 +31,8 @@ _REAL_CHANGE = re.compile(
 )
 _MERGE = re.compile(r"Merge (?:branch|pull request|remote-tracking|tag|commit) ")
 _FIX = re.compile(
-    r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|resolve[sd] (?!\w+ing)|repair(?:s|ed)?|work(?:ed)? ?around)\b"
+    r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|resolve[sd] (?!\w+ing)|repair(?:s|ed)?"
+    r"|work(?:ed)? ?around)\b"
     r"|^(?:[\w/()-]+: )?(?:bug|correct|prevent|resolve|solve)(?:s|e?d)?\b",
     re.IGNORECASE,
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from rainman_ingest.repository.outline.javascript import javascript_names
@@ -40,12 +40,12 @@ class Outline:
     names: list[str]
 
 
-def outline(path: str, text: str) -> Outline:
+def outline(path: str, text: str, redact: Callable[[str], str] = str) -> Outline:
     """Outline `text`, whose language is told by the suffix of `path`."""
     stem, suffix = posixpath.splitext(posixpath.basename(path).lower())
     language = LANGUAGES[suffix]
     # Patterns start at a line break, which a regex finds far faster than the start of a line.
-    source = mask("\n" + text, language)
+    source = mask("\n" + text, language, redact)
     names: dict[str, Name] = {}
     for name in _public_names(source, language, suffix):
         names.setdefault(name.text, name)

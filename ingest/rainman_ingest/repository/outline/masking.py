@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable
 from dataclasses import dataclass
 
 _BLOCK_COMMENT = r"/\*[\s\S]*?(?:\*/|\Z)"
@@ -56,6 +57,7 @@ class Source:
     text: str
     code: str
     blanks: list[tuple[int, int]]
+    redact: Callable[[str], str]  # for whatever is quoted from `text`
 
     def blank_before(self, offset: int) -> tuple[int, int] | None:
         index = bisect_right(self.blanks, (offset, 0))
@@ -66,7 +68,7 @@ class Source:
         return self.blanks[index] if index < len(self.blanks) else None
 
 
-def mask(text: str, language: str) -> Source:
+def mask(text: str, language: str, redact: Callable[[str], str]) -> Source:
     blanks = []
 
     def blank(match: re.Match[str]) -> str:
@@ -74,4 +76,4 @@ def mask(text: str, language: str) -> Source:
         blanks.append((start, end))
         return " " * (end - start)
 
-    return Source(text, re.sub("|".join(_SYNTAX[language]), blank, text), blanks)
+    return Source(text, re.sub("|".join(_SYNTAX[language]), blank, text), blanks, redact)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import re
+from collections.abc import Callable
 
 from rainman_ingest.repository.outline.masking import Source
 
@@ -12,7 +14,8 @@ _LEADING_COMMENTS = 12
 _MARKERS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|#+!?|\*+(?!/))?[ \t]?", re.MULTILINE)
 _LICENCE = re.compile(
     r"copyright|\(c\) ?\d|©|all rights reserved|spdx-|@licen[sc]e|licen[sc]ed (?:under|to)\b"
-    r"|\blicen[sc]e(?::| file| at\b| for\b|,? v)|\b(?:mit|bsd|apache|isc|public)[- \w]{0,12}licen[sc]e"
+    r"|\blicen[sc]e(?::| file| at\b| for\b|,? v)"
+    r"|\b(?:mit|bsd|apache|isc|public)[- \w]{0,12}licen[sc]e"
     r"|permission is hereby|permission notice|redistribution|warrant(?:y|ies)|free software"
     r"|this file is part of|public domain|proprietary and confidential",
     re.IGNORECASE,
@@ -24,16 +27,19 @@ _LEGAL_TERMS = re.compile(
 )
 # Lines meant for a tool or a record keeper rather than a reader.
 _NOT_PROSE = re.compile(
-    r"/(?:usr|bin)/|-\*-|(?:en)?coding[:=]|vim?:|go:\w|\+build|<reference|eslint|jshint|globals? \w+[,:]"
+    r"/(?:usr|bin)/|-\*-|(?:en)?coding[:=]|vim?:|go:\w|\+build|<reference|eslint|jshint"
+    r"|globals? \w+[,:]"
     r"|(?:prettier|biome|deno)-|istanbul |pylint:|flake8|ruff:|mypy:|pyright:|noqa|type: |fmt: "
-    r"|nolint|clang-format|resharper |#?(?:end)?region\b|todo\b|fixme\b|\$id\b|[@\\]\w|:\w+:(?!`)|\.\. "
+    r"|nolint|clang-format|resharper |#?(?:end)?region\b|todo\b|fixme\b|\$id\b"
+    r"|[@\\]\w|:\w+:(?!`)|\.\. "
     r"|(?:authors?|created(?: by| on)?|date|file(?:name)?|version)(?::|(?<=by)|(?<=on))"
     r"|import [\w{*]|from [\w.]+ import |#?include [<\"]|(?:const|var) \w+ = |[\w./-]+$|\[?!\[",
     re.IGNORECASE,
 )
 _PURPOSE_TAG = re.compile(r"[@\\](?:brief|file(?:overview)?|overview|description|desc|summary)\b")
 _REFERENCE = re.compile(
-    r"\{@\w+\s([^{}]{0,200})\}|<(?:see|\w*paramref) \w+=\"([^\"]{0,200})\" ?/?>|:\w+:`~?([^`]{0,200})`"
+    r"\{@\w+\s([^{}]{0,200})\}|<(?:see|\w*paramref) \w+=\"([^\"]{0,200})\" ?/?>"
+    r"|:\w+:`~?([^`]{0,200})`"
 )
 _MARKUP = re.compile(r"</?(?:p|a|b|i|c|em|tt|see|code|para|strong|summary)\b[^<>]{0,200}>|``?")
 _RULE = re.compile(r"[-=~*#/_+^]{3,}")
@@ -44,17 +50,16 @@ _PREAMBLE = re.compile(r"(?:\s|;|(?:package|namespace) [\w.]+\b|#!\[[^\[\]]*\])*
 
 def file_purpose(source: Source, language: str, first_name: int) -> str:
     """The docstring, or the first leading comment that is about the file."""
-    comments = []
+    comments: list[str] = []
     for start, end in source.blanks[:_LEADING_COMMENTS]:
         if start > _LONGEST_COMMENT * 2 or not _is_preamble(source.code[:start]):
             break
         blank = source.text[start:end]
         if language == "python" and blank[0] in "\"'":
             comments.insert(0, blank.strip("\"'"))
-        elif blank.startswith("#" if language == "python" else ("//", "/*")):
-            if language == "python" or not _documents(source, (start, end), first_name):
-                comments.append(blank)
-    return next(filter(None, map(_prose, comments)), "")
+        elif language == "python" or _is_own_comment(source, (start, end), first_name):
+            comments.append(blank)
+    return next(filter(None, (_prose(comment, source.redact) for comment in comments)), "")
 
 
 def name_purpose(source: Source, language: str, offset: int) -> str:
@@ -65,7 +70,7 @@ def name_purpose(source: Source, language: str, offset: int) -> str:
     while span and not source.text.startswith(("//", "/*"), span[0]) and offset - span[0] < 400:
         span = source.blank_before(span[0])  # a string inside an annotation
     if span and source.text[span[0]] == "/" and _documents(source, span, offset):
-        return _prose(source.text[slice(*span)])
+        return _prose(source.text[slice(*span)], source.redact)
     return ""
 
 
@@ -87,6 +92,11 @@ def _is_preamble(code: str) -> bool:
     return match is not None and code[match.end() :] in ("", "r", "u")
 
 
+def _is_own_comment(source: Source, span: tuple[int, int], first_name: int) -> bool:
+    is_comment = source.text.startswith(("//", "/*"), span[0])
+    return is_comment and not _documents(source, span, first_name)
+
+
 def _documents(source: Source, comment: tuple[int, int], offset: int) -> bool:
     """Whether the comment stands directly above the declaration at `offset`."""
     start, end = comment
@@ -103,12 +113,15 @@ def _docstring(source: Source, offset: int) -> str:
         return ""
     if source.code[offset] not in "([:" or not source.text.startswith(('"""', "'''"), span[0]):
         return ""
-    return _prose(source.text[slice(*span)].strip("\"'"))
+    return _prose(source.text[slice(*span)].strip("\"'"), source.redact)
 
 
-def _prose(comment: str) -> str:
+@functools.lru_cache(maxsize=32)  # the same licence heads every file
+def _prose(comment: str, redact: Callable[[str], str]) -> str:
     """The first paragraph that is neither a licence nor a tool's directive, as plain text."""
-    text = _MARKERS.sub("", comment[:_LONGEST_COMMENT].removesuffix("*/").rstrip("*"))
+    # Redact first: a secret that is cut short or reflowed may no longer look like one.
+    comment = redact(comment)[:_LONGEST_COMMENT]
+    text = _MARKERS.sub("", comment.removesuffix("*/").rstrip("*"))
     text = _PURPOSE_TAG.sub("", text).partition("</summary>")[0]
     text = _REFERENCE.sub(lambda match: match[1] or match[2] or match[3] or "", text)
     lines = [line.strip() for line in _RULE.sub("", _MARKUP.sub("", text)).split("\n")]

@@ -1,0 +1,57 @@
+"""The memory that one commit gives."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+
+from rainman_core.engine import Engine
+from rainman_core.memory import Memory, derive_id
+from rainman_ingest.repository import messages
+from rainman_ingest.repository.log import Commit
+from rainman_ingest.repository.references import is_test
+from rainman_ingest.repository.renames import latest_name
+from rainman_ingest.repository.sections import SUFFIXES, passages
+
+_LONGEST_MESSAGE = 2000
+_MAX_FILES = 8
+_FILES_CONSIDERED = 200
+
+
+def commit_id(commit: Commit) -> str:
+    """From what a rebase or a cherry-pick keeps, which the hash is not."""
+    return derive_id("commit", authorship(commit), commit.subject)
+
+
+def authorship(commit: Commit) -> str:
+    """What an amend keeps, even when it rewords."""
+    return derive_id(commit.email, str(commit.time))
+
+
+def commit_memory(engine: Engine, commit: Commit, renames: Mapping[str, str]) -> Memory:
+    """Files are cited by the names that they have now."""
+    text = f"{commit.subject}\n\n{messages.body(commit)}"
+    if len(text) > _LONGEST_MESSAGE:
+        text = next(passages(engine.redactor.text(text), _LONGEST_MESSAGE))
+    paths = sorted((commit.files or commit.deleted)[:_FILES_CONSIDERED], key=_is_secondary)
+    shallow = os.path.join(engine.project.common_dir or "", "shallow")
+    if not commit.parents and os.path.exists(shallow):
+        paths = []  # the edge of a shallow clone seems to add every file
+    paths = [latest_name(path, renames, engine.project.root) for path in paths[:_MAX_FILES]]
+    return Memory(
+        text,
+        kind="reference",
+        form="commit",
+        category=messages.category(commit),
+        title=commit.subject,
+        file_refs=[path for path in paths if not engine.redactor.is_sensitive_path(path)],
+        keys=[f"commit:{commit.sha}"],
+        source=f"git:{commit.sha[:8]}",
+        trust="ingested",
+        author=commit.author,
+        timestamp=commit.time,
+    )
+
+
+def _is_secondary(path: str) -> bool:
+    return is_test(path) or path.lower().endswith(SUFFIXES)

@@ -1,0 +1,134 @@
+"""Finding where missing files went, and pointing the memories that cite them there."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
+
+from rainman_core import staleness
+from rainman_core.engine import Engine
+from rainman_core.filters import Filter
+from rainman_core.memory import Memory, derive_id
+from rainman_ingest.repository.git import Git
+from rainman_ingest.repository.log import read_commits
+from rainman_ingest.repository.run import load_state, save_state
+
+_MAX_PATHS = 500
+_MAX_COMMITS = "--max-count=200"
+_MAX_HOPS = 5
+_MAX_NEW_FILES = 200
+_LEAST_LINES = 3
+_LEAST_LIKENESS = 0.6
+
+
+@dataclass
+class Fates:
+    moves: dict[str, str] = field(default_factory=dict)
+    deleted: set[str] = field(default_factory=set)
+
+
+def trace(git: Git, missing: Iterable[str]) -> Fates:
+    """What the index and the history of this branch say became of these files."""
+    fates = Fates()
+    wanted = [path for path in islice(missing, _MAX_PATHS) if "\n" not in path]
+    if not wanted or not git.commit():
+        return fates
+    staged = git.paths("diff", "--cached", "-z", "-M", "--name-status", "--diff-filter=R")
+    steps = dict(zip(staged[1::3], staged[2::3], strict=False))
+    asked: set[str] = set()
+    for _ in range(_MAX_HOPS):
+        ends = {latest_name(path, steps, git.root) for path in wanted} - asked
+        ends = {path for path in ends if not _exists(git.root, path)}
+        if not ends:
+            break
+        asked |= ends
+        feed = "HEAD\n--\n" + "".join(f"{path}\n" for path in ends)
+        removals = ("log", "--format=%H", "--no-renames", "--diff-filter=D", _MAX_COMMITS)
+        for commit in read_commits(git, git.text(*removals, "--stdin", feed=feed).split()):
+            steps = commit.renames | steps  # newest first, and the newest holds
+            fates.deleted.update(commit.deleted)
+    names = {path: latest_name(path, steps, git.root) for path in wanted}
+    fates.moves = {old: new for old, new in names.items() if _exists(git.root, new)}
+    fates.deleted = {old for old, new in names.items() if new in fates.deleted} - set(fates.moves)
+    return fates
+
+
+def latest_name(path: str, steps: Mapping[str, str], root: str) -> str:
+    """Follow renames until a file exists. History may rename in a circle."""
+    seen = set()
+    while path in steps and path not in seen and not _exists(root, path):
+        seen.add(path)
+        path = steps[path]
+    return path
+
+
+def follow_renames(engine: Engine) -> int:
+    """Bring lessons and episodes up to date with this checkout. Returns how many were moved."""
+    root = engine.project.root
+    where = Filter(kinds=("lesson", "episode"), layers=("local", "project"))
+    citing: dict[str, list[str]] = {}
+    states: dict[str, dict[str, object]] = {}
+    for memory in engine.select(where):
+        for path in staleness.checked_paths(memory):
+            if path in citing or not _exists(root, path):
+                citing.setdefault(path, []).append(memory.id)
+                states.setdefault(path, staleness.cited(memory).get(path, {}))
+    if not citing or not engine.project.common_dir:
+        return 0
+
+    git = Git(root)
+    new_files = git.paths("ls-files", "-z", "--others", "--exclude-standard")[:_MAX_NEW_FILES]
+    new_files += git.paths("diff", "--cached", "-z", "--name-only", "--no-renames")[:_MAX_NEW_FILES]
+    situation = derive_id(git.commit(), repr(citing), *new_files)
+    if load_state(engine, "renames").get("situation") == situation:
+        return 0
+    fates = trace(git, citing)
+    for path in citing.keys() - fates.moves.keys():
+        found = staleness.locate(path, states[path], root) or _double(states[path], new_files, root)
+        if found:
+            fates.moves[path] = found
+
+    moved = {id for path in fates.moves for id in citing[path]}
+    engine.update_many(moved, partial(move_citations, fates.moves))
+    for path in fates.deleted - fates.moves.keys():
+        for id in citing[path]:
+            if (cited_by := engine.find(id)) and path not in staleness.cited(cited_by):
+                engine.update(id, partial(_mark_seen, path))
+    save_state(engine, "renames", situation=situation)
+    return len(moved)
+
+
+def move_citations(moves: Mapping[str, str], memory: Memory) -> None:
+    """The old name stays as an alias, for the branches that still use it."""
+    states = staleness.cited(memory)
+    for old in memory.file_refs:
+        if new := moves.get(old):
+            state = states.pop(old, {})
+            aliases = [name for name in state.get("aliases", []) if name != new]
+            states[new] = state | {"aliases": [old, *aliases][:_MAX_HOPS]}
+            memory.keys = [f"path:{new}" if key == f"path:{old}" else key for key in memory.keys]
+    memory.file_refs = list(dict.fromkeys(moves.get(path, path) for path in memory.file_refs))
+    memory.metadata[staleness.CITED] = states
+
+
+def _mark_seen(path: str, memory: Memory) -> None:
+    """Git vouches that the file was here once, so it is gone rather than unknown."""
+    memory.metadata[staleness.CITED] = staleness.cited(memory) | {path: {}}
+
+
+def _double(state: dict[str, object], candidates: list[str], root: str) -> str | None:
+    """A file moved without git's knowledge is told by its lines."""
+    lines = state.get("lines")
+    if not isinstance(lines, int) or lines < _LEAST_LINES:
+        return None
+    files = (path for path in candidates if os.path.isfile(os.path.join(root, path)))
+    likeness = {path: staleness.likeness(state, os.path.join(root, path)) for path in files}
+    best = max(likeness, key=likeness.__getitem__, default=None)
+    return best if best and likeness[best] >= _LEAST_LIKENESS else None
+
+
+def _exists(root: str, path: str) -> bool:
+    return os.path.lexists(os.path.join(root, path))
