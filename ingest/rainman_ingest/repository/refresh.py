@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from filelock import Timeout
@@ -18,34 +17,28 @@ from rainman_ingest.repository.renames import follow_renames
 from rainman_ingest.repository.run import Progress, Report, no_progress, repository_lock
 from rainman_ingest.repository.tree import ingest_tree
 
-SOURCES = ("git", "files", "docs")
 BACKGROUND_COMMITS = 1_000
 BACKGROUND_FILES = 5_000
 BACKGROUND_DOCUMENTS = 500
 
-_EDIT_WAIT_SECONDS = 5
+_EDIT_WAIT_SECONDS = 1
 _COMMIT_WAIT_SECONDS = 120
 
 
 def ingest(
-    engine: Engine,
-    sources: Sequence[str],
-    *,
-    limit: int,
-    depth: int,
-    progress: Callable[[str], Progress] = lambda source: no_progress,
-) -> Iterator[tuple[str, Report]]:
-    """Each source's report, as it is finished."""
+    engine: Engine, source: str, *, limit: int, depth: int, progress: Progress = no_progress
+) -> Report:
+    """Read one source: "git", "files" or "docs"."""
     with repository_lock(engine):
-        for source in sources:
-            if source != "git":
-                files = DOCUMENTS if source == "docs" else SOURCE_FILES
-                yield source, ingest_tree(engine, files, depth=depth, progress=progress(source))
-            elif engine.project.common_dir:
-                yield source, history.ingest_commits(engine, limit, progress(source))
-            else:
-                yield source, Report()
+        if source != "git":
+            files = DOCUMENTS if source == "docs" else SOURCE_FILES
+            report = ingest_tree(engine, files, depth=depth, progress=progress)
+        elif engine.project.common_dir:
+            report = history.ingest_commits(engine, limit, progress)
+        else:
+            report = Report()
         follow_renames(engine)
+    return report
 
 
 def refresh_repository(engine: Engine) -> int:
@@ -88,10 +81,14 @@ def learn_commit(engine: Engine, revision: str = "HEAD") -> str:
     return ""
 
 
-def refresh_outline(engine: Engine, path: str) -> None:
-    """Bring one file's outline up to date, from the disk."""
+def refresh_outline(engine: Engine, path: str) -> bool:
+    """Bring one file's outline up to date. False if a long ingest was in the way."""
+    if not path.lower().endswith(SOURCE_FILES.suffixes):
+        return True
     with suppress(Timeout), repository_lock(engine, _EDIT_WAIT_SECONDS):
         ingest_tree(engine, SOURCE_FILES, only=[path])
+        return True
+    return False
 
 
 def _may_learn(engine: Engine) -> bool:

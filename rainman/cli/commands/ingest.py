@@ -1,0 +1,122 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from rainman.cli import options, output
+from rainman.cli.progress import progress
+from rainman_core.describe import one_line
+from rainman_core.engine import Engine
+
+if TYPE_CHECKING:
+    from rainman_ingest.repository.run import Progress, Report
+
+_NAMES = {"git": "git history", "files": "file structure", "docs": "documentation"}
+
+
+@click.command("ingest")
+@click.option("--git", is_flag=True, help="Commits: their messages, files, authors and dates.")
+@click.option("--files", is_flag=True, help="Source files: their purpose and public names.")
+@click.option("--docs", is_flag=True, help="Markdown and reStructuredText, by heading.")
+@click.option(
+    "-n",
+    "--limit",
+    type=click.IntRange(0),
+    default=50,
+    metavar="N",
+    help="Read the latest N commits (default 50; 0 for all).",
+)
+@click.option(
+    "--depth",
+    type=click.IntRange(0),
+    default=4,
+    metavar="N",
+    help="Read files at most N folders down (default 4).",
+)
+@click.option("--watch", is_flag=True, help="Keep files and docs current until Ctrl-C.")
+def command(limit: int, depth: int, watch: bool, **chosen: bool) -> None:
+    """Learn from the repository's history, source files and docs.
+
+    With no source named, it reads all three. A second run reads only what has changed, also after
+    Ctrl-C. Nothing is written to the work tree.
+
+    \b
+    Example:
+      rainman ingest --git --limit 0
+    """
+    engine = options.open_engine()
+    sources = [source for source in _NAMES if chosen[source]] or list(_NAMES)
+    if "git" in sources and not engine.project.common_dir:
+        output.tell(f"{engine.project.root} is not in a git repository, so it has no history")
+    if watch:
+        _watch(engine, sources, limit, depth)
+    else:
+        _ingest(engine, sources, limit, depth)
+
+
+def _ingest(engine: Engine, sources: list[str], limit: int, depth: int) -> None:
+    from rainman_ingest.repository.refresh import ingest
+
+    total = 0
+    for source in sources:
+        with _progress_bar(f"Reading {_NAMES[source]}") as advance:
+            report = ingest(engine, source, limit=limit, depth=depth, progress=advance)
+        output.say(f"Ingested {report.written} memories from {_NAMES[source]}")
+        for line in (_changes(report), _skips(report)):
+            if line:
+                output.say(output.dim(f"  {line}"))
+        total += report.written
+    output.say(f"\nTotal: {total} memories added")
+
+
+def _watch(engine: Engine, sources: list[str], limit: int, depth: int) -> None:
+    from rainman_ingest.repository.refresh import ingest
+    from rainman_ingest.repository.watch import changes
+
+    watched = [source for source in sources if source != "git"]
+    if not watched:
+        raise click.UsageError("--watch follows files and docs; for commits, set up the git hook.")
+    bursts = changes(engine.project.root)
+    next(bursts)  # the watch comes first, so that no change falls between it and the ingest
+    _ingest(engine, sources, limit, depth)
+    output.tell(f"watching {engine.project.root}; Ctrl-C stops")
+    with suppress(KeyboardInterrupt):
+        for _ in bursts:
+            for source in watched:
+                report = ingest(engine, source, limit=limit, depth=depth)
+                if report.written or report.retired:
+                    output.say(f"{_NAMES[source]}: {report.written} written, {report.retired} retired")
+
+
+@contextmanager
+def _progress_bar(label: str) -> Iterator[Progress]:
+    """The bar appears with the first step, when the total is known."""
+    with ExitStack() as stack:
+        steps, shown = [], 0
+
+        def advance(done: int, total: int) -> None:
+            nonlocal shown
+            if not steps:
+                steps.append(stack.enter_context(progress(label, total)))
+            for _ in range(shown, done):
+                steps[0]()
+            shown = done
+
+        yield advance
+
+
+def _changes(report: Report) -> str:
+    counts = {"retired": report.retired, "followed through a rename": report.renamed}
+    return ", ".join(f"{count} {what}" for what, count in counts.items() if count)
+
+
+def _skips(report: Report) -> str:
+    def described(reason: str, count: int) -> str:
+        example = one_line(report.examples[reason], 60)
+        return f"{count} {reason}" + (f" ({example}{', …' * (count > 1)})" if example else "")
+
+    reasons = [described(reason, count) for reason, count in report.skipped.most_common()]
+    return f"skipped: {', '.join(reasons)}" if reasons else ""
