@@ -11,7 +11,7 @@ from rainman_core import __version__
 # Each name is a module of rainman.cli.commands (with _ for -) that defines `command`.
 SECTIONS = {
     "Everyday": ["recall", "add", "list", "show", "forget", "status", "log"],
-    "Learning": ["pause", "resume"],
+    "Learning": ["ingest", "learn-commit", "pause", "resume"],
     "Looking after memories": ["context", "links", "export", "import"],
     "Teams": ["init"],
     "Setting up": ["serve"],

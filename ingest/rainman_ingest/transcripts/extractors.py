@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rainman_ingest.extractors.outlines import Outlines
 from rainman_ingest.transcripts.extractor import Extractor
 
-EXTRACTORS: tuple[type[Extractor], ...] = ()
+EXTRACTORS: tuple[type[Extractor], ...] = (Outlines,)

@@ -88,7 +88,9 @@ def _watch(engine: Engine, sources: list[str], limit: int, depth: int) -> None:
             for source in watched:
                 report = ingest(engine, source, limit=limit, depth=depth)
                 if report.written or report.retired:
-                    output.say(f"{_NAMES[source]}: {report.written} written, {report.retired} retired")
+                    output.say(
+                        f"{_NAMES[source]}: {report.written} written, {report.retired} retired"
+                    )
 
 
 @contextmanager

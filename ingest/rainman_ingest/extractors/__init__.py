@@ -1,0 +1,1 @@
+"""One small extractor for each kind of thing that a session teaches."""
