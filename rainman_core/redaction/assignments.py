@@ -8,19 +8,27 @@ from rainman_core.redaction.spans import Span, compiled
 
 _NAME_REST = r"[\w.-]{0,48}"
 _QUOTE = r"\\{0,3}[\"'`]"
+_TYPE = r"(?::[ ]?&?[A-Za-z]{3,9}|[ ]string)(?=[ ]=[ ]|=[\"'])"
+_SIGN = rf"(?:{_TYPE})?[ \t]{{0,40}}(?P<sign>:=|=>|\?=|=(?!=)|:(?!:))(?:\*\*(?= ))?[ \t]{{0,40}}"
+# A YAML block, or a value that a formatter moved down.
+_NEXT_LINE = r"[|>]-?\n[ \t]{1,40}|\n[ \t]{1,40}(?=[\"']|[!-9;<>-~]{6,160}(?:\n|$))"
+# An XML element, a name and value pair, or the next argument of a call.
+_PAIR = (
+    r"(?:</name>\s{0,40}<value)?>|(?:\s|\\n){1,40}value(?:=|:[ ])|,\s{1,40}\"value\":[ ]?"
+    r"|(?<=[\"']),[ ]?(?=[\"'])|\((?=[\"'])"
+)
 _SEPARATOR = (
     rf"(?:{_QUOTE})?\]?\*{{0,2}}"
-    r"(?:(?::[ ]?&?[A-Za-z]{3,9}|[ ]string)?[ \t]{0,40}(?P<sign>:=|=>|\?=|=(?!=)|:(?!:))"
-    r"(?:\*\*(?= ))?[ \t]{0,40}(?:[|>]-?\n[ \t]{1,40}|\n[ \t]{1,40}(?=[\"']))?"
-    r"|(?P<pair>(?:</name>\s{0,40}<value)?>|(?:\s|\\n){1,40}value(?:=|:[ ])|,\s{1,40}\"value\":[ ]?"
-    r"|(?<=[\"']),[ ]?(?=[\"'])|\((?=[\"']))"
-    r"|(?P<space>[ \t]{1,8}))"
+    rf"(?:{_SIGN}(?:{_NEXT_LINE})?|(?P<pair>{_PAIR})|(?P<space>[ \t]{{1,8}}))"
     rf"(?:(?:Bearer|Basic|Token)[ ])?(?:[bru@]?(?P<quote>{_QUOTE})(?:\"\"|'')?)?"
 )
 # A backslash or a quote inside a bare value, as opposed to one that ends it.
 _INNER = r"\\(?![n\"'\\])|[\"'](?<=\w.)(?=\w)"
+_DIRECTIVES = ("requirepass", "masterauth", "rootpw")
 _SETTER = r"(?:\b(?:ENV|ARG|setx?|setenv|export)|\bset -\w+|\bconfig(?:ure)? (?:set|--\w+))[ ]$"
 _NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred|auth"
+_SURELY_A_CREDENTIAL = r"(?i)(?:api|access|auth|secret|db).?(?:key|tok|pa)|^Pwd$"
+_SETS_BY_NAME = r"(?i)(?:set|put|def|env)[\w.]*\(.$"
 _SENTENCE = r"(?i)\b(?:pass\w+|secret|is|must|should|be|not|the|required|invalid|please|for|to)\b"
 
 
@@ -52,10 +60,10 @@ def is_secret_field(name: str, value: str) -> bool:
         return False
     if level == names.PASSWORD:
         return len(value) >= 3
-    if name.isupper() or compiled(
-        r"(?i)(?:api|access|auth|secret|db).?(?:key|tok|pa)|^Pwd$"
-    ).search(name):
+    if name.isupper() or compiled(_SURELY_A_CREDENTIAL).search(name):
         return len(value) >= 6 and " " not in value and not _is_setting(value)
+    if len(value) < 12 and name.lower() in ("auth", "authorization"):  # the name of a scheme
+        return ":" in value
     return values.looks_secret(value) or (values.looks_random(value) and " " not in value)
 
 
@@ -82,17 +90,9 @@ def _secret_after(text: str, stem: int, separator: re.Match[str]) -> Span | None
     if not names.strength(name) or not _assigns(lead, name, separator):
         return None
     start = separator.end()
-    quote = separator["quote"]
-    if quote:
-        pattern = rf"(?:(?!{re.escape(quote)})(?:\\.|[^\n]))*"
-        pattern = r"[^\n`]*" if quote == "`" else pattern
-    elif separator["pair"] and separator["pair"].endswith(">"):
-        pattern = r"[^<\s]*(?=</)"
-    else:
-        stop = "&#" if lead.endswith(("?", "&")) else ";" if lead.endswith(";") else ""
-        pattern = rf"(?:(?!;[A-Z][\w ]{{2,24}}=)[^\s\"'`\\{stop}]|{_INNER})*"
+    pattern = _value_pattern(lead, separator)
     sample = text[start : _end(pattern, text, start, values.SAMPLE)]
-    if quote:
+    if separator["quote"]:
         # `"password: " + value` closes a string rather than opening one.
         closes = compiled(r"[\s,);]|\\n|\+[A-Za-z_.]*(?:$|[\s+)])").match(sample)
         if closes or not is_secret_field(name, sample):
@@ -105,6 +105,17 @@ def _secret_after(text: str, stem: int, separator: re.Match[str]) -> Span | None
     return start, start + len(_trimmed(text[start : _end(pattern, text, start)]))
 
 
+def _value_pattern(lead: str, separator: re.Match[str]) -> str:
+    if quote := separator["quote"]:
+        return rf"(?:(?!{re.escape(quote)})(?:[^\n\\\"'`]+|\\.|[^\n]))*"
+    if (separator["pair"] or "").endswith(">"):
+        return r"[^<\s]*(?=</)"
+    # A URL's query and a connection string have separators of their own.
+    stop = "&#" if lead.endswith(("?", "&")) else ""
+    semicolon = "" if lead.endswith(";") else r"|;(?![A-Z][\w ]{2,24}=)"
+    return rf"(?:[^\s\"'`\\;{stop}]+{semicolon}|{_INNER})*"
+
+
 def _trimmed(value: str) -> str:
     return value.rstrip(",;.:)}]") if "(" not in value else value.rstrip(",;.")
 
@@ -112,24 +123,22 @@ def _trimmed(value: str) -> str:
 def _assigns(lead: str, name: str, separator: re.Match[str]) -> bool:
     """Whether the separator hands a value to the name, and does not merely follow it."""
     if separator["space"]:
+        if separator[0].startswith("`"):  # the name ends a code span, and a sentence goes on
+            return False
         if name.startswith("-"):
             return not name.startswith(("--no-", "--ask-", "--with-", "--show-", "--use-"))
-        directive = name in ("requirepass", "masterauth", "rootpw") or "_" in name
+        directive = name in _DIRECTIVES or ("_" in name and not name.startswith("test"))
         return bool(compiled(_SETTER).search(lead)) or (directive and not lead.strip())
     pair = separator["pair"] or ""
     if pair == "(":
         return bool(compiled(r"(?i)(?:^|\.)(?:set|with)_?[a-z]+$").search(name))
     if pair.rstrip() == ",":
-        return name.startswith("--") or bool(
-            compiled(r"(?i)(?:set|put|def|env)[\w.]*\(.$").search(lead)
-        )
+        return name.startswith("--") or bool(compiled(_SETS_BY_NAME).search(lead))
     if pair == ">":
         return lead.endswith("<")
+    if separator[0] == ":" and compiled(r"\w:$").search(lead):
+        return False  # a Maven coordinate, an ARN, a task's name
     # Test runners print `PASS: name`, and `/etc/passwd: ...` opens an error message.
-    if separator[0] == ":" and compiled(r"\w:$").search(
-        lead
-    ):  # a Maven coordinate, an ARN, a task's name
-        return False
     return separator["sign"] != ":" or not (name == "PASS" or lead.endswith(("/", "\\")))
 
 
@@ -142,6 +151,8 @@ def _is_bare_secret(lead: str, name: str, separator: re.Match[str], value: str, 
         return is_env and not compiled(r"(?i)[(\[]|env|conf|settings|self|this").search(value)
     if value.isdigit():
         return len(value) >= 4
+    if compiled(r"\d{1,3}[-+]\d{0,3}$").match(value):  # "Password: 8-64 characters"
+        return False
     if not values.is_wordy(value):
         return value.isascii() or separator[0] == "=" or any(map(str.isdigit, value))
     return is_env or _is_word_meant_literally(lead, name, separator, value, after)
@@ -153,6 +164,8 @@ def _is_word_meant_literally(
     in_code = after.startswith((",", ")", ";", "}", " }")) or lead.endswith("(")
     if in_code or (not name.isupper() and _is_reference(value)):
         return False
+    if separator["space"] and not name.startswith("-"):
+        return lead.endswith(("ENV ", "setx ")) or name in _DIRECTIVES
     if separator["space"]:
         # In a command, a flag follows the program or another flag's value, not "the" or "use".
         in_prose = compiled(r"(?i)(?:^|\b(?:the|an?|use|pass|with|add|so|and|or|of|for) |`)$")
@@ -175,11 +188,13 @@ def _is_setting(value: str) -> bool:
 
 
 def _is_generated(name: str, value: str) -> bool:
+    value = value.partition(",")[0]  # the first of a list speaks for the rest
     if len(value) < 16 or not compiled(r"[\w+/=%.~-]+$").match(value) or _is_setting(value):
         return False
     if compiled(r"(?:0x)?[0-9a-fA-F-]+$").match(value):
         # A hash or a UUID is a secret only as SOMETHING_KEY, or as a URL's signature.
-        return len(value) >= 32 and bool(compiled(r"(?i)..key$|-signature$|secret").search(name))
+        telling = compiled(r"(?i)..keys?$|-signature$|secret|token|salt")
+        return len(value) >= 32 and bool(telling.search(name))
     if compiled(r"(?:[a-z0-9_.]+[/-]){3}").match(value):  # a cache key or an object's path
         return False
     return values.looks_random(value) and any(len(run) >= 12 for run in re.split(r"[./]", value))

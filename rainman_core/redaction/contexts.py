@@ -14,6 +14,16 @@ def _generated(value: str) -> bool:
     return values.looks_secret(value) and values.looks_random(value)
 
 
+def _spoken_password(value: str) -> bool:
+    is_commit_or_call = compiled(r"[0-9a-f]{7,12}$|[a-z]+\(\d*$").match(value)
+    return values.looks_secret(value) and not is_commit_or_call
+
+
+def _spoken_token(value: str) -> bool:
+    is_name = compiled(r"[A-Za-z]+(?:[_/-][A-Za-z]*\d{0,3})+$").match(value)
+    return _spoken_password(value) and (not is_name or values.looks_random(value, 2.6))
+
+
 def _cookies(value: str) -> bool:
     pairs = value.split(";", 40)
     return MASK not in value and any(
@@ -29,10 +39,12 @@ _SAME_COMMAND = r"\b(?:[^\n|;]|(?<=\\)\n){0,300}?\s"
 _BREAK = r"(?:[\s\"',+>]|\\{1,4}[nr]){0,80}"
 _KEY_LABEL = r"[a-z0-9 ]{0,30}private key(?: block)?[ ]?-{3,5}"
 _SPOKEN = r"[\"'`*]{0,2}(?P<secret>[^\s\"'`]{0,255}[^\s\"'`.,;:)?*])"
-_NOUN = (
-    r"(?:pass(?:word|wd|phrase|code)|pwd?(?:(?<=\bpw)|(?<=\bpwd))|secret|token"
+_PASSWORD = r"p(?:ass(?:word|wd|phrase|code)|wd?(?:(?<=\bpw)|(?<=\bpwd)))"
+_TOKEN = (
+    r"(?:secret|token"
     r"|key(?:(?<=apikey)|(?<=api.key)|(?<=access.key)|(?<=secret.key)|(?<=license.key)))"
 )
+_IS = r"(?: (?:is|was|as|be)(?: (?:now|still|just|set to))?:?|:| [-|])"
 _PURPOSE = r"(?: (?:for|of|to|on)(?: [^\s:]{1,40}){1,4}?)?"
 
 # (words of which one must be present, pattern over the lower-cased text, test of the value)
@@ -69,7 +81,7 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
         lambda value: _given(value) and not compiled(r"[a-z_-]+\.?$|[A-Z_]+$").match(value),
     ),
     (("bearer ",), r"bearer (?P<secret>[\w+/=.~|%-]{11,}[\w=])", values.looks_secret),
-    (("cookie:",), r"cookie: {0,4}(?P<secret>[\w.-]{1,64}=(?:[^\s'\"]|(?<=;) )*)", _cookies),
+    (("cookie:",), r"cookie: {0,4}(?P<secret>[\w.-]{1,64}=(?:[^\s'\"]+|(?<=;) )*)", _cookies),
     (
         ("curl",),
         rf"curl{_SAME_COMMAND}(?:-[a-z]{{0,4}}u|--(?:proxy-)?user)"
@@ -88,6 +100,11 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
         lambda value: _given(value) and not compiled(r"\d{1,5}(?::\d+)?$").match(value),
     ),
     (("redis-cli",), rf"redis-cli{_SAME_COMMAND}-a {_argument()}", _given),
+    (("vault login",), rf"vault login {_argument()}", _generated),
+    (("ldap",), rf"ldap[a-z]{{3,7}}{_SAME_COMMAND}-w {_argument()}", _given),
+    (("zip -p ",), rf"zip -p {_argument()}", values.looks_secret),
+    (("smbclient",), rf"smbclient{_SAME_COMMAND}-u ?[^\s%]{{1,64}}%(?P<secret>[^\s'\"]+)", _given),
+    (("net user ",), rf"net user \S{{1,64}} {_argument('/')}", values.looks_secret),
     (("htpasswd",), rf"htpasswd -\w{{0,4}}b\w{{0,4}}(?: \S{{1,128}}){{1,2}} {_argument()}", _given),
     (("pass:",), rf"-pass(?:in|out)? pass:{_argument()}", _given),
     (("--password-stdin",), rf"\becho {_argument()} ?\|[^\n]{{0,200}}--password-stdin", _given),
@@ -112,22 +129,20 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
         _given,
     ),
     (("machine ",), r"\blogin \S{1,128}\s{1,16}password (?P<secret>\S+)", values.looks_secret),
-    (
-        ("pass", "pw", "secret", "token", "key"),
-        rf"{_NOUN}{_PURPOSE}"
-        rf"(?:(?: (?:is|was|to|as|be))(?: (?:now|still|just|set to))?:?|:| [-|]) {_SPOKEN}",
-        lambda value: values.looks_secret(value) and not compiled(r"[0-9a-f]{7,12}$").match(value),
-    ),
+    (("pass", "pw"), rf"{_PASSWORD}{_PURPOSE}(?:{_IS}| to|'s) {_SPOKEN}", _spoken_password),
+    (("secret", "token", "key"), rf"{_TOKEN}{_PURPOSE}{_IS}\s{{1,4}}{_SPOKEN}", _spoken_token),
+    ((" as the ", " as my "), rf"use {_SPOKEN}\W? as (?:the|my) (?:\w+ )?pass", _spoken_password),
+    (("key=", "sig=", "code="), r"[?&](?:key|sig|code)=(?P<secret>[\w%+/=.-]{20,})", _generated),
     (
         ("passw", "passphrase"),
-        rf"pass(?:word|phrase) {_SPOKEN}",
+        rf"pass(?:word|phrase)[ \t]{_SPOKEN}",
         lambda value: (
             values.looks_secret(value) and bool(compiled(r"(?![0-9a-f]+$)\w.*\d").match(value))
         ),
     ),
     (
         ("token ", "key ", "secret "),
-        rf"{_NOUN} {_SPOKEN}",
+        rf"{_TOKEN} (?:to )?{_SPOKEN}",
         lambda v: len(v) >= 20 and _generated(v),
     ),
 )

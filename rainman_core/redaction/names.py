@@ -12,7 +12,16 @@ STEMS = (
     *("sig", "salt", "sess", "bearer", "jwt", "_pat", "psk", "mnemonic"),
 )
 
-_PASSWORDS = ("password", "passwd", "passphrase", "passcode", "secret", "mnemonic", "psk")
+_PASSWORDS = (
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "passwort",
+    "secret",
+    "mnemonic",
+    "psk",
+)
 _FUSED = ("sshpass", "storepass", "keypass", "requirepass", "masterauth", "dbpass", "rootpw")
 _TOKENS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey")
 _SHORT = {"pass", "pwd", "pw", "auth", "authorization", "credential", "credentials", "creds"}

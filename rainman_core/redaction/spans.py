@@ -14,7 +14,7 @@ def compiled(pattern: str) -> re.Pattern[str]:
 
 def mask(text: str, spans: list[Span]) -> str:
     """Replace the spans. Those that overlap or touch become one mask."""
-    pieces = []
+    pieces: list[str] = []
     done = 0
     for start, end in sorted(spans):
         if start > done or not pieces:

@@ -8,7 +8,7 @@ SAMPLE = 160
 _STAND_IN = (
     r"\$[{(]|\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:$|[\s:./@\\-])|%\w+%|%[sdvq]$|%\("
     r"|[#@]?\{\{|[#@]?\{[\w.\[\]'\"()]*(?:\}|$)|<[\w .:/|-]*(?:>|$)|<%|\[[A-Za-z _-]*\]?$"
-    r"|[ -/:-@\[-`{-~xX•●…]*$|![A-Z][a-z]+$|![a-z]+$|[\w-]{0,16}(?:\.\.\.|…|\*\*\*|[_-][xX]{3,}$)"
+    r"|[ -/:-@\[-`{-~xX•●…]*$|![A-Z][a-z]+$|![a-z]+$|[\w-]{0,16}(?:\.\.\.|…|\*\*\*|[_.-][xX]{3,}$)"
     r"|(?i:(?:[a-z]{1,8}[_-]){0,2}(?:your|insert|replace|enter)[a-z_ -]*$|[a-z_-]*[_-]here$)"
 )
 _PLAIN_WORDS = frozenset(
@@ -24,17 +24,21 @@ _FILE = r"[\w./\\-]+\.(?:pem|key|json|txt|ya?ml|xml|py|[jt]sx?|go|java|rs|rb|exs
 _DOT = r"(?:\??\.|::|->)"
 _CODE = (
     rf"[&*@:(\[!]{{0,2}}[A-Za-z_]\w*(?:{_DOT}[A-Za-z_]\w*)*(?:\?\.|!)?"
-    r"(?:\((?:[\w.,=*]*\)[)!?]*(?:$|[.\[])|[A-Za-z_.:]*(?:$|[(\[]))|\[[A-Za-z_]*(?:\]|$)"
+    r"(?:\((?:[\w.,=*]*\)[)!?]*(?:$|[.\[])|[A-Za-z_.:]*(?:$|[(\[]))|\[[A-Za-z_]*(?:[+-]?\d)?(?:\]|$)"
     r"|<[A-Za-z]+[<>,]|\{[A-Za-z]*(?:=|$))"
     rf"|[&*@]?[A-Za-z_]\w*(?:{_DOT}[A-Za-z_]+\d?)+!?$"
     r"|\([A-Za-z_]+(?:$|[):,])|[A-Z][a-z]+\d{1,2}Array|[\w.]+\(\)"
 )
 # A version, an algorithm, "32-byte" or "and/or".
 _TERM = (
-    r"(?i)(?:v?\d[\d.]*(?:-?[a-z]{1,8}\d?)?|\d+-[a-z-]+|[a-z]+(?:['/][a-z]+)+|[a-z-]+[)}\]]+"
+    r"(?i)(?:v?\d[\d.]*(?:-?[a-z]{1,8}\d?)?|v?\d+-[a-z-]+|[a-z]+(?:['/][a-z]+)+|[a-z-]+[)}\]]+"
     r"|[a-z]\d{1,2}[a-z](?:-[a-z]+)+"
-    r"|(?:sha|md|aes|aws|rsa|hs|rs|es|ed|base|utf|oauth|argon|pbkdf)-?\d{1,5}[a-z]{0,2}(?:-\w+)*)$"
+    r"|(?:sha|md|aes|aws|rsa|hs|rs|es|ed|base|utf|oauth|argon|pbkdf)-?\d{1,5}[a-z]{0,2}(?:[.-]\w+)*)$"
 )
+_VERSION_OR_DATE = (
+    r"[~^<>=v]{0,2}\d{1,4}(?:\.\d{1,4}){1,3}(?:$|[-+:][\w.:-]+$)|\d{4}-\d\d-\d\d(?:$|T)"
+)
+_HEX = r"[0-9a-f]{24,}$"
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
 
 
@@ -69,17 +73,15 @@ def is_wordy(value: str) -> bool:
 def looks_random(value: str, piece_length: float = 3.3) -> bool:
     """Names are made of words, while generated text changes case or kind every other character."""
     pieces = compiled(_PIECE).findall(value[:SAMPLE])
-    length = sum(map(len, pieces))
-    if length < 12:
+    joined = "".join(pieces).lower()
+    if len(joined) < 12:
         return False
-    if length / len(pieces) < piece_length or compiled(r"[0-9a-f]{24,}$").match(value):
-        return True
-    longest = max(pieces, key=len).lower()
-    return (
-        len(longest) >= 16
-        and longest.isalpha()
-        and sum(map(longest.count, "aeiou")) < (len(longest) / 4)
-    )
+    # Words are about two fifths vowels, and random letters one fifth.
+    if sum(map(joined.count, "aeiou")) < len(joined) / 4:
+        if max(map(len, pieces)) >= 16 and not joined.isdigit():
+            return True
+        piece_length *= 1.7 if value.isalnum() else 1
+    return len(joined) / len(pieces) < piece_length or bool(compiled(_HEX).match(value))
 
 
 def looks_secret(value: str) -> bool:
@@ -93,6 +95,4 @@ def looks_secret(value: str) -> bool:
 
 
 def is_version(value: str) -> bool:
-    return bool(
-        compiled(r"[~^<>=v]{0,2}\d{1,4}(?:\.\d{1,4}){1,3}(?:$|[-+:][\w.:-]+$)").match(value)
-    )
+    return bool(compiled(_VERSION_OR_DATE).match(value))
