@@ -1,7 +1,7 @@
 """What happened in a session, free of any one Claude Code release's record shapes.
 
-Text is raw: nothing here is redacted. Paths are as the agent wrote them, so usually absolute and
-perhaps in Windows form.
+Extractors get prose already redacted; commands, their output and edits are raw. Paths are as the
+agent wrote them, so usually absolute and perhaps in Windows form.
 """
 
 from __future__ import annotations
@@ -101,7 +101,7 @@ class ShellRun(ToolCall):
 class FileEdit(ToolCall):
     """A change that was made. A failed edit is a plain ToolCall."""
 
-    path: str
+    path: str  # empty, like the rest, for a sensitive file or in a private exchange
     old: str = ""
     new: str = ""
     created: bool = False

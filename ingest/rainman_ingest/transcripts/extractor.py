@@ -58,6 +58,8 @@ class Session:
 
     def relative(self, path: str) -> str | None:
         """A path from an event as memories name it, or None if it is outside the repository."""
+        if not path:
+            return None
         return relative_to(self.root, path) or self.engine.project.relative(path)
 
 

@@ -1,0 +1,75 @@
+"""The commands in a command line, each in a form that runs by itself."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rainman_ingest.commands import programs
+from rainman_ingest.commands.runs import Run
+from rainman_ingest.transcripts import paths
+
+LONGEST_FORM = 320
+
+_KEYWORDS = re.compile(r"(?:(?:if|then|else|elif|do|while|until|!|\{) +)*")
+_VARIABLE = re.compile(r"\$\{?(?:env:)?([A-Za-z_]\w{0,60})")
+_ASSIGNED = re.compile(r"\$?(?:env:)?([A-Za-z_]\w{0,60}) ?=")
+_LOOP_VARIABLE = re.compile(r"\b(?:for|foreach|read(?: -r)?) \(?\$?([A-Za-z_]\w{0,60})")
+_INPUT = re.compile(r" {0,3}<(?!<) {0,3}[^\s;&|]{1,200}")
+_PREPARES_SHELL = ("export", "source", ".", "nvm", "pyenv", "activate")
+
+
+@dataclass(frozen=True)
+class Form:
+    run: Run
+    text: str  # empty if it cannot be given whole: it is too long, or needs a loop or a pipe
+    folder: str
+
+
+def forms(command: str, runs: list[Run], shell: str, cwd: str) -> Iterator[Form]:
+    """Each run that does real work, behind the `source` or `export` that it relied on."""
+    preparations: list[str] = []
+    for run in runs:
+        text = run.text.replace("\\\n", " ")
+        text = text[_KEYWORDS.match(text).end() :]  # type: ignore[union-attr]
+        if run.program in _PREPARES_SHELL or run.name == "conda activate":
+            preparations.append(text)
+        elif does_work(run):
+            if redirect := _INPUT.match(command, command.find(run.text) + len(run.text)):
+                text += redirect[0]
+            whole = ("; " if shell == "PowerShell" else " && ").join(_needed(preparations, text))
+            usable = not (run.piped_into or "\n" in whole or len(whole) > LONGEST_FORM)
+            usable &= set(_LOOP_VARIABLE.findall(command)).isdisjoint(_VARIABLE.findall(whole))
+            yield Form(run, whole if usable else "", folder_of(run, cwd))
+
+
+def does_work(run: Run) -> bool:
+    """Not a look at a file or a change to one, which any agent can write again."""
+    if run.role in ("look", "change"):
+        generic = run.program in programs.LOOKS or run.program in programs.CHANGES
+        return not (generic or run.program.startswith(("get-", "$", "git")) or " " in run.program)
+    return run.role != "scratch" and run.program not in programs.SETS_UP
+
+
+def folder_of(run: Run, cwd: str) -> str:
+    """Where the shell stood. A folder that the command names itself (`make -C x`) is its own."""
+    folder = run.folder
+    for option, value in zip(run.arguments, [*run.arguments[1:], ""], strict=False):
+        name, equals, given = option.partition("=")
+        if name in programs.FOLDER_OPTIONS:
+            own = paths.portable(given if equals else value)
+            folder = folder.removesuffix(own).rstrip("/") if own else folder
+    if folder.startswith(("~", "$")):
+        return folder
+    return paths.portable(folder if paths.is_absolute(folder) else f"{cwd or '.'}/{folder}")
+
+
+def _needed(preparations: list[str], text: str) -> list[str]:
+    """A plain assignment is needed only by a command that reads the variable."""
+    parts = [text]
+    for preparation in reversed(preparations):
+        assigned = None if preparation.lower().startswith("$env:") else _ASSIGNED.match(preparation)
+        if not assigned or assigned[1] in _VARIABLE.findall(" ".join(parts)):
+            parts.insert(0, preparation)
+    return parts

@@ -1,0 +1,34 @@
+"""The digest: small, plain JSON, and the same however the reading was split up."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from rainman_ingest.transcripts.digest.commands import Commands
+from rainman_ingest.transcripts.digest.conversation import Conversation
+from rainman_ingest.transcripts.digest.work import Work
+from rainman_ingest.transcripts.events import Event
+
+if TYPE_CHECKING:
+    from rainman_core.redaction import Redactor
+
+
+@dataclass
+class Digest:
+    conversation: Conversation = field(default_factory=Conversation)
+    commands: Commands = field(default_factory=Commands)
+    work: Work = field(default_factory=Work)
+
+    @classmethod
+    def from_dict(cls, saved: dict[str, Any]) -> Digest:
+        return cls(
+            Conversation(**saved["conversation"]),
+            Commands(**saved["commands"]),
+            Work(**saved["work"]),
+        )
+
+    def feed(self, event: Event, root: str, redactor: Redactor) -> None:
+        self.conversation.feed(event, redactor)
+        self.commands.feed(event, root, redactor)
+        self.work.feed(event, root, redactor)

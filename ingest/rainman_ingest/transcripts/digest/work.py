@@ -1,0 +1,67 @@
+"""The plan, the task list, what runs in the background, and the files edited."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, TypedDict
+
+from rainman_ingest.language.sentences import shorten
+from rainman_ingest.transcripts import events, paths
+from rainman_ingest.transcripts.events import Event
+
+if TYPE_CHECKING:
+    from rainman_core.redaction import Redactor
+
+_MOST_FILES = 60
+_MOST_TASKS = 60
+_MOST_AGENTS = 30
+_PLAN_FOLDER = "/.claude/plans/"
+
+
+class AgreedPlan(TypedDict):
+    title: str
+    path: str
+    time: float
+
+
+class OpenTask(TypedDict):
+    subject: str
+    status: str
+    time: float
+
+
+@dataclass
+class Work:
+    plan: AgreedPlan | None = None
+    draft: str = ""  # the file that plan mode last wrote to
+    tasks: dict[str, OpenTask] = field(default_factory=dict)
+    agents: dict[str, str] = field(default_factory=dict)  # still running: id to description
+    files: list[str] = field(default_factory=list)  # the latest edit last
+
+    def feed(self, event: Event, root: str, redactor: Redactor) -> None:
+        match event:
+            case events.FileEdit(path=path) if _PLAN_FOLDER in paths.portable(path):
+                self.draft = path
+            case events.FileEdit(path=path) if name := paths.below(root, path):
+                self.files = [*(file for file in self.files if file != name), name][-_MOST_FILES:]
+            case events.Plan():
+                title = shorten(event.text.strip().partition("\n")[0].lstrip("# "), 120)
+                self.plan = AgreedPlan(title=title, path=event.path or self.draft, time=event.time)
+            case events.TaskChange():
+                self._change_tasks(event, redactor)
+            case events.Subagent(finished=False) if len(self.agents) < _MOST_AGENTS:
+                self.agents[event.agent_id] = shorten(redactor.text(event.description), 80)
+            case events.Subagent():
+                self.agents.pop(event.agent_id, None)
+
+    def _change_tasks(self, change: events.TaskChange, redactor: Redactor) -> None:
+        if change.whole_list:
+            self.tasks.clear()
+        for task in change.tasks:
+            old = self.tasks.get(task.id)
+            subject = shorten(redactor.text(task.subject), 140) or (old["subject"] if old else "")
+            status = task.status or (old["status"] if old else "")
+            if status not in ("pending", "in_progress") or not subject:
+                self.tasks.pop(task.id, None)
+            elif old or len(self.tasks) < _MOST_TASKS:
+                self.tasks[task.id] = OpenTask(subject=subject, status=status, time=change.time)

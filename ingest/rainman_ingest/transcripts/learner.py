@@ -1,0 +1,198 @@
+"""Learning: one function over a transcript, from a saved byte offset."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from rainman_core import files
+from rainman_core.errors import InvalidInput, StoreError
+from rainman_core.pause import is_paused
+from rainman_core.redaction import has_private
+from rainman_core.store.lock import locked
+from rainman_ingest.transcripts import state as states
+from rainman_ingest.transcripts.fields import as_text
+from rainman_ingest.transcripts.findings import Keeper, Learned
+from rainman_ingest.transcripts.payloads import payload_events
+from rainman_ingest.transcripts.reader import is_subagent_transcript
+from rainman_ingest.transcripts.reading import Reading, subagent_transcript
+
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+
+# Progress is saved and the lock let go this often, so a kill loses little and `forget` gets in.
+_SLICE_SECONDS = 5.0
+_BREATH_SECONDS = 0.03
+_ABANDONED_SECONDS = 6 * 3600
+
+
+def learn_session(
+    engine: Engine,
+    transcript_path: str | os.PathLike[str],
+    session_id: str = "",
+    *,
+    ended: bool = False,
+    source: str = "session",
+    from_start: bool = False,
+    on_progress: Callable[[int], object] | None = None,
+) -> Learned:
+    """Learn what is new in a session and its subagents. `on_progress` gets the session's offset.
+
+    `ended` closes the last turn, and waits for another learner; otherwise this returns at once
+    if one is already waiting its turn, since that one will read whatever is there.
+    """
+    path, learned = Path(transcript_path).absolute(), Learned()
+    if is_subagent_transcript(path):
+        in_session = path.parent.name == "subagents"
+        session_id, transcripts = session_id or path.parents[in_session].name, [path]
+    else:
+        session_id, transcripts = session_id or path.stem, [path]
+        transcripts += sorted(Path(subagent_transcript(str(path), "")).parent.glob("agent-*.jsonl"))
+    engine.state_dir()
+    for transcript in transcripts:
+        agent_id = transcript.stem[len("agent-") :] if is_subagent_transcript(transcript) else ""
+        learner = _Learner(engine, transcript, session_id, agent_id, source, learned)
+        learner.run(ended, from_start, None if agent_id else on_progress)
+    if ended:
+        states.remove_old_states(engine)
+    return learned
+
+
+def learn_payload(engine: Engine, payload: dict[str, Any]) -> Learned:
+    """Learn from a hook payload, in a session that has no transcript.
+
+    Claude Code writes no transcript until after the first prompt. So a prompt whose payload names
+    one is held back until the next payload shows that there will be none.
+    """
+    session_id, agent_id = as_text(payload.get("session_id")), as_text(payload.get("agent_id"))
+    name, learned = payload.get("hook_event_name"), Learned()
+    engine.state_dir()
+    with locked(states.state_path(engine, session_id, agent_id)):
+        state = states.load_state(engine, session_id, agent_id)
+        if state.cursor.offset:
+            return learned
+        reading = Reading(engine, state)
+        keeper = Keeper(engine, state, "session", learned)
+        waiting, state.held = state.held, []
+        fresh = not (waiting or state.root)
+        if name == "UserPromptSubmit" and payload.get("transcript_path") and fresh:
+            if not is_paused(engine):
+                private = has_private(as_text(payload.get("prompt")))
+                state.held = [payload | {"at": engine.now(), "private": private}]
+        else:
+            for each in [*waiting, payload]:
+                at = each["at"] if each is not payload else engine.now()
+                keeper.feed(reading.take(payload_events(each, at, engine.project.branch())))
+            if name in ("SessionEnd", "SubagentStop"):
+                keeper.finish()
+        states.save_state(engine, state)
+    return learned
+
+
+def unread_sessions(engine: Engine) -> Iterator[tuple[str, str, bool]]:
+    """What killed sessions left: the transcript, the session's id, and whether it is surely over.
+
+    Only sessions that a learner has seen are listed. Older ones are learned when the user asks.
+    """
+    for state in states.saved_sessions(engine):
+        try:
+            status = os.stat(state.transcript)
+        except OSError:
+            continue
+        abandoned = engine.now() - status.st_mtime > _ABANDONED_SECONDS
+        if status.st_size != state.size or (abandoned and not state.ended):
+            yield state.transcript, state.session_id, abandoned
+
+
+def expect_session(engine: Engine, transcript_path: str, session_id: str) -> None:
+    """Note a session as it starts, so that it is caught up on even if it is killed unread."""
+    engine.state_dir()
+    with locked(states.state_path(engine, session_id)):
+        state = states.load_state(engine, session_id)
+        state.transcript = os.path.abspath(transcript_path)
+        states.save_state(engine, state)
+
+
+class _Learner:
+    def __init__(
+        self,
+        engine: Engine,
+        transcript: Path,
+        session_id: str,
+        agent_id: str,
+        source: str,
+        learned: Learned,
+    ) -> None:
+        self._engine = engine
+        self._transcript = transcript
+        self._ids = session_id, agent_id
+        self._source = source
+        self._learned = learned
+        self._path = states.state_path(engine, session_id, agent_id)
+
+    def run(
+        self, ended: bool, from_start: bool, on_progress: Callable[[int], object] | None
+    ) -> None:
+        state = states.load_state(self._engine, *self._ids)
+        size = files.size_in(files.stamp(str(self._transcript)))
+        if state.agent_id and size == state.size and state.ended >= ended and not from_start:
+            return
+        with self._open() as file:
+            while True:
+                with ExitStack() as held:
+                    if not self._lock(held, wait=ended or from_start):
+                        return
+                    if from_start:
+                        files.remove(self._path)
+                    from_start = False
+                    if self._read_slice(file, ended, on_progress):
+                        return
+                time.sleep(_BREATH_SECONDS)
+
+    def _open(self) -> BinaryIO:
+        try:
+            return open(self._transcript, "rb")
+        except OSError as error:
+            raise InvalidInput(f"cannot read {self._transcript}: {error.strerror}") from None
+
+    def _lock(self, held: ExitStack, wait: bool) -> bool:
+        """One learner reads and one waits. A third has nothing to add: the second reads later."""
+        with ExitStack() as queue:
+            try:
+                if not wait:
+                    queue.enter_context(locked(f"{self._path}.queue", timeout=0))
+            except StoreError:
+                return False
+            held.enter_context(locked(self._path))
+        return True
+
+    def _read_slice(
+        self, file: BinaryIO, ended: bool, on_progress: Callable[[int], object] | None
+    ) -> bool:
+        """Whether the end was reached. Memories are committed first, and the offset after them."""
+        reading = Reading(self._engine, states.load_state(self._engine, *self._ids), file)
+        state, size = reading.state, os.fstat(file.fileno()).st_size
+        keeper = Keeper(self._engine, state, self._source, self._learned)
+        stop, complete = time.monotonic() + _SLICE_SECONDS, True
+        for batch in reading.batches(file):
+            keeper.feed(batch)
+            state.ended &= not batch
+            if on_progress:
+                on_progress(state.cursor.offset)
+            if time.monotonic() > stop:
+                complete = False
+                break
+        if complete:
+            state.size = size
+        if complete and ended and not state.ended:
+            keeper.feed(reading.take(reading.reader(file).end_turn()))
+            keeper.finish()
+            state.ended = True
+        state.transcript = str(self._transcript)
+        state.checksum = states.checksum(file, state.cursor.offset)
+        states.save_state(self._engine, state)
+        return complete

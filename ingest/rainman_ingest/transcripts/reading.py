@@ -1,0 +1,73 @@
+"""One pass over a session's new events. The learner and the recovery brief both make one."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, BinaryIO
+
+from rainman_core.pause import pauses
+from rainman_ingest.transcripts import paths
+from rainman_ingest.transcripts.events import Event, Prompt
+from rainman_ingest.transcripts.reader import Cursor, Reader
+from rainman_ingest.transcripts.screen import Screen
+from rainman_ingest.transcripts.state import SessionState, load_state
+
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+
+
+def subagent_transcript(transcript: str, agent_id: str) -> str:
+    return os.path.join(transcript.removesuffix(".jsonl"), "subagents", f"agent-{agent_id}.jsonl")
+
+
+class Reading:
+    """Screens each event and keeps the digest up to date. It writes nothing."""
+
+    def __init__(self, engine: Engine, state: SessionState, file: BinaryIO | None = None) -> None:
+        if file and not (state.cursor.offset and state.fits(file)):
+            state = SessionState(state.session_id, state.agent_id)
+        self.state = state
+        self._engine = engine
+        self._redactor = engine.redactor
+        unseen: list[Iterable[float]] = [*pauses(engine)]
+        if state.agent_id:
+            parent = load_state(engine, state.session_id)
+            unseen += parent.secrecy.spans
+            state.root = state.root or parent.root
+        self._screen = Screen(self._redactor, state.secrecy, unseen)
+        if file:
+            self._recall_private_prompts(file)
+
+    def _recall_private_prompts(self, file: BinaryIO) -> None:
+        for offset in self.state.secrecy.offsets:
+            for event in next(Reader(file, Cursor(offset)).batches(), []):
+                if isinstance(event, Prompt):
+                    self._screen.hide(event.text)
+
+    def reader(self, file: BinaryIO) -> Reader:
+        return Reader(file, self.state.cursor, subagent=bool(self.state.agent_id))
+
+    def batches(self, file: BinaryIO) -> Iterator[list[Event]]:
+        offset = self.state.cursor.offset
+        for batch in self.reader(file).batches():
+            yield self.take(batch, offset)
+            offset = self.state.cursor.offset
+
+    def take(self, events: Iterable[Event], offset: int = 0) -> list[Event]:
+        state, taken = self.state, []
+        for raw in events:
+            if event := self._screen.admit(raw, offset):
+                state.root = state.root or self._root(event.cwd)
+                state.digest.feed(event, state.root, self._redactor)
+                taken.append(event)
+        return taken
+
+    def _root(self, launch_folder: str) -> str:
+        """A session from another worktree or machine is taken to have started at its root."""
+        root = self._engine.project.root
+        inside = launch_folder and paths.below(root, f"{os.path.realpath(launch_folder)}/.x")
+        if not inside or not os.path.isdir(launch_folder):
+            return launch_folder
+        # The root in the session's own spelling, which may pass through a symlink.
+        return paths.portable(launch_folder + "/.." * inside.count("/"))

@@ -1,0 +1,112 @@
+"""What may be seen of each event: nothing paused, private or from a sensitive file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+from rainman_core.redaction import has_private
+from rainman_ingest.transcripts import events
+from rainman_ingest.transcripts.events import Event
+from rainman_ingest.transcripts.fields import as_text
+
+if TYPE_CHECKING:
+    from rainman_core.redaction import Redactor
+
+_OPEN_END = 1e18
+_MOST_PRIVATE = 50
+_PROSE_FIELDS = ("text", "reply", "reason")
+_PRIVATE_SPAN = re.compile(r"<private(?:\s[^<>]{0,200})?>(.*?)(?:</private>|\Z)", re.I | re.DOTALL)
+_NOT_A_WORD = re.compile(r"\d|\w[@/_.:-]\w")
+
+
+@dataclass
+class Secrecy:
+    """Where a session was private. It holds times and offsets, never the text."""
+
+    hidden: bool = False  # the exchange in progress is private, or was partly paused
+    spans: list[list[float]] = field(default_factory=list)  # when exchanges were private
+    offsets: list[int] = field(default_factory=list)  # the lines that hold private prompts
+
+
+class Screen:
+    """Prose comes out redacted, because extractors cut it up and a secret can span the cut."""
+
+    def __init__(
+        self, redactor: Redactor, secrecy: Secrecy, unseen: Iterable[Iterable[float]]
+    ) -> None:
+        self._redactor = redactor
+        self._secrecy = secrecy
+        self._unseen = [tuple(span) for span in unseen]
+        self._private_texts: set[str] = set()
+
+    def admit(self, event: Event, offset: int = 0) -> Event | None:
+        if isinstance(event, events.Prompt):
+            event = self._enter(event, offset)
+        if any(start <= event.time < end for start, end in self._unseen):
+            self._secrecy.hidden = True
+            return None
+        if self._secrecy.hidden and not isinstance(event, events.Prompt | events.Refusal):
+            return self._bare(event)
+        if isinstance(event, events.ToolCall) and self._is_sensitive(event):
+            return _nameless_edit(event)
+        return self._cleaned(event)
+
+    def hide(self, prompt: str) -> None:
+        """The agent may repeat private text later on, whole or as a name or a number."""
+        for span in _PRIVATE_SPAN.findall(prompt):
+            words = (word.strip(".,;:!?\"'`()") for word in span.split()[:200])
+            self._private_texts.update(w for w in words if len(w) > 4 and _NOT_A_WORD.search(w))
+            if len(whole := span.strip().rstrip(".")) > 3:
+                self._private_texts.add(whole)
+
+    def _enter(self, prompt: events.Prompt, offset: int) -> events.Prompt:
+        secrecy, private = self._secrecy, prompt.private or has_private(prompt.text)
+        if not prompt.mid_turn:
+            secrecy.hidden = False
+            if secrecy.spans and secrecy.spans[-1][1] == _OPEN_END:
+                secrecy.spans[-1][1] = prompt.time
+        if private:
+            self.hide(prompt.text)
+            secrecy.offsets = [*secrecy.offsets[-_MOST_PRIVATE:], offset]
+            if not secrecy.spans or secrecy.spans[-1][1] != _OPEN_END:
+                secrecy.spans.append([prompt.time, _OPEN_END])
+            secrecy.hidden = True
+        return replace(prompt, private=secrecy.hidden)
+
+    def _bare(self, event: Event) -> Event | None:
+        """Any of the agent's words could repeat what is private, so only the outline is left."""
+        if isinstance(event, events.TurnEnd):
+            return replace(event, reply="", private=True)
+        if isinstance(event, events.Interrupt | events.Compaction):
+            return event
+        return _nameless_edit(event)
+
+    def _is_sensitive(self, call: events.ToolCall) -> bool:
+        if isinstance(call, events.ShellRun):
+            return self._redactor.prints_sensitive_file(call.command)
+        paths = (as_text(call.input.get(name)) for name in ("file_path", "notebook_path", "path"))
+        return any(path and self._redactor.is_sensitive_path(path) for path in paths)
+
+    def _cleaned(self, event: Event) -> Event:
+        changes: dict[str, Any] = {}
+        for name, value in vars(event).items():
+            if name == "input" and self._private_texts:
+                changes[name] = {}
+            elif isinstance(value, str) and name not in ("uuid", "cwd", "branch", "tool"):
+                findings = name == "output" and isinstance(event, events.Subagent)
+                prose = findings or name in _PROSE_FIELDS or has_private(value)
+                text = self._redactor.text(value) if prose else value
+                for private in sorted(self._private_texts, key=len, reverse=True):
+                    text = text.replace(private, "[private]")
+                changes[name] = text
+        return replace(event, **changes)
+
+
+def _nameless_edit(event: Event) -> Event | None:
+    """That something changed still matters: a check that passes next was not flaky."""
+    if not isinstance(event, events.FileEdit):
+        return None
+    return replace(event, path="", old="", new="", output="", input={})

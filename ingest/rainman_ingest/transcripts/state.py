@@ -1,0 +1,108 @@
+"""What is kept of a session between readings: one JSON file per session and per subagent."""
+
+from __future__ import annotations
+
+import os
+import zlib
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, BinaryIO
+
+from rainman_core import files
+from rainman_core.activity import safe_name
+from rainman_ingest.transcripts.digest.whole import Digest
+from rainman_ingest.transcripts.reader import Cursor
+from rainman_ingest.transcripts.screen import Secrecy
+
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+
+VERSION = 1
+KEPT_SECONDS = 45 * 86_400  # Claude Code keeps a transcript for 30 days by default
+_SAMPLE = 4096
+
+
+@dataclass
+class SessionState:
+    session_id: str
+    agent_id: str = ""
+    transcript: str = ""
+    checksum: int = 0  # of what was read, to notice another file at the same path
+    size: int = 0  # of the transcript when it was last read to its end
+    ended: bool = False
+    root: str = ""
+    last: list[Any] = field(default_factory=list)  # the latest event: uuid, time, cwd, branch
+    cursor: Cursor = field(default_factory=Cursor)
+    secrecy: Secrecy = field(default_factory=Secrecy)
+    digest: Digest = field(default_factory=Digest)
+    extractors: dict[str, dict[str, Any]] = field(default_factory=dict)
+    held: list[dict[str, Any]] = field(default_factory=list)  # see `learn_payload`
+
+    def fits(self, file: BinaryIO) -> bool:
+        """Whether the cursor is a place in this file, which may have shrunk or been replaced."""
+        return self.checksum == checksum(file, self.cursor.offset)
+
+
+def checksum(file: BinaryIO, offset: int) -> int:
+    size = min(offset, _SAMPLE)
+    position = file.tell()
+    file.seek(0)
+    head = file.read(size)
+    file.seek(offset - size)
+    tail = file.read(size)
+    file.seek(position)
+    return zlib.crc32(head + tail)
+
+
+def state_path(engine: Engine, session_id: str, agent_id: str = "") -> str:
+    name = safe_name(session_id) + (f".{safe_name(agent_id)}" if agent_id else "")
+    return os.path.join(_folder(engine), f"{name}.json")
+
+
+def load_state(engine: Engine, session_id: str, agent_id: str = "") -> SessionState:
+    return _load(state_path(engine, session_id, agent_id)) or SessionState(session_id, agent_id)
+
+
+def save_state(engine: Engine, state: SessionState) -> None:
+    saved = asdict(state)
+    for part in ("digest", "extractors", "held"):
+        saved[part] = engine.redactor.value(saved[part])
+    path = state_path(engine, state.session_id, state.agent_id)
+    files.write_json(path, {"version": VERSION} | saved)
+
+
+def saved_sessions(engine: Engine) -> Iterator[SessionState]:
+    """The sessions that have been read, subagents aside."""
+    for path in files.list_folder(_folder(engine)):
+        if os.path.basename(path).partition(".")[2] == "json" and (state := _load(path)):
+            yield state
+
+
+def remove_old_states(engine: Engine) -> None:
+    """A session resumed after this is read from its start again, which adds nothing twice."""
+    paths = files.list_folder(_folder(engine))
+    for path in paths:
+        owner = path.rpartition(".json")[0] + ".json"  # a lock is as old as its state
+        try:
+            if engine.now() - os.path.getmtime(owner if owner in paths else path) > KEPT_SECONDS:
+                os.remove(path)
+        except FileNotFoundError:
+            files.remove(path)
+
+
+def _folder(engine: Engine) -> str:
+    return os.path.join(engine.state_dir(create=False), "sessions")
+
+
+def _load(path: str) -> SessionState | None:
+    """None if it is missing, damaged or of another version: the transcript can be read again."""
+    saved = files.read_json(path)
+    if not isinstance(saved, dict) or saved.pop("version", None) != VERSION:
+        return None
+    try:
+        saved["cursor"] = Cursor(**saved["cursor"])
+        saved["secrecy"] = Secrecy(**saved["secrecy"])
+        saved["digest"] = Digest.from_dict(saved["digest"])
+        return SessionState(**saved)
+    except (KeyError, TypeError):
+        return None
