@@ -9,7 +9,7 @@ from rainman_core import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator
     from typing import Any
 
     from rainman_core.engine import Engine
@@ -39,22 +39,20 @@ class SessionLog:
         entry.update((name, value) for name, value in details.items() if value)
         files.append_line(self.path(), json.dumps(entry, separators=(",", ":")))
 
-    def record_push(self, why: str, ids: Iterable[str], chars: int, agent: str = "") -> None:
-        self.record("push", why=why, ids=list(ids), chars=chars, agent=agent)
-
     def pushes(self) -> list[dict[str, Any]]:
         return [entry for entry in self.entries() if entry.get("event") == "push"]
 
-    def in_context(self, agent: str = "") -> set[str]:
-        """The ids that this agent has been given since its context last started afresh."""
+    def window(self, agent: str = "") -> tuple[set[str], float]:
+        """The ids that this agent was given since its context last started afresh, and when."""
         ids: set[str] = set()
+        since = 0.0
         for entry in self.entries():
             if entry.get("agent", "") == agent:
                 if entry.get("event") == "window":
-                    ids.clear()
+                    ids, since = set(), entry["at"]
                 elif entry.get("event") == "push":
                     ids.update(entry.get("ids", ()))
-        return ids
+        return ids, since
 
 
 def session_logs(engine: Engine) -> Iterator[SessionLog]:

@@ -9,6 +9,10 @@ class InvalidInput(RainmanError, ValueError):
     """The caller's text, file or argument cannot be used."""
 
 
+class SettingsError(InvalidInput):
+    """A settings file cannot be used."""
+
+
 class NotFound(RainmanError, LookupError):
     """No memory, or more than one, has that id."""
 

@@ -8,7 +8,7 @@ import time
 
 from rainman_core import __version__, files
 from rainman_core.dirs import Dirs
-from rainman_core.errors import StoreError
+from rainman_core.errors import SettingsError, StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,11 @@ def log(where: str, error: BaseException) -> str:
         frames.append(f"{os.path.basename(code.co_filename)}:{trace.tb_lineno} {code.co_name}")
         trace = trace.tb_next
     # Other errors' messages may quote the prompt or a command.
-    detail = str(error) if isinstance(error, StoreError) else getattr(error, "strerror", "") or ""
+    detail = (
+        str(error)
+        if isinstance(error, StoreError | SettingsError)
+        else getattr(error, "strerror", "") or ""
+    )
     entry = {
         "at": round(time.time()),
         "version": __version__,

@@ -112,6 +112,8 @@ class Gate:
 
     def _fill_in(self, memory: Memory) -> None:
         memory.timestamp = memory.timestamp or self._now()
+        if (memory.kind, memory.category, memory.form) == ("lesson", "convention", ""):
+            memory.form = "rule"
         if not (memory.sentiment and memory.importance):
             sentiment, urgent = read_mood(memory.content)
             importance = min(IMPORTANCE[memory.category] + URGENCY_BONUS * urgent, 1.0)

@@ -10,7 +10,7 @@ import json
 import os
 
 from rainman_core import files
-from rainman_core.errors import InvalidInput
+from rainman_core.errors import SettingsError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -87,7 +87,7 @@ class Settings:
         # A bad value stops everything: to ignore it could switch off a denylist unnoticed.
         complaint = setting.complaint(value)
         if complaint:
-            raise InvalidInput(f"{path}: {name} must be {complaint}, not {json.dumps(value)[:60]}")
+            raise SettingsError(f"{path}: {name} must be {complaint}, not {json.dumps(value)[:60]}")
         if isinstance(value, list):
             value = [*self._values[name], *value]
         elif scope == "repository" and value is not False:
@@ -98,14 +98,14 @@ class Settings:
 def read_file(path: str) -> dict[str, Any]:
     try:
         if os.path.getsize(path) > MAX_FILE_BYTES:
-            raise InvalidInput(f"{path}: a settings file may be 1 MB at most")
+            raise SettingsError(f"{path}: a settings file may be 1 MB at most")
         text = files.read_text(path)
     except (FileNotFoundError, NotADirectoryError):
         return {}
     try:
         values = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"{path} is not valid JSON: {error}") from None
+        raise SettingsError(f"{path} is not valid JSON: {error}") from None
     if not isinstance(values, dict):
-        raise InvalidInput(f"{path} must hold a JSON object of settings")
+        raise SettingsError(f"{path} must hold a JSON object of settings")
     return {name.strip().lower(): value for name, value in values.items()}

@@ -196,6 +196,13 @@ class Store:
             found = self.find_many(chunk, where if where.layers else None)
             yield from (found[memory_id] for memory_id in chunk if memory_id in found)
 
+    def count(self, where: Filter) -> int:
+        def work() -> int:
+            counts = [layer.index.count_by("+kind", where) for layer in self.layers_for(where)]
+            return sum(sum(each.values()) for each in counts)
+
+        return self.reading(work)
+
     def problems(self) -> list[str]:
         """What was damaged or skipped, for the user to hear about."""
         return self.reading(lambda: [text for layer in self.layers for text in layer.problems()])

@@ -1,0 +1,117 @@
+"""One run of a hook: its payload, and what it has decided to say and to start."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from rainman_core import faults, notices
+from rainman_core.activity import SessionLog
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from typing import Any
+
+    from rainman_core.engine import Engine
+    from rainman_core.memory import Memory
+
+BUDGETS = {
+    "startup": 2_000,
+    "recovery": 4_000,
+    "prompt": 1_200,
+    "error": 1_200,
+    "file": 600,
+    "subagent": 800,
+}
+# From the other events a message for the user reaches the model, or nobody.
+_SHOW_NOTICES = ("SessionStart", "UserPromptSubmit", "PostToolUse")
+
+
+class Call:
+    def __init__(self, engine: Engine, payload: dict[str, Any]) -> None:
+        self.engine = engine
+        self.payload = payload
+        self.settings = engine.settings
+        self.event = self.text("hook_event_name")
+        self.agent = self.text("agent_id")
+        self.log = SessionLog(engine, self.text("session_id"))
+        self.jobs: list[str] = []  # for the worker; see `worker.JOBS`
+        self.waits_for_worker = False
+        self._context = ""
+        self._plain_text = ""
+
+    def text(self, field: str) -> str:
+        value = self.payload.get(field)
+        return value if isinstance(value, str) else ""
+
+    def may_push(self, why: str) -> bool:
+        return bool(self.settings[f"push.{why}"])
+
+    def has_transcript(self) -> bool:
+        return os.path.isfile(self.text("transcript_path"))
+
+    def learn(self) -> None:
+        if self.settings["learn"] and "learn" not in self.jobs:
+            self.jobs.append("learn")
+
+    def unseen(self, memories: Iterable[Memory], *, own_too: bool = False) -> list[Memory]:
+        """Those that may be pushed, and that the agent does not have in its context already.
+
+        What was learned from this very context is in it, and only `own_too` repeats it.
+        """
+        candidates = list(memories)
+        if not candidates:
+            return []
+        from rainman_core import staleness
+
+        pushed, since = self.log.window(self.agent)
+        own = "" if own_too or self.agent else f"session:{self.text('session_id')}"
+        return [
+            memory
+            for memory in {memory.id: memory for memory in candidates}.values()
+            if memory.id not in pushed
+            and not (own in memory.keys and memory.timestamp >= since)
+            and (memory.form == "rule" or staleness.check(memory, self.engine.project).pushable)
+        ]
+
+    def push(self, why: str, memories: list[Memory], heading: str = "", omitted: int = 0) -> None:
+        if memories:
+            from rainman_hooks.wording import listing
+
+            self.say(why, *listing(self.engine, memories, BUDGETS[why], heading, omitted))
+
+    def say(self, why: str, body: str, ids: Iterable[str]) -> None:
+        if body:
+            from rainman_hooks.wording import wrap
+
+            self._context = wrap(body)
+            self.record("push", why=why, ids=list(ids), chars=len(self._context))
+
+    def say_plainly(self, why: str, text: str) -> None:
+        """For an event that takes no JSON."""
+        self._plain_text = text
+        self.record("push", why=why, chars=len(text))
+
+    def record(self, event: str, **details: object) -> None:
+        try:
+            self.log.record(event, agent=self.agent, **details)
+        except OSError as error:  # a store that cannot be written can still speak
+            faults.log(self.event, error)
+
+    def finish(self) -> str:
+        """Start the background work, and return what to print."""
+        if self.jobs or self.engine.store.lagging:
+            from rainman_hooks.spawn import start_worker
+
+            start_worker(self)
+        reply: dict[str, Any] = {}
+        if self._context:
+            output = {"hookEventName": self.event, "additionalContext": self._context}
+            reply["hookSpecificOutput"] = output
+        waiting = (
+            notices.take(self.engine) if self.event in _SHOW_NOTICES and not self.agent else []
+        )
+        if waiting:
+            reply["systemMessage"] = "\n".join(waiting)
+        return json.dumps(reply) if reply else self._plain_text

@@ -1,0 +1,28 @@
+"""What the worker does, in this order, when a session starts or ends. Each may fail alone."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from rainman_core import files, notices
+from rainman_core.engine import Engine
+from rainman_core.memory import derive_id
+
+_KEEP_ACTIVITY_DAYS = 90
+
+
+def report_problems(engine: Engine) -> None:
+    for problem in (engine.store.problems() + engine.settings.unknown)[:3]:
+        notices.leave_once(engine, f"problem-{derive_id(problem)}", f"Rainman: {problem}")
+
+
+def drop_old_activity(engine: Engine) -> None:
+    oldest = engine.now() - _KEEP_ACTIVITY_DAYS * 86_400
+    for path in files.list_folder(os.path.join(engine.state_dir(), "activity")):
+        if os.path.getmtime(path) < oldest:
+            files.remove(path)
+
+
+AT_SESSION_START: list[Callable[[Engine], object]] = [report_problems, drop_old_activity]
+AT_SESSION_END: list[Callable[[Engine], object]] = []

@@ -1,0 +1,44 @@
+"""UserPromptSubmit: the fix for a pasted error, or what bears on the prompt. Usually nothing."""
+
+from __future__ import annotations
+
+from rainman_ingest.transcripts.machine_text import typed_text
+
+from rainman_core.filters import Filter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rainman_hooks.call import Call
+
+_REMEMBER = "/rainman:remember"
+_MOST_PUSHED = 3
+
+
+def handle(call: Call) -> None:
+    prompt = typed_text(call.text("prompt"))
+    if prompt.startswith("/rainman:"):
+        if prompt.split(None, 1)[0] == _REMEMBER and len(prompt) > len(_REMEMBER):
+            call.jobs.append("remember")
+    elif prompt:
+        if not call.has_transcript():
+            call.learn()
+        call.engine.store.reading(lambda: _push(call, prompt))
+
+
+def _push(call: Call, prompt: str) -> None:
+    if not call.engine.store.layers:
+        return
+    if call.may_push("error"):
+        from rainman_hooks.error_push import known_fixes
+
+        fixes = call.unseen(known_fixes(call.engine, prompt), own_too=True)
+        if fixes:
+            call.push(
+                "error", fixes[:_MOST_PUSHED], "The error in this prompt has been seen before."
+            )
+            return
+    if call.may_push("prompt"):
+        from rainman_core.search.confidence import sure_hits
+
+        hits = sure_hits(call.engine, prompt, Filter())[:_MOST_PUSHED]
+        call.push("prompt", call.unseen(hit.memory for hit in hits))

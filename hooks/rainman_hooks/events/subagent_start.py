@@ -1,0 +1,15 @@
+"""SubagentStart: the standing rules, which a subagent would not otherwise see."""
+
+from __future__ import annotations
+
+from rainman_hooks.rules import standing_rules, unread_rules
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rainman_hooks.call import Call
+
+
+def handle(call: Call) -> None:
+    if call.may_push("subagent"):
+        rules = call.unseen(standing_rules(call.engine), own_too=True)
+        call.push("subagent", rules, omitted=unread_rules(call.engine))

@@ -1,0 +1,72 @@
+"""PostToolUse and PostToolUseFailure: a returning error's fix, a file's warnings, and learning."""
+
+from __future__ import annotations
+
+import os
+
+from rainman_core import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rainman_hooks.call import Call
+
+_SHELLS = ("Bash", "PowerShell")
+_CALLS_BETWEEN_READINGS = 20
+_MOST_PUSHED = 3
+
+
+def handle(call: Call) -> None:
+    given = _mapping(call.payload.get("tool_input"))
+    path = given.get("file_path") or given.get("notebook_path")
+    if call.text("tool_name") in _SHELLS:
+        _after_command(call, str(given.get("command", "")))
+    elif isinstance(path, str) and call.may_push("file"):
+        from rainman_hooks.file_warnings import warnings_for
+
+        call.push("file", call.unseen(warnings_for(call.engine, path)), "About this file:")
+    if not call.has_transcript() or _count_call(call) >= _CALLS_BETWEEN_READINGS:
+        call.learn()
+    if call.jobs:
+        files.remove(call.log.path(".calls"))
+
+
+def _after_command(call: Call, command: str) -> None:
+    from rainman_ingest.commands.verdict import has_failed
+
+    if call.payload.get("is_interrupt"):
+        return
+    shell, output = call.text("tool_name"), _output(call)
+    failing = call.log.path(".failing")
+    if has_failed(command, output, call.event == "PostToolUseFailure", shell):
+        call.learn()
+        if call.may_push("error"):
+            from rainman_hooks.error_push import known_fixes
+
+            fixes = call.unseen(known_fixes(call.engine, output, command), own_too=True)
+            call.push("error", fixes[:_MOST_PUSHED], "This error has been seen before.")
+        call.engine.state_dir()
+        files.append_line(failing, "")
+    elif os.path.exists(failing):
+        from rainman_ingest.commands.runs import parse
+
+        if any(run.role not in ("look", "scratch") for run in parse(command, shell)):
+            files.remove(failing)
+            call.learn()  # perhaps the fix
+
+
+def _output(call: Call) -> str:
+    response = call.payload.get("tool_response", call.payload.get("tool_output"))
+    parts = [call.text("error"), response, *map(_mapping(response).get, ("stdout", "stderr"))]
+    return "\n".join(part for part in parts if part and isinstance(part, str))
+
+
+def _count_call(call: Call) -> int:
+    """One byte for each call since the transcript was last read."""
+    call.engine.state_dir()
+    return files.append_line(call.log.path(".calls"), "")
+
+
+def _mapping(value: object) -> dict[str, Any]:
+    return value if isinstance(value, dict) else {}

@@ -1,0 +1,96 @@
+"""Every hook's way in: payload on stdin, reply on stdout, and exit 0 in time whatever happens."""
+
+from __future__ import annotations
+
+import _thread
+import json
+import os
+import sys
+import time
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, NoReturn
+
+    from rainman_core.engine import Engine
+
+DEADLINE_SECONDS = 1.8  # with Python's own start, under two
+MAX_PAYLOAD_BYTES = 64 << 20
+_PAUSED = "Rainman is paused; `rainman resume` ends the pause."
+_MODULES = {
+    "SessionStart": "session_start",
+    "UserPromptSubmit": "prompt",
+    "PostToolUse": "tool_use",
+    "PostToolUseFailure": "tool_use",
+    "SubagentStart": "subagent_start",
+    "PreCompact": "pre_compact",
+    "Stop": "stop",
+    "SubagentStop": "stop",
+    "SessionEnd": "stop",
+}
+
+
+def main(default_event: str = "") -> NoReturn:
+    where = ["hook"]
+    try:
+        # A thread, unlike a signal, also ends a wait inside SQLite, and works on Windows.
+        _thread.start_new_thread(_watch_deadline, (where,))
+        raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES)
+        payload = json.loads(raw)
+        event = payload["hook_event_name"] = payload.get("hook_event_name") or default_event
+        if event in _MODULES:
+            where[0] = event
+            reply = _answer(payload, raw)
+            if reply:
+                sys.stdout.buffer.write(reply.encode() + b"\n")
+                sys.stdout.flush()
+    except BaseException as error:
+        _log_fault(where[0], error)
+    finally:
+        os._exit(0)  # the agent need not wait for the interpreter to tidy up
+
+
+def _answer(payload: dict[str, Any], raw: bytes) -> str:
+    from rainman_core.engine import Engine
+    from rainman_hooks.twins import is_second_copy
+
+    folder = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd") or os.getcwd()
+    engine = Engine(folder, patient=False)
+    if is_second_copy(raw, engine.dirs.cache):
+        return ""
+    return handle(engine, payload)
+
+
+def handle(engine: Engine, payload: dict[str, Any]) -> str:
+    """The reply to one event; empty if there is nothing to say."""
+    from rainman_core.pause import is_paused
+    from rainman_hooks import heartbeat
+    from rainman_hooks.call import Call
+
+    call = Call(engine, payload)
+    if not call.settings["enabled"]:
+        return ""
+    if is_paused(engine):
+        starting = call.event == "SessionStart" and payload.get("source") != "compact"
+        return json.dumps({"systemMessage": _PAUSED}) if starting else ""
+    module = __import__(f"rainman_hooks.events.{_MODULES[call.event]}", fromlist=["handle"])
+    try:
+        module.handle(call)
+        heartbeat.beat(engine.dirs.data, call.event)
+    except Exception as error:  # what is ready to be said or started still is
+        _log_fault(call.event, error)
+    return call.finish()
+
+
+def _watch_deadline(where: list[str]) -> None:
+    time.sleep(DEADLINE_SECONDS)
+    try:
+        _log_fault(where[0], TimeoutError(0, f"stopped after {DEADLINE_SECONDS} s"))
+    finally:
+        os._exit(0)
+
+
+def _log_fault(where: str, error: BaseException) -> None:
+    from rainman_core import faults
+
+    faults.log(where, error)

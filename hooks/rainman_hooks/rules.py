@@ -1,0 +1,25 @@
+"""The rules that hold in every session."""
+
+from __future__ import annotations
+
+from rainman_core.filters import Filter
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+    from rainman_core.memory import Memory
+
+_MOST_READ = 60  # more than any brief has room for
+USER_RULES = Filter(forms=["rule"], trusts=["user"])
+
+
+def standing_rules(engine: Engine) -> list[Memory]:
+    """This user's stated or confirmed rules: pinned, then most repeated, then newest."""
+    rules = engine.store.select(USER_RULES, _MOST_READ, "last_used")
+    confirmed = [rule for rule in rules if not rule.provisional]
+    return sorted(confirmed, key=lambda rule: (not rule.pinned, -min(rule.recall_count, 3)))
+
+
+def unread_rules(engine: Engine) -> int:
+    """How many more there are than `standing_rules` looks at."""
+    return max(engine.store.count(USER_RULES) - _MOST_READ, 0)

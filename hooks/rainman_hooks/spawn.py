@@ -1,0 +1,82 @@
+"""Starting the worker: detached, so that neither the agent nor the session's end waits for it."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from rainman_core import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from rainman_hooks.call import Call
+
+# Claude Code kills a SessionEnd hook after 1.5 s, and its children with it.
+_WAIT_SECONDS = 1.0
+_REINDEX_EVERY_SECONDS = 15
+_BULKY_FIELDS = ("tool_input", "tool_response", "error")
+
+
+def start_worker(call: Call) -> None:
+    """The job goes through a pipe, because a payload is not redacted yet and may not be stored."""
+    if not call.jobs and not _reindex_is_due(call.engine.dirs.cache):
+        return
+    payload = call.payload | {"received_at": call.engine.now()}
+    if call.has_transcript():
+        payload = {name: value for name, value in payload.items() if name not in _BULKY_FIELDS}
+    job = {"folder": call.engine.project.root, "jobs": call.jobs, "payload": payload}
+    reading, writing = os.pipe()
+    has_ended = _spawn([sys.executable, "-I", "-m", "rainman_hooks.worker"], reading)
+    os.close(reading)
+    with open(writing, "wb") as pipe:
+        pipe.write(json.dumps(job).encode())
+    until = time.monotonic() + _WAIT_SECONDS
+    while call.waits_for_worker and not has_ended() and time.monotonic() < until:
+        time.sleep(0.01)
+
+
+def _spawn(command: list[str], stdin: int) -> Callable[[], bool]:
+    if sys.platform != "win32":
+        try:
+            # Importing subprocess would cost the agent more than all the rest of most hooks.
+            actions = [
+                (os.POSIX_SPAWN_DUP2, stdin, 0),
+                (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+                (os.POSIX_SPAWN_DUP2, 1, 2),
+            ]
+            pid = os.posix_spawn(command[0], command, os.environ, file_actions=actions, setsid=True)
+            return lambda: os.waitpid(pid, os.WNOHANG)[0] != 0
+        except NotImplementedError:
+            pass  # this platform's posix_spawn cannot start a session
+    import subprocess
+
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+    process = subprocess.Popen(
+        command,
+        stdin=stdin,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=flags,
+    )
+    return lambda: process.poll() is not None
+
+
+def _reindex_is_due(cache: str) -> bool:
+    """During a long rebuild every hook finds the index behind, and one worker is enough."""
+    marker = os.path.join(cache, "reindex-started")
+    try:
+        if os.path.exists(marker):
+            if abs(time.time() - os.path.getmtime(marker)) < _REINDEX_EVERY_SECONDS:
+                return False
+            os.remove(marker)
+        files.append_line(marker, "")
+    except OSError:
+        return False
+    return True

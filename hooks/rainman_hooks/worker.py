@@ -1,0 +1,63 @@
+"""The process that a hook leaves behind for a moment, to do what the agent should not wait for."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from rainman_core import faults
+from rainman_core.engine import Engine
+from rainman_core.memory import Memory
+
+
+def _learn(engine: Engine, payload: dict[str, Any]) -> None:
+    from rainman_ingest.transcripts.learner import learn_from_hook
+
+    learn_from_hook(engine, payload)
+
+
+def _remember(engine: Engine, payload: dict[str, Any]) -> None:
+    """The agent saves the slash command's text too, but only a hook knows that the user typed it."""
+    from rainman_ingest.language.rules import rule_strength
+
+    text = payload["prompt"].split(None, 1)[1]
+    category = "convention" if rule_strength(text) else "note"
+    engine.add(Memory(text, category=category, trust="user", source="command"))
+
+
+def _chores(engine: Engine, payload: dict[str, Any]) -> None:
+    from rainman_hooks.chores import AT_SESSION_END, AT_SESSION_START
+
+    starting = payload["hook_event_name"] == "SessionStart"
+    for chore in AT_SESSION_START if starting else AT_SESSION_END:
+        _attempt(chore.__name__, partial(chore, engine))
+
+
+JOBS = {"learn": _learn, "remember": _remember, "chores": _chores}
+
+
+def run(engine: Engine, jobs: list[str], payload: dict[str, Any]) -> None:
+    _attempt("index", lambda: engine.store.reading(lambda: None))
+    for job in jobs:
+        _attempt(job, partial(JOBS[job], engine, payload))
+
+
+def _attempt(name: str, work: Callable[[], object]) -> None:
+    try:
+        work()
+    except Exception as error:
+        faults.log(f"background:{name}", error)
+
+
+def main() -> None:
+    job = json.loads(sys.stdin.buffer.read())
+    engine = Engine(job["folder"])
+    run(engine, job["jobs"], job["payload"])
+    engine.close()
+
+
+if __name__ == "__main__":
+    _attempt("start", main)

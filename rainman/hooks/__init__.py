@@ -1,0 +1,1 @@
+"""`python -m rainman.hooks`: any hook, chosen by the payload on stdin."""

@@ -1,0 +1,3 @@
+from rainman_hooks.main import main
+
+main()
