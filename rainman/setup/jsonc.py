@@ -72,7 +72,7 @@ class JsonDocument:
         node = dict(parent.children)[keys[-1]]
         start, end = len(self.text[: node.start].rstrip()), node.end
         comma = self._comma_after(node, parent)
-        if self.text[start - 1] != self._uncommented[start - 1]:
+        if self.text[start - 1] != self._uncommented[start - 1] and "\n" in self.text[start:end]:
             # What follows must not join the line of a comment that precedes.
             rest = self.text[max(end, comma + 1) :].lstrip(" \t")
             start = start if rest.startswith(("\r", "\n")) else node.start
@@ -99,7 +99,7 @@ class JsonDocument:
 
     def _splice(self, *edits: tuple[int, int, str]) -> None:
         text = self.text
-        for start, end, replacement in reversed(sorted(edits, key=lambda edit: edit[0])):
+        for start, end, replacement in sorted(edits, key=lambda edit: edit[0])[::-1]:
             text = text[:start] + replacement + text[end:]
         self._load(text)
 
