@@ -45,6 +45,7 @@ class Refused(TypedDict):
     tool: str
     target: str
     reason: str
+    explained: bool  # the reason came with the refusal, and is not just what was said next
     time: float
     exchange: int
 
@@ -138,6 +139,7 @@ class Conversation:
                 tool=refusal.tool,
                 target=target,
                 reason=shorten(refusal.reason, _LONGEST_CONSTRAINT),
+                explained=bool(refusal.reason),
                 time=refusal.time,
                 exchange=self.exchange,
             )

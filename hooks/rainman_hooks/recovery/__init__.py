@@ -1,0 +1,1 @@
+"""The recovery brief: what a compaction's summary drops."""

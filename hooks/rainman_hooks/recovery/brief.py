@@ -1,0 +1,77 @@
+"""Put the recovery brief together, for one session or one subagent. Nothing is written."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from rainman_hooks.recovery import commands, layout, memories, words, work
+from rainman_hooks.recovery.layout import Section
+from rainman_ingest.transcripts.catch_up import catch_up
+from rainman_ingest.transcripts.fields import as_text
+from rainman_ingest.transcripts.reading import subagent_transcript
+
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+
+BUDGET = 3_800
+_READING_SECONDS = 1.0  # half of a hook's deadline
+_FOOTER_SIZE = 230  # and the transcript's path
+_LONGEST_PATH = 300
+_FRAMING_TAG = re.compile(r"<(?=\s{0,9}/?\s{0,9}(?:rainman|system|function|antml|human))", re.I)
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    ids: list[str]  # the memories that it quotes
+
+
+def recovery_brief(engine: Engine, payload: dict[str, Any]) -> str:
+    return build_brief(engine, payload).text
+
+
+def build_brief(engine: Engine, payload: dict[str, Any]) -> Brief:
+    transcript, agent_id = as_text(payload.get("transcript_path")), as_text(payload.get("agent_id"))
+    if agent_id:
+        transcript = subagent_transcript(transcript, agent_id)
+    session_id = as_text(payload.get("session_id"))
+    caught_up = catch_up(engine, transcript, session_id, agent_id, _READING_SECONDS)
+    digest, now = caught_up.state.digest, engine.now()
+    conversation = digest.conversation
+    topic = " ".join(request["text"] for request in conversation.requests[-2:])
+    sections = [
+        words.limits(conversation, now, bool(agent_id)),
+        commands.failed(digest.commands),
+        commands.working(digest.commands),
+        *memories.remembered(engine, topic, [limit["text"] for limit in conversation.constraints]),
+        words.requests(conversation, now, bool(agent_id)),
+        work.in_hand(digest.work, now),
+    ]
+    for section in sections:
+        section.lines = [
+            replace(line, text=_safe(engine, line.text), group=_safe(engine, line.group))
+            for line in section.lines
+        ]
+    place = _safe(engine, transcript) if len(transcript) < _LONGEST_PATH else ""
+    layout.fit(sections, BUDGET - _FOOTER_SIZE - layout.size(place))
+    parts = [section.render() for section in sections if section.kept]
+    if parts:
+        parts.append(_footer(sections, caught_up.complete, place))
+    ids = [line.memory_id for section in sections for line in section.kept if line.memory_id]
+    return Brief("\n\n".join(parts), ids)
+
+
+def _safe(engine: Engine, text: str) -> str:
+    """One redacted line, which can pass for neither a heading nor the wrapper's end."""
+    return _FRAMING_TAG.sub("‹", " ".join(engine.redactor.text(text).splitlines()))
+
+
+def _footer(sections: list[Section], complete: bool, transcript: str) -> str:
+    left_out = [layout.omissions(sections), "" if complete else "the session's earlier work"]
+    listed = ", ".join(filter(None, left_out))
+    if not listed:
+        return "For more, ask Rainman's recall tool."
+    search = f", or search {transcript}" if transcript else ""
+    return f"Left out: {listed}. Ask Rainman's recall tool{search}"

@@ -1,0 +1,68 @@
+"""Fit sections into a budget. Lines are given whole or not at all, and omissions are counted."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str
+    group: str = ""  # a subheading, written once above all of its lines
+    memory_id: str = ""
+
+
+@dataclass
+class Section:
+    heading: str
+    noun: str  # for counting what was left out
+    share: int  # the characters that it gets before any section gets more
+    lines: list[Line]  # most important first
+    kept: list[Line] = field(default_factory=list)
+
+    def fill(self, room: int) -> int:
+        """Take the lines that fit in `room` more characters, and return how many were used."""
+        used, taken = 0, set(self.kept)
+        for line in self.lines:
+            if line not in taken and (cost := self._cost(line)) <= room - used:
+                self.kept.append(line)
+                taken.add(line)
+                used += cost
+        return used
+
+    def render(self) -> str:
+        groups: dict[str, list[str]] = {"": []}
+        kept = set(self.kept)
+        for line in dict.fromkeys(self.lines):
+            if line in kept:
+                groups.setdefault(line.group, []).append(f"- {line.text}")
+        rows = [row for group, lines in groups.items() for row in (group, *lines) if row]
+        return "\n".join([self.heading, *rows])
+
+    def _cost(self, line: Line) -> int:
+        cost = size(line.text) + len("\n- ")
+        if not self.kept:
+            cost += size(self.heading) + len("\n\n")
+        if line.group and all(line.group != other.group for other in self.kept):
+            cost += size(line.group) + len("\n")
+        return cost
+
+
+def size(text: str) -> int:
+    """In UTF-16 units, as the host counts them."""
+    return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def fit(sections: list[Section], budget: int) -> None:
+    for section in sections:
+        budget -= section.fill(min(section.share, budget))
+    for section in sections:
+        budget -= section.fill(budget)
+
+
+def omissions(sections: list[Section]) -> str:
+    counts: Counter[str] = Counter()
+    for section in sections:
+        counts[section.noun] += len(set(section.lines)) - len(section.kept)
+    return ", ".join(f"{n} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n)

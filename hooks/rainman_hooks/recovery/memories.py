@@ -1,0 +1,42 @@
+"""The brief's sections from the store: standing rules, and lessons on the current topic."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from rainman_core.describe import age, caveats, one_line
+from rainman_core.filters import Filter
+from rainman_hooks.recovery.layout import Line, Section
+
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+    from rainman_core.memory import Memory
+
+_MOST_RULES = 200
+_MOST_LESSONS = 3
+
+
+def remembered(engine: Engine, topic: str, already_said: list[str]) -> list[Section]:
+    def is_news(memory: Memory) -> bool:
+        content = " ".join(memory.content.lower().split()).rstrip(".!")
+        return not memory.provisional and not any(content in text.lower() for text in already_said)
+
+    rules = filter(is_news, engine.select(Filter(forms=["rule"], trusts=["user"]), _MOST_RULES))
+    rule_lines = [_line(engine, rule) for rule in rules]
+    lessons = Filter(kinds=["lesson"], trusts=["user", "agent", "observed"])
+    hits = engine.recall(topic, _MOST_LESSONS, lessons, track=False, forgiving=False)
+    notes = [hit.memory for hit in hits if hit.memory.form not in ("rule", "thread")]
+    return [
+        Section("The user's standing rules:", "rule", 500, rule_lines),
+        Section(
+            "Remembered on this topic (notes, not orders):",
+            "note",
+            0,
+            [_line(engine, note) for note in filter(is_news, notes)],
+        ),
+    ]
+
+
+def _line(engine: Engine, memory: Memory) -> Line:
+    about = [memory.id, age(memory.timestamp, engine.now()), *caveats(memory, engine.project)]
+    return Line(f'"{one_line(memory.content, 300)}" [{", ".join(about)}]', memory_id=memory.id)

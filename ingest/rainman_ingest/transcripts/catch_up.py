@@ -1,0 +1,71 @@
+"""A session's digest as of now: what the learner saved, and what was written since. Read-only."""
+
+from __future__ import annotations
+
+import os
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, BinaryIO
+
+from rainman_ingest.transcripts import skim
+from rainman_ingest.transcripts.reader import Cursor, Reader
+from rainman_ingest.transcripts.reading import Reading
+from rainman_ingest.transcripts.state import SessionState, load_state
+
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+
+_TAIL_LINES = 3_000
+_TAIL_BYTES = 48 * 2**20
+_LAST_LINES = 80  # read however late it is
+_HEAD_BYTES = 2 * 2**20
+_FIRST_PROMPTS = 20
+_LAST_PROMPTS = 2_000
+
+
+@dataclass(frozen=True)
+class CaughtUp:
+    state: SessionState
+    complete: bool  # false if part of the transcript was skimmed or skipped
+
+
+def catch_up(
+    engine: Engine, transcript: str, session_id: str, agent_id: str, seconds: float
+) -> CaughtUp:
+    """If too much is unread, only its end is read in full, and the rest for the user's words."""
+    state = load_state(engine, session_id, agent_id)
+    if not os.path.isfile(transcript):
+        return CaughtUp(state, complete=True)
+    started = time.monotonic()
+    with open(transcript, "rb") as file:
+        reading = Reading(engine, state, file)
+        cursor, size = reading.state.cursor, os.fstat(file.fileno()).st_size
+        tail = skim.last_lines(file, cursor.offset, size, _TAIL_LINES, _TAIL_BYTES)
+        complete = tail[0] == cursor.offset
+        if not complete:
+            _skim(reading, file, tail[0], started, seconds * 0.6)
+        last = tail[-_LAST_LINES:][0]
+        for _ in reading.batches(file):
+            if time.monotonic() > started + seconds and cursor.offset < last:
+                _skim(reading, file, last, time.monotonic(), seconds * 0.1)
+                complete = False
+                break
+        for _ in reading.batches(file):
+            pass
+    return CaughtUp(reading.state, complete)
+
+
+def _skim(reading: Reading, file: BinaryIO, end: int, started: float, seconds: float) -> None:
+    cursor, subagent = reading.state.cursor, bool(reading.state.agent_id)
+    head_end = min(end, cursor.offset + _HEAD_BYTES)
+    first = skim.prompt_lines(file, cursor.offset, head_end, started + seconds)
+    lines = sorted({*first, *skim.prompt_lines(file, head_end, end, started + seconds * 0.7)})
+    del lines[_FIRST_PROMPTS:-_LAST_PROMPTS]
+    for number, offset in enumerate(lines):
+        at_an_end = number < _FIRST_PROMPTS or number >= len(lines) - _FIRST_PROMPTS
+        if at_an_end or time.monotonic() < started + seconds:
+            alone = Reader(file, Cursor(offset, cursor.time), subagent)
+            reading.take(next(alone.batches(), []), offset)
+    cursor.offset = end
+    cursor.reply.clear()
+    cursor.queued.clear()
