@@ -1,0 +1,73 @@
+"""What a user can attach or invoke by hand: two resources and two prompts."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from urllib.parse import unquote
+
+from mcp import types
+
+from rainman_core.errors import InvalidInput, NotFound
+from rainman_core.filters import Filter
+from rainman_mcp import tools
+from rainman_mcp.listing import listing
+from rainman_mcp.tool import Call
+
+_BRIEF = "rainman://brief"
+_MEMORY = "rainman://memory/"
+
+RESOURCES = [
+    types.Resource(
+        uri=_BRIEF,
+        name="brief",
+        description="This project's standing rules and strongest lessons.",
+        mime_type="text/plain",
+    )
+]
+TEMPLATES = [
+    types.ResourceTemplate(
+        uri_template=_MEMORY + "{id}",
+        name="memory",
+        description="One memory, whole.",
+        mime_type="text/plain",
+    )
+]
+PROMPTS = [
+    types.Prompt(
+        name="before_task",
+        description="Recall what is known about a task before starting it.",
+        arguments=[types.PromptArgument(name="task", description="What to do", required=True)],
+    ),
+    types.Prompt(name="save_lessons", description="Save what this session has taught."),
+]
+_SAVE_LESSONS = """\
+Look back over this session for what would cost a later one time and cannot be read from the code:
+a decision and its reason, the root cause of a bug and its fix, an approach that failed and why, a
+convention that I asked for. Call remember once for each, with its category and files, in words that
+are clear on their own. Leave out progress reports, guesses and secrets. If there is nothing of the
+kind, say so and save nothing."""
+
+
+def read_resource(uri: str, call: Call) -> str:
+    engine = call.engine
+    if uri.rstrip("/") == _BRIEF:
+        rules = engine.select(Filter(forms=["rule"], trusts=["user"]), 10)
+        shown = {rule.id: rule for rule in rules if not rule.provisional}
+        shown |= {hit.memory.id: hit.memory for hit in engine.context(10)}
+        return listing(engine, list(shown.values()), "Current context:", "No memories yet.").text
+    if uri.startswith(_MEMORY):
+        memory = engine.get(unquote(uri.removeprefix(_MEMORY)))
+        return listing(engine, [memory], "One memory:", "").text
+    raise NotFound(f"there is no resource {uri[:200]}")
+
+
+def write_prompt(name: str, call: Call) -> str:
+    if name == "save_lessons":
+        return _SAVE_LESSONS
+    if name != "before_task":
+        raise NotFound(f"there is no prompt {name[:200]}")
+    task = call.text("task").strip()
+    if not task:
+        raise InvalidInput("before_task needs the argument task")
+    known = tools.recall(replace(call, arguments={"query": task})).text
+    return f"What Rainman holds on this task:\n\n{known}\n\nThe task: {task}"

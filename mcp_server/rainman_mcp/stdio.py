@@ -1,0 +1,61 @@
+"""The stdio transport, which answers what it has been asked and then never outstays its client."""
+
+from __future__ import annotations
+
+import os
+import signal
+import threading
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+
+_GRACE_SECONDS = 0.6
+_FLUSH_SECONDS = 0.2
+_POLL_SECONDS = 0.02
+
+
+def run(server: Server[Any]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # the reading thread cannot be interrupted
+    anyio.run(_serve, server)
+
+
+async def _serve(server: Server[Any]) -> None:
+    """The SDK drops unanswered requests at the end of input, which a piped script runs into."""
+    unanswered: set[types.RequestId | None] = set()
+    to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    replies, from_server = anyio.create_memory_object_stream[SessionMessage]()
+
+    async def pass_replies() -> None:
+        async for reply in from_server:
+            await stdout.send(reply)
+            if isinstance(reply.message, types.JSONRPCResponse | types.JSONRPCError):
+                unanswered.discard(reply.message.id)
+        await stdout.aclose()
+
+    async with stdio_server() as (stdin, stdout), anyio.create_task_group() as tasks:
+        tasks.start_soon(server.run, requests, replies, server.create_initialization_options())
+        tasks.start_soon(pass_replies)
+        async for item in stdin:
+            if isinstance(item, SessionMessage) and isinstance(item.message, types.JSONRPCRequest):
+                unanswered.add(item.message.id)
+            await to_server.send(item)
+        await _drain(unanswered)
+        # Ordinary shutdown would wait for a thread that is itself waiting for a lock. Writes are
+        # safe to kill at any moment.
+        threading.Timer(_FLUSH_SECONDS, os._exit, [0]).start()
+        await to_server.aclose()
+
+
+async def _drain(unanswered: set[Any]) -> None:
+    """Wait for as long as answers keep coming."""
+    while unanswered:
+        count = len(unanswered)
+        with anyio.move_on_after(_GRACE_SECONDS) as wait:
+            while len(unanswered) == count:
+                await anyio.sleep(_POLL_SECONDS)
+        if wait.cancelled_caught:
+            return

@@ -1,0 +1,162 @@
+"""The tools. Their arguments and first lines are those of rainman-memory's."""
+
+from __future__ import annotations
+
+import json
+
+from rainman_core import overview
+from rainman_core.describe import one_line
+from rainman_core.errors import InvalidInput
+from rainman_core.filters import Filter
+from rainman_core.gate import MAX_ITEMS
+from rainman_core.memory import CATEGORIES, LAYERS, Memory
+from rainman_ingest.commands.errors import find_errors
+from rainman_mcp.listing import listing, quoted
+from rainman_mcp.tool import FLAG, MAX_LIMIT, NUMBER, TEXT, TEXTS, Call, Reply, Tool
+
+MAX_QUERY = 500
+MAX_ERROR = 1_000
+NO_PROJECT = (
+    "no project is open, so only the global layer is available; the user can name one with "
+    "RAINMAN_PROJECT, or over HTTP with ?project=PATH"
+)
+_CATEGORY = TEXT | {"enum": list(CATEGORIES)}
+
+
+def recall(call: Call) -> Reply:
+    engine = call.engine
+    query, error = call.text("query")[:MAX_QUERY], call.text("error")[:MAX_ERROR]
+    named = engine.find(query.strip())
+    if named:
+        engine.record_use([named.id])
+        return listing(engine, [named], "Found 1 memories:", "")
+    category = call.text("category").strip().lower()
+    hits = engine.recall(
+        f"{query}\n{error}".strip(),
+        call.limit(5),
+        Filter(categories=[category] if category in CATEGORIES else []),
+        files=[engine.project.relative(path) or path for path in call.texts("files")[:MAX_ITEMS]],
+        keys=[line.key for line in find_errors(error or query)],
+    )
+    return listing(engine, hits, f"Found {len(hits)} memories:", "No memories found.")
+
+
+def remember(call: Call) -> Reply:
+    layer = call.choice("layer", LAYERS) or ("global" if call.flag("global") else "local")
+    if call.flag("global") and layer != "global":
+        raise InvalidInput(f"global and layer {layer} name different layers")
+    if layer != "global" and not call.has_project:
+        raise InvalidInput(f"nothing was saved: {NO_PROJECT}")
+    category = call.text("category").strip().lower() or "note"
+    notices = [] if category in CATEGORIES else ["the category is unknown, so it became note"]
+    saved = call.engine.add(
+        Memory(
+            call.text("content"),
+            category="note" if notices else category,
+            tags=call.texts("tags"),
+            file_refs=call.texts("file_refs") or call.texts("files"),
+            layer=layer,
+            source="mcp",
+            trust="agent",
+        )
+    )
+    memory = saved.memory
+    notices += [quoted(notice) for notice in dict.fromkeys(saved.notices)]
+    if not saved.created:
+        notices.append("this was already known, so the older memory was refreshed")
+    lines = [f"Remembered [{memory.category}]: {quoted(one_line(memory.content, 100))}"]
+    lines += [f"ID: {memory.id}", *(f"Note: {notice}" for notice in notices)]
+    data = {"id": memory.id, "category": memory.category, "layer": memory.layer}
+    return Reply("\n".join(lines), data | {"created": saved.created, "notices": notices})
+
+
+def context(call: Call) -> Reply:
+    hits = call.engine.context(call.limit(10))
+    return listing(call.engine, hits, "Current context:", "No memories yet.")
+
+
+def links(call: Call) -> Reply:
+    reference = call.text("ref")[:MAX_QUERY]
+    memories = overview.linked_to(call.engine, reference, MAX_LIMIT)
+    shown = f"linked to '{quoted(one_line(reference, 200))}'"
+    return listing(call.engine, memories, f"Memories {shown}:", f"No memories {shown}")
+
+
+def status(call: Call) -> Reply:
+    found = overview.status(call.engine)
+    data = {name: found[name] for name in ("total", "by_layer", "by_kind", "by_category", "paused")}
+    data["top_tags"] = [quoted(one_line(tag, 50)) for tag in found["top_tags"]]
+    data["project"] = found["project"] if call.has_project else None
+    problems = found["problems"][:5] + ([] if call.has_project else [NO_PROJECT])
+    data["problems"] = [quoted(one_line(problem, 300)) for problem in problems]
+    lines = [
+        f"Total memories: {data['total']}",
+        f"By layer: {json.dumps(data['by_layer'])}",
+        f"By category: {json.dumps(data['by_category'])}",
+        *([f"Top tags: {', '.join(data['top_tags'])}"] if data["top_tags"] else []),
+        f"Project: {data['project'] or 'none'}" + (" (paused)" if data["paused"] else ""),
+        *(f"Problem: {problem}" for problem in data["problems"]),
+    ]
+    return Reply("\n".join(lines), data)
+
+
+def forget(call: Call) -> Reply:
+    # The reply leaves the text out: it would put it in the transcript once more.
+    forgotten = call.engine.forget(call.text("id"))
+    memory_id, copies = forgotten.memory.id, forgotten.beyond_reach[:10]
+    return Reply(
+        f"Forgot {memory_id}\nCopies may remain in: {'; '.join(copies)}",
+        {"forgot": memory_id, "copies_may_remain_in": copies},
+    )
+
+
+TOOLS = [
+    Tool(
+        recall,
+        "reads",
+        "Search this project's memory: rules, decisions, fixes, dead ends, past sessions, commits. "
+        "Use specific words, or an id to read one memory whole.",
+        {
+            "query": TEXT,
+            "limit": NUMBER | {"default": 5},
+            "category": _CATEGORY,
+            "files": TEXTS | {"description": "Files being worked on"},
+            "error": TEXT | {"description": "The error as printed"},
+        },
+        required=["query"],
+        always_loaded=True,
+    ),
+    Tool(
+        remember,
+        "adds",
+        "Save one fact that a later session needs and the code does not show: a decision and its "
+        "reason, a root cause, a failed approach. Make it clear on its own.",
+        {
+            "content": TEXT,
+            "category": _CATEGORY,
+            "tags": TEXTS,
+            "file_refs": TEXTS,
+            "global": FLAG | {"description": "Holds in every project"},
+            "layer": TEXT
+            | {"enum": list(LAYERS), "description": "Default local; project is shared through git"},
+        },
+        required=["content"],
+        always_loaded=True,
+    ),
+    Tool(context, "reads", "List the strongest lessons, with no query.", {"limit": NUMBER}),
+    Tool(
+        links,
+        "reads",
+        "List the memories about a file, tag or phrase, or linked to an id.",
+        {"ref": TEXT},
+        required=["ref"],
+    ),
+    Tool(status, "reads", "Count the memories and report problems."),
+    Tool(
+        forget,
+        "destroys",
+        "Erase a memory for good. Only when the user asks.",
+        {"id": TEXT},
+        required=["id"],
+    ),
+]
