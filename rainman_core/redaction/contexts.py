@@ -47,8 +47,10 @@ _TOKEN = (
 _IS = r"(?: (?:is|was|as|be)(?: (?:now|still|just|set to))?:?|:| [-|])"
 _PURPOSE = r"(?: (?:for|of|to|on)(?: [^\s:]{1,40}){1,4}?)?"
 
-# (words of which one must be present, pattern over the lower-cased text, test of the value)
-_RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
+# Words of which one must be present, a pattern over the lower-cased text, and a test of the value.
+_Rule = tuple[tuple[str, ...], str, Callable[[str], bool]]
+
+_RULES: tuple[_Rule, ...] = (
     (
         ("private key",),
         rf"(?P<secret>-{{3,5}}[ ]?begin {_KEY_LABEL}(?:(?:[^-]|-(?!--)){{16,16000}}-{{3,5}}[ ]?end "
@@ -65,7 +67,7 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
     ),
     (("@",), r"://(?P<secret>[\w-]{20,256})(?::|:x-oauth-basic)?@", _generated),
     (("@tcp(",), r":(?P<secret>[^\s:\"]{1,128})@tcp\(", _given),
-    (("jdbc:oracle",), r"jdbc:oracle:\w{1,8}:\w{1,64}/(?P<secret>[^\s@]{1,128})@", _given),
+    (("@",), r"jdbc:oracle:\w{1,8}:\w{1,64}/(?P<secret>[^\s@]{1,128})@", _given),
     (
         ("hook",),
         r"(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks"
@@ -82,6 +84,46 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
     ),
     (("bearer ",), r"bearer (?P<secret>[\w+/=.~|%-]{11,}[\w=])", values.looks_secret),
     (("cookie:",), r"cookie: {0,4}(?P<secret>[\w.-]{1,64}=(?:[^\s'\"]+|(?<=;) )*)", _cookies),
+    (("vault login",), rf"vault login {_argument()}", _generated),
+    (("net user ",), rf"net user \S{{1,64}} {_argument('/')}", values.looks_secret),
+    (("securestring",), rf"convertto-securestring (?:-string )?{_argument()}", _given),
+    (
+        ("identified ", "password '"),
+        r"(?:identified (?:with \w{1,40} )?by|(?:with|login|encrypted) password) "
+        r"['\"](?P<secret>[^'\"\n]{1,256})['\"]",
+        _given,
+    ),
+    (("auth",), r"auth(?:=\(|\()[\"'][^\"'\n]{1,64}[\"'], ?[\"'](?P<secret>[^\"'\n]+)", _given),
+    (
+        ("credentials", "creds"),
+        rf"cred(?:ential)?s{_PURPOSE}(?: are:?|:) [\w.@-]{{1,64}}(?: / |:){_SPOKEN}",
+        values.looks_secret,
+    ),
+    (
+        ("passw", "passphrase", "passcode"),
+        rf"pass(?:word|phrase|code){_PURPOSE} is:? [\"']?"
+        r"(?P<secret>(?<=[\"'])[^\"'\n]{4,128}(?=[\"'])|\d{6,}\b)",
+        _given,
+    ),
+    (("password ",), r"\blogin \S{1,128}\s{1,16}password (?P<secret>\S+)", values.looks_secret),
+    (("pass", "pw"), rf"{_PASSWORD}{_PURPOSE}(?:{_IS}| to|'s) {_SPOKEN}", _spoken_password),
+    (("secret", "token", "key"), rf"{_TOKEN}{_PURPOSE}{_IS}\s{{1,4}}{_SPOKEN}", _spoken_token),
+    (("pass",), rf"use {_SPOKEN}\W? as (?:the|my) (?:\w+ )?pass", _spoken_password),
+    (("key=", "sig=", "code="), r"[?&](?:key|sig|code)=(?P<secret>[\w%+/=.-]{20,})", _generated),
+    (
+        ("passw", "passphrase"),
+        rf"pass(?:word|phrase)[ \t]{_SPOKEN}",
+        lambda value: (
+            values.looks_secret(value) and bool(compiled(r"(?![0-9a-f]+$)\w.*\d").match(value))
+        ),
+    ),
+    (
+        ("token ", "key ", "secret "),
+        rf"{_TOKEN} (?:to )?{_SPOKEN}",
+        lambda v: len(v) >= 20 and _generated(v),
+    ),
+)
+_FLAG_RULES: tuple[_Rule, ...] = (
     (
         ("curl",),
         rf"curl{_SAME_COMMAND}(?:-[a-z]{{0,4}}u|--(?:proxy-)?user)"
@@ -100,60 +142,43 @@ _RULES: tuple[tuple[tuple[str, ...], str, Callable[[str], bool]], ...] = (
         lambda value: _given(value) and not compiled(r"\d{1,5}(?::\d+)?$").match(value),
     ),
     (("redis-cli",), rf"redis-cli{_SAME_COMMAND}-a {_argument()}", _given),
-    (("vault login",), rf"vault login {_argument()}", _generated),
     (("ldap",), rf"ldap[a-z]{{3,7}}{_SAME_COMMAND}-w {_argument()}", _given),
     (("zip -p ",), rf"zip -p {_argument()}", values.looks_secret),
     (("smbclient",), rf"smbclient{_SAME_COMMAND}-u ?[^\s%]{{1,64}}%(?P<secret>[^\s'\"]+)", _given),
-    (("net user ",), rf"net user \S{{1,64}} {_argument('/')}", values.looks_secret),
     (("htpasswd",), rf"htpasswd -\w{{0,4}}b\w{{0,4}}(?: \S{{1,128}}){{1,2}} {_argument()}", _given),
     (("pass:",), rf"-pass(?:in|out)? pass:{_argument()}", _given),
     (("--password-stdin",), rf"\becho {_argument()} ?\|[^\n]{{0,200}}--password-stdin", _given),
-    (("securestring",), rf"convertto-securestring (?:-string )?{_argument()}", _given),
-    (
-        ("identified ", "password '"),
-        r"(?:identified (?:with \w{1,40} )?by|(?:with|login|encrypted) password) "
-        r"['\"](?P<secret>[^'\"\n]{1,256})['\"]",
-        _given,
-    ),
-    (("auth",), r"auth(?:=\(|\()[\"'][^\"'\n]{1,64}[\"'], ?[\"'](?P<secret>[^\"'\n]+)", _given),
     (("gh secret",), rf"gh secret set{_SAME_COMMAND}(?:-b|--body)[ =]{_argument()}", _given),
-    (
-        ("credentials", "creds"),
-        rf"cred(?:ential)?s{_PURPOSE}(?: are:?|:) [\w.@-]{{1,64}}(?: / |:){_SPOKEN}",
-        values.looks_secret,
-    ),
-    (
-        ("passw", "passphrase", "passcode"),
-        rf"pass(?:word|phrase|code){_PURPOSE} is:? [\"']?"
-        r"(?P<secret>(?<=[\"'])[^\"'\n]{4,128}(?=[\"'])|\d{6,}\b)",
-        _given,
-    ),
-    (("machine ",), r"\blogin \S{1,128}\s{1,16}password (?P<secret>\S+)", values.looks_secret),
-    (("pass", "pw"), rf"{_PASSWORD}{_PURPOSE}(?:{_IS}| to|'s) {_SPOKEN}", _spoken_password),
-    (("secret", "token", "key"), rf"{_TOKEN}{_PURPOSE}{_IS}\s{{1,4}}{_SPOKEN}", _spoken_token),
-    ((" as the ", " as my "), rf"use {_SPOKEN}\W? as (?:the|my) (?:\w+ )?pass", _spoken_password),
-    (("key=", "sig=", "code="), r"[?&](?:key|sig|code)=(?P<secret>[\w%+/=.-]{20,})", _generated),
-    (
-        ("passw", "passphrase"),
-        rf"pass(?:word|phrase)[ \t]{_SPOKEN}",
-        lambda value: (
-            values.looks_secret(value) and bool(compiled(r"(?![0-9a-f]+$)\w.*\d").match(value))
-        ),
-    ),
-    (
-        ("token ", "key ", "secret "),
-        rf"{_TOKEN} (?:to )?{_SPOKEN}",
-        lambda v: len(v) >= 20 and _generated(v),
-    ),
 )
-_WORDS = tuple({word for words, _, _ in _RULES for word in words})
+
+
+def _by_stem(rules: tuple[_Rule, ...]) -> dict[str, set[str]]:
+    """The rules' words, grouped so that one failed search rules out several."""
+    groups: dict[str, set[str]] = {}
+    for word in (word for words, _, _ in rules for word in words):
+        stems = (
+            stem for stem in ("pass", "key", "secret", "token", "auth", "cred", "@") if stem in word
+        )
+        groups.setdefault(next(stems, word), set()).add(word)
+    return groups
+
+
+_WORDS, _FLAG_WORDS = _by_stem(_RULES), _by_stem(_FLAG_RULES)
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
-    present = {word for word in _WORDS if word in lowered}
-    if not present:
-        return
-    for words, pattern, is_secret in _RULES:
+    yield from _apply(_RULES, _WORDS, text, lowered)
+    if compiled(r"-(?<=\s-)[a-z-]").search(lowered):
+        yield from _apply(_FLAG_RULES, _FLAG_WORDS, text, lowered)
+
+
+def _apply(
+    rules: tuple[_Rule, ...], groups: dict[str, set[str]], text: str, lowered: str
+) -> Iterator[Span]:
+    present = {
+        word for stem in groups if stem in lowered for word in groups[stem] if word in lowered
+    }
+    for words, pattern, is_secret in rules if present else ():
         if not present.isdisjoint(words):
             for found in compiled(pattern).finditer(lowered):
                 start, end = found.span("secret")

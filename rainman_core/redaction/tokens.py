@@ -41,6 +41,8 @@ _NEARBY_NAME = (
     r"(?:\b|_)(?:secrets?|tokens?|(?:api|access)?keys?|password|credentials?|creds|auth)(?:\b|_)"
     r"|a[ks]ia[0-9a-z]{16}"
 )
+# A class name, or a path or name made of short words: too tame to be any provider's token.
+_PLAIN_NAME = r"[A-Za-z][a-z][A-Za-z]{14,29}|(?:[A-Z]?[a-z]{0,12}[/_-]){1,20}[A-Z]?[a-z]{0,12}"
 _LONG_RUN = b"w" * 16
 _WINDOW = 512
 _REACH = 60
@@ -56,7 +58,7 @@ def find(text: str, lowered: str) -> Iterator[Span]:
     while (start := runs.find(_LONG_RUN, end)) >= 0:
         end = runs.find(b" ", start)
         run = text[start:end]
-        if run.isalpha() and not run.isupper() and len(run) < 32:
+        if compiled(_PLAIN_NAME).fullmatch(run):
             continue
         # A shape may begin before its run, with a prefix that ends in a dot or a colon.
         if start and text[start - 1] in ".:":
