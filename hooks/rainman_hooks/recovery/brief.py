@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from rainman_hooks.recovery import commands, layout, memories, words, work
@@ -19,20 +18,10 @@ BUDGET = 3_800
 _READING_SECONDS = 1.0  # half of a hook's deadline
 _FOOTER_SIZE = 230  # and the transcript's path
 _LONGEST_PATH = 300
-_FRAMING_TAG = re.compile(r"<(?=\s{0,9}/?\s{0,9}(?:rainman|system|function|antml|human))", re.I)
-
-
-@dataclass(frozen=True)
-class Brief:
-    text: str
-    ids: list[str]  # the memories that it quotes
 
 
 def recovery_brief(engine: Engine, payload: dict[str, Any]) -> str:
-    return build_brief(engine, payload).text
-
-
-def build_brief(engine: Engine, payload: dict[str, Any]) -> Brief:
+    """The brief, for the dispatcher to wrap; empty if there is nothing to say."""
     transcript, agent_id = as_text(payload.get("transcript_path")), as_text(payload.get("agent_id"))
     if agent_id:
         transcript = subagent_transcript(transcript, agent_id)
@@ -59,13 +48,12 @@ def build_brief(engine: Engine, payload: dict[str, Any]) -> Brief:
     parts = [section.render() for section in sections if section.kept]
     if parts:
         parts.append(_footer(sections, caught_up.complete, place))
-    ids = [line.memory_id for section in sections for line in section.kept if line.memory_id]
-    return Brief("\n\n".join(parts), ids)
+    return "\n\n".join(parts)
 
 
 def _safe(engine: Engine, text: str) -> str:
-    """One redacted line, which can pass for neither a heading nor the wrapper's end."""
-    return _FRAMING_TAG.sub("‹", " ".join(engine.redactor.text(text).splitlines()))
+    """One redacted line, so that stored text cannot pass for a heading. `wrap` disarms markup."""
+    return " ".join(engine.redactor.text(text).splitlines())
 
 
 def _footer(sections: list[Section], complete: bool, transcript: str) -> str:

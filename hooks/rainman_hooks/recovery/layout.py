@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 class Line:
     text: str
     group: str = ""  # a subheading, written once above all of its lines
-    memory_id: str = ""
 
 
 @dataclass

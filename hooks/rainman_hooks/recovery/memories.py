@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rainman_core.describe import age, caveats, one_line
 from rainman_core.filters import Filter
+from rainman_hooks import wording
 from rainman_hooks.recovery.layout import Line, Section
+from rainman_hooks.rules import standing_rules
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
     from rainman_core.memory import Memory
 
-_MOST_RULES = 200
+_LONGEST_NOTE = 300
 _MOST_LESSONS = 3
 
 
@@ -21,7 +22,7 @@ def remembered(engine: Engine, topic: str, already_said: list[str]) -> list[Sect
         content = " ".join(memory.content.lower().split()).rstrip(".!")
         return not memory.provisional and not any(content in text.lower() for text in already_said)
 
-    rules = filter(is_news, engine.select(Filter(forms=["rule"], trusts=["user"]), _MOST_RULES))
+    rules = filter(is_news, standing_rules(engine))
     rule_lines = [_line(engine, rule) for rule in rules]
     lessons = Filter(kinds=["lesson"], trusts=["user", "agent", "observed"])
     hits = engine.recall(topic, _MOST_LESSONS, lessons, track=False, forgiving=False)
@@ -38,5 +39,6 @@ def remembered(engine: Engine, topic: str, already_said: list[str]) -> list[Sect
 
 
 def _line(engine: Engine, memory: Memory) -> Line:
-    about = [memory.id, age(memory.timestamp, engine.now()), *caveats(memory, engine.project)]
-    return Line(f'"{one_line(memory.content, 300)}" [{", ".join(about)}]', memory_id=memory.id)
+    # A rule cut short may lose its exception.
+    size = len(memory.content) if memory.form == "rule" else _LONGEST_NOTE
+    return Line(wording.line(memory, engine, size).removeprefix("- "))

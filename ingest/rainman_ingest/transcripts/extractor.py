@@ -55,6 +55,7 @@ class Session:
     id: str
     agent_id: str = ""  # set in a subagent's transcript
     root: str = ""  # the checkout as this session's paths spell it, perhaps on another machine
+    source: str = "session"  # what the memories will name as theirs
 
     def relative(self, path: str) -> str | None:
         """A path from an event as memories name it, or None if it is outside the repository."""

@@ -53,7 +53,9 @@ class Keeper:
         """Made at the first event, which is what tells the session's root."""
         if not self._extractors:
             state = self._state
-            session = Session(self._engine, state.session_id, state.agent_id, state.root)
+            session = Session(
+                self._engine, state.session_id, state.agent_id, state.root, self._source
+            )
             self._extractors = [
                 kind(session, state.extractors.setdefault(kind.name, {}))
                 for kind in extractors.EXTRACTORS

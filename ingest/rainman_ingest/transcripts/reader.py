@@ -18,8 +18,9 @@ from rainman_ingest.transcripts.fields import (
     content_blocks,
 )
 from rainman_ingest.transcripts.lines import Record, read_records, record_at
+from rainman_ingest.transcripts.machine_text import NOTIFICATION
 from rainman_ingest.transcripts.tools import SHELLS, tool_event
-from rainman_ingest.transcripts.user_text import NOTIFICATION, user_event
+from rainman_ingest.transcripts.user_text import user_event
 
 _MOST_PENDING = 100
 

@@ -10,7 +10,7 @@ from typing import Any
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.events import Event, ToolCall
 from rainman_ingest.transcripts.fields import as_dict, as_dicts, as_text, bounded
-from rainman_ingest.transcripts.user_text import INTERRUPT, without_added_text
+from rainman_ingest.transcripts.machine_text import INTERRUPT, without_added_text
 
 SHELLS = ("Bash", "PowerShell")
 
