@@ -10,6 +10,10 @@ from rainman_core.engine import Engine
 from rainman_core.memory import derive_id
 
 _KEEP_ACTIVITY_DAYS = 90
+_INGESTING = (
+    "Rainman indexes this repository's commits, file outlines and docs in the background, on this"
+    " machine. To stop that: `rainman config set ingest.background false`"
+)
 
 
 def report_problems(engine: Engine) -> None:
@@ -24,5 +28,17 @@ def drop_old_activity(engine: Engine) -> None:
             files.remove(path)
 
 
-AT_SESSION_START: list[Callable[[Engine], object]] = [report_problems, drop_old_activity]
+def read_repository(engine: Engine) -> None:
+    from rainman_ingest.repository.refresh import refresh_repository, will_refresh
+
+    if will_refresh(engine):
+        notices.leave_once(engine, "ingest", _INGESTING)
+        refresh_repository(engine)
+
+
+AT_SESSION_START: list[Callable[[Engine], object]] = [
+    report_problems,
+    drop_old_activity,
+    read_repository,  # from here on the process has a low priority
+]
 AT_SESSION_END: list[Callable[[Engine], object]] = []

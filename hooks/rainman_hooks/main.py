@@ -34,7 +34,8 @@ def main(default_event: str = "") -> NoReturn:
     where = ["hook"]
     try:
         # A thread, unlike a signal, also ends a wait inside SQLite, and works on Windows.
-        _thread.start_new_thread(_watch_deadline, (where,))
+        if not os.environ.get("RAINMAN_FOREGROUND"):  # see `spawn`
+            _thread.start_new_thread(_watch_deadline, (where,))
         raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES)
         payload = json.loads(raw)
         event = payload["hook_event_name"] = payload.get("hook_event_name") or default_event

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from rainman_hooks.call import Call
 
+# For replays, which must not race their own learners: hooks do the worker's job, with no deadline.
+FOREGROUND_VARIABLE = "RAINMAN_FOREGROUND"
 # Claude Code kills a SessionEnd hook after 1.5 s, and its children with it.
 _WAIT_SECONDS = 1.0
 _REINDEX_EVERY_SECONDS = 15
@@ -25,10 +27,15 @@ def start_worker(call: Call) -> None:
     """The job goes through a pipe, because a payload is not redacted yet and may not be stored."""
     if not call.jobs and not _reindex_is_due(call.engine.dirs.cache):
         return
-    payload = call.payload | {"received_at": call.engine.now()}
+    payload = call.payload
     if call.has_transcript():
         payload = {name: value for name, value in payload.items() if name not in _BULKY_FIELDS}
     job = {"folder": call.engine.project.root, "jobs": call.jobs, "payload": payload}
+    if os.environ.get(FOREGROUND_VARIABLE):
+        from rainman_hooks.worker import run
+
+        run(job)
+        return
     reading, writing = os.pipe()
     has_ended = _spawn([sys.executable, "-I", "-m", "rainman_hooks.worker"], reading)
     os.close(reading)

@@ -94,9 +94,8 @@ def _section(memory: Memory) -> str:
 def _pointer(memory: Memory) -> str:
     """Path, symbols and commit. What anyone wrote in them is given only when asked for."""
     paths = ", ".join(one_line(path, 120) for path in memory.file_refs[:3])
-    commits = [key[7:19] for key in memory.keys if key.startswith("commit:")]
-    if memory.form == "commit" and commits:
-        return f"commit {one_line(commits[0], 12)}" + (f", which changed {paths}" if paths else "")
+    if memory.source.startswith("git:"):
+        return f"commit {memory.source[4:16]}" + (f", which changed {paths}" if paths else "")
     names = memory.metadata.get("names")
     symbols = [
         name

@@ -14,13 +14,13 @@ from rainman_core.memory import Memory
 
 
 def _learn(engine: Engine, payload: dict[str, Any]) -> None:
-    from rainman_ingest.transcripts.learner import learn_from_hook
+    from rainman_hooks.learning import learn_after_hook
 
-    learn_from_hook(engine, payload)
+    learn_after_hook(engine, payload)
 
 
 def _remember(engine: Engine, payload: dict[str, Any]) -> None:
-    """The agent saves the slash command's text too, but only a hook knows that the user typed it."""
+    """The agent saves the command's text too, but only a hook knows that the user typed it."""
     from rainman_ingest.language.rules import rule_strength
 
     text = payload["prompt"].split(None, 1)[1]
@@ -39,10 +39,12 @@ def _chores(engine: Engine, payload: dict[str, Any]) -> None:
 JOBS = {"learn": _learn, "remember": _remember, "chores": _chores}
 
 
-def run(engine: Engine, jobs: list[str], payload: dict[str, Any]) -> None:
+def run(job: dict[str, Any]) -> None:
+    engine = Engine(job["folder"])
     _attempt("index", lambda: engine.store.reading(lambda: None))
-    for job in jobs:
-        _attempt(job, partial(JOBS[job], engine, payload))
+    for name in job["jobs"]:
+        _attempt(name, partial(JOBS[name], engine, job["payload"]))
+    engine.close()
 
 
 def _attempt(name: str, work: Callable[[], object]) -> None:
@@ -52,12 +54,5 @@ def _attempt(name: str, work: Callable[[], object]) -> None:
         faults.log(f"background:{name}", error)
 
 
-def main() -> None:
-    job = json.loads(sys.stdin.buffer.read())
-    engine = Engine(job["folder"])
-    run(engine, job["jobs"], job["payload"])
-    engine.close()
-
-
 if __name__ == "__main__":
-    _attempt("start", main)
+    _attempt("start", lambda: run(json.loads(sys.stdin.buffer.read())))

@@ -16,6 +16,7 @@ def handle(call: Call) -> None:
         if call.may_push("recovery"):
             _give_recovery_brief(call)
         return
+    call.learn()  # what a killed session left
     call.jobs.append("chores")
     if source in ("resume", "fork"):
         return  # the context still holds what it was given

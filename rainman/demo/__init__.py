@@ -1,0 +1,1 @@
+"""`rainman demo`: a made-up session, replayed through the real hooks."""
