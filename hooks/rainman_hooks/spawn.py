@@ -8,6 +8,7 @@ import sys
 import time
 
 from rainman_core import files
+from rainman_core.interpreter import python_running
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def start_worker(call: Call) -> None:
         run(job)
         return
     reading, writing = os.pipe()
-    has_ended = _spawn([sys.executable, "-I", "-m", "rainman_hooks.worker"], reading)
+    has_ended = _spawn(python_running("rainman_hooks.worker"), reading)
     os.close(reading)
     with open(writing, "wb") as pipe:
         pipe.write(json.dumps(job).encode())

@@ -1,9 +1,8 @@
 """How another program starts this Rainman, with its working directory kept off `sys.path`."""
 
 import os
-import site
-import sys
-from pathlib import Path
+
+from rainman_core.interpreter import python_running
 
 
 def shim() -> str | None:
@@ -14,18 +13,9 @@ def shim() -> str | None:
 def command() -> list[str]:
     """The start of a command line that outlasts updates. It holds a private path."""
     launcher = shim()
-    return [launcher] if launcher else _python_running("rainman")
+    return [launcher] if launcher else python_running("rainman")
 
 
 def hook_command() -> list[str]:
     launcher = shim()
-    return [launcher, "hook"] if launcher else _python_running("rainman.hooks")
-
-
-def _python_running(module: str) -> list[str]:
-    python = Path(sys.executable).as_posix()
-    if site.USER_SITE and Path(__file__).is_relative_to(site.USER_SITE):
-        # -I hides what `pip install --user` installed, and -P needs Python 3.11.
-        start = "import runpy, site; site.addsitedir(site.getusersitepackages());"
-        return [python, "-I", "-c", f'{start} runpy.run_module("{module}", run_name="__main__")']
-    return [python, "-I", "-m", module]
+    return [launcher, "hook"] if launcher else python_running("rainman.hooks")
