@@ -46,6 +46,11 @@ def plan(root: Path, *, remove: bool = False) -> list[Change]:
     return changes
 
 
+def repair(root: Path) -> None:
+    for change in filter(None, plan(root)):
+        change.apply()
+
+
 def open_settings() -> SettingsFile:
     return SettingsFile(claude_folder() / "settings.json", strict=True)
 

@@ -39,11 +39,9 @@ class Host:
 
     def entry(self, *, shared: bool) -> dict[str, Any]:
         """A shared entry finds `rainman` on PATH, so that it holds nobody's private path."""
-        command = ["rainman"] if shared else program.command()
+        command = ["rainman"] if shared else program.native_command()
         folders = {name: os.environ[name] for name in _FOLDER_VARIABLES if os.environ.get(name)}
         env = {"RAINMAN_PROJECT": "${workspaceFolder}"} if shared else folders
-        if os.name == "nt" and program.shim() and not shared:
-            command = [f"{command[0]}.cmd"]
         return {
             **({"type": "stdio"} if self.names_transport else {}),
             "command": command[0],

@@ -16,6 +16,11 @@ def command() -> list[str]:
     return [launcher] if launcher else python_running("rainman")
 
 
+def native_command() -> list[str]:
+    """The same, for a caller with no POSIX shell."""
+    return [f"{shim()}.cmd"] if shim() and os.name == "nt" else command()
+
+
 def hook_command() -> list[str]:
     launcher = shim()
     return [launcher, "hook"] if launcher else python_running("rainman.hooks")

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from rainman.cli import options, output
-from rainman.setup.connect import connect
 from rainman.setup.hosts import GENERIC, HOSTS
 
 
@@ -36,6 +35,8 @@ def command(host: str, for_user: bool, dry_run: bool, remove: bool) -> None:
             output.say(GENERIC.snippet(shared=False).rstrip())
         output.tell(f"{'remove rainman from' if remove else 'add this to'} your host's MCP servers")
         return
+    from rainman.setup.connect import connect
+
     root = Path(options.open_engine().project.root)
     outcome = connect(host, root, for_user=for_user, remove=remove, dry_run=dry_run)
     for step in outcome.steps:

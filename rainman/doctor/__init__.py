@@ -1,0 +1,1 @@
+"""`rainman doctor`: each part is proved by running it, and each failure names its remedy."""

@@ -1,0 +1,76 @@
+"""Checks that the hosts' settings and git's hook still lead to this Rainman."""
+
+import shutil
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from rainman.doctor.finding import Finding, failure, passed, warning
+from rainman.setup import claude, git_hook
+from rainman.setup.changes import read
+from rainman.setup.connect import connect
+from rainman.setup.hosts import HOSTS, SERVER
+from rainman_core.engine import Engine
+from rainman_core.errors import InvalidInput
+
+
+def claude_code(engine: Engine) -> Iterator[Finding]:
+    root = Path(engine.project.root)
+    settings = claude.open_settings()
+    hooks, server = claude.installed_hooks(settings), HOSTS["claude"].installed_entry(None)
+    repair = partial(claude.repair, root)
+    if settings.get(["disableAllHooks"], object):
+        yield failure("all hooks are turned off", f"delete disableAllHooks from {settings.path}")
+    elif claude.plugin_is_enabled() and (hooks or server):
+        detail = "both the plugin and settings start Rainman, which wastes time and context"
+        yield warning(detail, "`rainman setup` keeps only the plugin", repair)
+    elif claude.plugin_is_enabled(root):
+        yield passed("the plugin is enabled")
+    elif not (hooks or server):
+        yield warning("not connected", "if you use it, install the plugin or run `rainman setup`")
+    elif any(claude.plan(root)):
+        detail = "its hooks or MCP server are missing, outdated or start another installation"
+        yield failure(detail, "`rainman setup`", repair)
+    else:
+        yield passed(f"{len(hooks)} hooks and the MCP server are set up")
+
+
+def other_hosts(engine: Engine) -> Iterator[Finding]:
+    root = Path(engine.project.root)
+    for name, host in HOSTS.items():
+        if name != "claude":
+            yield from _host(name, root, host.user_file(), for_user=True)
+        if host.project_file:
+            yield from _host(name, root, root / host.project_file, for_user=False)
+
+
+def _host(name: str, root: Path, path: Path, *, for_user: bool) -> Iterator[Finding]:
+    if not path.is_file() or SERVER not in (read(path) or ""):
+        return
+    flag = " --global" if for_user and HOSTS[name].project_file else ""
+    setup = f"`rainman setup --host {name}{flag}`"
+    try:
+        entry = HOSTS[name].installed_entry(None if for_user else root)
+    except InvalidInput as error:
+        yield failure(str(error), f"correct it, then run {setup}")
+        return
+    if entry is None:
+        return
+    command = entry.get("command")
+    if isinstance(command, str) and shutil.which(command):
+        yield passed(f"{path} starts {command}")
+    elif for_user:
+        repair = partial(connect, name, root, for_user=True)
+        yield failure(f"{path} starts {command}, which is not there", setup, repair)
+    else:  # a committed file is not changed unasked
+        remedy = f"put it on PATH, or run `rainman setup --host {name} --global`"
+        yield failure(f"{path} starts {command}, which is not on PATH", remedy)
+
+
+def git(engine: Engine) -> Iterator[Finding]:
+    status = git_hook.status(engine.project.root)
+    if status.problem:
+        repair = partial(git_hook.install, engine.project.root)
+        yield failure(status.problem, "`rainman setup --host git`", repair)
+    else:
+        yield passed("runs after each commit" if status.installed else "not set up (optional)")
