@@ -52,7 +52,7 @@ def test_a_plainly_stated_rule_is_a_rule_and_a_constraint(sentence):
 
 @pytest.mark.parametrize("sentence", FOR_NOW)
 def test_an_instruction_for_now_is_a_constraint_but_no_stated_rule(sentence):
-    assert rule_strength(sentence) != "stated"
+    assert rule_strength(sentence) in ("", "possible")
     assert is_constraint(sentence)
 
 

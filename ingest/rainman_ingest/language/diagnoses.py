@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from rainman_ingest.language.markdown import Block, blocks, leading_sentences, unmarked
+from rainman_ingest.language.prompts import user_sentences
 from rainman_ingest.language.sentences import is_question, plain, split_sentences
 from rainman_ingest.language.words import topic_words
 
@@ -37,6 +38,16 @@ _HEDGE = re.compile(
     r"|seems?|appears? to|almost certainly|hypothesis|my guess|not (?:yet )?(?:confirmed"
     r"|verified))\b"
 )
+_INQUIRY = re.compile(
+    r"\bwhy (?:is|are|does|doesn't|isn't|won't|can't)\b.{0,120}\b(?:slow|fail|wrong|empty|null"
+    r"|missing|twice|flaky|stuck|hang|crash)|\b(?:debug|diagnose|root cause|what(?:'s| is) causing"
+    r"|flaky)\b|\bfix (?:\S+ ){0,5}(?:bug|error|crash|failure|leak|regression|race|hang)s?\b"
+)
+_PROOF = re.compile(r"\b(?:confirmed|verified|reproduced|bisected|measured)\b")
+_NO_PROOF = re.compile(
+    r"(?:n't|\bnot|\bno|\bnever|\bcannot) (?:\S+ ){0,3}(?:confirm|verif|repro)|\bun(?:confirm"
+    r"|verif)"
+)
 _NEXT_STEP = re.compile(r"(?:now |so )?(?:let me|let's|i'll|i need to|i will|we need to|want me)\b")
 
 
@@ -60,6 +71,17 @@ def diagnosis(reply: str) -> Diagnosis | None:
     return None
 
 
+def asks_why(prompt: str) -> bool:
+    """The user wants a fault explained or fixed."""
+    return any(_INQUIRY.search(plain(line)) for line in user_sentences(prompt[:2_000]))
+
+
+def claims_proof(reply: str) -> bool:
+    """The agent says that it checked its account, and nowhere that it could not."""
+    sentences = [plain(sentence) for sentence in split_sentences(reply[:_LONGEST_REPLY])]
+    return any(map(_PROOF.search, sentences)) and not any(map(_NO_PROOF.search, sentences))
+
+
 def _labelled(prose: list[Block]) -> list[tuple[str, bool]]:
     """What stands under a heading or after a label such as "Root cause:"."""
     headed, inline = [], []
@@ -67,10 +89,9 @@ def _labelled(prose: list[Block]) -> list[tuple[str, bool]]:
         opens_section = index == 0 or prose[index - 1].heading != block.heading
         if opens_section and _HEADING.match(plain(block.heading)):
             headed.append((_passage(prose, index, block.text), True))
-        elif label := _LABEL.match(plain(block.text)):
-            # "The problem is X." reads like a label, and "Found it." labels what may be no cause.
-            if not _STATEMENT.match(label[0]):
-                inline.append((_passage(prose, index, block.text), "found" not in label[0][:7]))
+        elif (label := _LABEL.match(plain(block.text))) and not _STATEMENT.match(label[0]):
+            # "Found it." may lead to a file as well as to a cause.
+            inline.append((_passage(prose, index, block.text), "found" not in label[0][:7]))
     return sorted(headed + inline, key=lambda found: not found[1])
 
 

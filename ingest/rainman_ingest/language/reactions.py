@@ -47,6 +47,14 @@ _BROKEN = re.compile(
     r"|nothing happens)\b"
 )
 _HYPOTHETICAL = re.compile(r"(?:if|don't|never|make sure|ensure|add|write|create|implement)\b")
+_DISPUTE = re.compile(
+    r"\bare you sure\b|\b(?:that|this|it)(?:'s not| is not| isn't| can't be| wasn't) (?:it|right"
+    r"|true|the (?:cause|problem|issue|reason))\b|\byou(?:'re| are) wrong\b"
+)
+_CHANGE_OF_MIND = re.compile(
+    r"^(?:actually|wait|no)\b.{0,120}\b(?:instead|go with|go back|option)\b|\bchanged my mind\b"
+    r"|\bon second thought|\bscratch that\b|\b(?:revert|undo) (?:that|this|it)\b"
+)
 _WORKS = re.compile(
     r"\b(?:(?:that|it|this) (?:works|worked|fixed it|did it|did the trick|solved it|was it)"
     r"|(?:works|working|fixed|passes|passing) now|now (?:it )?works|(?:it's|is) (?:fixed|solved))\b"
@@ -111,3 +119,13 @@ def complaint(prompt: str) -> str:
         if not _HYPOTHETICAL.match(text) and (_BROKEN.search(text) or _PERSISTS.search(text)):
             return sentence
     return ""
+
+
+def disputes(prompt: str) -> bool:
+    """The user doubts the agent's explanation."""
+    return any(_DISPUTE.search(plain(line)) for line in _opening(prompt))
+
+
+def takes_back(prompt: str) -> bool:
+    """The user goes back on what they have just decided."""
+    return any(_CHANGE_OF_MIND.search(plain(line)) for line in _opening(prompt))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from rainman_ingest.language.sentences import is_bullet, plain, split_sentences
+from rainman_ingest.language.words import topic_words
 
 _ENDING = 3_000
 _CLOSING_PARAGRAPHS = 2
@@ -23,8 +24,14 @@ _PLEASANTRY = re.compile(
 _CONCESSION = re.compile(
     r"\byou(?:'re| are| were) (?:\w+ )?(?:right|correct)\b|\b(?:good|fair) (?:point|catch|call)\b"
     r"|\bmy (?:mistake|bad|apologies|fault)\b|\bi apologi[sz]e\b|\bi should(?:n't| not)? have\b"
-    r"|^(?:sorry|understood|noted|got it|agreed|point taken)\b"
+    r"|^(?:sorry|apologies|point taken)\b"
 )
+_RECEIPT = re.compile(r"(?:understood|noted|got it|agreed|will do|right|of course|makes sense)\b")
+_NARRATION = re.compile(
+    r"(?:(?:now|next|first|then|so|ok|good|great|perfect|finally|also),? )?(?:let me|let's|i'll"
+    r"|i will|i need to|i'm going to|i should|now |\w+ing (?:the|a|it|for|on|with|now|to)\b)"
+)
+_WORDS_OF_A_FINDING = 10
 _PROMISE = re.compile(
     r"\b(?:from now on|going forward|in (?:the )?future|next time|i'll (?:remember"
     r"|keep that in mind|always|never|stick to)|i won't .{1,60}\b(?:again|anymore))\b"
@@ -53,11 +60,19 @@ def _asks(sentence: str) -> bool:
     return asks and not _PLEASANTRY.search(text)
 
 
-def concedes(reply: str) -> bool:
-    """The reply opens by accepting a correction."""
-    return any(_CONCESSION.search(plain(line)) for line in split_sentences(reply[:600])[:2])
+def concedes(reply: str, corrected: bool = False) -> bool:
+    """The reply opens by accepting a correction. After a plain one, "understood" is enough."""
+    opening = [plain(line) for line in split_sentences(reply[:600])[:2]]
+    return any(_CONCESSION.search(text) or (corrected and _RECEIPT.match(text)) for text in opening)
 
 
 def promises(reply: str) -> bool:
     """The agent says that it will keep to something from now on."""
     return any(_PROMISE.search(plain(line)) for line in split_sentences(reply[:_ENDING]))
+
+
+def findings(remark: str) -> str:
+    """What a remark between tool calls reports, without its "let me…"; "" if that is little."""
+    sentences = split_sentences(remark[:_ENDING])
+    text = " ".join(sentence for sentence in sentences if not _NARRATION.match(plain(sentence)))
+    return text if len(topic_words(text)) >= _WORDS_OF_A_FINDING else ""

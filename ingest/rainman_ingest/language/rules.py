@@ -16,84 +16,148 @@ from rainman_ingest.language.sentences import (
     without_filler,
 )
 
-# "stated" is a rule by its wording. "implied" may be one, if what happens next bears that out.
-Strength = Literal["stated", "implied", ""]
+# "stated" is a rule by its wording, and "likely" is worded as a habit or a taste. "possible" is an
+# order that names no particular thing: a rule only if what happens next bears that out.
+Strength = Literal["stated", "likely", "possible", ""]
 
 _FOR_NOW = re.compile(
     r"\b(?:yet|for now|right now|just now|today|tonight|this time|this once|at the moment"
     r"|for the moment|for the time being|temporar(?:y|ily)|meanwhile|until (?:i|we|you|the)"
-    r"|(?:for|in|during|of) this (?:task|session|change|pr|fix|one|step|refactor|ticket|branch"
-    r"|commit|conversation|chat|run|case|test|function|feature|round|phase|plan))\b"
+    r"|(?:for|in|during|of|on) this (?:task|session|change|pr|fix|one|step|refactor|ticket|branch"
+    r"|commit|conversation|chat|run|case|test|function|feature|round|phase|plan|review|issue))\b"
+    r"|\bfor this[.,!]|\bfor this$"
 )
 _REMEMBER = re.compile(
     r"(?:(?:i want you to|(?:can|could) you(?: please)?) )?"
-    r"(?:(?:remember|keep in mind|bear in mind|don't forget)(?: that\b| this:|:|,| (?=we |i |the "
-    r"|our ))|remember to (?:always|never)|for (?:future reference|the record|next time)|(?:new "
-    r"|house )?rule:)"
+    r"(?:(?:remember|keep in mind|bear in mind|don't forget)"
+    r"(?: that\b| (?:this|these(?: \w+)?):|:|,| (?=we |i |our |the \S+ (?:\S+ )?(?:is|are) ))"
+    r"|remember to (?:always|never)|for (?:future reference|next time)"
+    r"|(?:(?:new|house|project|ground|standing) )rules?:|rule:)"
 )
 _FROM_NOW_ON = re.compile(
-    r"\b(?:from now on|from here on|going forward|in (?:the )?future(?=,| please| always| never"
-    r"| don't| use|[.!]?$)|as a (?:general )?rule|next time,? (?:please|don't|use|ask|run|just)"
-    r"|in all future|ever again)\b"
+    r"\b(?:from now on|from here on|going forward|as a (?:general )?rule|in all future|ever again"
+    r"|next time,? (?:please|don't|use|ask|run|just))\b"
+    r"|^in (?:the )?future,? (?!we (?:might|may|could|will|can)|i\b|it\b|this\b|there\b)"
+    r"|^(?:we )?(?:don't|stop) (?:use|using|support) .{1,80}\b(?:any ?more|in (?:the )?future)\b"
+    r"|^we no longer (?:use|support|allow)\b"
 )
 # After "always" or "never" these describe what happens, or happened; they give no order.
 _NOT_AN_ORDER = (
     r"(?!(?:mind|been|seen|heard|had|got|was|did|saw|thought|knew|said|ran|made|the|a|an|on|in|at"
-    r"|true|false|null|empty|zero|good|nice|happy|before|again|once|ending|have to|get|see|end up"
-    r"|seem|\w+[^e\W]ed|\w{3,}ing|\w+[^su\W]s)\b)(?=[a-z§])"
+    r"|true|false|null|empty|zero|good|nice|happy|before|again|once|have to|get|see|end up|know"
+    r"|seem|forget to|hit|\w+[^e\W]ed|\w{3,}ing|\w+[^su\W]s)\b)(?=[a-z§])"
 )
 _ABSOLUTE = re.compile(
     r"(?:(?:you|we) (?:should|must|need to|have to) |we |(?:make sure|be sure|remember) (?:to|you) "
-    rf"|i (?:want|need) you to )?(?:always|never(?: ever)?|don't ever) {_NOT_AN_ORDER}"
+    r"|i (?:want|need) you to |(?:can|could) you (?:please )?)?"
+    rf"(?:always|never(?: ever)?|don't ever) {_NOT_AN_ORDER}"
     r"|i (?:always|never) want\b|under no circumstances"
 )
+# "Migrations must always be reversible". With "the" or "it" in front it specifies one thing.
+_GENERAL_DUTY = re.compile(
+    r"(?!the |this |that |it |they |there |a |an |i )(?:\S+ ){1,4}must (?:always|never)\b"
+    r"|(?:all (?:new )?|new )?(?:commits?|commit messages|prs?|pull requests|branch names|tests"
+    r"|migrations|code|comments|docs) (?:here )?(?:should|must) (?:always|never)\b"
+)
 _HABIT_VERB = (
-    r"(?:use|prefer|write|keep|put|name|follow|run|squash|rebase|commit|push|merge|deploy|allow"
-    r"|support|target|pin|mock|format|indent|store)"
+    r"(?:use|prefer|write|keep|put|name|follow|run(?! into| out)|squash|rebase|commit|push|merge"
+    r"|deploy|allow|support|target|pin|mock|format|indent|store)"
 )
 _CUSTOM = re.compile(
     rf"we (?:only )?{_HABIT_VERB} .{{1,80}}\b(?:not|never|instead of|rather than)\b"
     r"|(?:this|our|the) (?:project|repo|repository|codebase|team) (?:only )?uses .{1,80}\bnot\b"
-    r"|(?:our|the|my) (?:\w+ )?(?:convention|rule|policy|standard) (?:here )?is\b"
-    r"|i (?:generally |usually |always )prefer\b"
+    r"|(?:our|the|my) (?:\w+ )?(?:convention|policy) (?:here )?is\b|(?:our|my) rule is\b"
+    r"|i (?:generally|usually|always) prefer\b"
 )
 _WHOLE_PROJECT = re.compile(
-    r"\b(?:in|for|across|throughout) (?:this|our|the whole|all|any|every|all my|my) "
+    r"\b(?:in|for|across|throughout|on) (?:this|our|the whole|all|any|every|all my|my) "
     r"(?:projects?|repos?|repository|codebase|team)\b|\b(?:project|repo)-wide\b"
 )
 _EVERY_TIME = re.compile(
     r"\b(?:whenever|every time|each time|any ?time) you\b"
-    r"|\b(?:before|after|on|for|with) (?:every|each) (?:commit|push|change|edit|run|pr|release)\b"
+    r"|\b(?:before|after|on|for|with) (?:every|each) (?:commit|change|edit|run|pr|release|task)\b"
 )
 _ORDER = re.compile(
     r"(?:don't (?!worry|know|think|see|understand|mind|care|get\b|have\b|forget|bother)|avoid "
     r"|stop \w+ing|prefer |only \w+ |use |run |keep |write |put |add |update |ask |make sure|no )"
 )
-_PREFERENCE = re.compile(
-    rf"we (?:don't |only )?{_HABIT_VERB}\b|i (?:prefer|don't like|hate|dislike|don't want you)\b"
-    r"|(?:don't|avoid|stop) (?:us|add|writ|put|includ|run|creat|commit|push|mock|edit|mention"
-    r"|amend|leav|mak|hardcod|skip|ask)\w* |prefer |use .{1,60}\b(?:instead|not|rather than)\b"
-    r"|you (?:should|must)(?:n't| not)\b|no (?:more )?\w+s in\b"
+# An object like these is one thing in the work in hand, where a rule names a kind of thing.
+_A_KIND = (
+    r"(?!(?:the|this|that|these|those|it|them|a|an|my|your|its|his|her|their|any(?:thing)?|all|both"
+    r"|option|what|how|here|there|yet|now|so|too|me|more|one|\d+ for)\b)(?=[\w§@.-])"
+)
+_HABIT = re.compile(
+    rf"we (?:don't |only )?{_HABIT_VERB} {_A_KIND}|i (?:prefer|don't like|hate|dislike) {_A_KIND}"
+    rf"|(?:this|our) (?:project|repo|repository|codebase|team) (?:only )?uses {_A_KIND}"
+    rf"|prefer {_A_KIND}.{{1,60}} (?:over|to) "
+    rf"|{_HABIT_VERB} {_A_KIND}.{{1,80}}\b(?:where|wherever|whenever) (?:possible|you can)"
+    rf"|(?:i think )?(?:it'?s better (?:not to|to not)|we should(?:n't| not| never)) {_HABIT_VERB}"
+    rf" (?:any )?{_A_KIND}"
+)
+_GENERAL_ORDER = re.compile(
+    r"(?:(?:don't|stop|you should(?:n't| not)|i don't want you(?: to)?|i (?:told"
+    r"|asked) you not to) (?:us|add|writ|put|includ|run|creat|commit|push|mock|edit|mention|amend"
+    r"|leav|mak|hardcod|skip|ask|touch|install|import|catch|squash|force.push)\w* (?:any )?"
+    rf"|avoid |prefer |(?:i told you to |you should |don't forget to )(?:use|run|branch) ){_A_KIND}"
+    rf"|use {_A_KIND}.{{1,60}}\b(?:instead|not|rather than)\b|no (?:more )?\w+s? in \w+ \w+s\b"
+)
+_REDIRECTION = re.compile(
+    rf"use (?:{_A_KIND}|the (?:\S+ ){{0,3}}(?:script|target|wrapper|command|helper|task)\b)"
+    r"|run (?:it|them|that|\w+s) (?:with|through|via|in|from)\b"
+    r"|don't (?:edit|touch|modify|change|run|use)\b.{0,80}\b(?:directly|by hand|manually"
+    r"|generated)\b|(?:\S+ ){1,4}(?:is|are) (?:auto-?)?generated\b|(?:it's|that's"
+    r"|they're) (?:auto-?)?generated\b"
+)
+_REQUEST = re.compile(
+    r"(?:(?:can|could) you |let's |i (?:want|need) (?:you )?to )?"
+    r"(?:add|write|implement|create|build|make(?! sure)|change|generate|draft)\b"
+)
+# What a program does, and the agent does not.
+_BEHAVIOUR = re.compile(
+    r"\b(?:always|never) (?:return|show|display|render|throw|raise|retry|redirect|default|send|hide"
+    r"|respond|output|emit|print|exit|crash|block|sort|start|open|select|fall|round|be (?:visible"
+    r"|shown|empty|null))\b"
 )
 
 
 def rule_strength(sentence: str) -> Strength:
     text = without_filler(plain(sentence))
-    if len(sentence) > LONGEST_SENTENCE or _FOR_NOW.search(text):
+    if len(sentence) > LONGEST_SENTENCE or is_for_now(sentence):
         return ""
-    asks = text.startswith(("can you", "could you"))
-    if is_question(sentence) and not asks:
+    if is_question(sentence) and not text.startswith(("can you", "could you")):
         return ""
-    if asks_to_remember(sentence) or _FROM_NOW_ON.search(text):
+    parts = [text, *clauses(sentence)]
+    if asks_to_remember(sentence) or gives_absolute_order(sentence) or _GENERAL_DUTY.match(text):
         return "stated"
-    parts = clauses(sentence)
-    if _CUSTOM.match(text) or gives_absolute_order(sentence):
+    if any(_CUSTOM.match(part) or _FROM_NOW_ON.search(part) for part in _tails(text)):
         return "stated"
-    prefers = any(_PREFERENCE.match(part) for part in [text, *parts])
-    orders = prefers or any(_ORDER.match(part) for part in parts)
-    if (orders and _EVERY_TIME.search(text)) or (prefers and _WHOLE_PROJECT.search(text)):
+    habit = any(_HABIT.match(part) for part in parts)
+    general = any(_GENERAL_ORDER.match(part) for part in [*parts, *_tails(text)])
+    if _EVERY_TIME.search(text) and (habit or is_order(sentence)):
         return "stated"
-    return "implied" if prefers else ""
+    if _WHOLE_PROJECT.search(text) and (habit or general):
+        return "stated"
+    return "likely" if habit else "possible" if general else ""
+
+
+def _tails(text: str) -> list[str]:
+    """The sentence, and what is left of it after each of its first pauses: "No, we use…"."""
+    pauses = list(re.finditer(r"[,:;—–] ?| - ", text))[:3]
+    return [text, *(without_filler(text[pause.end() :]) for pause in pauses)]
+
+
+def is_for_now(sentence: str) -> bool:
+    return _FOR_NOW.search(plain(sentence)) is not None
+
+
+def is_order(sentence: str) -> bool:
+    return not is_question(sentence) and any(_ORDER.match(part) for part in clauses(sentence))
+
+
+def redirects(sentence: str) -> bool:
+    """Whether a sentence names the proper tool or way, as in "use make for that"."""
+    parts = [without_filler(plain(sentence)), *clauses(sentence)]
+    return not is_question(sentence) and any(_REDIRECTION.match(part) for part in parts)
 
 
 def asks_to_remember(sentence: str) -> bool:
@@ -102,3 +166,9 @@ def asks_to_remember(sentence: str) -> bool:
 
 def gives_absolute_order(sentence: str) -> bool:
     return any(_ABSOLUTE.match(part) for part in clauses(sentence))
+
+
+def specifies(sentence: str, prompt: list[str]) -> bool:
+    """Whether "always" or "never" describes the thing that this prompt asks to have built."""
+    asks = any(_REQUEST.match(without_filler(plain(other))) for other in prompt)
+    return asks and _BEHAVIOUR.search(plain(sentence)) is not None

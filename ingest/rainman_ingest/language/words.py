@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-_WORD = re.compile(r"[^\W_]{2,40}")
+_WORD = re.compile(r"[^\W_]{2,40}|\d")
 _CONTRACTION = re.compile(r"n['’]t\b|['’](?:s|ll|re|ve|d|m)\b")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
 _DOUBLED = re.compile(r"([bdgmnprt])\1$")

@@ -1,0 +1,142 @@
+"""Root causes. Within one investigation the latest diagnosis leads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from rainman_core.memory import Memory
+from rainman_ingest.commands.errors import pasted_errors
+from rainman_ingest.commands.verdict import judge
+from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.language import reactions
+from rainman_ingest.language.diagnoses import Diagnosis, asks_why, claims_proof, diagnosis
+from rainman_ingest.language.retreats import retracts_diagnosis
+from rainman_ingest.language.sentences import shorten
+from rainman_ingest.language.words import overlap, topic_words
+from rainman_ingest.transcripts import events
+from rainman_ingest.transcripts.extractor import Finding, Revision
+
+_PROBLEM_LENGTH = 260
+_SAME_THEORY = 0.6
+_SAME_PROBLEM = 0.5
+_EARLIER = "Earlier theory, since replaced"
+_DOUBTED = "Earlier theory, which did not hold"
+
+
+class Causes(ExchangeExtractor):
+    """The state is one investigation: its `problem`, and the `cause` (an id) that leads."""
+
+    name = "causes"
+
+    def see(self, event: events.Event) -> Iterator[Finding]:
+        if isinstance(event, events.Prompt) and opens_exchange(event):
+            yield from self._prompt(event)
+        elif self.exchange.private:
+            return
+        elif isinstance(event, events.AgentText) and self.state.get("problem"):
+            found = diagnosis(self.clean(event.text))
+            if found and (found.announced or not self.state.get("theory", [0, False])[1]):
+                self.state["theory"] = list(found)
+        elif isinstance(event, events.FileEdit):
+            self.state["checked"] = False
+        elif isinstance(event, events.ShellRun) and self.exchange.files:
+            verdict = judge(
+                event.command, event.output, event.is_error, event.tool, not event.unfinished
+            )
+            if verdict.run and verdict.run.task == "test":
+                self.state["checked"] = verdict.status == "passed" and not verdict.run.bypass
+        elif isinstance(event, events.TurnEnd):
+            yield from self._close(event)
+
+    def _prompt(self, event: events.Prompt) -> Iterator[Finding]:
+        state, text = self.state, "" if event.private else self.clean(event.text)
+        state.pop("theory", None)
+        state["checked"] = False
+        cause, problem = state.get("cause"), self._problem(text)
+        # Only the very next prompt is a verdict on the diagnosis, or on the fix that followed it.
+        at_issue = state.pop("at_issue", False)
+        if at_issue and (reactions.says_still_broken(text) or reactions.disputes(text)):
+            if cause:
+                yield Revision(cause, _doubt)
+        elif at_issue and cause and reactions.says_it_works(text) and not problem:
+            yield Revision(cause, _confirm)
+            state.update(problem="", cause="")
+        elif problem:
+            known = topic_words(state.get("problem", ""))
+            if overlap(topic_words(problem), known) < _SAME_PROBLEM:
+                state.update(problem=problem, cause="")
+        elif not (at_issue and self.exchange.answers):
+            state["problem"] = ""
+
+    def _problem(self, prompt: str) -> str:
+        """What the user says is wrong, with the error that they pasted."""
+        errors = [error.text for error in pasted_errors(prompt)[:1]]
+        if not (errors or reactions.complaint(prompt) or asks_why(prompt)):
+            return ""
+        said = shorten(self.exchange.request, _PROBLEM_LENGTH)
+        unsaid = [shorten(error, _PROBLEM_LENGTH) for error in errors if error[:60] not in said]
+        return " ".join([said, *unsaid])
+
+    def _close(self, event: events.TurnEnd) -> Iterator[Finding]:
+        state, reply = self.state, self.reply(event)
+        on_the_way = Diagnosis(*state.pop("theory")) if state.get("theory") else None
+        found = diagnosis(reply)
+        if found and not found.announced and on_the_way and on_the_way.announced:
+            found = on_the_way
+        elif not found and on_the_way and not on_the_way.hedged and not event.interrupted:
+            found = on_the_way if self.exchange.files or on_the_way.announced else None
+        state["at_issue"] = bool(state.get("problem"))
+        leading = self.engine.find(state["cause"]) if state.get("cause") else None
+        if not found or not (found.announced or state.get("problem")):
+            if leading and state["at_issue"] and state.get("checked") and _stands(leading):
+                yield Revision(leading.id, _confirm)
+            return
+        if not state.get("problem") and not retracts_diagnosis(reply):
+            leading = None
+        state["at_issue"] = True
+        proven = not found.hedged and (state.get("checked") or claims_proof(reply))
+        yield from self._record(event, found, bool(proven), leading)
+
+    def _record(
+        self, event: events.TurnEnd, found: Diagnosis, proven: bool, leading: Memory | None
+    ) -> Iterator[Finding]:
+        if leading and _stands(leading):
+            earlier = topic_words(leading.content.partition("\nCause: ")[2])
+            if overlap(topic_words(found.text), earlier) >= _SAME_THEORY:
+                yield from [Revision(leading.id, _confirm)] if proven else []
+                return
+        exchange = self.exchange
+        problem = self.state.get("problem") or exchange.subject or exchange.request
+        self.state["problem"] = shorten(problem, _PROBLEM_LENGTH * 2)
+        cause = self.memory(
+            event,
+            f"Problem: {self.state['problem']}\nCause: {found.text}",
+            category="failure",
+            form="cause",
+            provisional=not proven,
+            file_refs=exchange.files[:5],
+            links={leading.id: "supersedes"} if leading else {},
+        )
+        self.state["cause"] = cause.id
+        yield cause
+        if leading and leading.id != cause.id and self.engine.find(cause.id):
+            yield Revision(leading.id, partial(_withdraw, _EARLIER))
+
+
+def _stands(cause: Memory) -> bool:
+    return cause.state == "active" and "\nCause: " in cause.content
+
+
+def _confirm(cause: Memory) -> None:
+    cause.provisional = not _stands(cause)
+
+
+def _doubt(cause: Memory) -> None:
+    cause.provisional = True
+    cause.content = cause.content.replace("\nCause: ", f"\n{_DOUBTED}: ", 1)
+
+
+def _withdraw(label: str, cause: Memory) -> None:
+    cause.state, cause.provisional = "superseded", True
+    cause.content = cause.content.replace("\nCause: ", f"\n{label}: ", 1)

@@ -1,0 +1,169 @@
+"""Episodes: every exchange of substance, quoted, so that no conclusion is lost."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import pairwise
+
+from rainman_core.memory import Memory
+from rainman_ingest.commands.verdict import judge
+from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.extractors.passages import Passage, join, passages
+from rainman_ingest.language.diagnoses import diagnosis
+from rainman_ingest.language.markdown import Block, blocks
+from rainman_ingest.language.reactions import says_still_broken
+from rainman_ingest.language.replies import findings
+from rainman_ingest.language.retreats import retracts_diagnosis
+from rainman_ingest.language.sentences import is_question, shorten
+from rainman_ingest.language.words import topic_words
+from rainman_ingest.transcripts import events
+from rainman_ingest.transcripts.extractor import Finding, Revision
+
+_REMINDER_LENGTH = 160
+_TITLE_LENGTH = 200
+_MOST_ERRORS = 3
+_NOTES_LENGTH = 3_000
+_MOST_REPORT_PASSAGES = 10
+_LONGEST_SNIPPET = 400
+# Distinct subject words that make a reply worth keeping: alone, or as an answer or a change.
+_WORDS_ALONE = 16
+_WORDS_WITH_CAUSE = 4
+
+
+class Episodes(ExchangeExtractor):
+    name = "episodes"
+
+    def see(self, event: events.Event) -> Iterator[Finding]:
+        if isinstance(event, events.Prompt) and opens_exchange(event):
+            yield from self._begin(event)
+        elif self.exchange.private:
+            self.state.update(notes=[], errors=[])
+        elif isinstance(event, events.AgentText):
+            self.state["said"] = findings(self.clean(event.text))[:_NOTES_LENGTH]
+        elif isinstance(event, events.TurnEnd):
+            yield from self._close(event)
+        elif isinstance(event, events.ToolCall | events.Refusal):
+            self._keep_note()
+            yield from self._after_call(event)
+
+    def _begin(self, event: events.Prompt) -> Iterator[Finding]:
+        earlier = self.state.pop("passages", [])
+        self.state.update(notes=[], errors=[], said="", earlier=earlier)
+        if not event.private and says_still_broken(event.text):
+            later = f"the user then said: “{shorten(self.exchange.request, _REMINDER_LENGTH)}”"
+            yield from (Revision(passage, partial(_doubt, later)) for passage in earlier)
+
+    def _after_call(self, event: events.Event) -> Iterator[Finding]:
+        if isinstance(event, events.ShellRun):
+            self._keep_error(event)
+        elif isinstance(event, events.Subagent) and not event.is_error:
+            task = shorten(self.clean(event.description), _REMINDER_LENGTH)
+            yield from self._report(event, f"A subagent's findings ({task})", event.output)
+        elif isinstance(event, events.Plan):
+            yield from self._report(event, "The plan that was approved", event.text)
+        elif isinstance(event, events.Answers):
+            answers = (f"{choice.question} The user: {choice.answer}" for choice in event.choices)
+            self.state["said"] = self.clean("\n".join(answers))
+            self._keep_note()
+
+    def _keep_note(self) -> None:
+        """What the agent said before a call is a note, not the reply. The latest are kept."""
+        notes = self.state.setdefault("notes", [])
+        if said := self.state.pop("said", ""):
+            notes.append(said)
+        while len(notes) > 1 and sum(map(len, notes)) > _NOTES_LENGTH:
+            del notes[0]
+
+    def _keep_error(self, run: events.ShellRun) -> None:
+        errors = self.state.setdefault("errors", [])
+        if len(errors) >= _MOST_ERRORS or self.engine.redactor.prints_sensitive_file(run.command):
+            return
+        verdict = judge(run.command, run.output, run.is_error, run.tool, not run.unfinished)
+        if verdict.errors and verdict.run and verdict.run.role == "check":
+            again = judge(run.command, self.clean(run.output), run.is_error, run.tool)
+            lines = [shorten(error.text, _TITLE_LENGTH) for error in again.errors[:1]]
+            errors += [line for line in lines if line not in errors]
+
+    def _close(self, event: events.TurnEnd) -> Iterator[Finding]:
+        reply = self.reply(event)
+        notes, errors = self.state.pop("notes", []), self.state.pop("errors", [])
+        self.state["said"] = ""
+        if retracts_diagnosis(reply):
+            yield from self._withdraw_theories()
+        parts = passages(reply) if self._has_substance(reply) else []
+        noted = [Block("Noted on the way", note) for note in notes]
+        if errors and parts:
+            noted.append(Block("Errors met", "\n".join(errors)))
+        if parts or len(topic_words(" ".join(notes))) >= _WORDS_ALONE:
+            parts = join([*blocks(reply), *noted])
+        episodes = self._episodes(event, parts, self.exchange.files)
+        self.state["passages"] = [episode.id for episode in episodes]
+        yield from episodes
+
+    def _withdraw_theories(self) -> Iterator[Finding]:
+        for passage in map(self.engine.find, self.state.pop("earlier", [])):
+            if passage and not passage.provisional and diagnosis(passage.content):
+                yield Revision(passage.id, partial(_doubt, "the next reply gave another cause"))
+
+    def _has_substance(self, reply: str) -> bool:
+        exchange = self.exchange
+        answers = is_question(exchange.request) and not exchange.replies
+        words = len(topic_words(reply))
+        if exchange.files and reply:
+            return words + len(topic_words(exchange.request)) >= _WORDS_WITH_CAUSE
+        return words >= (_WORDS_WITH_CAUSE if answers or diagnosis(reply) else _WORDS_ALONE)
+
+    def _report(self, event: events.Event, label: str, text: str) -> list[Memory]:
+        # Reports quote source files at length, and a file's contents are never stored.
+        kept = [
+            block
+            for block in blocks(self.clean(text))
+            if len(block.text) <= _LONGEST_SNIPPET or not block.text.lstrip().startswith("```")
+        ]
+        if len(topic_words(" ".join(block.text for block in kept))) < _WORDS_WITH_CAUSE * 2:
+            return []
+        parts = join(kept)
+        if len(parts) > _MOST_REPORT_PASSAGES:  # the conclusion comes first or last
+            half = _MOST_REPORT_PASSAGES // 2
+            parts = parts[:half] + parts[-half:]
+        return self._episodes(event, parts, [], f"{label}:\n")
+
+    def _episodes(
+        self, event: events.Event, parts: list[Passage], files: list[str], label: str = ""
+    ) -> list[Memory]:
+        episodes = []
+        for number, (headings, text) in enumerate(parts):
+            opening = self._opening(whole=not number and not label and not self.exchange.replies)
+            title = " › ".join([shorten(self.exchange.subject, 80), *dict.fromkeys(headings)])
+            named = [path for path in files if path.rpartition("/")[2] in text]
+            episodes.append(
+                self.memory(
+                    event,
+                    f"{opening}\n\n{label}{text}".strip(),
+                    number,
+                    kind="episode",
+                    form="exchange",
+                    title=shorten(title.strip(" ›"), _TITLE_LENGTH),
+                    file_refs=named if number else files,
+                )
+            )
+        for first, second in pairwise(episodes):
+            first.links[second.id] = second.links[first.id] = "related"
+        return episodes
+
+    def _opening(self, whole: bool) -> str:
+        """Enough of the request for a passage to make sense alone."""
+        exchange = self.exchange
+        request = exchange.request if whole else shorten(exchange.request, _REMINDER_LENGTH)
+        lines = [f"Asked: {request}"] if request else []
+        if exchange.answers and whole:
+            lines.append(f"In answer to: {exchange.answers}")
+        if exchange.subject[:40] != exchange.request[:40] and exchange.subject:
+            lines.append(f"After: {shorten(exchange.subject, _REMINDER_LENGTH)}")
+        return "\n".join(lines)
+
+
+def _doubt(later: str, episode: Memory) -> None:
+    episode.provisional = True
+    episode.content = f"[An earlier attempt or theory; {later}]\n{episode.content}"

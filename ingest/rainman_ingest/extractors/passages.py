@@ -1,0 +1,63 @@
+"""Cut a long reply into passages that each hold one matter."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from rainman_ingest.language.markdown import Block, blocks
+
+LONGEST = 1_500
+_SHORT = 500
+
+
+class Passage(NamedTuple):
+    headings: list[str]
+    text: str
+
+
+def passages(reply: str) -> list[Passage]:
+    """The whole reply, cut between sections, then between paragraphs. Short sections share one."""
+    return join(blocks(reply))
+
+
+def join(parts: list[Block]) -> list[Passage]:
+    found: list[Passage] = []
+    for heading, section in groupby(parts, key=lambda block: block.heading):
+        pieces = (piece for block in section for piece in _pieces(block.text))
+        for body in _packed(pieces, "\n\n"):
+            passage = Passage([heading], f"## {heading}\n{body}") if heading else Passage([], body)
+            if found and _belong_together(found[-1].text, passage.text):
+                headings, text = found.pop()
+                passage = Passage(headings + passage.headings, f"{text}\n\n{passage.text}")
+            found.append(passage)
+    return found
+
+
+def _belong_together(first: str, second: str) -> bool:
+    shorter = min(len(first), len(second))
+    return len(first) + len(second) <= LONGEST + (_SHORT if shorter < _SHORT // 2 else 0)
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """A block that is too long is cut between lines, and a line between words."""
+    if len(text) <= LONGEST:
+        yield text
+    elif "\n" in text:
+        yield from _packed((part for line in text.split("\n") for part in _pieces(line)), "\n")
+    elif " " in text:
+        yield from _packed((part for word in text.split(" ") for part in _pieces(word)), " ")
+    else:
+        yield from (text[start : start + LONGEST] for start in range(0, len(text), LONGEST))
+
+
+def _packed(pieces: Iterator[str], separator: str) -> Iterator[str]:
+    text = ""
+    for piece in pieces:
+        if text and len(text) + len(piece) > LONGEST:
+            yield text
+            text = ""
+        text = f"{text}{separator}{piece}" if text else piece
+    if text:
+        yield text

@@ -1,0 +1,187 @@
+"""Rules: what the user wants in every session, in their own words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from rainman_core.filters import Filter
+from rainman_core.memory import Memory
+from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.extractors.repeats import note_order
+from rainman_ingest.language import stance
+from rainman_ingest.language.prompts import typed_paragraphs
+from rainman_ingest.language.quotes import Quote, reason_quotes, rule_quotes
+from rainman_ingest.language.reactions import is_pushback
+from rainman_ingest.language.replies import concedes, promises
+from rainman_ingest.language.sentences import shorten
+from rainman_ingest.language.words import topic_words
+from rainman_ingest.transcripts import events
+from rainman_ingest.transcripts.extractor import Finding, Notice, Revision
+
+_CONTEXT_LENGTH = 120
+_NOTICE_LENGTH = 100
+_RULES = Filter(forms=["rule"], trusts=["user"], layers=["local"])
+_PATH = re.compile(r"(?<![\w/:.])[\w.-]{1,80}(?:/[\w.-]{1,80}){0,8}\.[a-z]{1,5}\b")
+
+
+class Rules(ExchangeExtractor):
+    name = "rules"
+
+    def see(self, event: events.Event) -> Iterator[Finding]:
+        if isinstance(event, events.Prompt):
+            yield from self._prompt(event)
+        elif isinstance(event, events.Refusal):
+            yield from self._refusal(event)
+        elif isinstance(event, events.AgentText | events.TurnEnd):
+            yield from self._acknowledged(event)
+        elif isinstance(event, events.ShellRun):
+            self._did("ran", event.command)
+        elif isinstance(event, events.FileEdit):
+            self._did("edited", self.session.relative(event.path) or "")
+
+    def _did(self, verb: str, target: str) -> None:
+        """Note the agent's latest act, for a "never do that again" to refer to."""
+        usable = target and not self.exchange.private and len(target) < 2_000
+        named = shorten(self.engine.redactor.text(target), _CONTEXT_LENGTH) if usable else ""
+        self.state["act"] = f"the agent {verb} `{named}`" if named else ""
+
+    def _prompt(self, event: events.Prompt) -> Iterator[Finding]:
+        if opens_exchange(event):
+            self.state["unanswered"] = []
+        text = self.clean(event.text)
+        yield from self._retractions(text)
+        objects = self.state.pop("refused", False) or is_pushback(text)
+        for quote in rule_quotes(text):
+            yield from self._consider(event, quote, objects)
+
+    def _refusal(self, event: events.Refusal) -> Iterator[Finding]:
+        verb = "tried to run" if event.tool in ("Bash", "PowerShell") else "tried to change"
+        target = event.target if "run" in verb else self.session.relative(event.target) or ""
+        self._did(verb, "" if event.tool == "ExitPlanMode" else target)
+        self.state["refused"] = not event.reason
+        reason = self.clean(event.reason)
+        # What is wrong with a plan is a matter for that plan.
+        for quote in rule_quotes(reason) if event.tool == "ExitPlanMode" else reason_quotes(reason):
+            yield from self._consider(event, quote, objects=False)
+
+    def _consider(self, event: events.Event, quote: Quote, objects: bool) -> Iterator[Finding]:
+        rule = self._rule(event, quote)
+        if rule is None or self.engine.find(rule.id):
+            return
+        known = list(self.engine.select(_RULES))
+        same = next((old for old in known if _repeats(rule, old)), None)
+        if same:
+            yield from self._repeat(rule, same)
+            return
+        opposed = [old for old in known if stance.contradicts(quote.sentence, _sentence(old))]
+        if any(old.timestamp > event.time for old in opposed):
+            return  # an old session, read after the one that corrected it
+        if opposed and (quote.strength != "possible" or objects or stance.corrects(quote.text)):
+            rule.provisional &= all(old.provisional for old in opposed)
+            yield from self._learn(rule, opposed)
+        elif quote.strength != "possible":
+            yield from self._learn(rule, [])
+        elif not opposed:
+            yield from self._infer(event, quote, rule, objects)
+
+    def _infer(
+        self, event: events.Event, quote: Quote, rule: Memory, objects: bool
+    ) -> Iterator[Finding]:
+        """An order for now becomes a rule by being repeated, or acknowledged as a correction."""
+        # A prompt sent again after an interruption repeats nothing.
+        resent = self.state.get("order") == quote.sentence and not self.state.get("answered")
+        self.state.update(order=quote.sentence, answered=False)
+        sessions = note_order(self.engine, quote.sentence, event.uuid, self.session.id)
+        if sessions and not resent:
+            rule.provisional = set(sessions) == {self.session.id} and len(sessions) == 1
+            yield from self._learn(rule, [])
+        else:
+            waiting = {"rule": rule.to_stored(), "objects": objects}
+            self.state.setdefault("unanswered", []).append(waiting)
+
+    def _acknowledged(self, event: events.AgentText | events.TurnEnd) -> Iterator[Finding]:
+        if isinstance(event, events.TurnEnd):
+            self.state.update(answered=not event.interrupted, unanswered=[])
+        elif waiting := self.state.get("unanswered"):
+            for entry in list(waiting):
+                if promises(event.text) or concedes(event.text, corrected=entry["objects"]):
+                    waiting.remove(entry)
+                    yield from self._learn(Memory.from_dict(entry["rule"]), [])
+
+    def _rule(self, event: events.Event, quote: Quote) -> Memory | None:
+        act = self.state.get("act", "")
+        if quote.dangling and not act:
+            return None
+        explained = act and (quote.dangling or isinstance(event, events.Refusal))
+        named = (self.session.relative(path) for path in _PATH.findall(quote.text) if "/" in path)
+        rule = self.memory(
+            event,
+            f"{quote.text} (said when {act})" if explained else quote.text,
+            quote.sentence,
+            category="convention",
+            form="rule",
+            trust="user",
+            origin=event.uuid,
+            provisional=quote.strength != "stated",
+            file_refs=filter(None, named),
+            metadata={"quote": quote.text},
+        )
+        rule.keys.clear()  # a rule holds on every branch
+        if quote.sentence != quote.text:
+            rule.metadata["order"] = quote.sentence
+        return rule
+
+    def _learn(self, rule: Memory, replaced: list[Memory]) -> Iterator[Finding]:
+        rule.links = {old.id: "supersedes" for old in replaced}
+        yield rule
+        if self.engine.find(rule.id) or any(m.content == rule.content for m in self._in_force()):
+            yield from (Revision(old.id, _supersede) for old in replaced)
+        kind = "a provisional rule" if rule.provisional else "a rule"
+        yield _notice(f"replaced a rule with {kind}" if replaced else f"learned {kind}", rule)
+
+    def _in_force(self) -> Iterator[Memory]:
+        return self.engine.select(_RULES)
+
+    def _repeat(self, rule: Memory, old: Memory) -> Iterator[Finding]:
+        if rule.timestamp <= old.timestamp and rule.provisional:
+            return
+        if len(topic_words(rule.content) - topic_words(old.content)) > 2 and not rule.provisional:
+            yield from self._learn(rule, [old] if rule.timestamp > old.timestamp else [])
+            return  # said again with an exception or a reason
+        # As an exact duplicate it refreshes the old rule, and the engine notes this event as used.
+        rule.content, rule.provisional = old.content, False
+        yield rule
+
+    def _retractions(self, prompt: str) -> Iterator[Finding]:
+        if "rule" not in prompt and "what i said" not in prompt.lower():
+            return
+        sentences = [sentence for part in typed_paragraphs(prompt) for sentence in part]
+        for rule in list(self._in_force()):
+            if any(stance.retracts(sentence, rule.content) for sentence in sentences):
+                yield Revision(rule.id, _archive)
+                quote = shorten(rule.content, _NOTICE_LENGTH)
+                yield Notice(f"Rainman archived the rule “{quote}” ({rule.id})", rule.id)
+
+
+def _sentence(rule: Memory) -> str:
+    """The order itself, unless the rule has been edited since."""
+    order = str(rule.metadata.get("order") or rule.metadata.get("quote") or rule.content)
+    return order if order in rule.content else rule.content
+
+
+def _repeats(rule: Memory, old: Memory) -> bool:
+    return rule.content == old.content or stance.repeats(_sentence(rule), _sentence(old))
+
+
+def _notice(what: str, rule: Memory) -> Notice:
+    quote = shorten(rule.metadata["quote"], _NOTICE_LENGTH)
+    return Notice(f"Rainman {what}: “{quote}” To reject it: rainman forget {rule.id}", rule.id)
+
+
+def _supersede(rule: Memory) -> None:
+    rule.state = "superseded"
+
+
+def _archive(rule: Memory) -> None:
+    rule.state = "archived"

@@ -1,0 +1,167 @@
+"""Open threads: work that was parked, left failing or left awaiting an answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from rainman_core.filters import Filter
+from rainman_core.memory import Memory
+from rainman_ingest.commands.runs import parse
+from rainman_ingest.commands.verdict import judge
+from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.language.loose_ends import finished_text, is_routine_offer, left_undone, parked
+from rainman_ingest.language.sentences import shorten
+from rainman_ingest.language.words import topic_words
+from rainman_ingest.transcripts import events
+from rainman_ingest.transcripts.extractor import Finding, Revision
+
+_OPEN = Filter(forms=["thread"], layers=["local"])
+_MOST_COMPARED = 60
+_MOST_ITEMS = 5
+_LINE_LENGTH = 160
+_SHARE_DONE = 0.5
+_WORDS_ALONE = 4
+# A thread is asked for by what it is, in words that its text need not hold.
+_TAGS = ("unfinished", "open", "pending", "todo", "left", "leave")
+_NOT_THE_WORK = topic_words(
+    "left leave open later tomorrow next week come back park remain still yet want say word"
+)
+
+
+class Threads(ExchangeExtractor):
+    name = "threads"
+
+    def see(self, event: events.Event) -> Iterator[Finding]:
+        if isinstance(event, events.Prompt):
+            yield from self._prompt(event)
+        elif isinstance(event, events.ShellRun):
+            yield from self._run(event)
+        elif isinstance(event, events.TaskChange) and not self.exchange.private:
+            self._tasks(event)
+        elif isinstance(event, events.TurnEnd):
+            yield from self._reply(event)
+
+    def finish(self, last: events.Event) -> Iterator[Finding]:
+        """What stands open as the session ends. It is dropped if the session is taken up again."""
+        if self.session.agent_id:
+            return
+        threads = []
+        for key, (command, error) in self.state.get("failing", {}).items():
+            failing = f"`{command}` was still failing{': ' if error else ''}{error}"
+            threads.append(self._thread(last, [failing], key, command=command))
+        tasks = [subject for subject in self.state.get("tasks", {}).values() if subject]
+        if tasks:
+            threads.append(self._thread(last, tasks[:_MOST_ITEMS], "tasks"))
+        proposal = self.exchange.proposal
+        if proposal and not is_routine_offer(proposal) and not self.state.get("listed"):
+            threads.append(
+                self._thread(last, [proposal], "answer", "Unfinished, awaiting an answer")
+            )
+        self.state["at_end"] = [thread.id for thread in threads]
+        yield from threads
+
+    def _prompt(self, event: events.Prompt) -> Iterator[Finding]:
+        if opens_exchange(event):
+            yield from (Revision(thread, _archive) for thread in self.state.pop("at_end", []))
+        if not event.private and (sentence := parked(self.clean(event.text))):
+            vague = len(topic_words(sentence) - _NOT_THE_WORK) < 2
+            subject = self.exchange.answers or self.state.get("subject", "") if vague else ""
+            if subject or not vague:
+                item = f"“{sentence}” {subject}".strip()
+                yield self._thread(event, [item], "parked", "Unfinished, parked by the user")
+                self.state["parked"] = True
+        elif opens_exchange(event):
+            self.state["parked"] = False
+        self.state["subject"] = self.exchange.subject
+
+    def _run(self, event: events.ShellRun) -> Iterator[Finding]:
+        verdict = judge(
+            event.command, event.output, event.is_error, event.tool, not event.unfinished
+        )
+        failing = self.state.setdefault("failing", {})
+        checks = [run for run in verdict.runs if run.role == "check" and not run.bypass]
+        if verdict.status == "failed" and verdict.run in checks and not self.exchange.private:
+            errors = judge(event.command, self.clean(event.output), True, event.tool).errors
+            if verdict.run and verdict.run.task in ("test", "build", "types") and errors:
+                command = self.engine.redactor.text(verdict.run.text)
+                if len(command) <= _LINE_LENGTH:
+                    failing[verdict.run.name] = [command, shorten(errors[0].text, _LINE_LENGTH)]
+        elif verdict.status == "passed" and checks:
+            # Any passing run of the same kind is taken as the end of the matter: a wrong form of
+            # the command is far more common than a failure that is walked away from.
+            tasks = {run.task for run in checks}
+            for key, (command, _) in list(failing.items()):
+                if tasks & {run.task for run in parse(command, event.tool)}:
+                    del failing[key]
+            for thread in self._open(event):
+                earlier = parse(thread.metadata.get("command", ""), event.tool)
+                if any(run.covers(other) for run in checks for other in earlier):
+                    yield Revision(thread.id, _archive)
+
+    def _tasks(self, event: events.TaskChange) -> None:
+        tasks = {} if event.whole_list else self.state.get("tasks", {})
+        for task in event.tasks:
+            if task.status in ("completed", "deleted"):
+                tasks.pop(task.id, None)
+            elif task.subject:
+                tasks[task.id] = shorten(self.clean(task.subject), _LINE_LENGTH)
+        self.state["tasks"] = tasks
+
+    def _reply(self, event: events.TurnEnd) -> Iterator[Finding]:
+        reply = self.reply(event)
+        if self.exchange.files and (done := finished_text(reply)):
+            asked = f"{self.exchange.request} {self.exchange.answers}"
+            yield from self._close(event, topic_words(f"{asked} {done}"))
+        items = left_undone(reply) if self.exchange.calls and not self.state.get("parked") else []
+        self.state["listed"] = bool(items)
+        if items:
+            yield self._thread(event, items[:_MOST_ITEMS], "reply")
+
+    def _close(self, event: events.Event, done: set[str]) -> Iterator[Finding]:
+        for thread in self._open(event):
+            if self.state.get("parked") or "command" in thread.metadata:
+                continue
+            items = _items(thread)
+            left = [item for item in items if not _is_done(item, done)]
+            if left != items:
+                yield Revision(thread.id, partial(_keep, left) if left else _archive)
+
+    def _open(self, event: events.Event) -> list[Memory]:
+        return list(self.engine.select(_OPEN.but(before=event.time), _MOST_COMPARED))
+
+    def _thread(
+        self,
+        event: events.Event,
+        items: list[str],
+        part: str,
+        label: str = "Unfinished",
+        **metadata: str,
+    ) -> Memory:
+        subject = self.exchange.subject
+        about = f"\nAbout: {subject}" if subject and subject[:40] not in items[0] else ""
+        listed = "".join(f"\n- {' '.join(item.split())}" for item in items)
+        content = f"{label}:{listed}{about}"
+        files = [path for path in self.exchange.files if path.rpartition("/")[2] in listed]
+        return self.memory(
+            event, content, part, form="thread", tags=_TAGS, file_refs=files, metadata=metadata
+        )
+
+
+def _items(thread: Memory) -> list[str]:
+    return [line for line in thread.content.splitlines() if line.startswith("- ")]
+
+
+def _is_done(item: str, done: set[str]) -> bool:
+    words = topic_words(item) - _NOT_THE_WORK
+    shared = len(words & done)
+    return shared >= min(len(words), _WORDS_ALONE - 1) and shared >= _SHARE_DONE * len(words) > 0
+
+
+def _keep(left: list[str], thread: Memory) -> None:
+    lines = thread.content.splitlines()
+    thread.content = "\n".join(line for line in lines if line in left or not line.startswith("- "))
+
+
+def _archive(thread: Memory) -> None:
+    thread.state = "archived"

@@ -1,0 +1,106 @@
+"""Pick the user's rules out of a prompt, each with the sentences that complete it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rainman_ingest.language.prompts import typed_paragraphs
+from rainman_ingest.language.rules import Strength, is_for_now, redirects, rule_strength, specifies
+from rainman_ingest.language.sentences import is_question, plain, without_filler
+from rainman_ingest.language.words import topic_words
+
+_MOST_LISTED = 12
+_LONGEST_QUOTE = 600
+
+# An exception, a reason or the alternative: the rule is wrong or lame without it.
+_COMPLETES = re.compile(
+    r"(?:except|unless|but |(?:the )?(?:only |one )?exceptions?\b|only (?:if|when|for)|because"
+    r"|otherwise|instead|(?:it|they|those|these)(?:'s|'re| is| are| \w+s\b| break| get)"
+    r"|that (?:way|includes|goes for|means))|.{1,120}\b(?:instead|(?:is|are) (?:fine|ok|okay|exempt"
+    r"|the exception)(?: though)?)[.!]?$|if .{1,80}\b(?:ask|tell) me\b"
+)
+_POINTS_BACK = re.compile(
+    r"\b(?:do|use|run|touch|edit|change|call|delete|remove|skip|commit|push|update) "
+    r"(?:it|them|(?:that|this|those|these)(?! (?:project|repo|codebase)))\b"
+    r"|\b(?:like (?:that|this)|(?:that|this) way)\b"
+)
+
+
+class Quote(NamedTuple):
+    text: str  # word for word
+    sentence: str  # the one in it that gives the order
+    strength: Strength
+    dangling: bool = False  # it refers to something that the agent did
+
+
+def rule_quotes(prompt: str) -> list[Quote]:
+    paragraphs = typed_paragraphs(prompt)
+    whole = [sentence for paragraph in paragraphs for sentence in paragraph]
+    if whole and is_for_now(whole[0]) and whole[0].endswith(":"):
+        return []
+    quotes = (quote for paragraph in _joined(paragraphs) for quote in _quotes(paragraph))
+    return [quote for quote in quotes if not specifies(quote.sentence, whole)]
+
+
+def reason_quotes(reason: str) -> list[Quote]:
+    """A reason for refusing a tool call is a correction already, so a general order is enough."""
+    quotes = rule_quotes(reason)
+    sentences = [sentence for part in typed_paragraphs(reason) for sentence in part]
+    if any(map(is_for_now, sentences)):
+        return [quote for quote in quotes if quote.strength == "stated"]
+    if not quotes:
+        order = next(filter(redirects, sentences[:2]), "")
+        quotes = [Quote(" ".join(sentences[:2]), order, "likely")] if order else []
+    return [q._replace(strength="likely") if q.strength == "possible" else q for q in quotes]
+
+
+def _joined(paragraphs: list[list[str]]) -> list[list[str]]:
+    """A list belongs with the line that introduces it."""
+    joined: list[list[str]] = []
+    for paragraph in paragraphs:
+        if joined and joined[-1][-1].endswith(":"):
+            joined[-1] += paragraph
+        else:
+            joined.append(list(paragraph))
+    return joined
+
+
+def _quotes(sentences: list[str]) -> Iterator[Quote]:
+    listed = taken = 0
+    for index, sentence in enumerate(sentences):
+        if index < taken:
+            continue
+        strength = rule_strength(sentence)
+        if sentence.endswith(":") and strength:
+            if len(topic_words(sentence) - {"rul", "follow", "futur"}) > 1:
+                taken = len(sentences)
+                yield Quote("\n".join(sentences[index:])[:_LONGEST_QUOTE], sentence, strength)
+            listed = index + _MOST_LISTED if strength == "stated" else 0
+            continue
+        if 0 < index <= listed and not (is_question(sentence) or is_for_now(sentence)):
+            strength = "stated"
+        if strength and (topic_words(sentence) or _POINTS_BACK.search(plain(sentence))):
+            dangling = _points_back(sentence)
+            start = index - 1 if dangling and index > taken else index
+            taken = _end(sentences, index)
+            text = " ".join(sentences[start:taken])
+            yield Quote(text, sentence, strength, dangling and len(topic_words(text)) < 4)
+
+
+def _points_back(sentence: str) -> bool:
+    text = plain(sentence)
+    found = _POINTS_BACK.search(text)
+    return bool(found and len(topic_words(text[: found.start()])) < 2)
+
+
+def _end(sentences: list[str], index: int) -> int:
+    end = index + 1
+    for sentence in sentences[end : end + 2]:
+        text = plain(sentence)
+        completes = _COMPLETES.match(text) or _COMPLETES.match(without_filler(text))
+        if not completes or is_question(sentence) or len(sentence) > _LONGEST_QUOTE // 2:
+            break
+        end += 1
+    return end
