@@ -120,7 +120,7 @@ class Causes(ExchangeExtractor):
         )
         self.state["cause"] = cause.id
         yield cause
-        if leading and leading.id != cause.id and self.engine.find(cause.id):
+        if leading and leading.id != cause.id:
             yield Revision(leading.id, partial(_withdraw, _EARLIER))
 
 

@@ -135,13 +135,9 @@ class Rules(ExchangeExtractor):
     def _learn(self, rule: Memory, replaced: list[Memory]) -> Iterator[Finding]:
         rule.links = {old.id: "supersedes" for old in replaced}
         yield rule
-        if self.engine.find(rule.id) or any(m.content == rule.content for m in self._in_force()):
-            yield from (Revision(old.id, _supersede) for old in replaced)
+        yield from (Revision(old.id, _supersede) for old in replaced)
         kind = "a provisional rule" if rule.provisional else "a rule"
         yield _notice(f"replaced a rule with {kind}" if replaced else f"learned {kind}", rule)
-
-    def _in_force(self) -> Iterator[Memory]:
-        return self.engine.select(_RULES)
 
     def _repeat(self, rule: Memory, old: Memory) -> Iterator[Finding]:
         if rule.timestamp <= old.timestamp and rule.provisional:
@@ -157,7 +153,7 @@ class Rules(ExchangeExtractor):
         if "rule" not in prompt and "what i said" not in prompt.lower():
             return
         sentences = [sentence for part in typed_paragraphs(prompt) for sentence in part]
-        for rule in list(self._in_force()):
+        for rule in list(self.engine.select(_RULES)):
             if any(stance.retracts(sentence, rule.content) for sentence in sentences):
                 yield Revision(rule.id, _archive)
                 quote = shorten(rule.content, _NOTICE_LENGTH)

@@ -1,0 +1,73 @@
+"""Claude Code's own memory files: MEMORY.md, and the notes that it points to."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from rainman_core import files
+from rainman_core.engine import Engine
+from rainman_core.filters import EVERYTHING
+from rainman_core.memory import Memory, derive_id
+from rainman_ingest.extractors.passages import passages
+from rainman_ingest.language.words import topic_words
+from rainman_ingest.transcripts.user_text import without_added_text
+
+SOURCE = "claude-memory"
+LARGEST_FILE = 2**20
+
+_FEWEST_WORDS = 3
+_CATEGORIES = {"feedback": "convention", "user": "convention"}
+_POINTER = re.compile(
+    r"\s{0,8}[-*] (?:\[[^\]]{1,200}\]\([^)]{1,200}\.md\)|`?[\w./-]{1,200}\.md`? [-—:])"
+)
+
+
+def memory_files(folder: str) -> list[str]:
+    """The notes in a folder's `memory`. A link could lead anywhere, so none is followed."""
+    paths = files.list_folder(os.path.join(folder, "memory"))
+    return [path for path in paths if path.lower().endswith(".md") and not os.path.islink(path)]
+
+
+def learn_memory_file(engine: Engine, path: str) -> list[str]:
+    """Bring the store in line with one file, and return the ids of the new memories."""
+    name = os.path.basename(path)
+    key = f"note:{derive_id(os.path.realpath(path))}"
+    text = engine.redactor.text(without_added_text(files.read_text(path)))
+    notes = [
+        Memory(
+            content,
+            id=derive_id(SOURCE, name, content),
+            category=category,
+            source=f"{SOURCE}:{name}",
+            title=title,
+            keys=[key],
+            timestamp=os.path.getmtime(path),
+        )
+        for title, category, content in _notes(name, text)
+    ]
+    current = {note.id for note in notes}
+    earlier = engine.select(EVERYTHING.but(key=key, source=SOURCE, layers=["local"]))
+    engine.remove([note.id for note in earlier if note.id not in current and not note.pinned])
+    return [saved.memory.id for saved in engine.learn(notes) if saved.created]
+
+
+def _notes(name: str, text: str) -> Iterator[tuple[str, str, str]]:
+    fields, body = _front_matter(text)
+    if name.upper() == "MEMORY.MD":
+        body = "\n".join(line for line in body.splitlines() if not _POINTER.match(line))
+    category = _CATEGORIES.get(fields.get("type", "").lower(), "note")
+    for headings, passage in passages(body):
+        if len(topic_words(passage) - topic_words(" ".join(headings))) >= _FEWEST_WORDS:
+            title = " › ".join(filter(None, [fields.get("name"), *headings]))
+            yield title, category, f"{fields.get('description', '')}\n\n{passage}".strip()
+
+
+def _front_matter(text: str) -> tuple[dict[str, str], str]:
+    """One-line fields only, at any depth: newer releases nest `type` under `metadata`."""
+    head, closed, body = text.lstrip().removeprefix("---\n").partition("\n---")
+    if not (text.lstrip().startswith("---\n") and closed):
+        return {}, text
+    pairs = (line.partition(":") for line in head.splitlines())
+    return {key.strip().lower(): value.strip().strip("\"'>|") for key, _, value in pairs}, body
