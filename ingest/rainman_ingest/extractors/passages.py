@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rainman_ingest.language.markdown import Block, blocks
+from rainman_ingest.repository import sections
 
 LONGEST = 1_500
 _SHORT = 500
@@ -25,8 +26,8 @@ def passages(reply: str) -> list[Passage]:
 def join(parts: list[Block]) -> list[Passage]:
     found: list[Passage] = []
     for heading, section in groupby(parts, key=lambda block: block.heading):
-        pieces = (piece for block in section for piece in _pieces(block.text))
-        for body in _packed(pieces, "\n\n"):
+        pieces = (piece for block in section for piece in sections.passages(block.text, LONGEST))
+        for body in _packed(pieces):
             passage = Passage([heading], f"## {heading}\n{body}") if heading else Passage([], body)
             if found and _belong_together(found[-1].text, passage.text):
                 headings, text = found.pop()
@@ -40,24 +41,12 @@ def _belong_together(first: str, second: str) -> bool:
     return len(first) + len(second) <= LONGEST + (_SHORT if shorter < _SHORT // 2 else 0)
 
 
-def _pieces(text: str) -> Iterator[str]:
-    """A block that is too long is cut between lines, and a line between words."""
-    if len(text) <= LONGEST:
-        yield text
-    elif "\n" in text:
-        yield from _packed((part for line in text.split("\n") for part in _pieces(line)), "\n")
-    elif " " in text:
-        yield from _packed((part for word in text.split(" ") for part in _pieces(word)), " ")
-    else:
-        yield from (text[start : start + LONGEST] for start in range(0, len(text), LONGEST))
-
-
-def _packed(pieces: Iterator[str], separator: str) -> Iterator[str]:
+def _packed(pieces: Iterator[str]) -> Iterator[str]:
     text = ""
     for piece in pieces:
         if text and len(text) + len(piece) > LONGEST:
             yield text
             text = ""
-        text = f"{text}{separator}{piece}" if text else piece
+        text = f"{text}\n\n{piece}" if text else piece
     if text:
         yield text
