@@ -10,8 +10,8 @@ from rainman_ingest.commands.errors import pasted_errors
 from rainman_ingest.commands.verdict import judge
 from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
 from rainman_ingest.language import reactions
-from rainman_ingest.language.diagnoses import Diagnosis, asks_why, claims_proof, diagnosis
-from rainman_ingest.language.retreats import retracts_diagnosis
+from rainman_ingest.language.diagnoses import Diagnosis, asks_why, claims_proof, diagnosis, is_slip
+from rainman_ingest.language.retreats import says_reverted
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.language.words import overlap, topic_words
 from rainman_ingest.transcripts import events
@@ -20,6 +20,7 @@ from rainman_ingest.transcripts.extractor import Finding, Revision
 _PROBLEM_LENGTH = 260
 _SAME_THEORY = 0.6
 _SAME_PROBLEM = 0.5
+_WORDS_OF_A_NEW_MATTER = 6
 _EARLIER = "Earlier theory, since replaced"
 _DOUBTED = "Earlier theory, which did not hold"
 
@@ -39,7 +40,7 @@ class Causes(ExchangeExtractor):
             if found and (found.announced or not self.state.get("theory", [0, False])[1]):
                 self.state["theory"] = list(found)
         elif isinstance(event, events.FileEdit):
-            self.state["checked"] = False
+            self.state.update(checked=False, treated=True)
         elif isinstance(event, events.ShellRun) and self.exchange.files:
             verdict = judge(
                 event.command, event.output, event.is_error, event.tool, not event.unfinished
@@ -57,17 +58,24 @@ class Causes(ExchangeExtractor):
         # Only the very next prompt is a verdict on the diagnosis, or on the fix that followed it.
         at_issue = state.pop("at_issue", False)
         if at_issue and (reactions.says_still_broken(text) or reactions.disputes(text)):
+            state["treated"] = False
             if cause:
                 yield Revision(cause, _doubt)
         elif at_issue and cause and reactions.says_it_works(text) and not problem:
             yield Revision(cause, _confirm)
             state.update(problem="", cause="")
         elif problem:
-            known = topic_words(state.get("problem", ""))
-            if overlap(topic_words(problem), known) < _SAME_PROBLEM:
-                state.update(problem=problem, cause="")
-        elif not (at_issue and self.exchange.answers):
-            state["problem"] = ""
+            same = overlap(topic_words(problem), topic_words(state.get("problem", "")))
+            if same < _SAME_PROBLEM or state.get("treated"):
+                state.update(problem=problem, cause="", treated=False)
+        elif state.get("treated") or not (at_issue and self._goes_on(text)):
+            state.update(problem="", cause="", treated=False)
+
+    def _goes_on(self, prompt: str) -> bool:
+        """A brief prompt in the middle of an investigation is a part of it."""
+        return len(topic_words(prompt)) < _WORDS_OF_A_NEW_MATTER or reactions.is_short_answer(
+            prompt
+        )
 
     def _problem(self, prompt: str) -> str:
         """What the user says is wrong, with the error that they pasted."""
@@ -88,12 +96,12 @@ class Causes(ExchangeExtractor):
             found = on_the_way if self.exchange.files or on_the_way.announced else None
         state["at_issue"] = bool(state.get("problem"))
         leading = self.engine.find(state["cause"]) if state.get("cause") else None
+        if found and (is_slip(found.text) or says_reverted(reply)):
+            found = None  # why a change was taken back is kept with that dead end
         if not found or not (found.announced or state.get("problem")):
             if leading and state["at_issue"] and state.get("checked") and _stands(leading):
                 yield Revision(leading.id, _confirm)
             return
-        if not state.get("problem") and not retracts_diagnosis(reply):
-            leading = None
         state["at_issue"] = True
         proven = not found.hedged and (state.get("checked") or claims_proof(reply))
         yield from self._record(event, found, bool(proven), leading)

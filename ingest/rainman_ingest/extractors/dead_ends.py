@@ -55,15 +55,11 @@ class DeadEnds(ExchangeExtractor):
         return [self._dead_end(event, "\n".join(lines), 0, tried["files"][:5])]
 
     def _ruled_out(self, event: events.TurnEnd, reply: str) -> list[Memory]:
-        exchange = self.exchange
-        about = f"\nAbout: {exchange.subject}" if exchange.subject else ""
-        found = []
-        for number, text in enumerate(
-            dead_ends(reply)[:_MOST_IN_A_REPLY] if exchange.calls else []
-        ):
-            files = [path for path in exchange.files if path.rpartition("/")[2] in text]
-            found.append(self._dead_end(event, f"Dead end: {text}{about}", number, files))
-        return found
+        found = dead_ends(reply)[:_MOST_IN_A_REPLY] if self.exchange.calls else []
+        return [
+            self._dead_end(event, self.about(f"Dead end: {text}"), number, self.files_named(text))
+            for number, text in enumerate(found)
+        ]
 
     def _dead_end(self, event: events.Event, content: str, number: int, files: list[str]) -> Memory:
         return self.memory(

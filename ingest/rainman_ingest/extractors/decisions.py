@@ -78,7 +78,7 @@ class Decisions(ExchangeExtractor):
                     f"{choice.question} The user chose: {choice.answer}{detail}.{declined}"
                 )
         if lines:
-            yield self._decision(event, self._about(self.clean("\n".join(lines))), 0)
+            yield self._decision(event, self.about(self.clean("\n".join(lines))), 0)
 
     def _reply(self, event: events.TurnEnd) -> Iterator[Finding]:
         reply = self.reply(event)
@@ -86,13 +86,10 @@ class Decisions(ExchangeExtractor):
             self.state["offer"] = {"options": options, "subject": self.exchange.subject, "age": 0}
         if self.exchange.files:  # otherwise it describes a choice, and has made none
             for number, sentence in enumerate(choices.agent_choices(reply)[:_MOST_IN_A_REPLY]):
-                yield self._decision(event, self._about(sentence), number)
-
-    def _about(self, text: str) -> str:
-        return f"{text}\nAbout: {self.exchange.subject}" if self.exchange.subject else text
+                yield self._decision(event, self.about(sentence), number)
 
     def _decision(self, event: events.Event, content: str, number: int) -> Memory:
-        files = [path for path in self.exchange.files if path.rpartition("/")[2] in content]
+        files = self.files_named(content)
         return self.memory(
             event, content, number, category="decision", form="decision", file_refs=files
         )

@@ -23,7 +23,7 @@ from rainman_ingest.transcripts.extractor import Finding, Revision
 _REMINDER_LENGTH = 160
 _TITLE_LENGTH = 200
 _MOST_ERRORS = 3
-_NOTES_LENGTH = 3_000
+_NOTES_LENGTH = 6_000
 _MOST_REPORT_PASSAGES = 10
 _LONGEST_SNIPPET = 400
 # Distinct subject words that make a reply worth keeping: alone, or as an answer or a change.

@@ -26,6 +26,7 @@ _REQUEST_LENGTH = 600
 _PROPOSAL_LENGTH = 500
 _SUBJECT_LENGTH = 200
 _SUBJECT_WORDS = 5
+_WORDS_TO_STAND_ALONE = 22
 _MOST_FILES = 20
 _MEMORY_ID = re.compile(r"\b[0-9a-f]{8,12}\b")
 
@@ -80,6 +81,16 @@ class ExchangeExtractor(Extractor):
         if exchange.private or (exchange.used_rainman and not exchange.calls):
             return ""
         return self.clean(event.reply)
+
+    def about(self, text: str) -> str:
+        """A lesson's text, with the request that it belongs to if it is too brief to stand alone."""
+        subject = self.exchange.subject
+        if len(topic_words(text)) >= _WORDS_TO_STAND_ALONE or subject[:40] in text:
+            return text
+        return f"{text}\nAbout: {subject}"
+
+    def files_named(self, text: str) -> list[str]:
+        return [path for path in self.exchange.files if path.rpartition("/")[2] in text]
 
     def memory(self, event: events.Event, content: str, part: object = "", **fields: Any) -> Memory:
         keys = [*fields.pop("keys", ()), *([f"branch:{event.branch}"] if event.branch else [])]

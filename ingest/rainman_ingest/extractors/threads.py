@@ -10,7 +10,14 @@ from rainman_core.memory import Memory
 from rainman_ingest.commands.runs import parse
 from rainman_ingest.commands.verdict import judge
 from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
-from rainman_ingest.language.loose_ends import finished_text, is_routine_offer, left_undone, parked
+from rainman_ingest.language.loose_ends import (
+    claims_success,
+    finished_text,
+    is_chore,
+    is_routine_offer,
+    left_undone,
+    parked,
+)
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.language.words import topic_words
 from rainman_ingest.transcripts import events
@@ -21,6 +28,7 @@ _MOST_COMPARED = 60
 _MOST_ITEMS = 5
 _LINE_LENGTH = 160
 _SHARE_DONE = 0.5
+_WORDS_DONE = 10  # a long item is not repeated whole
 _WORDS_ALONE = 4
 # A thread is asked for by what it is, in words that its text need not hold.
 _TAGS = ("unfinished", "open", "pending", "todo", "left", "leave")
@@ -50,8 +58,13 @@ class Threads(ExchangeExtractor):
         for key, (command, error) in self.state.get("failing", {}).items():
             failing = f"`{command}` was still failing{': ' if error else ''}{error}"
             threads.append(self._thread(last, [failing], key, command=command))
-        tasks = [subject for subject in self.state.get("tasks", {}).values() if subject]
-        if tasks:
+        tasks = [
+            subject
+            for task, (subject, status) in self.state.get("tasks", {}).items()
+            if (status == "pending" or task in self.state.get("started", ()))
+            and not is_chore(subject)
+        ]
+        if tasks and self.state.get("tasks_age", 0) <= 1 and not self.state.get("listed"):
             threads.append(self._thread(last, tasks[:_MOST_ITEMS], "tasks"))
         proposal = self.exchange.proposal
         if proposal and not is_routine_offer(proposal) and not self.state.get("listed"):
@@ -64,6 +77,7 @@ class Threads(ExchangeExtractor):
     def _prompt(self, event: events.Prompt) -> Iterator[Finding]:
         if opens_exchange(event):
             yield from (Revision(thread, _archive) for thread in self.state.pop("at_end", []))
+            self.state["tasks_age"] = self.state.get("tasks_age", 0) + 1
         if not event.private and (sentence := parked(self.clean(event.text))):
             vague = len(topic_words(sentence) - _NOT_THE_WORK) < 2
             subject = self.exchange.answers or self.state.get("subject", "") if vague else ""
@@ -104,9 +118,12 @@ class Threads(ExchangeExtractor):
         for task in event.tasks:
             if task.status in ("completed", "deleted"):
                 tasks.pop(task.id, None)
-            elif task.subject:
-                tasks[task.id] = shorten(self.clean(task.subject), _LINE_LENGTH)
-        self.state["tasks"] = tasks
+            elif task.subject or task.id in tasks:
+                subject, status = tasks.get(task.id, ("", "pending"))
+                subject = shorten(self.clean(task.subject), _LINE_LENGTH) or subject
+                tasks[task.id] = [subject, task.status or status]
+        started = [task for task, (_, status) in tasks.items() if status == "in_progress"]
+        self.state.update(tasks=tasks, started=started, tasks_age=0)
 
     def _reply(self, event: events.TurnEnd) -> Iterator[Finding]:
         reply = self.reply(event)
@@ -115,12 +132,21 @@ class Threads(ExchangeExtractor):
             yield from self._close(event, topic_words(f"{asked} {done}"))
         items = left_undone(reply) if self.exchange.calls and not self.state.get("parked") else []
         self.state["listed"] = bool(items)
+        if claims_success(reply):
+            # The agent knows best whether a failure was meant, or a task was left unticked.
+            self.state.update(failing={}, started=[])
         if items:
-            yield self._thread(event, items[:_MOST_ITEMS], "reply")
+            named = self._failing_in(" ".join(items))
+            yield self._thread(event, items[:_MOST_ITEMS], "reply", **named)
+
+    def _failing_in(self, text: str) -> dict[str, str]:
+        """The failing check that the reply itself reports, which then needs no second thread."""
+        failing = self.state.pop("failing", {}) if "fail" in text.lower() else {}
+        return {"command": command for command, _ in failing.values()}
 
     def _close(self, event: events.Event, done: set[str]) -> Iterator[Finding]:
         for thread in self._open(event):
-            if self.state.get("parked") or "command" in thread.metadata:
+            if self.state.get("parked"):
                 continue
             items = _items(thread)
             left = [item for item in items if not _is_done(item, done)]
@@ -138,11 +164,8 @@ class Threads(ExchangeExtractor):
         label: str = "Unfinished",
         **metadata: str,
     ) -> Memory:
-        subject = self.exchange.subject
-        about = f"\nAbout: {subject}" if subject and subject[:40] not in items[0] else ""
         listed = "".join(f"\n- {' '.join(item.split())}" for item in items)
-        content = f"{label}:{listed}{about}"
-        files = [path for path in self.exchange.files if path.rpartition("/")[2] in listed]
+        content, files = self.about(f"{label}:{listed}"), self.files_named(listed)
         return self.memory(
             event, content, part, form="thread", tags=_TAGS, file_refs=files, metadata=metadata
         )
@@ -155,7 +178,10 @@ def _items(thread: Memory) -> list[str]:
 def _is_done(item: str, done: set[str]) -> bool:
     words = topic_words(item) - _NOT_THE_WORK
     shared = len(words & done)
-    return shared >= min(len(words), _WORDS_ALONE - 1) and shared >= _SHARE_DONE * len(words) > 0
+    return (
+        shared >= min(len(words), _WORDS_ALONE - 1)
+        and shared >= min(_SHARE_DONE * len(words), _WORDS_DONE) > 0
+    )
 
 
 def _keep(left: list[str], thread: Memory) -> None:

@@ -24,6 +24,9 @@ _HEADING = re.compile(rf"{_NAME}(?: analysis| found| identified)?(?:$|[,:(—-]|
 _LABEL = re.compile(
     rf"(?:{_NAME}|(?:i )?found (?:it|the \w+))(?:[ ,][^.:§]{{0,24}})?(?:[:.!]| [—-])"
 )
+_BARE_LABEL = re.compile(
+    rf"^(?:actually,? )?{_NAME}(?: found(?: and fixed)?| confirmed)?[:.] ", re.I
+)
 _STATEMENT = re.compile(
     r"\b(?:(?P<root>root cause|(?:real|actual|underlying) (?:issue|problem|cause|bug)|the culprit)"
     r"|the (?:issue|problem|bug|cause|reason))(?: here)? (?:is|was|turned out)\b"
@@ -48,6 +51,11 @@ _NO_PROOF = re.compile(
     r"(?:n't|\bnot|\bno|\bnever|\bcannot) (?:\S+ ){0,3}(?:confirm|verif|repro)|\bun(?:confirm"
     r"|verif)"
 )
+_SLIP = re.compile(
+    r"\b(?:typo|(?:missing|unused|forgotten) (?:import|comma|semicolon|bracket|brace)"
+    r"|lint (?:failure|error)|formatting (?:issue|error)|(?:wrong|other) (?:directory|folder)"
+    r"|i forgot|my (?:test|script|command))\b"
+)
 _NEXT_STEP = re.compile(r"(?:now |so )?(?:let me|let's|i'll|i need to|i will|we need to|want me)\b")
 
 
@@ -67,6 +75,7 @@ def diagnosis(reply: str) -> Diagnosis | None:
     prose = [block for block in blocks(reply[:_LONGEST_REPLY]) if block.is_prose]
     for text, announced in [*_labelled(prose), *_stated(prose)]:
         if len(topic_words(text)) >= _FEWEST_WORDS:
+            text = _BARE_LABEL.sub("", text)
             return Diagnosis(text, announced, _HEDGE.search(plain(text)) is not None)
     return None
 
@@ -74,6 +83,10 @@ def diagnosis(reply: str) -> Diagnosis | None:
 def asks_why(prompt: str) -> bool:
     """The user wants a fault explained or fixed."""
     return any(_INQUIRY.search(plain(line)) for line in user_sentences(prompt[:2_000]))
+
+
+def is_slip(cause: str) -> bool:
+    return _SLIP.search(plain(cause)) is not None
 
 
 def claims_proof(reply: str) -> bool:

@@ -47,6 +47,9 @@ _ROUTINE_OFFER = re.compile(
     r"|them)|what would you like|also|any other)\b"
 )
 _AWAITS_CHOICE = re.compile(r"\b(?:which|or|approv\w+|your (?:call|go)|fix|implement|proceed)\b")
+_ADMISSION = re.compile(r"\b(?:still|now|currently|is|are) (?:fails?|failing|broken|red)\b")
+_EXCUSE = re.compile(r"\b(?:pre-?existing|unrelated|expected|on purpose|by design|before my)\b")
+_PASSING = re.compile(r"\b(?:pass(?:es|ed|ing)?|green|clean|verified|committed|success\w*)\b")
 _DONE = re.compile(
     r"\b(?:fixed|done|implemented|added|finished|completed?|resolved|migrated|closed|landed"
     r"|now (?:pass|work)\w*)\b"
@@ -109,3 +112,15 @@ def is_routine_offer(proposal: str) -> bool:
     text = plain(proposal)
     needed = _AWAITS_CHOICE.search(text) and len(topic_words(proposal)) >= 3
     return not needed or _ROUTINE_OFFER.search(text) is not None
+
+
+def claims_success(reply: str) -> bool:
+    """The reply reports the work as done or passing, and owns up to no failure of its own."""
+    sentences = [plain(sentence) for sentence in split_sentences(reply)]
+    admitted = any(_ADMISSION.search(text) and not _EXCUSE.search(text) for text in sentences)
+    return not admitted and any(_DONE.search(text) or _PASSING.search(text) for text in sentences)
+
+
+def is_chore(task: str) -> bool:
+    """A step that ends any piece of work, and means nothing a day later."""
+    return plain(task).startswith(("test ", "verify", "run ", "commit", "push", "check ", "review"))

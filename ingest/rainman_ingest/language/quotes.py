@@ -21,6 +21,13 @@ _COMPLETES = re.compile(
     r"|that (?:way|includes|goes for|means))|.{1,120}\b(?:instead|(?:is|are) (?:fine|ok|okay|exempt"
     r"|the exception)(?: though)?)[.!]?$|if .{1,80}\b(?:ask|tell) me\b"
 )
+_TASK = re.compile(
+    r"(?:(?:can|could) you (?:please )?|let's |now )?(?:add|fix|implement|create|build|make|change"
+    r"|update|remove|delete|rename|refactor|move|migrate|finish|continue|write|set up|revert"
+    r"|commit)\b"
+)
+_PAUSE = re.compile(r"(?:[,;]| [—–-])\s(?:(?:and|but)\s)?|\s(?:and|but)\s")
+_INTERJECTION = re.compile(r"(?:(?:hm+|ok(?:ay)?|oh|ah|ugh|btw),? ){1,3}", re.IGNORECASE)
 _POINTS_BACK = re.compile(
     r"\b(?:do|use|run|touch|edit|change|call|delete|remove|skip|commit|push|update) "
     r"(?:it|them|(?:that|this|those|these)(?! (?:project|repo|codebase)))\b"
@@ -85,8 +92,20 @@ def _quotes(sentences: list[str]) -> Iterator[Quote]:
             dangling = _points_back(sentence)
             start = index - 1 if dangling and index > taken else index
             taken = _end(sentences, index)
-            text = " ".join(sentences[start:taken])
-            yield Quote(text, sentence, strength, dangling and len(topic_words(text)) < 4)
+            order = sentence if dangling else _without_request(sentence, strength)
+            text = " ".join([*sentences[start:index], order, *sentences[index + 1 : taken]])
+            yield Quote(text, order, strength, dangling and len(topic_words(text)) < 4)
+
+
+def _without_request(sentence: str, strength: Strength) -> str:
+    """A rule must not carry today's task into every later session."""
+    if _TASK.match(without_filler(plain(sentence))):
+        for pause in reversed(list(_PAUSE.finditer(sentence))):
+            head, tail = sentence[: pause.start()], sentence[pause.end() :]
+            if rule_strength(tail) == strength and not (rule_strength(head) or _points_back(tail)):
+                return tail
+    noise = _INTERJECTION.match(sentence)
+    return sentence[noise.end() :] if noise else sentence
 
 
 def _points_back(sentence: str) -> bool:

@@ -32,10 +32,12 @@ _OBJECTION = re.compile(
 )
 _PERSISTS = re.compile(
     r"\bstill (?:\w+ )?(?:fail|broken|break|crash|not\b|no\b|doesn't|don't|isn't|can't|get|see"
-    r"|happen|wrong|the same|there|show|hang|error|throw|ha[sv])|\bsame (?:error|problem|issue"
-    r"|result|failure|bug)\b|\b(?:that|this|it|fix) (?:didn't|doesn't|did not|does not) "
-    r"(?:work|help|fix|change|solve)|^(?:didn't|doesn't|not) (?:work|help|fix)|\bno (?:change"
-    r"|difference|luck)\b|\b(?:error|bug|problem|it)(?:'s| is) back\b"
+    r"|happen|wrong|the same|there|show|hang|error|throw|slow)"
+    r"|^(?:i (?:get|see) )?(?:the )?same (?:error|problem|issue|result|failure|bug)\b"
+    r"|^(?:no(?:pe)?, )?(?:(?:that|this|it|(?:the|your|that) (?:fix|change)) )?"
+    r"(?:didn't|doesn't|did not|does not|not) (?:work|help|fix|change|solve)(?:ing)?"
+    r"(?: it| anything| either| at all)?(?:$|[.,!:]| [:(-])"
+    r"|\bno (?:change|difference|luck)\b|\b(?:error|bug|problem|it)(?:'s| is) back\b"
 )
 _BROKEN = re.compile(
     r"\b(?:(?:doesn't|don't|does not|isn't|aren't|not|won't|didn't|no longer|stopped|can't|cannot"
@@ -43,8 +45,8 @@ _BROKEN = re.compile(
     r"|connect|display|respond|fir|pass|log ?in)\w*|broken?|crash(?:es|ed|ing)|fail(?:s|ed|ing)"
     r"|hangs|freezes|times out|disappear(?:s|ed)|regress(?:ed|ion)|(?:a|this|the) bug\b"
     r"|(?:get|gets|getting|got|see|seeing|throws?|shows?|gives?|pops|returns) (?:\w+ ){0,3}"
-    r"(?:error|exception|[45]\d\d)|(?:is|are|looks?) (?:wrong|missing|blank|off)|we lost"
-    r"|nothing happens)\b"
+    r"(?:errors?|exceptions?|warnings?|[45]\d\d)|(?:is|are|looks?) (?:wrong|missing|blank|off)"
+    r"|we lost|nothing happens|bugged|buggy)\b"
 )
 _HYPOTHETICAL = re.compile(r"(?:if|don't|never|make sure|ensure|add|write|create|implement)\b")
 _DISPUTE = re.compile(

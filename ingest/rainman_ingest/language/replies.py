@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from rainman_ingest.language.diagnoses import cause
 from rainman_ingest.language.sentences import is_bullet, plain, split_sentences
 from rainman_ingest.language.words import topic_words
 
@@ -75,4 +76,4 @@ def findings(remark: str) -> str:
     """What a remark between tool calls reports, without its "let me…"; "" if that is little."""
     sentences = split_sentences(remark[:_ENDING])
     text = " ".join(sentence for sentence in sentences if not _NARRATION.match(plain(sentence)))
-    return text if len(topic_words(text)) >= _WORDS_OF_A_FINDING else ""
+    return text if len(topic_words(text)) >= _WORDS_OF_A_FINDING or cause(text) else ""

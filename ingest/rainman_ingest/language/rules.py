@@ -27,6 +27,10 @@ _FOR_NOW = re.compile(
     r"|commit|conversation|chat|run|case|test|function|feature|round|phase|plan|review|issue))\b"
     r"|\bfor this[.,!]|\bfor this$"
 )
+_MUSING = re.compile(
+    r"\b(?:would be (?:to|nice|good|great)|maybe|perhaps|what if|how about|(?:we|you) (?:could"
+    r"|might)|not sure|i wonder|the idea is|used to)\b"
+)
 _REMEMBER = re.compile(
     r"(?:(?:i want you to|(?:can|could) you(?: please)?) )?"
     r"(?:(?:remember|keep in mind|bear in mind|don't forget)"
@@ -58,6 +62,10 @@ _GENERAL_DUTY = re.compile(
     r"(?!the |this |that |it |they |there |a |an |i )(?:\S+ ){1,4}must (?:always|never)\b"
     r"|(?:all (?:new )?|new )?(?:commits?|commit messages|prs?|pull requests|branch names|tests"
     r"|migrations|code|comments|docs) (?:here )?(?:should|must) (?:always|never)\b"
+)
+_DESCRIPTION = re.compile(
+    r"(?<!you )(?<!we )\b(?:should|must|will|would|can|needs to|has to|they)\b[^,;]{1,200}"
+    r",? (?:and|but) (?:always|never)\b"
 )
 _HABIT_VERB = (
     r"(?:use|prefer|write|keep|put|name|follow|run(?! into| out)|squash|rebase|commit|push|merge"
@@ -126,6 +134,8 @@ def rule_strength(sentence: str) -> Strength:
         return ""
     if is_question(sentence) and not text.startswith(("can you", "could you")):
         return ""
+    if _MUSING.search(text) and not asks_to_remember(sentence):
+        return ""
     parts = [text, *clauses(sentence)]
     if asks_to_remember(sentence) or gives_absolute_order(sentence) or _GENERAL_DUTY.match(text):
         return "stated"
@@ -165,7 +175,12 @@ def asks_to_remember(sentence: str) -> bool:
 
 
 def gives_absolute_order(sentence: str) -> bool:
-    return any(_ABSOLUTE.match(part) for part in clauses(sentence))
+    # In "it should retry and never give up" the second verb is still about "it".
+    text = plain(sentence)
+    continued = _DESCRIPTION.search(text)
+    return any(
+        _ABSOLUTE.match(part) for part in clauses(text[: continued.start()] if continued else text)
+    )
 
 
 def specifies(sentence: str, prompt: list[str]) -> bool:

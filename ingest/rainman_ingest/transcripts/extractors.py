@@ -2,7 +2,21 @@
 
 from __future__ import annotations
 
+from rainman_ingest.extractors.causes import Causes
+from rainman_ingest.extractors.dead_ends import DeadEnds
+from rainman_ingest.extractors.decisions import Decisions
+from rainman_ingest.extractors.episodes import Episodes
 from rainman_ingest.extractors.outlines import Outlines
+from rainman_ingest.extractors.rules import Rules
+from rainman_ingest.extractors.threads import Threads
 from rainman_ingest.transcripts.extractor import Extractor
 
-EXTRACTORS: tuple[type[Extractor], ...] = (Outlines,)
+EXTRACTORS: tuple[type[Extractor], ...] = (
+    Rules,
+    Causes,
+    Decisions,
+    DeadEnds,
+    Threads,
+    Episodes,
+    Outlines,
+)
