@@ -24,6 +24,18 @@ _STEPS = [
     (tuple(table), table, least)
     for table, least in ((_DERIVED, 1), (_DERIVED_AGAIN, 1), (_FINAL, 2))
 ]
+_IRREGULAR = {
+    "began": "begin", "begun": "begin", "bought": "buy", "broke": "break", "broken": "break",
+    "brought": "bring", "built": "build", "came": "come", "caught": "catch", "children": "child",
+    "chose": "choose", "chosen": "choose", "felt": "feel", "forgot": "forget", "found": "find",
+    "froze": "freeze", "frozen": "freeze", "gave": "give", "given": "give", "gone": "go",
+    "got": "get", "held": "hold", "hid": "hide", "hidden": "hide", "hung": "hang",
+    "indices": "index", "kept": "keep", "knew": "know", "known": "know", "lost": "lose",
+    "made": "make", "met": "meet", "paid": "pay", "ran": "run", "said": "say", "saw": "see",
+    "seen": "see", "sent": "send", "shown": "show", "spent": "spend", "taken": "take",
+    "taught": "teach", "thought": "think", "threw": "throw", "thrown": "throw", "told": "tell",
+    "took": "take", "went": "go", "won": "win", "written": "write", "wrote": "write",
+}  # fmt: skip
 _RUSSIAN_ENDINGS = (
     "иями", "ями", "ами", "ого", "его", "ому", "ему", "ыми", "ими", "иях", "иям", "ать", "ять",
     "ить", "ает", "ая", "яя", "ое", "ее", "ые", "ие", "ыи", "ии", "ои", "еи", "ую", "ых", "их",
@@ -38,7 +50,7 @@ def stem(word: str) -> str:
     if len(word) < 3 or not word.isalpha():
         return word
     if word.isascii():
-        return _english(word)
+        return _english(_IRREGULAR.get(word, word))
     if word.endswith(_RUSSIAN_ENDINGS):
         for ending in _RUSSIAN_ENDINGS:
             if word.endswith(ending) and len(word) - len(ending) >= 3:

@@ -9,7 +9,7 @@ from rainman_core.stemmer import stem
 from rainman_core.stop_words import STOP_WORDS
 
 # Raise it whenever the output changes: indexes rebuild on it.
-VERSION = 1
+VERSION = 2
 
 MAX_TERM_LENGTH = 64
 _MAX_CACHED = 200_000
@@ -17,6 +17,8 @@ _MAX_CACHED = 200_000
 # Words joined by - . / or ', with the tail of C++ or C#.
 _COMPOUND = re.compile(r"\w+(?:[-./']\w+)*(?:\+\+|#(?!\w))?")
 _HUMP = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+# The packages of a stack frame, as in org.acme.Cart.add(Cart.java:7), are alike in every trace.
+_FRAME_PACKAGES = re.compile(r"(?:[a-z0-9]{1,30}[./]){2,12}(?=[A-Z][^(]{0,200}\(\w{1,99}\.\w+:\d)")
 _ACCENTS = dict.fromkeys(range(0x300, 0x370)) | str.maketrans("’øØłŁđĐı", "'oOlLdDi")
 _UNSPACED_SCRIPTS = (
     (0x0E00, 0x0EFF),  # Thai, Lao
@@ -48,7 +50,8 @@ class _ChunkTerms(dict[str, tuple[str, ...]]):
         elif chunk.isalpha():
             found = _word_terms(chunk)
         else:
-            found = _compound_terms(chunk)
+            frame = _FRAME_PACKAGES.match(chunk)
+            found = _compound_terms(chunk[frame.end() :] if frame else chunk)
         result = tuple(found)
         if len(chunk) <= 4 * MAX_TERM_LENGTH:
             self[chunk] = result
@@ -65,7 +68,9 @@ def _compound_terms(chunk: str) -> list[str]:
         if whole in STOP_WORDS:
             continue
         words = compound.removesuffix("'s").rstrip("+#").translate(_JOINERS).split()
-        if len(words) > 1 or whole.endswith(("+", "#")):
+        if len(words) == 2 and whole.replace("-", "").isalpha():
+            found += _word_terms(whole.replace("-", ""))  # pre-commit is also spelt precommit
+        elif len(words) > 1 or whole.endswith(("+", "#")):
             if len(whole) <= MAX_TERM_LENGTH:
                 found.append(whole)
             name = whole.rpartition("/")[2]

@@ -16,9 +16,10 @@ class Hit:
         self.explain = explain
 
     def excerpt(self, size: int) -> str:
-        """At most `size` characters of the content."""
-        content = self.memory.content
-        return content if len(content) <= size else content[: size - 1].rstrip() + "…"
+        """At most `size` characters of the content, from around the words that matched."""
+        from rainman_core.search.excerpts import excerpt
+
+        return excerpt(self.memory.content, self.explain.get("terms", {}), size)
 
     def to_dict(self) -> dict[str, Any]:
         return self.memory.to_dict() | {"score": self.score, "explain": self.explain}

@@ -1,13 +1,13 @@
-"""Asked recall: BM25 over all layers, ordered by ACT-R."""
+"""Asked recall: match, spread, score, and leave out what does not bear on the query."""
 
 from __future__ import annotations
 
-import math
-from collections import Counter
-
-from rainman_core.search.activation import MAX_REHEARSAL, activation
+from rainman_core import staleness
+from rainman_core.search import scoring, spreading
 from rainman_core.search.hit import Hit
-from rainman_core.terms import terms
+from rainman_core.search.matching import CANDIDATES, Matches
+from rainman_core.search.periods import named_period
+from rainman_core.search.query import Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,16 +15,17 @@ if TYPE_CHECKING:
 
     from rainman_core.engine import Engine
     from rainman_core.filters import Filter
-    from rainman_core.store.layers import Layer
+    from rainman_core.search.matching import Match
 
-MAX_TERMS = 32
-POSTINGS_BUDGET = 20_000
-CANDIDATES = 100
+# Boosts are small, so only this many matches beyond the limit can still rise into it.
+_CONTENDERS = 20
+LEAST_SHARE_OF_BEST = 0.2
+LEAST_LONE_COVERAGE = 0.15
 
 
 def recall(
     engine: Engine,
-    query: str,
+    text: str,
     limit: int,
     where: Filter,
     *,
@@ -33,48 +34,51 @@ def recall(
     keys: Sequence[str],
     forgiving: bool,
 ) -> list[Hit]:
-    layers = engine.store.layers_for(where)
-    counts = Counter(terms(" ".join([query, *files])))
-    frequencies: Counter[str] = Counter()
-    for layer in layers:
-        frequencies.update(layer.index.postings.frequencies(counts))
-    totals = [layer.index.postings.totals() for layer in layers]
-    size = sum(documents for documents, _ in totals) or 1
-    mean_length = sum(length for _, length in totals) / size or 1
-    weights = {
-        term: (1 + math.log(counts[term])) * math.log(1 + (size - count + 0.5) / (count + 0.5))
-        for term, count in sorted(frequencies.items(), key=lambda item: item[1])[:MAX_TERMS]
-    }
+    query = Query(engine.store.layers_for(where), text, files=files, keys=keys)
+    if forgiving and len(query.frequencies) < len(query.emphasis):
+        from rainman_core.search.spelling import correct
+
+        correct(query)
+    matches = Matches(query, where)
+    matches.search(CANDIDATES + limit, thorough=engine.store.patient)
+    spreading.spread_to_neighbours(matches)
+    _drop_accidents(matches)
+    spreading.spread_along_links(engine.store, matches)
+    best = matches.best(limit + _CONTENDERS)
+    kept = [match for match in best if match.relevance >= LEAST_SHARE_OF_BEST * best[0].relevance]
+    return scored(engine, query, kept, now)[:limit]
+
+
+def scored(engine: Engine, query: Query, matches: Sequence[Match], now: float) -> list[Hit]:
+    """The matches as hits, best first. Of two with one id, the nearer layer's counts."""
+    is_classic = engine.settings["scoring"] == "classic"
+    is_in_period = named_period(query.text, now)
+    best = max((match.relevance for match in matches), default=0.0)
     hits: dict[str, Hit] = {}
-    for layer in reversed(layers):
-        docs = _candidates(layer, weights, where, max(limit, CANDIDATES))
-        texts = layer.index.postings.terms_of(docs)
-        for doc, memory in engine.store.load(layer, texts).items():
-            relevance = _bm25(texts[doc].split(), weights, mean_length)
-            boost = 0.25 * activation(memory, now) / MAX_REHEARSAL + 0.1 * memory.importance
-            score = relevance * (1 + boost) * (1.0 if layer.name == "global" else 1.2)
-            hits[memory.id] = Hit(memory, score, {"relevance": relevance, "boost": boost})
-    return sorted(hits.values(), key=lambda hit: -hit.score)[:limit]
+    for layer in reversed(query.layers):
+        own = {match.doc: match for match in matches if match.layer is layer}
+        for doc, memory in engine.store.load(layer, own).items() if own else ():
+            match = own[doc]
+            if is_classic:
+                explain = scoring.classic(memory, match, now, best)
+            else:
+                explain = scoring.actr(memory, match, now)
+            explain["factors"] = scoring.factors(
+                memory,
+                staleness=staleness.check(memory, engine.project).factor,
+                in_period=bool(is_in_period and is_in_period(memory.timestamp)),
+            )
+            explain["terms"] = match.terms
+            if query.guesses:
+                explain["guesses"] = query.guesses
+            hits[memory.id] = Hit(memory, scoring.total(explain), explain)
+    return sorted(hits.values(), key=lambda hit: (-hit.score, -hit.memory.timestamp, hit.memory.id))
 
 
-def _candidates(layer: Layer, weights: dict[str, float], where: Filter, count: int) -> list[int]:
-    scores: dict[int, float] = {}
-    budget = POSTINGS_BUDGET
-    for term, weight in weights.items():
-        docs = layer.index.postings.documents_with(term, budget) if budget else []
-        budget -= len(docs)
-        for doc in docs:
-            scores[doc] = scores.get(doc, 0.0) + weight
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    found: list[int] = []
-    for start in range(0, len(ranked), count):
-        found += layer.index.passing(ranked[start : start + count], where)
-        if len(found) >= count:
-            break
-    return found
-
-
-def _bm25(words: list[str], weights: dict[str, float], mean_length: float) -> float:
-    damping = 1.2 * (0.25 + 0.75 * len(words) / mean_length)
-    counts = Counter(word for word in words if word in weights)
-    return sum(weights[term] * count * 2.2 / (count + damping) for term, count in counts.items())
+def _drop_accidents(matches: Matches) -> None:
+    """One shared word that is a small part of the query is chance, and no answer."""
+    for found in matches.found.values():
+        for doc, match in list(found.items()):
+            is_lone = len(match.terms) == 1 and len(match.parts) == 1
+            if is_lone and matches.query.coverage(match.terms) < LEAST_LONE_COVERAGE:
+                del found[doc]

@@ -118,15 +118,22 @@ class Index:
         sql = f"SELECT {order}, id FROM memories WHERE {condition} ORDER BY {order} DESC LIMIT ?"
         return self.database.rows(sql, [*arguments, -1 if limit is None else limit])
 
-    def passing(self, docs: Iterable[int], where: Filter) -> set[int]:
-        """Those of `docs` that `where` allows."""
+    def passing(self, docs: Iterable[int], where: Filter) -> dict[int, tuple[float, str, str]]:
+        """Those of `docs` that `where` allows, each with its time, form and source."""
         condition, arguments = _condition(where)
         # CROSS JOIN fixes the order: look each doc up, rather than scan by the condition.
         sql = (
-            "SELECT doc FROM json_each(?) AS wanted CROSS JOIN memories ON doc = wanted.value"
-            f" WHERE {condition}"
+            "SELECT doc, timestamp, form, source FROM json_each(?) AS wanted"
+            f" CROSS JOIN memories ON doc = wanted.value WHERE {condition}"
         )
-        return {row[0] for row in self.database.rows(sql, [json.dumps(list(docs)), *arguments])}
+        rows = self.database.rows(sql, [json.dumps(list(docs)), *arguments])
+        return {row[0]: row[1:] for row in rows}
+
+    def docs_by_handle(self, handle: str, limit: int) -> list[int]:
+        """The latest documents with a handle such as "key:<key>", "file:<path>" or "link:<id>"."""
+        sql = "SELECT doc FROM handles WHERE handle = ? ORDER BY doc DESC LIMIT ?"
+        storable = handle.encode("utf-8", "replace").decode()
+        return [row[0] for row in self.database.rows(sql, [storable, limit])]
 
     def count_by(self, column: str, where: Filter) -> dict[str, int]:
         condition, arguments = _condition(where)

@@ -139,7 +139,7 @@ class JournalLayer:
         if meta["entries"] < _MIN_DEAD_ENTRIES:
             return False
         others = "SELECT (SELECT count(*) FROM tombstones) + (SELECT count(*) FROM notes)"
-        live = self.index.postings.totals()[0] + self.index.database.rows(others)[0][0]
+        live = self.index.postings.size() + self.index.database.rows(others)[0][0]
         return bool(meta["entries"] - live > max(live, _MIN_DEAD_ENTRIES))
 
     def compact(self, revise: Callable[[Entry], Entry | None] | None = None) -> None:

@@ -1,37 +1,40 @@
-"""The searchable part of an index: which documents hold a term, and each document's terms."""
+"""The searchable part of an index: which documents hold a term, and each document's terms.
+
+A document is one FTS5 row for each strength that its terms have. The row id orders by strength
+and then by age, so the start of a term's list is its best part, and a search can stop there.
+"""
 
 from __future__ import annotations
 
 import json
 from collections import Counter
 
-from rainman_core.terms import terms
+from rainman_core.store.strengths import LEVELS, STRENGTH, term_levels
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
 
     from rainman_core.memory import Memory
     from rainman_core.store.database import Database
 
-VERSION = 1
+    Levels = dict[str, int]
+
+VERSION = 2
 # Terms arrive ready made, so FTS5 must split at white space and nowhere else.
 _TOKEN_CHARACTERS = "!#$%&''()*+,-./:;<=>?@[\\]^_`{|}~"
 SCHEMA = (
     "CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0,"
     f" tokenize=\"ascii tokenchars '{_TOKEN_CHARACTERS}'\")",
-    "CREATE TABLE documents(doc INTEGER PRIMARY KEY, terms TEXT)",
+    "CREATE TABLE documents(doc INTEGER PRIMARY KEY, levels TEXT)",
     "CREATE TABLE frequencies(term TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID",
 )
-# No term holds a space, so the totals can live among the frequencies.
+# No term holds a space, so the total can live among the frequencies.
 _DOCUMENTS = " documents"
-_LENGTH = " length"
-
-
-def field_terms(memory: Memory) -> str:
-    """One line of terms for each field: content, title, tags, paths."""
-    fields = (memory.content, memory.title, " ".join(memory.tags), " ".join(memory.file_refs))
-    return "\n".join(" ".join(terms(text)) if text else "" for text in fields)
+_DOC_BITS = 25  # with the level, a row id stays one of Python's small, quick integers
+_LAST_DOC = (1 << _DOC_BITS) - 1
+_PURGE_BATCH = 2_000
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Postings:
@@ -40,21 +43,21 @@ class Postings:
 
     def write(self, documents: dict[int, Memory | None]) -> None:
         """Index new or changed documents, and take out those that are None."""
-        old = self.terms_of(documents)
-        new = {doc: field_terms(memory) for doc, memory in documents.items() if memory}
-        removed = sorted((doc, text) for doc, text in old.items() if new.get(doc) != text)
-        added = sorted((doc, text) for doc, text in new.items() if old.get(doc) != text)
+        old = self.levels_of(documents)
+        new = {doc: term_levels(memory) for doc, memory in documents.items() if memory}
+        removed = {doc: levels for doc, levels in old.items() if new.get(doc) != levels}
+        added = {doc: levels for doc, levels in new.items() if old.get(doc) != levels}
         run = self._database.connection.executemany
-        run("INSERT INTO postings(postings, rowid, terms) VALUES('delete', ?, ?)", removed)
-        run("DELETE FROM documents WHERE doc = ?", [(doc,) for doc, _ in removed])
-        run("INSERT INTO postings(rowid, terms) VALUES(?, ?)", added)
-        run("INSERT INTO documents VALUES(?, ?)", added)
+        run("INSERT INTO postings(postings, rowid, terms) VALUES('delete', ?, ?)", _rows(removed))
+        run("DELETE FROM documents WHERE doc = ?", [(doc,) for doc in removed])
+        run("INSERT INTO postings(rowid, terms) VALUES(?, ?)", _rows(added))
+        run("INSERT INTO documents VALUES(?, ?)", [(doc, _encode(added[doc])) for doc in added])
         change, lost = _count(added), _count(removed)
         change.subtract(lost)
-        run(
-            "INSERT INTO frequencies VALUES(?, ?)"
+        self._database.rows(
+            "INSERT INTO frequencies SELECT key, value FROM json_each(?) WHERE true ORDER BY key"
             " ON CONFLICT(term) DO UPDATE SET count = count + excluded.count",
-            sorted(change.items()),
+            [_encode(change)],
         )
         run("DELETE FROM frequencies WHERE term = ? AND count <= 0", [(term,) for term in lost])
 
@@ -66,37 +69,69 @@ class Postings:
     def purge_deleted(self) -> None:
         """FTS5 keeps a deleted document's words in its segments; index the rest afresh."""
         self._database.rows("INSERT INTO postings(postings) VALUES('delete-all')")
-        self._database.rows("INSERT INTO postings(rowid, terms) SELECT doc, terms FROM documents")
+        docs = [row[0] for row in self._database.rows("SELECT doc FROM documents")]
+        for start in range(0, len(docs), _PURGE_BATCH):
+            rows = _rows(self.levels_of(docs[start : start + _PURGE_BATCH]))
+            insert = "INSERT INTO postings(rowid, terms) VALUES(?, ?)"
+            self._database.connection.executemany(insert, rows)
 
-    def totals(self) -> tuple[int, int]:
-        """How many documents there are, and how many terms in all."""
-        found = self.frequencies([_DOCUMENTS, _LENGTH])
-        return found.get(_DOCUMENTS, 0), found.get(_LENGTH, 0)
+    def size(self) -> int:
+        """How many documents there are."""
+        return self.frequencies([_DOCUMENTS]).get(_DOCUMENTS, 0)
 
     def frequencies(self, wanted: Iterable[str]) -> dict[str, int]:
         """How many documents hold each term; terms that none holds are left out."""
-        sql = "SELECT term, count FROM frequencies WHERE term IN (SELECT value FROM json_each(?))"
+        sql = "SELECT term, count FROM json_each(?) CROSS JOIN frequencies ON term = value"
         return dict(self._database.rows(sql, [json.dumps(list(wanted))]))
 
-    def documents_with(self, term: str, limit: int) -> list[int]:
-        """The newest documents that hold `term`. Quoting keeps it from being read as syntax."""
+    def terms_starting_with(self, prefix: str, limit: int) -> dict[str, int]:
+        sql = "SELECT term, count FROM frequencies WHERE term >= ? AND term < ? LIMIT ?"
+        return dict(self._database.rows(sql, [prefix, prefix + "\U0010ffff", limit]))
+
+    def tally(self, wanted: Iterable[tuple[str, float, int]]) -> dict[int, float]:
+        """Sum weight × strength by document, over the strongest `limit` of each term's list."""
         sql = (
             "SELECT json_group_array(rowid) FROM"
-            " (SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid DESC LIMIT ?)"
+            " (SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid LIMIT ?)"
         )
-        docs: list[int] = json.loads(self._database.rows(sql, [f'"{term}"', limit])[0][0])
-        return docs
+        scores: dict[int, float] = {}
+        so_far = scores.get
+        for term, weight, limit in wanted:
+            gains = [weight * strength for strength in reversed(STRENGTH)]
+            # Quoting keeps a term from being read as syntax.
+            for row in json.loads(self._database.rows(sql, [f'"{term}"', limit])[0][0]):
+                doc = ~row & _LAST_DOC
+                scores[doc] = so_far(doc, 0.0) + gains[row >> _DOC_BITS]
+        return scores
 
-    def terms_of(self, docs: Iterable[int]) -> dict[int, str]:
-        sql = "SELECT doc, terms FROM documents WHERE doc IN (SELECT value FROM json_each(?))"
-        return dict(self._database.rows(sql, [json.dumps(list(docs))]))
+    def levels_of(self, docs: Iterable[int]) -> dict[int, Levels]:
+        sql = "SELECT doc, levels FROM json_each(?) CROSS JOIN documents ON doc = value"
+        rows = self._database.rows(sql, [json.dumps(list(docs))])
+        try:
+            parsed = json.loads(f"[{','.join([text for _, text in rows])}]")
+            return {doc: levels for (doc, _), levels in zip(rows, parsed, strict=True)}
+        except (ValueError, TypeError) as error:
+            import sqlite3
+
+            raise sqlite3.DatabaseError(f"a document in the index is corrupt: {error}") from None
 
 
-def _count(documents: list[tuple[int, str]]) -> Counter[str]:
+def _rows(documents: Mapping[int, Levels]) -> list[tuple[int, str]]:
+    """In rising order of row id, since FTS5 starts a new segment at each step back."""
+    rows = []
+    for doc, levels in documents.items():
+        lines: dict[int, str] = {}
+        for term, level in levels.items():
+            lines[level] = f"{lines[level]} {term}" if level in lines else term
+        for level, line in lines.items():
+            rows.append(((LEVELS - level) << _DOC_BITS | _LAST_DOC - doc, line))
+    return sorted(rows)
+
+
+def _count(documents: Mapping[int, Levels]) -> Counter[str]:
     counts: Counter[str] = Counter()
-    for _, text in documents:
-        words = text.split()
-        counts.update(set(words))
-        counts[_DOCUMENTS] += 1
-        counts[_LENGTH] += len(words)
+    for levels in documents.values():
+        counts.update(levels.keys())
+    if documents:
+        counts[_DOCUMENTS] = len(documents)
     return counts

@@ -1,6 +1,5 @@
 from __future__ import annotations
 
-import json
 from typing import Any
 
 import click
@@ -39,4 +38,7 @@ def command(
         output.print_entry(engine, number, hit.memory, hit.excerpt(output.EXCERPT_CHARS))
         output.say(output.dim(f"   score: {hit.score:.3f}"))
         if explain:
-            output.say(output.dim(f"   {json.dumps(hit.explain)}"))
+            from rainman_core.search.arithmetic import arithmetic
+
+            for line in arithmetic(hit):
+                output.say(output.dim(f"   {line}"))

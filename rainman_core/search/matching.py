@@ -1,0 +1,124 @@
+"""From a query to the documents that match it, at a cost that does not grow with the store."""
+
+from __future__ import annotations
+
+from itertools import islice
+
+from rainman_core.store.strengths import STRENGTH
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from rainman_core.filters import Filter
+    from rainman_core.search.query import Query
+    from rainman_core.store.layers import Layer
+
+MAX_TERMS = 24
+POSTINGS_BUDGET = 5_000
+CANDIDATES = 60
+_WIDENING = 8
+_EVIDENCE = {"key": 1.0, "file": 0.25}
+_DOCS_PER_HANDLE = 500
+
+
+class Match:
+    """A document and its relevance, which is the sum of `parts`."""
+
+    def __init__(
+        self, layer: Layer, doc: int, facts: tuple[float, str, str], terms: dict[str, float]
+    ) -> None:
+        self.layer = layer
+        self.doc = doc
+        self.timestamp, self.form, self.source = facts
+        self.terms = terms  # what each query term that it holds contributes
+        self.relevance = sum(terms.values())
+        self.parts = {"terms": self.relevance}
+
+    def add(self, part: str, amount: float) -> None:
+        if amount:
+            self.parts[part] = self.parts.get(part, 0.0) + amount
+            self.relevance += amount
+
+
+class Matches:
+    """The documents looked at so far in one search."""
+
+    def __init__(self, query: Query, where: Filter) -> None:
+        self.query = query
+        self.where = where
+        self.found: dict[Layer, dict[int, Match]] = {layer: {} for layer in query.layers}
+
+    def search(self, count: int, *, thorough: bool) -> None:
+        """Find about `count` in each layer. A `thorough` search reads on if a filter leaves few."""
+        for layer in self.query.layers:
+            evidence = self._evidence(layer)
+            frequencies = layer.index.postings.frequencies(self._leading_terms())
+            budget = max(POSTINGS_BUDGET, count * _WIDENING)
+            while True:
+                scores = layer.index.postings.tally(self._plan(frequencies, budget))
+                for doc, amounts in evidence.items():
+                    scores[doc] = scores.get(doc, 0.0) + sum(amounts.values())
+                passing = self._first_passing(layer, scores, count)
+                if len(passing) >= count or not thorough or budget >= sum(frequencies.values()):
+                    break
+                budget *= _WIDENING
+            self._score(layer, passing)
+            for doc in evidence.keys() & passing.keys():
+                for part, amount in evidence[doc].items():
+                    self.found[layer][doc].add(part, amount)
+
+    def include(self, layer: Layer, docs: Iterable[int]) -> list[Match]:
+        """The matches for those of `docs` that the filter allows, however little they hold."""
+        known, wanted = self.found[layer], set(docs)
+        if new := wanted - known.keys():
+            self._score(layer, layer.index.passing(new, self.where))
+        return [known[doc] for doc in sorted(wanted) if doc in known]
+
+    def best(self, count: int) -> list[Match]:
+        matches = [match for found in self.found.values() for match in found.values()]
+        matches.sort(key=lambda match: (match.relevance, match.timestamp), reverse=True)
+        return [match for match in matches[:count] if match.relevance > 0]
+
+    def _leading_terms(self) -> list[str]:
+        weights = self.query.weights
+        return sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_TERMS]
+
+    def _plan(self, frequencies: dict[str, int], budget: int) -> list[tuple[str, float, int]]:
+        """Share the budget by weight. What a rare term leaves of its share goes to the rest."""
+        weights = self.query.weights
+        unplanned = sum(weights[term] for term in frequencies)
+        plan = []
+        for term in sorted(frequencies, key=lambda term: frequencies[term] / weights[term]):
+            share = round(budget * weights[term] / max(unplanned, weights[term]))
+            limit = min(frequencies[term], share)
+            plan.append((term, weights[term], limit))
+            budget -= limit
+            unplanned -= weights[term]
+        return plan
+
+    def _evidence(self, layer: Layer) -> dict[int, dict[str, float]]:
+        evidence: dict[int, dict[str, float]] = {}
+        for kind, values in (("key", self.query.keys), ("file", self.query.files)):
+            for value in values:
+                for doc in layer.index.docs_by_handle(f"{kind}:{value}", _DOCS_PER_HANDLE):
+                    evidence.setdefault(doc, {})[kind] = _EVIDENCE[kind]
+        return evidence
+
+    def _first_passing(
+        self, layer: Layer, scores: dict[int, float], count: int
+    ) -> dict[int, tuple[float, str, str]]:
+        ranked = iter(sorted(scores, key=scores.__getitem__, reverse=True))
+        passing: dict[int, tuple[float, str, str]] = {}
+        step = count
+        while len(passing) < count and (docs := list(islice(ranked, step))):
+            passing |= layer.index.passing(docs, self.where)
+            step *= 2
+        return dict(islice(passing.items(), count))
+
+    def _score(self, layer: Layer, passing: dict[int, tuple[float, str, str]]) -> None:
+        weights = self.query.weights
+        for doc, levels in layer.index.postings.levels_of(passing).items():
+            shared = sorted(weights.keys() & levels.keys())
+            terms = {term: weights[term] * STRENGTH[levels[term]] for term in shared}
+            self.found[layer][doc] = Match(layer, doc, passing[doc], terms)

@@ -1,0 +1,71 @@
+"""The second phase of recall: activation spreads from the best matches to what is tied to them."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rainman_core.search.matching import Match, Matches
+    from rainman_core.store.layers import Store
+
+# What a memory borrows from those stored around it, by distance: an answer follows its question.
+LENDING = {-2: 0.5, -1: 0.7, 1: 0.5, 2: 0.35}
+LINK_STRENGTH = 0.7
+_NEIGHBOUR_SEEDS = 12
+_NEIGHBOUR_SECONDS = 60
+_LINK_SEEDS = 3
+_MAX_FAN = 8
+
+
+def spread_to_neighbours(matches: Matches) -> None:
+    """A passage that matches in part borrows the terms it lacks from the passages around it."""
+    seeds = [match for match in matches.best(_NEIGHBOUR_SEEDS) if _is_passage(match)]
+    for layer, found in matches.found.items():
+        docs = {seed.doc + step for seed in seeds if seed.layer is layer for step in LENDING}
+        # Most neighbours are strangers, which their times show before their terms are read.
+        nearby = layer.index.passing(docs - found.keys(), matches.where) if docs else {}
+        times = [seed.timestamp for seed in seeds]
+        matches.include(layer, [doc for doc in nearby if _is_near(nearby[doc][0], times)])
+        for match in found.values():
+            if match.terms and _is_passage(match):
+                match.add("neighbours", _borrowed(match, found))
+
+
+def spread_along_links(store: Store, matches: Matches) -> None:
+    """Raise what the best matches link to, or what links to them, to a part of their relevance.
+
+    As in ACT-R's fan effect, a memory with many links gives less to each.
+    """
+    for seed, relevance in [(match, match.relevance) for match in matches.best(_LINK_SEEDS)]:
+        memory = store.load(seed.layer, [seed.doc])[seed.doc]
+        linked: list[Match] = []
+        for layer in matches.found:
+            docs = layer.index.docs_by_handle(f"link:{memory.id}", _MAX_FAN)
+            if memory.links:
+                docs += layer.index.docs_of(memory.linked_ids[:_MAX_FAN]).values()
+            linked += matches.include(layer, docs)
+        for match in linked:
+            reached = relevance * LINK_STRENGTH / len(linked) ** 0.25
+            match.add("links", max(reached - match.relevance, 0.0))
+
+
+def _is_passage(match: Match) -> bool:
+    """Whether it may be a piece of a longer text. A lesson or an outline stands alone."""
+    return match.form in ("exchange", "section") or (not match.form and match.source == "import")
+
+
+def _is_near(timestamp: float, times: list[float]) -> bool:
+    return any(abs(timestamp - other) <= _NEIGHBOUR_SECONDS for other in times)
+
+
+def _borrowed(match: Match, found: dict[int, Match]) -> float:
+    gains: dict[str, float] = {}
+    for step, share in LENDING.items():
+        other = found.get(match.doc + step)
+        if (
+            other
+            and (other.form, other.source) == (match.form, match.source)
+            and _is_near(other.timestamp, [match.timestamp])
+        ):
+            for term, amount in other.terms.items():
+                gains[term] = max(gains.get(term, 0.0), share * amount - match.terms.get(term, 0.0))
+    return sum(gains.values())
