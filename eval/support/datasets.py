@@ -1,7 +1,9 @@
 """The retrieval sets: reading them, loading them into a store, and scoring what comes back."""
 
 import json
-from collections.abc import Iterable, Sequence
+import random
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -52,6 +54,39 @@ def read_corpora(data: Path) -> list[Corpus]:
     if not corpora:
         raise SystemExit(f"{data} holds no folder with a memories.jsonl")
     return corpora
+
+
+def grown(corpora: Sequence[Corpus], size: int) -> Iterator[Record]:
+    """`size` memories: those that answer a question, then the others, then mixtures of the others.
+
+    A mixture has the time, the files and the number of sentences of one unlabelled memory. Each
+    sentence comes from another unlabelled memory of the same set, so the words are real and as
+    common as in the set, and the mixtures compete with the answers.
+    """
+    labelled = {
+        found
+        for corpus in corpora
+        for question in corpus.questions["full"]
+        for found in question.relevant
+    }
+    answers = [m for corpus in corpora for m in corpus.memories if m["id"] in labelled]
+    others = [(c.name, m) for c in corpora for m in c.memories if m["id"] not in labelled]
+    dice = random.Random(0)
+    dice.shuffle(others)
+    real = [*answers, *(memory for _, memory in others)][:size]
+    wanted = {memory["id"] for memory in real}
+    yield from (m for corpus in corpora for m in corpus.memories if m["id"] in wanted)
+    sentences: dict[str, list[str]] = {}
+    for name, memory in others:
+        sentences.setdefault(name, []).extend(_sentences(memory))
+    for number in range(size - len(real)):
+        name, model = dice.choice(others)
+        mixed = dice.choices(sentences[name], k=max(2, len(_sentences(model))))
+        yield model | {"id": f"mix-{number}", "content": "\n".join(mixed)[:2_000]}
+
+
+def _sentences(memory: Record) -> list[str]:
+    return [part for part in re.split(r"\n|(?<=[.!?]) ", memory["content"]) if len(part) > 4]
 
 
 def read_lines(path: Path) -> list[Record]:

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from rainman_core.filters import Filter
     from rainman_core.search.query import Query
+    from rainman_core.store.index import Facts
     from rainman_core.store.layers import Layer
 
 MAX_TERMS = 24
@@ -25,12 +26,10 @@ _DOCS_PER_HANDLE = 500
 class Match:
     """A document and its relevance, which is the sum of `parts`."""
 
-    def __init__(
-        self, layer: Layer, doc: int, facts: tuple[float, str, str], terms: dict[str, float]
-    ) -> None:
+    def __init__(self, layer: Layer, doc: int, facts: Facts, terms: dict[str, float]) -> None:
         self.layer = layer
         self.doc = doc
-        self.timestamp, self.form, self.source = facts
+        self.timestamp, self.last_used, self.form, self.source = facts
         self.terms = terms  # what each query term that it holds contributes
         self.relevance = sum(terms.values())
         self.parts = {"terms": self.relevance}
@@ -75,7 +74,7 @@ class Matches:
             self._score(layer, layer.index.passing(new, self.where))
         return [known[doc] for doc in sorted(wanted) if doc in known]
 
-    def best(self, count: int) -> list[Match]:
+    def best(self, count: int | None = None) -> list[Match]:
         matches = [match for found in self.found.values() for match in found.values()]
         matches.sort(key=lambda match: (match.relevance, match.timestamp), reverse=True)
         return [match for match in matches[:count] if match.relevance > 0]
@@ -107,16 +106,16 @@ class Matches:
 
     def _first_passing(
         self, layer: Layer, scores: dict[int, float], count: int
-    ) -> dict[int, tuple[float, str, str]]:
+    ) -> dict[int, Facts]:
         ranked = iter(sorted(scores, key=scores.__getitem__, reverse=True))
-        passing: dict[int, tuple[float, str, str]] = {}
+        passing: dict[int, Facts] = {}
         step = count
         while len(passing) < count and (docs := list(islice(ranked, step))):
             passing |= layer.index.passing(docs, self.where)
             step *= 2
         return dict(islice(passing.items(), count))
 
-    def _score(self, layer: Layer, passing: dict[int, tuple[float, str, str]]) -> None:
+    def _score(self, layer: Layer, passing: dict[int, Facts]) -> None:
         weights = self.query.weights
         for doc, levels in layer.index.postings.levels_of(passing).items():
             shared = sorted(weights.keys() & levels.keys())

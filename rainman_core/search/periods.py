@@ -26,10 +26,10 @@ _DAYS_AGO = {
 _LONGEST_QUESTION = 200  # a date in a longer text is part of a log or a report
 
 
-def named_period(question: str, now: float) -> Callable[[float], bool] | None:
-    """A test of whether a time lies in the period, if the question names one."""
+def named_period(question: str, now: float) -> Callable[[float], bool]:
+    """A test of whether a time lies in the period. With none named, no time does."""
     if len(question) > _LONGEST_QUESTION:
-        return None
+        return _never
     words = [word.strip(",.?!:;()") for word in question.lower().split()]
     spaced = f" {' '.join(words)} "
     for phrase, (nearest, farthest) in _DAYS_AGO.items():
@@ -39,7 +39,7 @@ def named_period(question: str, now: float) -> Callable[[float], bool] | None:
     if " May" not in question and " in may " not in spaced:
         months.discard(_MONTHS["may"])
     if not months:
-        return None
+        return _never
     years = {int(word) for word in words if len(word) == 4 and word.isdecimal() and word[0] == "2"}
 
     def is_within(at: float) -> bool:
@@ -50,3 +50,7 @@ def named_period(question: str, now: float) -> Callable[[float], bool] | None:
         return month in months and (not years or year in years)
 
     return is_within
+
+
+def _never(_: float) -> bool:
+    return False

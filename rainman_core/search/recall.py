@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from rainman_core.search.matching import Match
 
 # Boosts are small, so only this many matches beyond the limit can still rise into it.
-_CONTENDERS = 20
+_CONTENDERS = 10
 LEAST_SHARE_OF_BEST = 0.2
 LEAST_LONE_COVERAGE = 0.15
 
@@ -44,35 +44,54 @@ def recall(
     spreading.spread_to_neighbours(matches)
     _drop_accidents(matches)
     spreading.spread_along_links(engine.store, matches)
-    best = matches.best(limit + _CONTENDERS)
+    best = matches.best()
     kept = [match for match in best if match.relevance >= LEAST_SHARE_OF_BEST * best[0].relevance]
-    return scored(engine, query, kept, now)[:limit]
+    return best_hits(engine, query, kept, limit, now)
 
 
-def scored(engine: Engine, query: Query, matches: Sequence[Match], now: float) -> list[Hit]:
-    """The matches as hits, best first. Of two with one id, the nearer layer's counts."""
+def best_hits(
+    engine: Engine, query: Query, matches: Sequence[Match], limit: int, now: float
+) -> list[Hit]:
+    """Score the matches that have a chance. Of two with one id, the nearer layer's counts."""
+    in_period = named_period(query.text, now)
+    contenders = sorted(
+        matches,
+        key=lambda match: -scoring.estimate(match, now, in_period=in_period(match.timestamp)),
+    )[: limit + _CONTENDERS]
     is_classic = engine.settings["scoring"] == "classic"
-    is_in_period = named_period(query.text, now)
     best = max((match.relevance for match in matches), default=0.0)
     hits: dict[str, Hit] = {}
     for layer in reversed(query.layers):
-        own = {match.doc: match for match in matches if match.layer is layer}
+        own = {match.doc: match for match in contenders if match.layer is layer}
         for doc, memory in engine.store.load(layer, own).items() if own else ():
-            match = own[doc]
             if is_classic:
-                explain = scoring.classic(memory, match, now, best)
+                explain = scoring.classic(memory, own[doc], now, best)
             else:
-                explain = scoring.actr(memory, match, now)
-            explain["factors"] = scoring.factors(
-                memory,
-                staleness=staleness.check(memory, engine.project).factor,
-                in_period=bool(is_in_period and is_in_period(memory.timestamp)),
-            )
-            explain["terms"] = match.terms
+                explain = scoring.actr(memory, own[doc], now)
+            explain["factors"] = scoring.factors(memory, in_period=in_period(memory.timestamp))
+            explain["terms"] = own[doc].terms
             if query.guesses:
                 explain["guesses"] = query.guesses
             hits[memory.id] = Hit(memory, scoring.total(explain), explain)
-    return sorted(hits.values(), key=lambda hit: (-hit.score, -hit.memory.timestamp, hit.memory.id))
+    return _demote_stale(engine, sorted(hits.values(), key=_order), limit)
+
+
+def _demote_stale(engine: Engine, hits: list[Hit], limit: int) -> list[Hit]:
+    """Looking at files is slow and can only lower a score, so stop once the rest cannot get in."""
+    checked: list[Hit] = []
+    for hit in hits:
+        if len(checked) >= limit and hit.score <= checked[limit - 1].score:
+            break
+        factor = staleness.check(hit.memory, engine.project).factor
+        if factor != 1.0:
+            hit.explain["factors"]["staleness"] = factor
+            hit.score = scoring.total(hit.explain)
+        checked = sorted([*checked, hit], key=_order)
+    return checked[:limit]
+
+
+def _order(hit: Hit) -> tuple[float, float, str]:
+    return -hit.score, -hit.memory.timestamp, hit.memory.id
 
 
 def _drop_accidents(matches: Matches) -> None:

@@ -54,13 +54,18 @@ def classic(memory: Memory, match: Match, now: float, best: float) -> Explanatio
     return {"parts": parts, "boosts": {}}
 
 
-def factors(memory: Memory, *, staleness: float, in_period: bool) -> dict[str, float]:
+def estimate(match: Match, now: float, *, in_period: bool) -> float:
+    """Roughly the score, from what is known before the record is loaded."""
+    recency = 1 + ACTIVATION_WEIGHT * math.log1p(trace(now - match.last_used))
+    return match.relevance * recency * (PERIOD_FACTOR if in_period else 1.0)
+
+
+def factors(memory: Memory, *, in_period: bool) -> dict[str, float]:
     only_asks = memory.content.endswith("?") and len(memory.content) <= _LONGEST_QUESTION
     found = {
         "layer": 1.0 if memory.layer == "global" else NEAR_LAYER_FACTOR,
         "period": PERIOD_FACTOR if in_period else 1.0,
         "question": QUESTION_FACTOR if only_asks else 1.0,
-        "staleness": staleness,
     }
     return {name: factor for name, factor in found.items() if factor != 1.0}
 

@@ -20,14 +20,19 @@ def spread_to_neighbours(matches: Matches) -> None:
     """A passage that matches in part borrows the terms it lacks from the passages around it."""
     seeds = [match for match in matches.best(_NEIGHBOUR_SEEDS) if _is_passage(match)]
     for layer, found in matches.found.items():
-        docs = {seed.doc + step for seed in seeds if seed.layer is layer for step in LENDING}
+        times = {
+            seed.doc + step: seed.timestamp
+            for seed in seeds
+            if seed.layer is layer
+            for step in LENDING
+        }
         # Most neighbours are strangers, which their times show before their terms are read.
-        nearby = layer.index.passing(docs - found.keys(), matches.where) if docs else {}
-        times = [seed.timestamp for seed in seeds]
-        matches.include(layer, [doc for doc in nearby if _is_near(nearby[doc][0], times)])
-        for match in found.values():
-            if match.terms and _is_passage(match):
-                match.add("neighbours", _borrowed(match, found))
+        facts = layer.index.passing(times, matches.where) if times else {}
+        near = [doc for doc in facts if abs(facts[doc][0] - times[doc]) <= _NEIGHBOUR_SECONDS]
+        if matches.include(layer, near):
+            for match in found.values():
+                if match.terms and _is_passage(match):
+                    match.add("neighbours", _borrowed(match, found))
 
 
 def spread_along_links(store: Store, matches: Matches) -> None:
@@ -53,10 +58,6 @@ def _is_passage(match: Match) -> bool:
     return match.form in ("exchange", "section") or (not match.form and match.source == "import")
 
 
-def _is_near(timestamp: float, times: list[float]) -> bool:
-    return any(abs(timestamp - other) <= _NEIGHBOUR_SECONDS for other in times)
-
-
 def _borrowed(match: Match, found: dict[int, Match]) -> float:
     gains: dict[str, float] = {}
     for step, share in LENDING.items():
@@ -64,7 +65,7 @@ def _borrowed(match: Match, found: dict[int, Match]) -> float:
         if (
             other
             and (other.form, other.source) == (match.form, match.source)
-            and _is_near(other.timestamp, [match.timestamp])
+            and abs(other.timestamp - match.timestamp) <= _NEIGHBOUR_SECONDS
         ):
             for term, amount in other.terms.items():
                 gains[term] = max(gains.get(term, 0.0), share * amount - match.terms.get(term, 0.0))

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
     from rainman_core.filters import Filter
 
+    Facts = tuple[float, float, str, str]  # timestamp, last use, form, source
+
 # Part of the file name, so that two releases on one machine do not rebuild each other's index.
 VERSION = f"1.{postings.VERSION}.{terms.VERSION}"
 _COLUMNS = (
@@ -118,12 +120,12 @@ class Index:
         sql = f"SELECT {order}, id FROM memories WHERE {condition} ORDER BY {order} DESC LIMIT ?"
         return self.database.rows(sql, [*arguments, -1 if limit is None else limit])
 
-    def passing(self, docs: Iterable[int], where: Filter) -> dict[int, tuple[float, str, str]]:
-        """Those of `docs` that `where` allows, each with its time, form and source."""
+    def passing(self, docs: Iterable[int], where: Filter) -> dict[int, Facts]:
+        """Those of `docs` that `where` allows, with what ranking needs before it loads one."""
         condition, arguments = _condition(where)
         # CROSS JOIN fixes the order: look each doc up, rather than scan by the condition.
         sql = (
-            "SELECT doc, timestamp, form, source FROM json_each(?) AS wanted"
+            "SELECT doc, timestamp, last_used, form, source FROM json_each(?) AS wanted"
             f" CROSS JOIN memories ON doc = wanted.value WHERE {condition}"
         )
         rows = self.database.rows(sql, [json.dumps(list(docs)), *arguments])
