@@ -12,6 +12,7 @@ from rainman.setup.connect import connect
 from rainman.setup.hosts import HOSTS, SERVER
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
+from rainman_hooks import heartbeat
 
 
 def claude_code(engine: Engine) -> Iterator[Finding]:
@@ -25,14 +26,21 @@ def claude_code(engine: Engine) -> Iterator[Finding]:
         detail = "both the plugin and settings start Rainman, which wastes time and context"
         yield warning(detail, "`rainman setup` keeps only the plugin", repair)
     elif claude.plugin_is_enabled(root):
-        yield passed("the plugin is enabled")
+        yield _connected(engine, "the plugin is enabled")
     elif not (hooks or server):
         yield warning("not connected", "if you use it, install the plugin or run `rainman setup`")
     elif any(claude.plan(root)):
         detail = "its hooks or MCP server are missing, outdated or start another installation"
         yield failure(detail, "`rainman setup`", repair)
     else:
-        yield passed(f"{len(hooks)} hooks and the MCP server are set up")
+        yield _connected(engine, f"{len(hooks)} hooks and the MCP server are set up")
+
+
+def _connected(engine: Engine, how: str) -> Finding:
+    if heartbeat.last_worked(engine.dirs.data):
+        return passed(how)
+    remedy = "start a new session; if this stays, look for Rainman under /hooks there"
+    return warning(f"{how}, but no hook has run yet", remedy)
 
 
 def other_hosts(engine: Engine) -> Iterator[Finding]:

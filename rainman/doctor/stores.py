@@ -70,7 +70,7 @@ def indexes(engine: Engine) -> Iterator[Finding]:
             rebuild = partial(_rebuild, engine, layer)
             yield failure(f"{layer.name}: {fault}", "`rainman doctor --fix` rebuilds it", rebuild)
         else:
-            yield passed(f"{layer.name}: agrees with the JSON on {len(stored):,} memories")
+            yield passed(f"{layer.name}: agrees with the JSON ({len(stored):,} stored)")
 
 
 def _stored(layer: JournalLayer | ProjectLayer) -> dict[str, int]:

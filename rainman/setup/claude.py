@@ -75,7 +75,7 @@ def hook_line() -> str:
     else:
         noted = {"DATA_DIR": dirs.data, "CONFIG_DIR": dirs.config, "CACHE_DIR": dirs.cache}
     variables = "".join(f"RAINMAN_{name}={shlex.quote(path)} " for name, path in noted.items())
-    return f"{variables}exec {shlex.join(program.hook_command())}"
+    return variables + shlex.join(program.hook_command())
 
 
 def hook_groups(line: str) -> dict[str, dict[str, Any]]:
