@@ -14,6 +14,7 @@ from eval.support.sandbox import new_project, run_rainman
 
 Record = dict[str, Any]
 DAY = 86_400
+SAMPLE = Path(__file__).parent.parent / "sample"
 
 
 @dataclass(frozen=True)
