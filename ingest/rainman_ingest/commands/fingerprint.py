@@ -19,14 +19,15 @@ _VOLATILE = (
     ("0x", r"\b0x[0-9a-f]{5,16}\b"),
     ("-", r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|\b\d{4}-\d\d-\d\d(?:t|\b)"),
     (":", r"(?<![\d.])\d\d?:\d\d:\d\d(?:[.,]\d{1,9})?(?:z|[+-]\d\d:?\d\d)?"),
-    (".", r"(?<=[a-z])(?::\[?\d{1,6}(?:[:,]\d{1,4})?\]?|\(\d{1,6}(?:,\d{1,4})?\))(?#line)"),
     ("<", r"#(?:pid|reference)<[\d.]{1,60}>"),
-    ("tmp", r"\btmp[\w.-]{6,20}"),
+    ("tmp", r"\btmp(?=[\w.-]{0,12}\d)[\w.-]{6,20}"),
 )
+_PLACE_IN_FILE = r"(\.[a-z]{1,5})(?::\[?\d{1,6}(?:[:,]\d{1,4})?|\(\d{1,6}(?:,\d{1,4})?\))"
+_WORDS = r"\w+(?:[.-]\w+)*|[=!<>]=|[<>]|\[\]|-(?=\d)|(?<= )[-+*/%](?=:)|(?<=')[^\w\s']{1,3}(?=')"
 _VOLATILE_NUMBERS = (
     r"\b(?:lines?|column|col|position|offset|char|pid|process|goroutine|thread|seed)[ :=]{1,2}\d+"
     r"|\b\d+(?:\.\d+)? ?(?:[mnµ]?s|secs?|seconds?|minutes?)\b"
-    r"|\b(?=[a-f]{0,40}\d)[0-9a-f]{7,64}\b"
+    r"|\b(?=[a-f]{0,40}\d)(?!\d{1,9}\b)[0-9a-f]{7,64}\b"
     r"|(?<=:)(?:3[3-9]|[45]\d|6[0-5])\d{3}\b"  # a port that the system picked
 )
 
@@ -39,15 +40,17 @@ def normalize(line: str) -> str:
     """The words of `line` that stay the same from one occurrence of an error to the next."""
     text = strip_colours(line[: 2 * MAX_LINE])[:MAX_LINE].lower()
     text = text.replace("\\\\", "/").replace("\\", "/")
-    for quote in "‘’“”`":
+    for quote in '‘’“”`"':
         text = text.replace(quote, "'")
+    text = text.replace("command not found", "not found")  # sh and bash differ
     numbered = any(map(str.isdigit, text))
     for sign, pattern in _VOLATILE:
         if sign in text and (numbered or sign in ("/", "tmp")):
             text = re.sub(pattern, " ", text)
     if numbered:
+        text = re.sub(_PLACE_IN_FILE, r"\1 ", text) if "." in text else text
         text = re.sub(_VOLATILE_NUMBERS, " ", text)
-    return " ".join(re.findall(r"\w+|[=!<>]=|[<>]|-(?=\d)", text))
+    return " ".join(re.findall(_WORDS, text))
 
 
 def fingerprint(line: str) -> str:

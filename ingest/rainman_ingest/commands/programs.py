@@ -44,6 +44,7 @@ WRAPPERS: dict[str, frozenset[str]] = {
     "dotenv": names("-e -f"),
     "env": names("-u"),
     "gtimeout": names("-s -k"),
+    "wsl": names("-d -u"),
     "nice": names("-n"),
     "sudo": names("-u -g"),
     "timeout": names("-s -k"),
@@ -125,7 +126,7 @@ SETS_UP = names("export source . nvm pyenv rustup activate kill pkill killall st
 
 BYPASS_OPTIONS = names(
     "--no-verify -dskiptests -dskiptests=true -dmaven.test.skip -dmaven.test.skip=true "
-    "--deselect --passwithnotests --exit-zero --testpathignorepatterns --skip-tests "
+    "--deselect --exit-zero --testpathignorepatterns --skip-tests "
     "-dmaven.test.failure.ignore=true core.hookspath=/dev/null"
 )
 BYPASS_VARIABLES = ("HUSKY=0", "SKIP=", "LEFTHOOK=0", "SKIP_TESTS=", "SKIP_HOOKS=")

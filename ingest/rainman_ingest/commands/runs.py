@@ -213,6 +213,8 @@ def _task(run: Run) -> str:
         return ""
     if run.name in ("mvn install", "mvn verify", "cargo check"):
         return "build"
+    if run.subcommand.endswith(("fix", "format")) or {"--fix", "--write"} & set(run.arguments):
+        return "format"
     script = run.program.rpartition(".")[0].replace("-", "_").split("_")
     verb = run.subcommand.partition(":")[0]
     own = run.program if run.program != "make" or not verb else ""
@@ -237,6 +239,8 @@ def _role(run: Run) -> str:
         return "change"
     if run.task in programs.CHECK_TASKS:
         return "check"
+    if run.program == "export" and not run.arguments:
+        return "look"  # a shell variable, gone when the command ends
     if run.task == "install" or run.program in programs.SETS_UP:
         return "setup"
     looks = run.subcommand.rpartition(" ")[2] in programs.LOOKING_SUBCOMMANDS

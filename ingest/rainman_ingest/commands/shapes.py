@@ -1,7 +1,7 @@
 """How tools word their errors, one line at a time.
 
-Each shape is (signs, rank, pattern). A pattern is tried, and so compiled, only on a line that
-holds one of its signs. It names the `message`, and may name a `file` and a `test`.
+A pattern is tried, and so compiled, only on a line that holds one of its signs. It may name a
+`file` and a `test`. Where it names no `message`, that stands on the next line.
 """
 
 from __future__ import annotations
@@ -10,55 +10,67 @@ from __future__ import annotations
 DIAGNOSIS = 4  # a tool's own statement of what is wrong
 STATED = 3  # a line that calls itself an error
 LIKELY = 2  # a line that sounds like one
-VERDICT = 1  # only says that something failed
+VERDICT = 1  # only says which test failed
 
-_FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:(][^:(]{0,240}?\.\w{1,8})"
+_FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:(][^:(]{0,240}\.\w{1,8})"
 _PLACE = _FILE + r"(?::\[?\d+(?:[:,]\d+)?\]?|\(\d+(?:,\d+){0,3}\))"
-_EXCEPTION = (
-    r"(?:[\w$]{1,60}(?:\.|::)){0,12}(?:[A-Z][\w$]{0,60})?"
-    r"(?:Error|Exception|Failure|NotFound|DoesNotExist|Denied|Refused|Violation|Timeout)"
+_EXCEPTION_ENDINGS = (
+    "Error",
+    "Exception",
+    "Failure",
+    "NotFound",
+    "NotExist",
+    "Denied",
+    "Refused",
+    "Violation",
+    "Timeout",
+)
+EXCEPTION = (
+    r"(?:[\w$]{1,60}(?:\.|::)){0,12}(?:[A-Z][\w$]{0,60})?" + f"(?:{'|'.join(_EXCEPTION_ENDINGS)})"
 )
 
 SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
-    # pytest's summary, then its report
-    (("FAILED ", "ERROR "), STATED, r"(?:FAILED|ERROR) (?P<test>\S+\.py\S*) - (?P<message>.+)"),
+    # pytest's report, then its summary
     (("E  ",), DIAGNOSIS, r"E {2,}(?P<message>\S.*)"),
-    # gcc, clang, mypy, pyright, tsc, javac, dotnet
-    (
-        ("error",),
-        DIAGNOSIS,
-        _PLACE + r" ?[:-] (?:fatal )?error:? (?P<message>.+?)(?: \[[^\[]+proj(?:::[^\[]*)?\])?$",
-    ),
-    (("error ",), DIAGNOSIS, r"(?:[^:]{1,240} ?: )?error (?P<message>[A-Z]{2,6}\d{3,5}: .+)"),
+    (("FAILED ", "ERROR "), STATED, r"(?:FAILED|ERROR) \S+\.py(?P<test>\S*) - (?P<message>.+)"),
+    (("FAILED ",), VERDICT, r"(?P<message>FAILED \S+\.py\S*)"),
+    # gcc, clang, mypy, pyright, tsc, javac, dotnet, markdownlint
+    (("error",), DIAGNOSIS, _PLACE + r"(?::| -)? (?:fatal )?error:? (?P<message>.+)"),
+    (("error ",), DIAGNOSIS, r"(?:[^:]{1,240}: )?error (?P<message>[A-Z]{2,6}\d{3,5}: .+)"),
     (("undefined reference",), DIAGNOSIS, r".*?(?P<message>undefined reference to .+)"),
-    # maven, kotlin, go, ruff and flake8
+    # maven, kotlin, gradle, go
     (("[ERROR] ",), DIAGNOSIS, r"\[ERROR\] " + _PLACE + r":? (?P<message>.+)"),
     (("e: ",), DIAGNOSIS, r"e: (?:file://)?" + _PLACE + r":? (?P<message>.+)"),
+    (("went wrong",), STATED, r"\* What went wrong:$"),
     ((".go:",), DIAGNOSIS, r"(?:vet: )?(?P<file>\S+\.go):\d+(?::\d+)?: (?P<message>.+)"),
-    ((".py",), DIAGNOSIS, _PLACE + r": (?P<message>[A-Z]{1,5}\d{3,4}:? .+)"),
-    # eslint
-    ((" error ",), DIAGNOSIS, r"\d+:\d+ +error +(?P<message>.+)"),
-    # rustc
+    (("--- FAIL",), VERDICT, r"--- (?P<message>FAIL: \S+)"),
+    # ruff and flake8, eslint, rustc
+    ((".py:",), DIAGNOSIS, _PLACE + r": (?P<message>[A-Z]{1,5}\d{3,4}:? .+)"),
+    ((" error ",), DIAGNOSIS, r"(?P<listed>\d+:\d+) +error +(?P<message>\S.*)"),
     (("error[",), DIAGNOSIS, r"error(?P<message>\[E\d+\]: .+)"),
     # exceptions and panics
     (
-        ("Error", "Exception", "Failure", "Not", "Denied", "Refused", "Violation", "Timeout"),
+        _EXCEPTION_ENDINGS,
         DIAGNOSIS,
-        r"(?:Uncaught |Caused by: |\[cause\]: |Unhandled exception\. |Exception in thread \S+ )?"
-        rf"(?P<message>{_EXCEPTION}(?: \[\w+\])?(?:: .+|(?<=\wError)$|(?<=\wException)$))",
+        r"(?:Uncaught (?:\(in promise\) )?|Caused by: |\[cause\]: |Unhandled exception\. "
+        r"|Exception in thread \S+ )?"
+        rf"(?P<message>{EXCEPTION}(?: \[\w+\])?(?:: .+|(?<=\wError)$|(?<=\wException)$))",
     ),
     (("** (",), DIAGNOSIS, r"\*\* (?P<message>\([\w.]+\) .+)"),
     (("panic: ",), DIAGNOSIS, r"(?P<message>panic: .+?)(?: \[recovered.*)?$"),
-    (("expect(",), DIAGNOSIS, r"(?P<message>expect\(.+)"),
-    (("Assert.",), DIAGNOSIS, r"(?P<message>Assert\.\w+(?:\(\))? [Ff]ail.+)"),
+    (("panicked at",), DIAGNOSIS, r"thread '[^']+'.{0,20} panicked at \S+:\d+:$"),
+    # jest, dotnet test, ExUnit
+    (("●",), DIAGNOSIS, r"● (?!Console$)(?:Test suite failed to run|(?P<test>.+))"),
+    (("Error Message:",), DIAGNOSIS, r"Error Message:$"),
+    (("failed",), DIAGNOSIS, r"(?P<message>(?:Assertion with \S+|match \(=\)) failed)$"),
     # git and the shells
     (("CONFLICT (",), DIAGNOSIS, r"(?P<message>CONFLICT \(.+)"),
     (("rejected]",), DIAGNOSIS, r"! (?P<message>\[(?:remote )?rejected\].+)"),
     (("command not found: ",), DIAGNOSIS, r".{0,60}?(?P<message>command not found: .+)"),
     (("not found",), DIAGNOSIS, r"(?:.{0,99}: )?(?P<message>[^\s:]+: (?:command )?not found)$"),
-    (("is not recognized",), DIAGNOSIS, r".{0,80}?(?P<message>'[^']+' is not recognized).*"),
+    (("is not recognized",), DIAGNOSIS, r".{0,80}?(?P<message>'[^']+' is not recognized)"),
     # npm and its kin
-    (("npm e", "npm E"), STATED, r"npm (?:error|ERR!) (?P<message>.+)"),
+    (("npm e", "npm E"), STATED, r"npm (?:error|ERR!) (?:enoent )?(?P<message>.+)"),
     (("ERR_",), STATED, r"\W{0,3}(?P<message>ERR_[A-Z_]+\W.+)"),
     # anything else that calls itself an error
     (
@@ -67,71 +79,60 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
         r"(?:[\w./+-]{1,60}: ){0,2}(?:\[(?:ERROR|FATAL|error)\]:?|(?i:(?:fatal )?error|fatal):"
         r"|ERROR|FATAL|error(?= [A-Z])) +(?P<message>\S.*)",
     ),
-    (("×", "✖", "✘"), LIKELY, r"[×✖✘] (?P<message>.+)"),
-    (("FAILED ",), VERDICT, r"(?P<message>FAILED \S+\.py\S*)"),
-    (("--- FAIL",), VERDICT, r"--- (?P<message>FAIL: \S+)"),
+    (("×", "✖", "✘"), LIKELY, r"[×✖✘] (?P<message>.+[^:])$"),
 )
 
-# A line that ends or heads a report; what is wrong stands on the next line that says anything.
-LEADS = (
-    (("panicked at",), r"thread '(?P<test>[^']+)'.{0,20} panicked at (?P<file>\S+?):\d+:\d+:$"),
-    (("went wrong",), r"\* What went wrong:$"),
-    (("Error Message:",), r"Error Message:$"),
-    (("●",), r"● (?!Console$)(?P<test>.+)"),
-    ((") test ",), r"\d+\) test (?P<test>.+)"),
-)
+LOCATED = r"(?P<file>[\w./\\-]+\.\w{1,8}):\d+:\d+: ?(?!warning|note)(?P<message>\S.*)"
 
-# A line that names the test which the following errors belong to.
+# rustc and ruff name the place on the line after the message.
+ARROW = r"--> " + _PLACE
+ABOVE_ARROW = r"(?:error:? ?|(?=[A-Z]{1,5}\d{3,4} |invalid-syntax))(?P<message>.+)"
+
+# A line that names the test which the errors below it belong to.
 TEST_HEADINGS: tuple[tuple[tuple[str, ...], str], ...] = (
-    (("__ ",), r"_{2,} (?:ERROR at \w+ of )?(?P<test>\S+) _{2,}$"),
-    (("--- FAIL",), r"--- FAIL: (?P<test>\S+)"),
+    (("_ ",), r"_+ (?:ERROR at \w+ of )?(?P<test>\S+) _+$"),
+    (("--- FAIL", "=== "), r"(?:--- FAIL:|=== (?:RUN|CONT|NAME)) +(?P<test>\S+)"),
+    (("stdout ----",), r"---- (?P<test>\S+) stdout"),
     (("FAIL ",), r"FAIL +\S+ > (?P<test>.+)"),
     (("FAIL: ", "ERROR: "), r"(?:FAIL|ERROR): (?P<test>test\w+) \("),
     (("Failed ",), r"Failed (?P<test>\S+) \["),
-    (("<<< ",), r"\[ERROR\] (?P<test>[\w.$]+)\S* +(?:-- )?Time elapsed"),
+    (("<<< ",), r"\[ERROR\] (?P<test>[\w.$]+)[^<]{0,200}<<< (?:FAILURE|ERROR)"),
     ((" FAILED",), r"(?P<test>\S+ > .+) FAILED$"),
+    ((") test ",), r"\d+\) test (?P<test>[^(]+)"),
+)
+
+# A message that holds the first text says too little without the next line that holds the second.
+DETAILS = (
+    ("cannot find symbol", ("symbol:",)),
+    ("mismatched types", ("^ expected",)),
+    ("expect(", ("Expected", "Received")),
+    ("Assert.", ("Expected:", "Actual:")),
+    ("Not equal:", ("expected:", "actual ")),
+    ("right` failed", ("left:", "right:")),
+    ("Assertion with", ("code:",)),
+    ("validation error", ("",)),
+    ("Execution failed for task", ("> ",)),
 )
 
 TROUBLE = (
-    "error",
-    "fail",
-    "cannot ",
-    "can't ",
-    "could not",
-    "couldn't",
-    "unable to",
-    "not found",
-    "no such ",
-    "denied",
-    "refused",
-    "invalid",
-    "missing",
-    "unknown ",
-    "unexpected",
-    "unrecognized",
-    "unsupported",
-    "not supported",
-    "not allowed",
-    "not permitted",
-    "not installed",
-    "does not ",
-    "already ",
-    "no rule to",
-    "undefined",
-    "segmentation fault",
-    "out of memory",
-    "timed out",
+    r"(?i)\b(?:errors?|fail(?:ed|s|ure)?|cannot|can't|could ?n[o']t|unable to|no such|no rule to"
+    r"|denied|refused|invalid|missing|unknown|unexpected|unrecognized|unsupported|undefined"
+    r"|(?:is|are|was|does|did|can|must)(?: not|n't)|not (?:found|supported|allowed|permitted|set)"
+    r"|no \w+ found|already|segmentation fault|out of memory|timed out|requires?)\b"
 )
 
-# Said after any failure at all, so they name none.
+# Said after any failure at all, or before one, so they name none.
 BOILERPLATE = (
     r"(?i)\W{0,8}(?:exit (?:code|status)|traceback \(most|aborting due to|could not compile"
     r"|(?:build|compilation|tests?|command|test run|test suite) (?:fail|error)|failure: build"
-    r"|found \d+ error|\d+ (?:problems?|errors?|failed|passed|tests?|examples?)\b|tests?(?: \w+)?:"
+    r"|found \d+ |\d+ (?:problem|error|fail|pass|(?:doc)?test|example|issue)|tests?(?: \w+)?:"
     r"|a complete log|(?:code|errno|syscall|path|workspace|location|command|signal) \S|lifecycle"
     r"|failed to push some|failed to execute goal.*(?:compilation failure|test failures)"
-    r"|(?:failures|errors|failed|error|fail)\W*$|fail\s|help \d|to see the full|re-run maven"
+    r"|(?:failures|errors|failed|error|fail|enoent)\W*$|fail\s|help \d|to see |re-run maven"
     r"|for more information|make(?:\[\d+\])?: \*\*\* \[|ld returned|process completed|test result"
-    r"|execution failed for task|interrupted: \d|elifecycle|recipe \S+ failed|job \S+ failed"
-    r"|warn(?:ing)?\b|hint:|note:|help:|at \S|file \")"
+    r"|interrupted: \d|elifecycle|(?:error: )?(?:recipe|job|script) \S+ (?:failed|exited)"
+    r"|err_pnpm_recursive_run|some errors were|this is related to|husky - |total errors"
+    r"|[\w-]{1,20} (?:validation|hook|checks?) failed:?$|(?:started|completed|skipped)\]"
+    r"|warn(?:ing)?\b|hint:|note:|help:|usage:|at \S|file \"|(?:run|pass|skip)\b|ok\s|npm run$)"
+    r"|[$>✓✔] |\S+ (?:\.\.\. )?(?:PASSED|ok)\b"
 )

@@ -16,9 +16,8 @@ _SIGNS = (
     "rror",
     "ERR",
     "FAIL",
-    "ailed",
-    "ailure",
-    "ailing",
+    "fail",
+    "Fail",
     "fatal",
     "panic",
     "xception",
@@ -45,11 +44,13 @@ _UNFINISHED = (
     "Permission for this ",
     "This command requires approval",
     "Exit code 124",
+    "Exit code 143",
     "Exit code 130",
 )
+_NOT_RUN = "auto mode cannot determine"
 _FAILING = (
     r"(?m)^[=\s]{0,80}(?:(?:Tests?|Test Files|Test Suites):? {1,12})?"
-    r"(?:\d{1,9} \w{1,12}, ){0,4}[1-9]\d{0,8} (?:failed|failing|errors?|failures?)\b"
+    r"(?:\d{1,9} \w{1,12}, ){0,4}[1-9]\d{0,8} (?:fail(?:ed|ing|ures?)?|errors?)\b"
     r"|^(?:FAILED|FAIL|--- FAIL:|Failed!|Build FAILED|BUILD FAILED|npm error|npm ERR!)(?:[\s.]|$)"
     r"|^(?:\[\w{4,5}\] BUILD FAILURE|test result: FAILED|error: could not compile|Found [1-9])"
     r"(?! ?\d{0,9} errors? \(\d{1,9} fixed, 0 rem)"
@@ -57,7 +58,7 @@ _FAILING = (
 )
 _PASSING = (
     r"(?m)^[=\s]{0,80}(?:(?:Tests?|Test Files):? {1,12})?(?:\d{1,9} \w{1,12}, ){0,4}"
-    r"(?:\d{1,9} pass(?:ed|ing)|0 (?:failures|errors))\b"
+    r"(?:\d{1,9} pass(?:ed|ing)?|0 (?:failures|errors|issues))\b"
     r"|^(?:ok\s|OK\b|PASS\b|Passed!|Success: no|All checks passed|test result: ok|[#ℹ] fail 0)"
     r"|BUILD SUCCESS|^Build succeeded|^\[SUCCESS\]"
 )
@@ -68,12 +69,10 @@ _ECHOED_STATUS = (
 
 class Verdict:
     def __init__(self, status: str, runs: list[Run], errors: list[ErrorLine]) -> None:
-        from rainman_ingest.commands.runs import main_run
-
         self.status = status
         self.runs = runs
         self.errors = errors  # empty unless it failed, and maybe even then
-        self.run = main_run(runs)  # the run that the status is about
+        self.run = _subject(runs, errors)  # the run that the status is about
 
 
 def has_failed(command: str, output: str, is_error: bool = False, shell: str = "Bash") -> bool:
@@ -99,9 +98,31 @@ def judge(
     return Verdict(status, runs, find_errors(output) if status == FAILED else [])
 
 
+def _subject(runs: list[Run], errors: list[ErrorLine]) -> Run | None:
+    """The main run, unless the error fits another better, as in `mypy . && pytest`."""
+    from rainman_ingest.commands.runs import main_run
+
+    words = errors[0].message.replace("'", "").lower().split()[:4] if errors else []
+    named = [run for run in runs if f"{run.program}:" in words[:1] or [run.program] == words[3:]]
+    if named or not errors:
+        return main_run(named or runs)
+    checks = [run for run in runs if run.role == "check"]
+    error = errors[0]
+    is_diagnostic = error.file and not error.test and "test" not in error.file.rpartition("/")[2]
+    suspects = [run for run in checks if run.task != "test"][:1] if is_diagnostic else []
+    if checks and not (error.file or error.test):  # what was built may then have been run
+        after = runs[runs.index(checks[-1]) :] if checks[-1].task == "build" else []
+        suspects = [run for run in after if run.role == "other"]
+    if not (error.file or error.test):
+        suspects += [run for run in runs if run.role == "scratch"]
+    if not checks and "rejected]" not in errors[0].message:
+        suspects = suspects or [run for run in runs if run.name == "git commit"]
+    return main_run(suspects or runs)
+
+
 def _status(runs: list[Run], command: str, output: str, is_error: bool) -> str:
     opening = output[:200].splitlines()[:2]
-    if any(line.startswith(_UNFINISHED) for line in opening):
+    if any(line.startswith(_UNFINISHED) for line in opening) or _NOT_RUN in output[:200]:
         return UNKNOWN
     if is_error:
         return FAILED

@@ -1,0 +1,1 @@
+"""Experience cards: a problem, what did not work, and what did."""

@@ -1,0 +1,146 @@
+"""What the agent did between two runs, in few words."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from dataclasses import dataclass
+
+from rapidfuzz.distance import Prefix
+
+from rainman_ingest.commands.programs import CHANGES
+from rainman_ingest.commands.runs import Run
+from rainman_ingest.language.sentences import shorten
+from rainman_ingest.transcripts.events import FileEdit, ShellRun
+from rainman_ingest.transcripts.extractor import Session
+from rainman_ingest.transcripts.paths import is_absolute, portable
+
+EDIT = "edit"
+SETUP = "setup"  # installs, variables, cleared caches
+COMMAND = "command"  # any other program: a fix only where nothing else changed
+HOUSEKEEPING = "housekeeping"  # files moved or removed: a fix only if the error names them
+TIDY = "tidy"  # a formatter
+BYPASS = "bypass"
+UNSEEN = "unseen"  # something may have changed, and we cannot say what
+
+_LONGEST_EDIT = 20_000
+_GIST = 90
+_COMMAND = 140
+_SHOWN = 3
+
+_TURNS_CHECK_OFF = re.compile(
+    r"mark\.(?:skip|xfail)\b|pytest\.skip\(|unittest\.skip\b|\b(?:it|test|describe)\.skip\b"
+    r"|\bx(?:it|describe)\(|\bt\.Skip(?:f|Now)?\(|#\[ignore|@Disabled|@Ignore|\(Skip ?=|@tag :skip"
+    r"|type: ?ignore|# ?noqa|@ts-(?:ignore|nocheck)|eslint-disable|//nolint|biome-ignore"
+    r"|continue-on-error: true|allow_failure: true|\|\| true\b|ignoreBuildErrors|--deselect"
+)
+_RESETS = re.compile(
+    r"^chmod |node_modules|cache|\.venv|\.next|\.lock\b|\b(?:dist|build|target)/?$"
+)
+_PROSE = (".md", ".mdx", ".rst", ".adoc")
+_CHANGES_NOTHING = ("git add", "git commit", "git push", "git fetch", "gh", "curl", "wget")
+
+
+@dataclass
+class Change:
+    kind: str
+    text: str = ""
+    file: str = ""
+
+
+def quote(session: Session, text: str, limit: int = _COMMAND) -> str:
+    """Redacted before it is cut, and without the checkout's own place on disk."""
+    for root in {session.root, portable(session.root), session.root.replace("/", "\\")} - {""}:
+        text = text.replace(f"{root}/", "").replace(f"{root}\\", "")
+    return shorten(session.engine.redactor.text(text[:_LONGEST_EDIT]), limit)
+
+
+def quote_run(session: Session, run: Run, limit: int = _COMMAND) -> str:
+    if run.name == "git commit":  # its message is beside the point
+        flags = [word for word in run.arguments if word in ("--no-verify", "-n", "--amend")]
+        return quote(session, " ".join([*run.launch, run.name, *flags]))
+    return quote(session, run.text.replace("\\\n", " "), limit)
+
+
+def of_edit(session: Session, edit: FileEdit) -> Change:
+    file = _in_repository(session, edit.path)
+    if file is None:
+        return Change(UNSEEN)
+    if edit.created or not edit.old:
+        return Change(EDIT, f"{'created' if edit.created else 'rewrote'} {file}", file)
+    old, new = edit.old[:_LONGEST_EDIT], edit.new[:_LONGEST_EDIT]
+    skips = len(_TURNS_CHECK_OFF.findall(new)) > len(_TURNS_CHECK_OFF.findall(old))
+    return Change(BYPASS if skips else EDIT, f"edited {file}{_gist(session, old, new)}", file)
+
+
+def of_run(session: Session, event: ShellRun, run: Run) -> Change | None:
+    if (run.role == "check" and run.task != "build") or run.role == "look":
+        return None
+    if run.name in _CHANGES_NOTHING or run.program in _CHANGES_NOTHING:
+        return None
+    text = f"ran `{quote_run(session, run)}`"
+    if run.task == "format":
+        return Change(TIDY, text)
+    if run.role == "scratch" or (run.role, run.program) == ("change", "git"):
+        return Change(UNSEEN, text if run.program == "git" else "")
+    if run.role != "change":
+        return Change(SETUP if run.role == "setup" else COMMAND, text)
+    if run.program in CHANGES and not run.program.endswith("-content"):
+        return Change(SETUP if _RESETS.search(run.text) else HOUSEKEEPING, text)
+    path = run.writes[-1] if run.writes else ""
+    parts = [path] if is_absolute(path) else [event.cwd, run.folder, path]
+    file = _in_repository(session, posixpath.join(*map(portable, parts))) if path else None
+    if not file or "$" in file or session.engine.redactor.is_sensitive_path(file):
+        return Change(UNSEEN)
+    return Change(EDIT, text if run.program in ("sed", "perl") else f"wrote to {file}", file)
+
+
+def telling(changes: list[Change], error: str = "") -> list[Change]:
+    """Those of the changes that can have a bearing on `error`."""
+
+    def is_named(change: Change) -> bool:
+        name = (change.file or change.text.rstrip("`/")).rpartition(" ")[2].rpartition("/")[2]
+        return len(name) > 2 and name in error
+
+    def of_kind(*kinds: str) -> list[Change]:
+        return [change for change in changes if change.kind in kinds]
+
+    direct = [c for c in of_kind(EDIT, SETUP) if not c.file.endswith(_PROSE) or is_named(c)]
+    return direct or list(filter(is_named, of_kind(HOUSEKEEPING))) or of_kind(COMMAND)[-2:]
+
+
+def subjects(changes: list[Change]) -> set[str]:
+    return {change.file or change.text for change in changes}
+
+
+def describe(changes: list[Change], shown: int = 2) -> str:
+    """One phrase a file or command. Of several edits to a file, the fullest speaks for all."""
+    phrases: dict[str, str] = {}
+    for change in changes:
+        subject = change.file or change.text
+        phrases[subject] = max(phrases.get(subject, ""), change.text, key=len)
+    rest = [subject if " " in subject else f"edited {subject}" for subject in list(phrases)[shown:]]
+    return "; ".join(list(phrases.values())[:shown] + rest[:_SHOWN])
+
+
+def _in_repository(session: Session, path: str) -> str | None:
+    file = session.relative(path) if path else None
+    return None if file is None or is_absolute(file) else file
+
+
+def _gist(session: Session, old: str, new: str) -> str:
+    before, after = (_code_lines(session.engine.redactor.text(text)) for text in (old, new))
+    removed = " ".join(line for line in before if line not in after)
+    added = " ".join(line for line in after if line not in before)
+    # Start a little before the first difference, or a long line would hide it.
+    same = Prefix.similarity(removed, added)
+    start = removed.rfind(" ", 0, same - _GIST // 4) + 1 if same > _GIST // 2 else 0
+    removed, added = (shorten("…" * bool(start) + text[start:], _GIST) for text in (removed, added))
+    if removed and added:
+        return f" (`{removed}` → `{added}`)"
+    return f" (added `{added}`)" if added else f" (removed `{removed}`)" if removed else ""
+
+
+def _code_lines(text: str) -> dict[str, None]:
+    lines = (line.strip() for line in text.splitlines())
+    return dict.fromkeys(line for line in lines if not line.startswith(("# ", "//", "* ", "/*")))
