@@ -21,6 +21,13 @@ def is_absolute(path: str) -> bool:
     return path.startswith(("/", "\\")) or path[1:2] == ":"
 
 
+def resolve(cwd: str, folder: str) -> str:
+    """Where `cd folder` leads. A folder that the shell would expand is left as it is."""
+    if folder.startswith(("~", "$")):
+        return folder
+    return portable(folder if is_absolute(folder) else f"{cwd or '.'}/{folder}")
+
+
 def below(folder: str, path: str) -> str | None:
     """`path` from `folder`, or None if it is not inside."""
     prefix, path = portable(folder).rstrip("/") + "/", portable(path)

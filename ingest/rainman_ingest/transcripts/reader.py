@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, BinaryIO
 
-from rainman_ingest.transcripts import background, events
+from rainman_ingest.commands.runs import parse
+from rainman_ingest.transcripts import background, events, paths
 from rainman_ingest.transcripts.events import Event
 from rainman_ingest.transcripts.fields import (
     as_dict,
@@ -33,6 +34,7 @@ class Cursor:
     time: float = 0.0
     cwd: str = ""
     branch: str = ""
+    moved_to: str = ""  # where the shell really is, if the records do not say
     calls: dict[str, int] = field(default_factory=dict)  # awaiting their result, by id
     background: dict[str, tuple[str, int]] = field(default_factory=dict)  # task: call id, offset
     reply: list[int] = field(default_factory=list)  # agent text since the last tool call
@@ -78,7 +80,7 @@ class Reader:
             texts = (block_texts(_content(self._reread(offset))) for offset in cursor.reply)
             reply = bounded("\n\n".join(text.strip() for found in texts for text in found).strip())
             at = self._here(f"{cursor.turn}:end")
-            cursor.turn, cursor.turn_is_over, cursor.reply = "", False, []
+            cursor.turn, cursor.turn_is_over, cursor.reply, cursor.moved_to = "", False, [], ""
             yield events.TurnEnd(**vars(at), reply=reply, interrupted=interrupted)
 
     def _events(self, record: Record, offset: int) -> Iterator[Event]:
@@ -171,7 +173,7 @@ class Reader:
 
     def _result(self, record: Record, block: Record, suffix: str) -> Iterator[Event]:
         cursor, call_id = self._cursor, as_text(block.get("tool_use_id"))
-        started_in = cursor.cwd
+        recorded, started_in = cursor.cwd, cursor.moved_to or cursor.cwd
         at = self._advance(record)
         if (offset := cursor.calls.pop(call_id, None)) is None:
             return
@@ -181,7 +183,12 @@ class Reader:
             _remember(cursor.background, task, (call_id, offset))
         output = "\n".join(block_texts(block.get("content")))
         at = replace(at, uuid=at.uuid + suffix, cwd=started_in or at.cwd)
-        yield tool_event(at, tool, arguments, output, bool(block.get("is_error")), details)
+        event = tool_event(at, tool, arguments, output, bool(block.get("is_error")), details)
+        if cursor.cwd != recorded:
+            cursor.moved_to = ""
+        elif record.get("entrypoint") == "claude-desktop" and not self._subagent:
+            cursor.moved_to = _unrecorded_folder(event, recorded) or cursor.moved_to
+        yield event
         if ending := background.polled_ending(details):
             yield from self._ending(replace(at, uuid=f"{at.uuid}:task"), ending)
 
@@ -227,6 +234,15 @@ class Reader:
     def _here(self, uuid: str) -> Event:
         cursor = self._cursor
         return Event(uuid=uuid, time=cursor.time, cwd=cursor.cwd, branch=cursor.branch)
+
+
+def _unrecorded_folder(event: Event, recorded: str) -> str:
+    """In some turns the desktop app goes on recording the launch folder after a `cd`."""
+    if not isinstance(event, events.ShellRun) or event.is_error or event.unfinished:
+        return ""
+    runs = parse(f"{event.command}\npwd", event.tool)
+    folder = paths.resolve(event.cwd, runs[-1].folder) if runs else ""
+    return folder if paths.below(recorded, folder) else recorded
 
 
 def _content(record: Record) -> object:

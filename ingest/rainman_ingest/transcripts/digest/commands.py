@@ -10,7 +10,7 @@ from rainman_ingest.commands.runs import Run, main_run, parse
 from rainman_ingest.commands.verdict import FAILED, PASSED, judge
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.transcripts import events, paths
-from rainman_ingest.transcripts.digest.forms import Form, folder_of, forms
+from rainman_ingest.transcripts.digest.forms import Form, forms
 from rainman_ingest.transcripts.events import Event
 
 if TYPE_CHECKING:
@@ -57,7 +57,6 @@ class Failure(TypedDict):
 class Commands:
     calls: int = 0
     changes: int = 0
-    last_cd: str = ""
     known: list[Known] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
 
@@ -79,7 +78,7 @@ class Commands:
         command = redactor.text(event.command)
         verdict = judge(command, event.output, event.is_error, event.tool, not event.unfinished)
         self.changes += any(map(_changes_files, verdict.runs))
-        found = list(forms(command, verdict.runs, event.tool, self._cwd(event, verdict.runs)))
+        found = list(forms(command, verdict.runs, event.tool, event.cwd))
         if verdict.status == FAILED:
             self._failed(event, found, redactor)
             return
@@ -87,19 +86,6 @@ class Commands:
             self._note(form, event.tool, verdict.status)
             if verdict.status == PASSED:
                 self.failures = [f for f in self.failures if self._outlives(f, form)]
-
-    def _cwd(self, event: events.ShellRun, runs: list[Run]) -> str:
-        """Some releases go on recording the launch folder after a `cd`.
-
-        A command that has only ever worked in the folder last entered is taken to run there.
-        """
-        cwd, main = paths.portable(event.cwd), main_run(runs)
-        if main and not main.folder and self.last_cd:
-            folders = {known["folder"] for known in self.known if known["name"] == main.name}
-            return self.last_cd if folders == {self.last_cd} else cwd
-        if runs and runs[-1].folder and not event.is_error:
-            self.last_cd = folder_of(runs[-1], cwd)
-        return cwd
 
     def _note(self, form: Form, shell: str, status: str) -> None:
         if not form.text:

@@ -60,9 +60,7 @@ def folder_of(run: Run, cwd: str) -> str:
         if name in programs.FOLDER_OPTIONS:
             own = paths.portable(given if equals else value)
             folder = folder.removesuffix(own).rstrip("/") if own else folder
-    if folder.startswith(("~", "$")):
-        return folder
-    return paths.portable(folder if paths.is_absolute(folder) else f"{cwd or '.'}/{folder}")
+    return paths.resolve(cwd, folder)
 
 
 def _needed(preparations: list[str], text: str) -> list[str]:
