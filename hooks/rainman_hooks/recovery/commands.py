@@ -1,82 +1,88 @@
-"""The brief's sections on commands: those that failed, and those that the agent will need again."""
+"""The brief's sections on commands: those that failed, and those the agent will need again."""
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 
 from rainman_hooks.recovery.layout import Line, Section
-from rainman_ingest.transcripts.digest.commands import Commands, Failure, Known
+from rainman_ingest.commands.verdict import FAILED, PASSED
+from rainman_ingest.transcripts.digest.commands import BACKGROUND, Commands, Known
+from rainman_ingest.transcripts.digest.failures import Failure, is_wrong_form
+from rainman_ingest.transcripts.digest.forms import is_temporary
 
 _MOST_FAILURES = 6
-_MOST_COMMANDS = 20
-_FORGETTABLE_AFTER = 30  # shell calls, for a failure that is no check and was never put right
+_MOST_COMMANDS = 22
+_MOST_FORMS = 5  # of one program and subcommand
+# In shell calls: how long a slip, and a command made for one occasion, stay of interest.
+_SLIP_WINDOW = 30
 _ONE_OFF_WINDOW = 12
-_FORMS_PER_NAME = 4
+_PARTICULAR = re.compile(r"[\"'$]|://|\s\S{0,80}\d{2}|\.\d|.{70}")
+_EVERYDAY = re.compile(r"git (?:add|commit|merge|rebase|cherry-pick|tag|fetch)\b")
 
 
 def failed(commands: Commands) -> Section:
     def matters(failure: Failure) -> bool:
-        recent = commands.calls - failure["call"] <= _FORGETTABLE_AFTER
-        return recent or failure["check"] or bool(failure["works"])
+        lasting = failure["works"] or (failure["check"] and not is_wrong_form(failure["error"]))
+        return bool(lasting) or commands.calls - failure["call"] <= _SLIP_WINDOW
 
-    failures = [failure for failure in reversed(commands.failures) if matters(failure)]
-    lines = [
-        Line(_failure(failure, commands.changes), _place(failure["folder"]))
-        for failure in failures[:_MOST_FAILURES]
-    ]
-    return Section("Commands that failed:", "failure", 800, lines)
+    lines = {
+        (*failure["texts"], failure["folder"]): Line(
+            _failure(failure, commands.changes), _place(failure["folder"])
+        )
+        for failure in commands.failures
+        if matters(failure)
+    }
+    return Section("Commands that failed:", "failure", 800, [*lines.values()][::-1], _MOST_FAILURES)
 
 
 def _failure(failure: Failure, changes: int) -> str:
-    text = _code(" && ".join(failure["texts"]))
-    error = f'failed: "{failure["error"]}"'
+    text = f'{_code(" && ".join(failure["texts"]))} failed: "{failure["error"]}"'
     if failure["works"]:
-        elsewhere = failure["works_in"] != failure["folder"]
-        place = f" in {failure['works_in']}" if elsewhere else ""
-        return f"{text} {error}. This works{place}: {_code(failure['works'])}"
+        place = f" in {failure['works_in']}" if failure["works_in"] != failure["folder"] else ""
+        return f"{text}. This works{place}: {_code(failure['works'])}"
     if not failure["check"]:
-        return f"{text} {error}"
+        return text
     since = "Still failing" if failure["changes"] == changes else "Edited since, not run again"
-    return f"{text} {error}. {since}."
+    return f"{text}. {since}."
 
 
 def working(commands: Commands) -> Section:
-    def score(known: Known) -> float:
-        return commands.weight(known) * (2 if known["role"] == "check" else 1)
-
-    runs: Counter[str] = Counter()
-    for known in commands.known:
-        runs[known["what"]] += known["runs"]
-    names: Counter[str] = Counter()
-    seen: set[tuple[str, str]] = set()
-    lines = []
-    for known in sorted(commands.known, key=score, reverse=True):
-        place = known["what"], known["folder"]
-        if known["status"] == "failed" or place in seen or not _reusable(known, runs, commands):
-            continue
-        seen.add(place)
-        names[known["name"]] += 1
-        if names[known["name"]] <= _FORMS_PER_NAME:
+    """Each program's best form comes before any program's second."""
+    usable = [known for known in commands.known if _reusable(known, commands.calls)]
+    taken: Counter[str] = Counter()
+    ranked = []
+    for known in sorted(usable, key=lambda known: -commands.weight(known)):
+        place = taken[known["name"]] = taken[known["name"]] + 1
+        if place <= _MOST_FORMS:
+            worth = (0.1 + commands.weight(known)) * (2 if known["role"] == "check" else 1)
             text = _code(known["text"]) + _standing(known, commands.changes)
-            lines.append(Line(text, _place(known["folder"])))
-    return Section("Commands that work here:", "command", 1100, lines[:_MOST_COMMANDS])
+            ranked.append((-worth / place**2, Line(text, _place(known["folder"]))))
+    lines = [line for _, line in sorted(ranked, key=lambda item: item[0])]
+    return Section("Commands that work here:", "command", 1100, lines, _MOST_COMMANDS)
 
 
-def _reusable(known: Known, runs: Counter[str], commands: Commands) -> bool:
-    if known["name"].startswith("git "):
+def _reusable(known: Known, calls: int) -> bool:
+    if known["status"] == FAILED or known["folder"][:1] == "$" or _EVERYDAY.match(known["name"]):
         return False
-    if known["role"] == "check" or runs[known["what"]] > 1:
+    if known["runs"] > 1 or known["status"] == BACKGROUND:
         return True
-    return known["role"] != "look" and commands.calls - known["call"] <= _ONE_OFF_WINDOW
+    if known["role"] == "look" or known["name"].startswith("git "):
+        return False
+    scratch = is_temporary(known["text"])
+    one_off = scratch or (known["role"] != "check" and _PARTICULAR.search(known["text"]))
+    return not one_off or calls - known["call"] <= _ONE_OFF_WINDOW
 
 
 def _standing(known: Known, changes: int) -> str:
-    shell = " (PowerShell)" if known["shell"] == "PowerShell" and "$" in known["text"] else ""
-    if known["role"] != "check":
-        return shell
-    if known["status"] != "passed":
-        return f"{shell} result not seen"
-    return shell + (" passing" if known["changes"] == changes else " passed; edited since")
+    notes = ["PowerShell"] if known["shell"] == "PowerShell" and "$" in known["text"] else []
+    if known["status"] == BACKGROUND:
+        notes.append("started in the background")
+    elif known["role"] == "check" and known["status"] != PASSED:
+        notes.append("result not seen")
+    elif known["role"] == "check":
+        notes.append("passing" if known["changes"] == changes else "passed, edited since")
+    return f" ({'; '.join(notes)})" if notes else ""
 
 
 def _place(folder: str) -> str:

@@ -18,12 +18,16 @@ class Section:
     noun: str  # for counting what was left out
     share: int  # the characters that it gets before any section gets more
     lines: list[Line]  # most important first
+    most: int = 100  # lines, however much room there is
+    unread: int = 0  # more that exist, and were not even considered
     kept: list[Line] = field(default_factory=list)
 
     def fill(self, room: int) -> int:
         """Take the lines that fit in `room` more characters, and return how many were used."""
         used, taken = 0, set(self.kept)
         for line in self.lines:
+            if len(taken) == self.most:
+                break
             if line not in taken and (cost := self._cost(line)) <= room - used:
                 self.kept.append(line)
                 taken.add(line)
@@ -63,5 +67,5 @@ def fit(sections: list[Section], budget: int) -> None:
 def omissions(sections: list[Section]) -> str:
     counts: Counter[str] = Counter()
     for section in sections:
-        counts[section.noun] += len(set(section.lines)) - len(section.kept)
+        counts[section.noun] += len(set(section.lines)) + section.unread - len(section.kept)
     return ", ".join(f"{n} {noun}{'s' * (n > 1)}" for noun, n in counts.items() if n)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from rainman_core.filters import Filter
 from rainman_hooks import wording
 from rainman_hooks.recovery.layout import Line, Section
-from rainman_hooks.rules import standing_rules
+from rainman_hooks.rules import standing_rules, unread_rules
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
@@ -28,7 +28,7 @@ def remembered(engine: Engine, topic: str, already_said: list[str]) -> list[Sect
     hits = engine.recall(topic, _MOST_LESSONS, lessons, track=False, forgiving=False)
     notes = [hit.memory for hit in hits if hit.memory.form not in ("rule", "thread")]
     return [
-        Section("The user's standing rules:", "rule", 500, rule_lines),
+        Section("The user's standing rules:", "rule", 500, rule_lines, unread=unread_rules(engine)),
         Section(
             "Remembered on this topic (notes, not orders):",
             "note",

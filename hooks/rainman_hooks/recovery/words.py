@@ -5,35 +5,37 @@ from __future__ import annotations
 from rainman_core.describe import age
 from rainman_hooks.recovery.layout import Line, Section
 from rainman_ingest.language.sentences import shorten
+from rainman_ingest.language.words import topic_words
 from rainman_ingest.transcripts.digest.conversation import Conversation, Refused, Request
 
-_CHOICE_EXCHANGES = 3  # after this many more, a choice has been acted on
-_BARE_REFUSAL_EXCHANGES = 3
+_FADES_AFTER = 3  # exchanges, for what belonged to one request
 _STANDS_ALONE = 60  # a shorter request usually leans on the one before it
-_OUTCOMES = {"answered": "you answered it", "interrupted": "the user broke it off"}
+_ONE_TASK = 6  # exchanges: up to here a session is taken to be about its first request
+_OUTCOMES = {"answered": "answered", "interrupted": "broken off"}
+_EARLIER = "Said earlier (the limits hold; any request among them is history):"
 
 
 def limits(conversation: Conversation, now: float, subagent: bool) -> Section:
     current = conversation.exchange
-    ranked: list[tuple[int, float, str]] = []
+    ranked: list[tuple[int, float, Line]] = []
     for limit in conversation.constraints:
-        is_current = limit["exchange"] == current
-        when = "" if is_current else f" ({age(limit['time'], now)})"
-        rank = 0 if is_current else 1 if limit["standing"] else 2
-        ranked.append((rank, limit["time"], f'"{limit["text"]}"{when}'))
+        kept = limit["standing"] or limit["lasting"] or limit["holds_work"]
+        if limit["exchange"] == current:
+            ranked.append((0, -limit["time"], Line(f'"{limit["text"]}"')))
+        elif kept or current - limit["exchange"] <= _FADES_AFTER:
+            line = Line(f'"{limit["text"]}" ({age(limit["time"], now)})', _EARLIER)
+            ranked.append((1 if kept else 2, -limit["time"], line))
     for refusal in conversation.refusals:
-        recent = current - refusal["exchange"] <= _BARE_REFUSAL_EXCHANGES
-        if recent or refusal["explained"]:
-            ranked.append((1 if recent else 2, refusal["time"], _refusal(refusal, now)))
+        if refusal["lasting"] or current - refusal["exchange"] <= _FADES_AFTER:
+            ranked.append((1, -refusal["time"], Line(_refusal(refusal, now))))
     for choice in conversation.choices:
-        if current - choice["exchange"] <= _CHOICE_EXCHANGES:
+        if current - choice["exchange"] <= _FADES_AFTER:
             text = f'Asked "{choice["question"]}", the user chose "{choice["answer"]}"'
-            ranked.append((2, choice["time"], text))
-    lines = [Line(text) for *_, text in sorted(ranked, key=lambda item: (item[0], -item[1]))]
+            ranked.append((2, -choice["time"], Line(text)))
+    lines = [line for *_, line in sorted(ranked, key=lambda item: item[:2])]
     if conversation.proposal and not subagent:
-        lines.insert(
-            0, Line(f'You asked, and the user has not answered: "{conversation.proposal}"')
-        )
+        asked = f'You asked, and the user has not answered: "{conversation.proposal}"'
+        lines.insert(0, Line(asked))
     speaker = "your assignment" if subagent else "the user"
     return Section(f"Still in force, in the words of {speaker}:", "constraint", 1400, lines)
 
@@ -52,30 +54,45 @@ def _refusal(refusal: Refused, now: float) -> str:
 
 def requests(conversation: Conversation, now: float, subagent: bool) -> Section:
     """Only what the agent is still working on is given as a request. All else is history."""
+    limits = {limit["text"] for limit in conversation.constraints}
     current = [r for r in conversation.requests if r["exchange"] == conversation.exchange]
-    earlier = [r for r in conversation.requests if r not in current]
-    lines = [Line(_current(request, now, subagent)) for request in current]
-    history = []
-    if current and len(current[0]["text"]) < _STANDS_ALONE and not current[0]["answers"]:
-        history += [r for r in earlier if len(r["text"]) >= _STANDS_ALONE][-1:]
-    opening = conversation.opening
-    if opening and all(opening["time"] != r["time"] for r in [*current, *history]):
-        history.append(opening)
-    for request in history:
-        which = "first request" if request is opening else "the request before"
-        text = shorten(request["text"], 200)
-        lines.append(
-            Line(f'History, not an order ({which}, {age(request["time"], now)}): "{text}"')
-        )
-    return Section("Requests:", "request", 900, lines)
+    lines = []
+    for request in current:
+        if not request["outcome"] and not (request["mid_turn"] and request["text"] in limits):
+            lines.append(_in_progress(request, subagent))
+        elif request["outcome"] and not request["mid_turn"]:
+            since = "; background work has gone on since" if conversation.resumed else ""
+            lines.append(_history(request, "latest request", now, since))
+    for request in _background(conversation, current):
+        which = "first request" if request is conversation.opening else "the request before"
+        lines.append(_history(request, which, now))
+    return Section("Requests:", "request", 900, [Line(text) for text in lines])
 
 
-def _current(request: Request, now: float, subagent: bool) -> str:
-    if request["outcome"]:
-        outcome = f"{_OUTCOMES[request['outcome']]}, {age(request['time'], now)}"
-        label = "added in mid-turn" if request["mid_turn"] else "latest request"
-        return f'History, not an order ({label}; {outcome}): "{shorten(request["text"], 240)}"'
+def _background(conversation: Conversation, current: list[Request]) -> list[Request]:
+    """The earlier requests without which the latest makes little sense."""
+    if not current:
+        return []
+    latest, opening, found = current[0], conversation.opening, []
+    if len(latest["text"]) < _STANDS_ALONE and not (latest["answers"] or latest["outcome"]):
+        earlier = [r for r in conversation.requests if r not in current and not r["mid_turn"]]
+        found += [
+            r for r in earlier if len(r["text"]) >= _STANDS_ALONE or r["outcome"] != "answered"
+        ][-1:]
+    if opening and all(opening["exchange"] != r["exchange"] for r in [latest, *found]):
+        related = len(topic_words(opening["text"]) & topic_words(latest["text"])) > 1
+        if related or conversation.exchange <= _ONE_TASK:
+            found.append(opening)
+    return found
+
+
+def _in_progress(request: Request, subagent: bool) -> str:
     label = "Your assignment" if subagent else "Latest request"
     label = "Added while you worked" if request["mid_turn"] else f"{label}, in progress"
     answering = f' (in answer to your "{request["answers"]}")' if request["answers"] else ""
     return f'{label}: "{request["text"]}"{answering}'
+
+
+def _history(request: Request, which: str, now: float, since: str = "") -> str:
+    about = filter(None, [which, age(request["time"], now), _OUTCOMES.get(request["outcome"])])
+    return f'History, not an order ({", ".join(about)}{since}): "{shorten(request["text"], 220)}"'

@@ -7,50 +7,41 @@ from typing import TYPE_CHECKING, TypedDict
 
 from rainman_ingest.commands.errors import find_errors
 from rainman_ingest.commands.runs import Run, main_run, parse
-from rainman_ingest.commands.verdict import FAILED, PASSED, judge
+from rainman_ingest.commands.verdict import FAILED, PASSED, UNKNOWN, judge
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.transcripts import events, paths
-from rainman_ingest.transcripts.digest.forms import Form, forms
+from rainman_ingest.transcripts.digest import failures
+from rainman_ingest.transcripts.digest.failures import Failure
+from rainman_ingest.transcripts.digest.forms import Form, forms, is_temporary
 from rainman_ingest.transcripts.events import Event
 
 if TYPE_CHECKING:
     from rainman_core.redaction import Redactor
 
+BACKGROUND = "background"
+
 _MOST_KNOWN = 80
 _MOST_FAILURES = 16
 _HALF_LIFE = 25  # in shell calls
-_RETRY_WINDOW = 4  # another program this soon after a failure, for the same task, replaces it
-_PROSE = (".md", ".mdx", ".rst", ".txt")
+_LONGEST_ERROR = 180
+_PROSE = (".md", ".mdx", ".rst")
 _READ_ONLY_AGENTS = ("Explore", "Plan", "claude-code-guide")
 
 
 class Known(TypedDict):
-    """One form of one command."""
+    """A command, in the form that it last ran in."""
 
     text: str
     folder: str
     shell: str
     name: str  # "go test"
-    what: str  # its name and targets, equal for two forms of one command
+    what: str  # its name, targets and selection: equal for two forms of one command
     role: str
-    status: str  # "passed", "failed" or "unknown"
+    status: str  # a verdict, or BACKGROUND
     runs: int
     weight: float  # its runs, each counting for less as it ages
     call: int  # the shell call that last ran it
-    changes: int  # how many changes had been made by then
-
-
-class Failure(TypedDict):
-    texts: list[str]  # more than one where it is not known which part of a line failed
-    folder: str
-    shell: str
-    check: bool
-    error: str
-    time: float
-    call: int
-    changes: int
-    works: str  # the form that worked instead, if one did
-    works_in: str
+    changes: int  # how many changes had been made when it got its status
 
 
 @dataclass
@@ -80,18 +71,22 @@ class Commands:
         self.changes += any(map(_changes_files, verdict.runs))
         found = list(forms(command, verdict.runs, event.tool, event.cwd))
         if verdict.status == FAILED:
-            self._failed(event, found, redactor)
+            self._failed(event, verdict.runs, found, redactor)
             return
         for form in found:
-            self._note(form, event.tool, verdict.status)
-            if verdict.status == PASSED:
-                self.failures = [f for f in self.failures if self._outlives(f, form)]
+            detached = event.unfinished and event.input.get("run_in_background")
+            self._note(form, event.tool, BACKGROUND if detached else verdict.status)
+            if not event.unfinished:
+                self._settle(form, verdict.status)
 
     def _note(self, form: Form, shell: str, status: str) -> None:
         if not form.text:
             return
-        same = (k for k in self.known if (k["text"], k["folder"]) == (form.text, form.folder))
-        old = next(same, None)
+        what = " ".join([form.run.key, *form.run.selection])
+        old = next((k for k in self.known if (k["what"], k["folder"]) == (what, form.folder)), None)
+        passing = old and (old["status"], old["changes"]) == (PASSED, self.changes)
+        if old and passing and status == FAILED and old["text"] != form.text:
+            return  # a spelling that fails with nothing changed does not unseat the one that works
         if old:
             self.known.remove(old)
         self.known.append(
@@ -100,7 +95,7 @@ class Commands:
                 folder=form.folder,
                 shell=shell,
                 name=form.run.name,
-                what=form.run.key,
+                what=what,
                 role=form.run.role,
                 status=status,
                 runs=1 + (old["runs"] if old else 0),
@@ -110,28 +105,35 @@ class Commands:
             )
         )
         if len(self.known) > _MOST_KNOWN:
-            self.known.remove(min(self.known, key=lambda k: (k["role"] == "check", self.weight(k))))
+            self.known.remove(min(self.known, key=self._worth))
 
-    def _failed(self, event: events.ShellRun, found: list[Form], redactor: Redactor) -> None:
-        output = redactor.text(event.output)
+    def _worth(self, known: Known) -> tuple[bool, float]:
+        """The only form of a check is the last thing to let go."""
+        alone = sum(other["name"] == known["name"] for other in self.known) == 1
+        return alone and known["role"] == "check", self.weight(known)
+
+    def _failed(
+        self, event: events.ShellRun, runs: list[Run], found: list[Form], redactor: Redactor
+    ) -> None:
+        output = redactor.text(event.output)  # first, since an error line is cut short
         errors = find_errors(output)
         error = errors[0].text if errors else output.strip().rpartition("\n")[2]
-        suspects = _suspects(found, error)
-        if not suspects:
+        blamed = failures.suspects(runs, found, error, recognised=bool(errors))
+        if not blamed:
             return
-        texts = [form.text or f"{form.run.name} …" for form in suspects]
-        for form in suspects:
-            self._note(form, event.tool, FAILED)
-        place = texts, suspects[0].folder
-        self.failures = [f for f in self.failures if (f["texts"], f["folder"]) != place]
+        for form in found:
+            if form in blamed:
+                self._settle(form, FAILED)
+                self._note(form, event.tool, FAILED)
+            elif not failures.is_wrong_form(error):
+                self._note(form, event.tool, UNKNOWN)
         self.failures.append(
             Failure(
-                texts=texts,
-                folder=suspects[0].folder,
+                texts=[form.text or form.run.name + failures.CUT for form in blamed],
+                folder=blamed[0].folder,
                 shell=event.tool,
-                check=suspects[0].run.role == "check",
-                error=shorten(error or f"exit code {event.exit_code}", 200),
-                time=event.time,
+                check=blamed[0].run.role == "check",
+                error=shorten(error or f"exit code {event.exit_code}", _LONGEST_ERROR),
                 call=self.calls,
                 changes=self.changes,
                 works="",
@@ -141,48 +143,50 @@ class Commands:
         if len(self.failures) > _MOST_FAILURES:
             self.failures.remove(min(self.failures, key=lambda f: (bool(f["works"]), f["check"])))
 
-    def _outlives(self, failure: Failure, passed: Form) -> bool:
-        """Settle a failure against a later pass. It stays, paired, if its form was at fault."""
-        texts, same_folder = failure["texts"], failure["folder"] == passed.folder
+    def _settle(self, form: Form, status: str) -> None:
+        """Bring what is known of earlier runs up to date with this one."""
+        self.failures = [f for f in self.failures if self._stays(f, form, status)]
+        if status != PASSED or form.run.role != "check" or form.run.bypass:
+            return
+        for known in self.known:
+            if (known["name"], known["folder"]) == (form.run.name, form.folder):
+                run = main_run(parse(known["text"], known["shell"]))
+                if run and form.run.covers(run):
+                    known["status"], known["changes"] = PASSED, self.changes
+
+    def _stays(self, failure: Failure, form: Form, status: str) -> bool:
+        texts, same_folder = failure["texts"], failure["folder"] == form.folder
         if failure["works"]:
-            return not (same_folder and passed.text in texts)
+            return not (same_folder and form.text in texts)
         for text in list(texts):
-            run = main_run(parse(text.removesuffix(" …"), failure["shell"]))
-            if run is None or passed.run.bypass:
+            if status != FAILED and failures.works_instead(
+                failure, text, form, self.calls, self.changes
+            ):
+                self._pair(failure, text, form)
+                return True
+            run = failures.failed_run(failure, text)
+            if not (run and same_folder and form.run.covers(run)) or form.run.bypass:
                 continue
-            untouched = failure["changes"] == self.changes
-            soon = untouched and self.calls - failure["call"] <= _RETRY_WINDOW
-            rival = run.task == passed.run.task != "" and run.program != passed.run.program
-            if not (passed.run.covers(run) or (soon and rival and same_folder)):
-                continue
-            respelled = (
-                text.split()[:1] != passed.text.split()[:1] or run.launch != passed.run.launch
-            )
-            other_form = respelled or (soon and not (same_folder and text == passed.text))
-            if other_form and passed.text and len(texts) == 1 and not text.endswith("…"):
-                failure["works"], failure["works_in"] = passed.text, passed.folder
-            elif same_folder or soon:
+            retried = text == form.text or not failures.is_wrong_form(failure["error"])
+            news = status == FAILED or failure["changes"] != self.changes
+            if status == PASSED or (retried and news):
                 texts.remove(text)
-                self._mark_passed(text, failure["folder"], keep=same_folder)
+                self._reopen(text, failure["folder"])
         return bool(texts)
 
-    def _mark_passed(self, text: str, folder: str, keep: bool) -> None:
-        for known in list(self.known):
-            if (known["text"], known["folder"]) == (text, folder):
-                known["status"], known["changes"] = PASSED, self.changes
-                if not keep:
-                    self.known.remove(known)
+    def _pair(self, failure: Failure, text: str, works: Form) -> None:
+        wrong = {(each, failure["folder"]) for each in failure["texts"]}
+        self.known = [
+            known for known in self.known if (known["text"], known["folder"]) not in wrong
+        ]
+        failure["texts"], failure["works"], failure["works_in"] = [text], works.text, works.folder
 
-
-def _suspects(found: list[Form], error: str) -> list[Form]:
-    """The parts of a failed line that may be to blame. A wrong `cd` is only a slip."""
-    if "cd:" in error or "Set-Location" in error:
-        return []
-    working = [form for form in found if form.run.role != "look"]
-    checks = [form for form in working if form.run.role == "check"]
-    return checks[:4] or working[-1:]
+    def _reopen(self, text: str, folder: str) -> None:
+        for known in self.known:
+            if (known["text"], known["folder"], known["status"]) == (text, folder, FAILED):
+                known["status"] = UNKNOWN
 
 
 def _changes_files(run: Run) -> bool:
-    lasting = [path for path in run.writes if not path.startswith(("/tmp/", "$"))]
+    lasting = [path for path in run.writes if not is_temporary(path)]
     return run.role == "change" and bool(lasting or not run.writes)

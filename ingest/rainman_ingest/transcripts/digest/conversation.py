@@ -2,27 +2,37 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, TypedDict
 
-from rainman_ingest.language.constraints import constraints, lifts
-from rainman_ingest.language.reactions import is_short_answer
+from rainman_ingest.commands.runs import parse
+from rainman_ingest.language.constraints import is_constraint, lifts
+from rainman_ingest.language.prompts import user_sentences
+from rainman_ingest.language.reactions import is_pushback, is_short_answer
 from rainman_ingest.language.replies import proposal
 from rainman_ingest.language.rules import rule_strength
-from rainman_ingest.language.sentences import shorten
+from rainman_ingest.language.sentences import clauses, plain, shorten
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.events import Event
 from rainman_ingest.transcripts.fields import as_text
+from rainman_ingest.transcripts.tools import SHELLS
 
 if TYPE_CHECKING:
     from rainman_core.redaction import Redactor
 
 _LONGEST_REQUEST = 700
 _LONGEST_CONSTRAINT = 700
+_LONGEST_PROPOSAL = 500
 _MOST_CONSTRAINTS = 60
+_SUBSTANTIAL = 30
 _MOST_REQUESTS = 12
 _MOST_REFUSALS = 10
 _MOST_CHOICES = 10
+_MOST_LISTED = 6
+_BAN = re.compile(r"n't\b|\b(?:not|never|no|without|avoid|leave|alone|untouched|unchanged)\b")
+_POINTS_BACK = re.compile(r"\b(?:it|them|that|those|this|there)\b(?: \w+)?\W*$")
 
 
 class Request(TypedDict):
@@ -38,13 +48,17 @@ class Constraint(TypedDict):
     text: str
     time: float
     exchange: int
-    standing: bool
+    standing: bool  # worded as a rule for all time
+    lasting: bool  # a ban, or a sentence that is all limit: it outlives the request it came with
+    holds_work: bool  # "show me the plan first"
+    overtaken: bool  # it held all work back, but work has gone on since the user spoke again
 
 
 class Refused(TypedDict):
     tool: str
     target: str
     reason: str
+    lasting: bool  # a command that changes something, or any call refused with a reason
     explained: bool  # the reason came with the refusal, and is not just what was said next
     time: float
     exchange: int
@@ -66,6 +80,8 @@ class Conversation:
     refusals: list[Refused] = field(default_factory=list)
     choices: list[Chosen] = field(default_factory=list)
     proposal: str = ""  # the agent's question or offer, until the user next speaks
+    last_words: str = ""  # how its latest reply ended
+    resumed: bool = False  # background work woke the agent after it had replied
 
     def feed(self, event: Event, redactor: Redactor) -> None:
         match event:
@@ -76,41 +92,49 @@ class Conversation:
                 self._limit(event, event.text)
             case events.TurnEnd():
                 self._close("interrupted" if event.interrupted else "answered")
-                self.proposal = shorten(proposal(event.reply), 500) or self.proposal
+                self.proposal = shorten(proposal(event.reply), _LONGEST_PROPOSAL) or self.proposal
+                self.last_words = shorten(event.reply.rpartition("\n\n")[2], 240)
             case events.Refusal():
                 self._refuse(event, redactor)
             case events.Answers():
                 self._choose(event, redactor)
             case events.Plan():
                 self._approve(event)
-            case events.ToolCall() if self.refusals and not event.is_error:
-                self._allow(event, redactor)
+            case events.ToolCall():
+                self._work(event, redactor)
 
     def _hear(self, prompt: events.Prompt) -> None:
         self._lift(prompt.text)
-        for refusal in self.refusals:
+        if not is_pushback(prompt.text):
+            self.constraints = [limit for limit in self.constraints if not limit["overtaken"]]
+        for refusal in self.refusals[-1:]:
             # With no reason given at the prompt, the next thing that the user says is the reason.
             if not refusal["reason"] and refusal["exchange"] == self.exchange:
                 refusal["reason"] = shorten(prompt.own_words, 240)
-        words = prompt.own_words.strip() or prompt.text
-        self._request(prompt, f"{prompt.command} {words}", prompt.mid_turn)
+        # A short prompt is given whole. Of a long one, what was pasted gives way.
+        words = len(prompt.text) > _LONGEST_REQUEST and prompt.own_words.strip()
+        working = bool(self.requests) and not self.requests[-1]["outcome"]
+        mid_turn = prompt.mid_turn and (working or self.resumed)
+        self._request(prompt, f"{prompt.command} {words or prompt.text}", mid_turn)
         self._limit(prompt, prompt.text)
 
     def _request(self, event: Event, text: str, mid_turn: bool) -> None:
         if not mid_turn:
             self._close("interrupted")
             self.exchange += 1
+            self.resumed = False
         request = Request(
             text=shorten(text, _LONGEST_REQUEST),
             time=event.time,
             exchange=self.exchange,
             mid_turn=mid_turn,
-            answers=self.proposal if is_short_answer(text) else "",
+            answers=(self.proposal or self.last_words) if is_short_answer(text) else "",
             outcome="",
         )
-        self.proposal = ""
-        if request["text"]:
+        self.proposal = self.last_words = ""
+        if len(request["text"]) >= _SUBSTANTIAL:
             self.opening = self.opening or request.copy()
+        if request["text"]:
             self.requests = [*self.requests, request][-_MOST_REQUESTS:]
 
     def _close(self, outcome: str) -> None:
@@ -118,15 +142,25 @@ class Conversation:
             request["outcome"] = request["outcome"] or outcome
 
     def _limit(self, event: Event, text: str) -> None:
-        for sentence in constraints(text):
-            words = shorten(sentence, _LONGEST_CONSTRAINT)
-            standing = bool(rule_strength(sentence))
+        for sentence, passage in _limits(text):
+            words = shorten(passage, _LONGEST_CONSTRAINT)
             self.constraints = [c for c in self.constraints if c["text"].lower() != words.lower()]
+            opens_with_it = any(map(is_constraint, clauses(sentence)[:1]))
             self.constraints.append(
-                Constraint(text=words, time=event.time, exchange=self.exchange, standing=standing)
+                Constraint(
+                    text=words,
+                    time=event.time,
+                    exchange=self.exchange,
+                    standing=rule_strength(sentence) == "stated",
+                    lasting=opens_with_it or bool(_BAN.search(plain(sentence))),
+                    holds_work=lifts("Go ahead.", sentence),
+                    overtaken=False,
+                )
             )
         while len(self.constraints) > _MOST_CONSTRAINTS:
-            self.constraints.remove(min(self.constraints, key=lambda c: c["standing"]))
+            self.constraints.remove(
+                min(self.constraints, key=lambda c: (c["standing"], c["lasting"]))
+            )
 
     def _lift(self, words: str) -> None:
         self.constraints = [c for c in self.constraints if not lifts(words, c["text"])]
@@ -139,15 +173,21 @@ class Conversation:
                 tool=refusal.tool,
                 target=target,
                 reason=shorten(refusal.reason, _LONGEST_CONSTRAINT),
+                lasting=bool(refusal.reason) or _has_effects(refusal),
                 explained=bool(refusal.reason),
                 time=refusal.time,
                 exchange=self.exchange,
             )
         )
 
-    def _allow(self, call: events.ToolCall, redactor: Redactor) -> None:
-        """The same call went through after all."""
-        if any(refusal["tool"] == call.tool for refusal in self.refusals):
+    def _work(self, call: events.ToolCall, redactor: Redactor) -> None:
+        self.resumed |= bool(self.requests and self.requests[-1]["outcome"])
+        if isinstance(call, events.FileEdit) and not call.path.endswith(".md"):
+            for limit in self.constraints:
+                if limit["exchange"] < self.exchange and limit["holds_work"]:
+                    limit["overtaken"] = True
+        if not call.is_error and any(refusal["tool"] == call.tool for refusal in self.refusals):
+            # The same call went through after all.
             given = as_text(call.input.get("command") or call.input.get("file_path"))
             done = call.tool, _target(given, redactor)
             self.refusals = [r for r in self.refusals if (r["tool"], r["target"]) != done]
@@ -164,10 +204,28 @@ class Conversation:
         del self.choices[:-_MOST_CHOICES]
 
     def _approve(self, plan: events.Plan) -> None:
-        self._lift("Go ahead.")
+        self.constraints = [limit for limit in self.constraints if not limit["holds_work"]]
         self.refusals = [refusal for refusal in self.refusals if refusal["tool"] != plan.tool]
         if not self.requests:  # the session began with a plan from an earlier one
             self._request(plan, "Implement the approved plan.", mid_turn=False)
+
+
+def _limits(text: str) -> Iterator[tuple[str, str]]:
+    """Each limiting sentence, and the same with whatever it needs to make sense."""
+    sentences = user_sentences(text)
+    for number, sentence in enumerate(sentences):
+        if is_constraint(sentence):
+            start, end = number, number + 1
+            if sentence.endswith(":"):
+                end += _MOST_LISTED
+            elif len(sentence) < _SUBSTANTIAL and _POINTS_BACK.search(sentence):
+                start = max(0, number - 1)
+            yield sentence, " ".join(sentences[start:end])
+
+
+def _has_effects(refusal: events.Refusal) -> bool:
+    runs = parse(refusal.target, refusal.tool) if refusal.tool in SHELLS else []
+    return any(run.role != "look" for run in runs)
 
 
 def _target(text: str, redactor: Redactor) -> str:

@@ -17,6 +17,11 @@ _VARIABLE = re.compile(r"\$\{?(?:env:)?([A-Za-z_]\w{0,60})")
 _ASSIGNED = re.compile(r"\$?(?:env:)?([A-Za-z_]\w{0,60}) ?=")
 _LOOP_VARIABLE = re.compile(r"\b(?:for|foreach|read(?: -r)?) \(?\$?([A-Za-z_]\w{0,60})")
 _INPUT = re.compile(r" {0,3}<(?!<) {0,3}[^\s;&|]{1,200}")
+_TEMPORARY = re.compile(r"(?:^|[\s\"'=])(?:/private)?/tmp/|[\\/]Temp[\\/]|/var/folders/|\$\{?TE?MP")
+_PROGRAM = re.compile(
+    r"(?!(?:get|set|new|test|start|stop|measure|convertto|write)-[a-z]+$)\w[\w.+-]*"
+)
+_GENERIC = programs.LOOKS | programs.CHANGES | programs.SETS_UP
 _PREPARES_SHELL = ("export", "source", ".", "nvm", "pyenv", "activate")
 
 
@@ -46,10 +51,14 @@ def forms(command: str, runs: list[Run], shell: str, cwd: str) -> Iterator[Form]
 
 def does_work(run: Run) -> bool:
     """Not a look at a file or a change to one, which any agent can write again."""
-    if run.role in ("look", "change"):
-        generic = run.program in programs.LOOKS or run.program in programs.CHANGES
-        return not (generic or run.program.startswith(("get-", "$", "git")) or " " in run.program)
-    return run.role != "scratch" and run.program not in programs.SETS_UP
+    if run.program in _GENERIC or run.role == "scratch" or not _PROGRAM.fullmatch(run.program):
+        return False
+    return run.program != "git" or run.role not in ("look", "change")
+
+
+def is_temporary(text: str) -> bool:
+    """Whether it names a path in a temporary folder."""
+    return _TEMPORARY.search(text) is not None
 
 
 def folder_of(run: Run, cwd: str) -> str:
