@@ -12,7 +12,7 @@ from rainman_core.filters import EVERYTHING
 from rainman_core.memory import Memory, derive_id
 from rainman_ingest.extractors.passages import passages
 from rainman_ingest.language.words import topic_words
-from rainman_ingest.transcripts.user_text import without_added_text
+from rainman_ingest.transcripts.machine_text import without_added_text
 
 SOURCE = "claude-memory"
 LARGEST_FILE = 2**20

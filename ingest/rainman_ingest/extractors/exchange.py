@@ -20,7 +20,7 @@ from rainman_ingest.language.sentences import shorten
 from rainman_ingest.language.words import topic_words
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.extractor import Extractor, Finding, Session
-from rainman_ingest.transcripts.user_text import without_added_text
+from rainman_ingest.transcripts.machine_text import without_added_text
 
 _REQUEST_LENGTH = 600
 _PROPOSAL_LENGTH = 500
