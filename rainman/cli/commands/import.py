@@ -45,7 +45,7 @@ def command(file: IO[bytes], layer: str | None, mine: bool, style: str) -> None:
     if report.cut:
         output.tell(f"{report.cut} memories were cut to the limits on text, tags or files")
     for refusal in report.refused[:_REFUSALS_SHOWN]:
-        output.tell(f"{file.name}, {refusal}")
+        output.tell(refusal)
     if report.refused[_REFUSALS_SHOWN:]:
         output.tell(f"and {len(report.refused) - _REFUSALS_SHOWN} more records were refused")
     if report.refused:

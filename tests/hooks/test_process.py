@@ -1,0 +1,100 @@
+"""As a process, a hook never fails the host, never lingers, and imports little."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from rainman_core import faults
+from rainman_core.memory import Memory
+from rainman_core.store.lock import locked
+from rainman_hooks import heartbeat
+from support.hooks import payload_for, run_hook, start_hook
+from support.processes import settle
+from support.projects import files_holding, run_rainman
+
+RULE = "Always use pnpm in this repository"
+HEAVY = {"typing", "dataclasses", "pathlib", "subprocess", "hashlib", "click", "filelock", "orjson"}
+
+
+@pytest.fixture
+def ruled(engine):
+    engine.add(Memory(RULE, category="convention", trust="user"))
+    return engine
+
+
+@pytest.mark.parametrize(
+    "stdin", [b"", b"[1]", b"\xff{private words", {"hook_event_name": "PostToolUse", "cwd": 7}]
+)
+def test_nonsense_is_logged_without_its_text_and_ignored(repo, stdin):
+    assert run_hook(repo, stdin).printed == ""
+    assert len(faults.recent(0)) == 1 and files_holding("private words") == []
+
+
+def test_a_hook_whose_input_never_ends_stops_itself(repo):
+    with start_hook(repo, None) as process:
+        assert process.wait(30) == 0
+    assert faults.recent(0)[0]["error"] == "TimeoutError"
+
+
+def test_a_held_lock_does_not_keep_a_hook_from_answering(ruled, repo, home):
+    with locked(ruled.store.local_layer().journal.path):
+        reply = run_hook(repo, payload_for(repo, "SessionStart", source="startup"))
+    assert RULE in reply.context
+    settle(home)
+    assert faults.recent(0) == [] and "SessionStart" in heartbeat.last_worked(ruled.dirs.data)
+
+
+def test_an_unusable_data_folder_is_survived(repo, tmp_path):
+    (tmp_path / "file").touch()
+    env = {"RAINMAN_HOME": str(tmp_path / "file" / "rainman")}
+    assert run_hook(repo, payload_for(repo, "Stop"), env).printed == ""
+
+
+def test_a_lost_index_is_rebuilt_behind_the_hooks_back(ruled, repo, home):
+    ruled.put(Memory(f"Filler {n} " * 30, id=f"f{n}") for n in range(400))
+    ruled.close()
+    shutil.rmtree(ruled.dirs.cache)
+    assert run_hook(repo, payload_for(repo, "SubagentStart", agent_id="a")).printed == ""
+    settle(home)
+    assert RULE in run_hook(repo, payload_for(repo, "SubagentStart", agent_id="b")).context
+
+
+def test_hooks_that_the_agent_waits_for_import_nothing_heavy(ruled, repo, tmp_path):
+    (tmp_path / "t.jsonl").touch()
+    failure = {"tool_input": {"command": "pytest"}, "error": "Exit code 1\nKeyError: 'sku'"}
+    payloads = [
+        payload_for(repo, event, transcript_path=str(tmp_path / "t.jsonl"), **fields)
+        for event, fields in [
+            ("SessionStart", {"source": "startup"}),
+            ("UserPromptSubmit", {"prompt": "Should this repository use pnpm or yarnn?"}),
+            ("PostToolUse", {"tool_name": "Read", "tool_input": {"file_path": "a.py"}}),
+            ("PostToolUseFailure", {"tool_name": "Bash"} | failure),
+            ("SubagentStart", {"agent_id": "a"}),
+            ("PreCompact", {}),
+        ]
+    ]
+    script = (
+        "import sys; before = set(sys.modules)\n"
+        "from rainman_core.engine import Engine\n"
+        "from rainman_hooks import main, spawn\n"
+        "spawn.start_worker = lambda call: None\n"
+        f"for payload in {payloads!r}: main.handle(Engine(payload['cwd'], patient=False), payload)\n"
+        "print(*set(sys.modules) - before)"
+    )
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    done = subprocess.run([sys.executable, "-S", "-c", script], capture_output=True, env=env)
+    imported = set(done.stdout.decode().split())
+    assert "rainman_hooks.startup" in imported and imported & HEAVY == set()
+    assert faults.recent(0) == []
+
+
+def test_the_demo_shows_a_brief_and_leaves_the_real_home_alone(repo, home):
+    before = set(home.rglob("*"))
+    learned, brief, start, error = run_rainman(repo, "demo").stdout.split("\n== ")[1:]
+    assert "generated/" in learned and "generated/" in start and "Don't commit" not in start
+    assert "Don't commit anything until I have seen the diff." in brief
+    assert "pnpm install" in brief and "src/cart.ts" in brief and "pnpm install" in error
+    assert set(home.rglob("*")) == before
