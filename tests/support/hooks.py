@@ -30,7 +30,7 @@ def fire(engine, event, **fields):
     with patch.dict(os.environ, {FOREGROUND_VARIABLE: "1"}):
         reply = Reply(handle(hook_engine, payload_for(engine.project.root, event, **fields)))
     hook_engine.close()
-    assert faults.recent(0) == []
+    assert not (logged := faults.recent(0)), logged
     return reply
 
 

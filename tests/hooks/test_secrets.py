@@ -1,0 +1,74 @@
+"""Whichever way a secret comes in, no file that Rainman writes holds it."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from rainman import Rainman
+from rainman_core.importing import import_records
+from rainman_ingest.repository.refresh import ingest
+from support.fake_secrets import fake_secrets
+from support.hooks import fire
+from support.projects import git
+from support.transcript import Transcript
+
+SECRETS = fake_secrets(11)
+HARMLESS = (
+    "Commit 3f2a9c1d8e7b6a5f4e3d2c1b0a9f8e7d6c5b4a39 for 123e4567-e89b-12d3-a456-426614174000 "
+    "changed src/auth/password_reset.py: the password must be hashed before it is stored"
+)
+
+
+def leaks(repo, said=""):
+    folders = (Path(os.environ["RAINMAN_HOME"]), repo / ".rainman")
+    written = [path.read_bytes() for top in folders for path in top.rglob("*") if path.is_file()]
+    everything = b"\n".join([*written, said.encode()]).lower()
+    return [secret.name for secret in SECRETS if secret.value.lower().encode() in everything]
+
+
+def test_through_prompts_commands_and_output(engine, repo, tmp_path):
+    session = Transcript(engine.project.root)
+    for n, secret in enumerate(SECRETS):
+        session.user(f"Remember that service {n} is reached with {secret.text}\nDon't rotate it.")
+        session.bash(f"./deploy.sh {n} {secret.text}", f"RuntimeError: bad {secret.text}", 1)
+        session.edit(f"src/service{n}.py", "old", secret.text)
+        session.bash(f"./deploy.sh {n} {secret.text}", "ok")
+        session.reply(f"The root cause was that service {n} had an outdated {secret.text}")
+    path = str(session.write(tmp_path / "s1.jsonl"))
+    unread = fire(engine, "SessionStart", source="compact", transcript_path=path).context
+    fire(engine, "SessionEnd", transcript_path=path)
+    read = fire(engine, "SessionStart", source="compact", transcript_path=path).context
+    assert "deploy.sh" in unread and len(list(engine.select())) >= len(SECRETS)
+    assert leaks(repo, unread + read) == []
+
+
+def test_through_payloads_where_there_is_no_transcript(engine, repo):
+    for secret in SECRETS[::6]:
+        fire(engine, "UserPromptSubmit", prompt=f"Always sign in with {secret.text}")
+        failure = {"tool_input": {"command": f"make {secret.text}"}, "error": secret.text}
+        fire(engine, "PostToolUseFailure", tool_name="Bash", **failure)
+    assert any("[REDACTED]" in memory.content for memory in engine.select())
+    assert leaks(repo) == []
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_through_add_import_and_commits_in_every_field(engine, repo, tmp_path):
+    memory = Rainman(repo)
+    for n, secret in enumerate(SECRETS):
+        layer = ("local", "global", "project")[n % 3]
+        padding = "word " * 996 if n % 4 == 0 else ""  # the cut falls inside the secret
+        memory.add(f"{padding}Note {n}: {secret.text}", tags=[secret.text], layer=layer)
+    records = [
+        dict.fromkeys(("id", "title", "author", "source", "extra"), secret.text)
+        | {"content": f"Imported {secret.text}", "metadata": {secret.text: [secret.text]}}
+        for secret in SECRETS
+    ]
+    (tmp_path / "in.json").write_text(json.dumps(records))
+    with (tmp_path / "in.json").open("rb") as stream:
+        assert import_records(engine, stream).stored == len(SECRETS)
+    git(repo, "commit", "--allow-empty", "-m", "Fix login", *[f"-m{s.text}" for s in SECRETS[:20]])
+    assert ingest(engine, "git", limit=5, depth=1).written
+    assert leaks(repo) == []
+    assert memory.add(HARMLESS).content == HARMLESS
