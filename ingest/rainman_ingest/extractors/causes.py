@@ -7,8 +7,7 @@ from functools import partial
 
 from rainman_core.memory import Memory
 from rainman_ingest.commands.errors import pasted_errors
-from rainman_ingest.commands.verdict import judge
-from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange, verdict_on
 from rainman_ingest.language import reactions
 from rainman_ingest.language.diagnoses import Diagnosis, asks_why, claims_proof, diagnosis, is_slip
 from rainman_ingest.language.retreats import says_reverted
@@ -42,9 +41,7 @@ class Causes(ExchangeExtractor):
         elif isinstance(event, events.FileEdit):
             self.state.update(checked=False, treated=True)
         elif isinstance(event, events.ShellRun) and self.exchange.files:
-            verdict = judge(
-                event.command, event.output, event.is_error, event.tool, not event.unfinished
-            )
+            verdict = verdict_on(event)
             if verdict.run and verdict.run.task == "test":
                 self.state["checked"] = verdict.status == "passed" and not verdict.run.bypass
         elif isinstance(event, events.TurnEnd):

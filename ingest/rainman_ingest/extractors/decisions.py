@@ -78,7 +78,7 @@ class Decisions(ExchangeExtractor):
                     f"{choice.question} The user chose: {choice.answer}{detail}.{declined}"
                 )
         if lines:
-            yield self._decision(event, self.about(self.clean("\n".join(lines))), 0)
+            yield self._decision(event, self.about(self.redact("\n".join(lines))), 0)
 
     def _reply(self, event: events.TurnEnd) -> Iterator[Finding]:
         reply = self.reply(event)

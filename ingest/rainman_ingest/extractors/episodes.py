@@ -7,8 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from rainman_core.memory import Memory
-from rainman_ingest.commands.verdict import judge
-from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange, verdict_on
 from rainman_ingest.extractors.passages import Passage, join, passages
 from rainman_ingest.language.diagnoses import diagnosis
 from rainman_ingest.language.markdown import Block, blocks
@@ -58,13 +57,13 @@ class Episodes(ExchangeExtractor):
         if isinstance(event, events.ShellRun):
             self._keep_error(event)
         elif isinstance(event, events.Subagent) and not event.is_error:
-            task = shorten(self.clean(event.description), _REMINDER_LENGTH)
+            task = shorten(self.redact(event.description), _REMINDER_LENGTH)
             yield from self._report(event, f"A subagent's findings ({task})", event.output)
         elif isinstance(event, events.Plan):
             yield from self._report(event, "The plan that was approved", event.text)
         elif isinstance(event, events.Answers):
             answers = (f"{choice.question} The user: {choice.answer}" for choice in event.choices)
-            self.state["said"] = self.clean("\n".join(answers))
+            self.state["said"] = self.redact("\n".join(answers))
             self._keep_note()
 
     def _keep_note(self) -> None:
@@ -76,14 +75,10 @@ class Episodes(ExchangeExtractor):
             del notes[0]
 
     def _keep_error(self, run: events.ShellRun) -> None:
-        errors = self.state.setdefault("errors", [])
-        if len(errors) >= _MOST_ERRORS or self.engine.redactor.prints_sensitive_file(run.command):
-            return
-        verdict = judge(run.command, run.output, run.is_error, run.tool, not run.unfinished)
-        if verdict.errors and verdict.run and verdict.run.role == "check":
-            again = judge(run.command, self.clean(run.output), run.is_error, run.tool)
-            lines = [shorten(error.text, _TITLE_LENGTH) for error in again.errors[:1]]
-            errors += [line for line in lines if line not in errors]
+        errors, verdict = self.state.setdefault("errors", []), verdict_on(run)
+        of_a_check = verdict.errors and verdict.run and verdict.run.role == "check"
+        if of_a_check and len(errors) < _MOST_ERRORS:
+            errors += {self.first_error(run)} - {"", *errors}
 
     def _close(self, event: events.TurnEnd) -> Iterator[Finding]:
         reply = self.reply(event)

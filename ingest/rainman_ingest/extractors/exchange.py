@@ -11,7 +11,8 @@ from typing import Any
 from rainman_core.engine import Engine
 from rainman_core.errors import RainmanError
 from rainman_core.memory import Memory, derive_id
-from rainman_core.redaction import Redactor
+from rainman_ingest.commands.errors import find_errors
+from rainman_ingest.commands.verdict import Verdict, judge
 from rainman_ingest.language.markdown import unmarked
 from rainman_ingest.language.prompts import own_words
 from rainman_ingest.language.reactions import is_short_answer
@@ -29,6 +30,7 @@ _SUBJECT_WORDS = 5
 _WORDS_TO_STAND_ALONE = 22
 _MOST_FILES = 20
 _MEMORY_ID = re.compile(r"\b[0-9a-f]{8,12}\b")
+_judged = lru_cache(maxsize=1)(judge)  # several extractors ask about the same run in turn
 
 
 @dataclass
@@ -67,13 +69,21 @@ class ExchangeExtractor(Extractor):
             self.exchange.proposal = shorten(ending, _PROPOSAL_LENGTH)
 
     def clean(self, text: str) -> str:
-        """Text that may be cut and quoted: redacted while whole, and free of our own output."""
-        text = _redacted(self.engine.redactor, without_added_text(text))
+        """Prose without our own output: our wrapper, and lines that cite a memory by its id."""
+        text = without_added_text(text)
         ours = {word for word in set(_MEMORY_ID.findall(text)) if _is_memory(self.engine, word)}
         if not ours:
             return text
         lines = text.splitlines()
         return "\n".join(line for line in lines if ours.isdisjoint(_MEMORY_ID.findall(line)))
+
+    def redact(self, text: str) -> str:
+        """Prose arrives redacted. Anything else must be, before it is cut."""
+        return self.engine.redactor.text(text)
+
+    def first_error(self, run: events.ShellRun) -> str:
+        errors = find_errors(self.redact(run.output))
+        return shorten(errors[0].text, _SUBJECT_LENGTH) if errors else ""
 
     def reply(self, event: events.TurnEnd) -> str:
         """The closing reply, or "" if it is private or only passes on what we recalled."""
@@ -83,7 +93,7 @@ class ExchangeExtractor(Extractor):
         return self.clean(event.reply)
 
     def about(self, text: str) -> str:
-        """A lesson's text, with the request that it belongs to if it is too brief to stand alone."""
+        """A lesson's text, with its request if it is too brief to stand alone."""
         subject = self.exchange.subject
         if len(topic_words(text)) >= _WORDS_TO_STAND_ALONE or subject[:40] in text:
             return text
@@ -133,14 +143,12 @@ class ExchangeExtractor(Extractor):
         vars(exchange).update(vars(fresh))
 
 
+def verdict_on(run: events.ShellRun) -> Verdict:
+    return _judged(run.command, run.output, run.is_error, run.tool, not run.unfinished)
+
+
 def opens_exchange(event: events.Event) -> bool:
     return isinstance(event, events.Prompt) and not event.mid_turn
-
-
-@lru_cache(maxsize=4)
-def _redacted(redactor: Redactor, text: str) -> str:
-    """Every extractor asks for the same reply in turn."""
-    return redactor.text(text)
 
 
 def _is_memory(engine: Engine, word: str) -> bool:

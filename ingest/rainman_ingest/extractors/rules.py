@@ -43,7 +43,7 @@ class Rules(ExchangeExtractor):
     def _did(self, verb: str, target: str) -> None:
         """Note the agent's latest act, for a "never do that again" to refer to."""
         usable = target and not self.exchange.private and len(target) < 2_000
-        named = shorten(self.engine.redactor.text(target), _CONTEXT_LENGTH) if usable else ""
+        named = shorten(self.redact(target), _CONTEXT_LENGTH) if usable else ""
         self.state["act"] = f"the agent {verb} `{named}`" if named else ""
 
     def _prompt(self, event: events.Prompt) -> Iterator[Finding]:

@@ -8,8 +8,7 @@ from functools import partial
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
 from rainman_ingest.commands.runs import parse
-from rainman_ingest.commands.verdict import judge
-from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange, verdict_on
 from rainman_ingest.language.loose_ends import (
     claims_success,
     finished_text,
@@ -90,24 +89,18 @@ class Threads(ExchangeExtractor):
         self.state["subject"] = self.exchange.subject
 
     def _run(self, event: events.ShellRun) -> Iterator[Finding]:
-        verdict = judge(
-            event.command, event.output, event.is_error, event.tool, not event.unfinished
-        )
+        verdict = verdict_on(event)
         failing = self.state.setdefault("failing", {})
         checks = [run for run in verdict.runs if run.role == "check" and not run.bypass]
-        if verdict.status == "failed" and verdict.run in checks and not self.exchange.private:
-            errors = judge(event.command, self.clean(event.output), True, event.tool).errors
-            if verdict.run and verdict.run.task in ("test", "build", "types") and errors:
-                command = self.engine.redactor.text(verdict.run.text)
-                if len(command) <= _LINE_LENGTH:
-                    failing[verdict.run.name] = [command, shorten(errors[0].text, _LINE_LENGTH)]
+        if verdict.errors and verdict.run in checks:
+            if verdict.run and verdict.run.task in ("test", "build", "types"):
+                command = shorten(self.redact(verdict.run.text), _LINE_LENGTH)
+                failing[verdict.run.task] = [command, self.first_error(event)]
         elif verdict.status == "passed" and checks:
             # Any passing run of the same kind is taken as the end of the matter: a wrong form of
             # the command is far more common than a failure that is walked away from.
-            tasks = {run.task for run in checks}
-            for key, (command, _) in list(failing.items()):
-                if tasks & {run.task for run in parse(command, event.tool)}:
-                    del failing[key]
+            for run in checks:
+                failing.pop(run.task, None)
             for thread in self._open(event):
                 earlier = parse(thread.metadata.get("command", ""), event.tool)
                 if any(run.covers(other) for run in checks for other in earlier):
@@ -120,7 +113,7 @@ class Threads(ExchangeExtractor):
                 tasks.pop(task.id, None)
             elif task.subject or task.id in tasks:
                 subject, status = tasks.get(task.id, ("", "pending"))
-                subject = shorten(self.clean(task.subject), _LINE_LENGTH) or subject
+                subject = shorten(self.redact(task.subject), _LINE_LENGTH) or subject
                 tasks[task.id] = [subject, task.status or status]
         started = [task for task, (_, status) in tasks.items() if status == "in_progress"]
         self.state.update(tasks=tasks, started=started, tasks_age=0)
@@ -142,7 +135,7 @@ class Threads(ExchangeExtractor):
     def _failing_in(self, text: str) -> dict[str, str]:
         """The failing check that the reply itself reports, which then needs no second thread."""
         failing = self.state.pop("failing", {}) if "fail" in text.lower() else {}
-        return {"command": command for command, _ in failing.values()}
+        return {"command": next(iter(failing.values()))[0]} if failing else {}
 
     def _close(self, event: events.Event, done: set[str]) -> Iterator[Finding]:
         for thread in self._open(event):

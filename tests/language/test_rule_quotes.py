@@ -1,0 +1,105 @@
+import pytest
+
+from rainman_ingest.language.quotes import rule_quotes
+from rainman_ingest.language.stance import contradicts, repeats
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Never edit vendor/. The only exception is vendor/patches.",
+        "Don't ever run migrations by hand. Use `make migrate` instead.",
+        "Always run the type checker before you commit, unless only docs changed.",
+        "No, we use pnpm here, not npm.",
+        "Remember: the API tests need a running Redis.",
+        "Remember the staging database is shared with QA.",
+        "In future, ask me before adding a dependency.",
+        "Commit messages should always be in English.",
+        "We never mock the database.",
+        "In this project we use tabs.",
+        "Use uv for everything in this repo.",
+        "NEVER commit directly to main!",
+        "Stop adding co-author lines to commits, ever again.",
+        "I want you to always write the test first.",
+        "Make sure you always update the changelog.",
+        "All timestamps must always be UTC.",
+        "Please remember to run `make fmt` before every commit.",
+        "Every time you change the schema, regenerate the client.",
+        "Always address review comments in a new commit.",
+        "Never embed credentials in a URL.",
+        "Never bring in lodash.",
+    ],
+)
+def test_a_stated_rule_is_quoted_whole(prompt):
+    assert [(quote.text, quote.strength) for quote in rule_quotes(prompt)] == [(prompt, "stated")]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Write a function that parses dates. Always return UTC.",
+        "The button should stay put and never overlap the footer.",
+        "One idea would be to cache it and always use the cached copy.",
+        "I always forget how this works.",
+        "We always get a timeout on the first call.",
+        "We never finished the importer.",
+        "Remember when we changed the cache? Undo that.",
+        "Remember that bug from yesterday? It is back.",
+        "Remember to commit when you are done.",
+        "For this task:\n- never touch the tests\n- always ask first",
+        "The README says: always use tabs. Is that right?",
+        "Summarise this text:\n\nAlways use tabs. Never use spaces.",
+        "Contents of CLAUDE.md:\n\nAlways use tabs.",
+        "# Project guide\n\n- Always use tabs.",
+        "My colleague said never use mocks, what do you think?",
+        "Use the second approach instead.",
+        "don't commit yet",
+        "Don't commit.",
+        "From now on the page shows a spinner, which is wrong",
+        "Always the same error.",
+    ],
+)
+def test_other_prompts_hold_no_rule(prompt):
+    assert [quote for quote in rule_quotes(prompt) if quote.strength != "possible"] == []
+
+
+def test_todays_task_is_left_out_of_the_rule():
+    (quote,) = rule_quotes("Fix the login bug, and never log the session token.")
+    assert quote.text == "never log the session token."
+
+
+def test_each_item_of_an_announced_list_is_a_rule():
+    prompt = (
+        "Remember these rules:\n- no default exports\n- tests sit beside the code\n\nNow fix CI."
+    )
+    texts = [quote.text for quote in rule_quotes(prompt)]
+    assert texts == ["no default exports", "tests sit beside the code"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "relation"),
+    [
+        ("Always use pnpm here.", "Use pnpm, not npm.", "repeats"),
+        ("Don't add emojis to commits.", "I told you not to add emojis to commits", "repeats"),
+        ("Always use pnpm here.", "From now on use yarn instead of pnpm.", "contradicts"),
+        ("Always use npm.", "Actually, always use bun.", "contradicts"),
+        ("Always squash commits.", "Never squash commits.", "contradicts"),
+        ("We use moment, not dayjs.", "We use dayjs, not moment.", "contradicts"),
+        (
+            "Remember that staging is on port 8080",
+            "Remember that staging is on port 9090",
+            "contradicts",
+        ),
+        ("Always use black for formatting.", "From now on use ruff for formatting.", "contradicts"),
+        ("Always use tabs.", "Always use spaces in YAML files.", ""),
+        ("Always run the tests.", "Never run the tests against production.", ""),
+        ("Never edit vendor/.", "Never edit dist/.", ""),
+        ("Always use pnpm.", "Never use npm.", ""),
+        ("Always run mypy before committing.", "Always run ruff before committing.", ""),
+        ("Always run mypy before committing.", "From now on run ruff before committing.", ""),
+        ("Always use pytest for unit tests.", "Always use playwright for browser tests.", ""),
+    ],
+)
+def test_a_repetition_a_correction_and_another_rule_are_told_apart(old, new, relation):
+    assert repeats(new, old) is (relation == "repeats")
+    assert contradicts(new, old) is (relation == "contradicts")

@@ -1,0 +1,80 @@
+def test_a_stated_rule_is_learned_at_once_with_one_line_for_the_user(sessions):
+    session = sessions.new().user("Add a cart page. Never edit files under vendor/.")
+    learned = sessions.learn(session, ended=False)
+    (rule,) = sessions.stored()
+    assert rule.content == rule.metadata["quote"] == "Never edit files under vendor/."
+    assert (rule.form, rule.category, rule.trust) == ("rule", "convention", "user")
+    assert not rule.provisional and rule.timestamp == session.time
+    (notice,) = learned.notices
+    assert f"rainman forget {rule.id}" in notice.text and "\n" not in notice.text
+
+
+def test_an_acknowledged_correction_is_provisional_until_another_session_repeats_it(sessions):
+    first = sessions.new().user("Test the cart").edit("test_cart.py").reply("Done.")
+    sessions.learn(first.user("Don't use mocks in tests.").reply("You're right, removing them."))
+    (rule,) = sessions.stored("rule")
+    assert rule.provisional
+    sessions.learn(sessions.new().user("again: don't use mocks in tests").reply("Ok."))
+    assert [(m.id, m.provisional) for m in sessions.stored("rule")] == [(rule.id, False)]
+
+
+def test_an_order_given_once_is_no_rule_but_given_twice_is(sessions):
+    sessions.learn(sessions.new().user("Don't add docstrings to tests.").reply("Done."))
+    assert sessions.stored("rule") == []
+    sessions.learn(sessions.new().user("Fix the cart. Don't add docstrings to tests.").reply("Ok."))
+    assert [rule.content for rule in sessions.stored("rule")] == ["Don't add docstrings to tests."]
+
+
+def test_an_instruction_for_now_never_becomes_a_rule(sessions):
+    for _ in range(3):
+        session = sessions.new().user("Don't commit yet. Don't edit anything. Don't push code.")
+        sessions.learn(session.reply("You're right, I'll wait."))
+    assert sessions.stored("rule") == []
+
+
+def test_a_reason_for_refusing_is_kept_with_what_was_refused(sessions):
+    session = sessions.new().user("Install the deps").refuse("npm install", "use pnpm")
+    sessions.learn(session.refuse("git push", "not yet, I want to look first").reply("Done."))
+    (rule,) = sessions.stored("rule")
+    assert rule.content == "use pnpm (said when the agent tried to run `npm install`)"
+    assert rule.metadata["quote"] == "use pnpm" and rule.provisional
+
+
+def test_a_rule_that_points_at_an_act_names_it(sessions):
+    session = sessions.new().user("Tidy up").bash("git clean -fdx").reply("Cleaned.")
+    sessions.learn(session.user("Never do that again."))
+    (rule,) = sessions.stored("rule")
+    assert rule.content == "Never do that again. (said when the agent ran `git clean -fdx`)"
+
+
+def test_a_later_correction_replaces_a_rule_and_can_be_corrected_back(sessions):
+    sessions.learn(sessions.new().user("Always use pnpm here. Never edit vendor/."))
+    learned = sessions.learn(sessions.new().user("Actually, use yarn instead of pnpm."))
+    (old,) = sessions.stored("rule", "superseded")
+    _, new = sessions.stored("rule")
+    assert "pnpm here" in old.content and new.links[old.id] == "supersedes"
+    assert not new.provisional and "replaced" in learned.notices[0].text
+    learned = sessions.learn(sessions.new().user("Always use pnpm here."))
+    in_force = {rule.content for rule in sessions.stored("rule")}
+    assert in_force == {"Always use pnpm here.", "Never edit vendor/."}
+
+
+def test_an_old_session_read_late_does_not_undo_a_correction(sessions):
+    earlier, later = sessions.new(), sessions.new()
+    sessions.learn(later.user("We use yarn, not pnpm."))
+    sessions.learn(earlier.user("Always use pnpm here."))
+    assert [rule.content for rule in sessions.stored("rule")] == ["We use yarn, not pnpm."]
+
+
+def test_the_user_can_withdraw_a_rule_in_words(sessions):
+    sessions.learn(sessions.new().user("Never edit vendor/. Always use pnpm."))
+    sessions.learn(sessions.new().user("Forget the rule about vendor."))
+    assert [rule.content for rule in sessions.stored("rule")] == ["Always use pnpm."]
+
+
+def test_a_rejected_rule_does_not_come_back_from_its_transcript(sessions, engine):
+    session = sessions.new().user("Always use pnpm here.").reply("Ok.")
+    sessions.learn(session)
+    engine.forget(sessions.stored("rule")[0].id)
+    assert sessions.learn(session, from_start=True).notices == []
+    assert sessions.stored() == []
