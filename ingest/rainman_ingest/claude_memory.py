@@ -59,9 +59,10 @@ def _notes(name: str, text: str) -> Iterator[tuple[str, str, str]]:
         body = "\n".join(line for line in body.splitlines() if not _POINTER.match(line))
     category = _CATEGORIES.get(fields.get("type", "").lower(), "note")
     for headings, passage in passages(body):
-        if len(topic_words(passage) - topic_words(" ".join(headings))) >= _FEWEST_WORDS:
+        content = f"{fields.get('description', '')}\n\n{passage}".strip()
+        if len(topic_words(content) - topic_words(" ".join(headings))) >= _FEWEST_WORDS:
             title = " › ".join(filter(None, [fields.get("name"), *headings]))
-            yield title, category, f"{fields.get('description', '')}\n\n{passage}".strip()
+            yield title, category, content
 
 
 def _front_matter(text: str) -> tuple[dict[str, str], str]:

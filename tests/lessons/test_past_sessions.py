@@ -11,7 +11,8 @@ from rainman_ingest.past_sessions import find_past_sessions, learn_past_sessions
 from support.projects import git, make_repository
 from support.transcript import Transcript
 
-NOTE = "---\nname: Deploys\ndescription: How releases ship\ntype: feedback\n---\nTag first, then deploy."
+NOTE = "---\nname: Deploys\ndescription: How releases ship\ntype: feedback\n---\n"
+NOTE += "Tag first, then deploy."
 
 
 def folder_of(cwd, config=None):

@@ -137,7 +137,9 @@ class ExchangeExtractor(Extractor):
         fresh = Exchange(
             request=shorten(words, _REQUEST_LENGTH),
             answers=exchange.proposal if not stands_alone or is_short_answer(text) else "",
-            subject=shorten(words, _SUBJECT_LENGTH) if stands_alone else exchange.subject,
+            subject=shorten(words, _SUBJECT_LENGTH)
+            if stands_alone or not exchange.subject
+            else exchange.subject,
             private=event.private,
         )
         vars(exchange).update(vars(fresh))

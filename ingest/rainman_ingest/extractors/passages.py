@@ -27,7 +27,7 @@ def join(parts: list[Block]) -> list[Passage]:
     found: list[Passage] = []
     for heading, section in groupby(parts, key=lambda block: block.heading):
         pieces = (piece for block in section for piece in sections.passages(block.text, LONGEST))
-        for body in _packed(pieces):
+        for body in list(_packed(pieces)) or [""]:
             passage = Passage([heading], f"## {heading}\n{body}") if heading else Passage([], body)
             if found and _belong_together(found[-1].text, passage.text):
                 headings, text = found.pop()

@@ -35,6 +35,10 @@ def blocks(reply: str) -> list[Block]:
             found.append(Block(heading, "\n".join(lines)))
             lines.clear()
 
+    def keep_bare_heading() -> None:
+        if heading and not (found and found[-1].heading == heading):
+            found.append(Block(heading, ""))
+
     in_code = False
     for line, fenced in fenced_lines(reply):
         if fenced != in_code:
@@ -47,12 +51,14 @@ def blocks(reply: str) -> list[Block]:
             close()
         elif title := _HEADING.match(words):
             close()
+            keep_bare_heading()
             heading = _DECORATION.sub("", unmarked(title[1] or title[2])).rstrip(": #")
         else:
             if is_bullet(line) and not line[0].isspace():
                 close()
             lines.append(line.rstrip())
     close()
+    keep_bare_heading()
     return found
 
 

@@ -24,10 +24,10 @@ _MACHINE_LINE = re.compile(
 _CODE_ENDINGS = ("{", "}", ");", "};", "=>", "/>")
 # "The reviewer wrote:", "here is the issue:". What follows is someone else's text.
 _INTRODUCTION = re.compile(
-    r"\b(?:says?|said|wrote|writes|reads|replied|commented|reported|suggests|suggested|states"
-    r"|pasted?|copied|translate|summari[sz]e|proofread|this (?:text|message|email|comment|review)"
-    r"|here(?:'s| is| are) (?!.{0,30}\b(?:rules?|conventions?|constraints?|i want|i need|how)\b)"
-    r"|the following(?! (?:rules?|conventions?|constraints?))"
+    r"\b(?:says?|(?<!\bi )said|wrote|writes|reads|replied|commented|reported|suggests|suggested"
+    r"|states|pasted?|copied|contents? of \S{1,200}|translate|summari[sz]e|proofread|this (?:text"
+    r"|message|email|comment|review)|here(?:'s| is| are) (?!.{0,30}\b(?:rules?|conventions?"
+    r"|constraints?|i want|i need|how)\b)|the following(?! (?:rules?|conventions?|constraints?))"
     r"|(?:from|in) (?:the|our|their|a|my) (?:docs?|readme|issue|ticket|review\w*|blog|article|wiki)"
     r"|(?:output|logs?|error|feedback|comments?|response|transcript|email)(?= ?:))"
     r"[^:.!?]{0,60}:(?=\s|$)",

@@ -49,7 +49,7 @@ _FROM_NOW_ON = re.compile(
 _NOT_AN_ORDER = (
     r"(?!(?:mind|been|seen|heard|had|got|was|did|saw|thought|knew|said|ran|made|the|a|an|on|in|at"
     r"|true|false|null|empty|zero|good|nice|happy|before|again|once|have to|get|see|end up|know"
-    r"|seem|forget to|hit|\w+[^e\W]ed|\w{3,}ing|\w+[^su\W]s)\b)(?=[a-z§])"
+    r"|seem|forget to|hit|(?!embed|shed)\w+[^e\W]ed|\w{3,}ing|(?!alias)\w+[^su\W]s)\b)(?=[a-z§])"
 )
 _ABSOLUTE = re.compile(
     r"(?:(?:you|we) (?:should|must|need to|have to) |we |(?:make sure|be sure|remember) (?:to|you) "
@@ -86,8 +86,9 @@ _EVERY_TIME = re.compile(
     r"|\b(?:before|after|on|for|with) (?:every|each) (?:commit|change|edit|run|pr|release|task)\b"
 )
 _ORDER = re.compile(
-    r"(?:don't (?!worry|know|think|see|understand|mind|care|get\b|have\b|forget|bother)|avoid "
-    r"|stop \w+ing|prefer |only \w+ |use |run |keep |write |put |add |update |ask |make sure|no )"
+    r"(?:(?:remember|don't forget) to |don't (?!worry|know|think|see|understand|mind|care|get\b"
+    r"|have\b|forget|bother)|avoid |stop \w+ing|prefer |only \w+ |use |run |keep |write |put |add "
+    r"|update |ask |make sure|no )"
 )
 # An object like these is one thing in the work in hand, where a rule names a kind of thing.
 _A_KIND = (
@@ -109,6 +110,16 @@ _GENERAL_ORDER = re.compile(
     rf"|avoid |prefer |(?:i told you to |you should |don't forget to )(?:use|run|branch) ){_A_KIND}"
     rf"|use {_A_KIND}.{{1,60}}\b(?:instead|not|rather than)\b|no (?:more )?\w+s? in \w+ \w+s\b"
 )
+# Said of one piece of work, however often.
+_HOLD = re.compile(
+    r"don't (?:commit|push|edit|write|touch|run|make) (?:any )?(?:code|changes|files|edits)[.!]?$"
+)
+_USE = re.compile(rf"(?:only )?use {_A_KIND}")
+_THEN_DO = re.compile(
+    r"(?:whenever|every time|each time|any ?time) you [^,]{1,120}, (?!it|the|you|i\b|we|there|this"
+    r"|that|my|some)"
+)
+_DESCRIBES_CHANGE = re.compile(r"(?:from now on|going forward),? (?:the \S+|it) (?!is\b)\w+s\b")
 _REDIRECTION = re.compile(
     rf"use (?:{_A_KIND}|the (?:\S+ ){{0,3}}(?:script|target|wrapper|command|helper|task)\b)"
     r"|run (?:it|them|that|\w+s) (?:with|through|via|in|from)\b"
@@ -140,13 +151,17 @@ def rule_strength(sentence: str) -> Strength:
     if asks_to_remember(sentence) or gives_absolute_order(sentence) or _GENERAL_DUTY.match(text):
         return "stated"
     if any(_CUSTOM.match(part) or _FROM_NOW_ON.search(part) for part in _tails(text)):
-        return "stated"
+        return "" if _DESCRIBES_CHANGE.match(text) else "stated"
     habit = any(_HABIT.match(part) for part in parts)
     general = any(_GENERAL_ORDER.match(part) for part in [*parts, *_tails(text)])
-    if _EVERY_TIME.search(text) and (habit or is_order(sentence)):
+    if _EVERY_TIME.search(text) and (habit or is_order(sentence) or _THEN_DO.match(text)):
         return "stated"
-    if _WHOLE_PROJECT.search(text) and (habit or general):
-        return "stated"
+    if place := _WHOLE_PROJECT.search(text):
+        rest = text[place.end() :].lstrip(" ,") if place.start() == 0 else text
+        if habit or general or _HABIT.match(rest) or _GENERAL_ORDER.match(rest) or _USE.match(rest):
+            return "stated"
+    if _HOLD.match(text):
+        return ""
     return "likely" if habit else "possible" if general else ""
 
 

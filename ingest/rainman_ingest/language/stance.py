@@ -15,9 +15,10 @@ _TURN = re.compile(
 _REASON = re.compile(r"\b(?:because|since|so that|otherwise)\b")
 _SCOPE = re.compile(r"\b(?:for|in|on|when|before|after|under|inside|against|with|is|are)\b")
 _CORRECTION = re.compile(
-    r"\b(?:actually|instead|any ?more|no longer|now|switch(?:ed|ing)?|moved|migrated"
+    r"\b(?:actually|instead|any ?more|no longer|now|from here on|switch(?:ed|ing)?|moved|migrated"
     r"|changed my mind|scratch that|correction|going forward)\b|^no[,.]"
 )
+_PURPOSE = re.compile(r"\buse\b.{1,80}\bfor\b|\b(?:is|are)\b|\binstead\b")
 _RETRACTION = re.compile(
     r"\b(?:forget|drop|scrap|remove|ignore) (?:the|that|my) (?:\S+ ){0,3}rule\b"
     r"|\brule\b.{0,60}\b(?:no longer|doesn't) appl|\bforget what i said\b"
@@ -54,7 +55,7 @@ class Stance(NamedTuple):
 def stance(sentence: str) -> Stance:
     text = _REASON.split(sentence[:LONGEST_SENTENCE].lower().replace("’", "'"))[0]
     found = Stance(set(), set(), set())
-    parts = _TURN.split(text.replace("don't forget", ""))
+    parts = _TURN.split(re.sub(r"don't forget|from (?:now|here) on", "", text))
     for turn, part in zip([None, *parts[1::2]], parts[::2], strict=True):
         head, *scope = _SCOPE.split(part, maxsplit=1)
         (found.rejects if turn else found.wants).update(topic_words(head) - _FRAME)
@@ -77,7 +78,7 @@ def repeats(new: str, old: str) -> bool:
 def contradicts(new: str, old: str) -> bool:
     """Whether both cannot hold. A narrower rule is an exception to a wider one, not its end."""
     first, second = stance(new), stance(old)
-    if _differs_in_value(first, second, corrects(new)):
+    if _differs_in_value(first, second, corrects(new) and bool(_PURPOSE.search(plain(new)))):
         return True
     if first.scope - second.words and not (corrects(new) and not second.scope and first.rejects):
         return False
@@ -97,6 +98,7 @@ def _differs_in_value(first: Stance, second: Stance, corrected: bool) -> bool:
         return False
     if all(word.isdigit() for word in mine | theirs):
         return True
+    # One tool "for" a purpose takes the place of another; one more step "before" a commit need not.
     return corrected and bool(first.scope) and first.scope == second.scope and len(mine) == 1
 
 
