@@ -21,6 +21,8 @@ class Outlines(Extractor):
     name = "outlines"
 
     def feed(self, event: Event) -> Iterable[Finding]:
+        if self.session.source == "transcripts":
+            return ()  # an ingest of past sessions can be undone, and must leave nothing else
         if isinstance(event, FileEdit | FileRead) and (path := self.session.relative(event.path)):
             stamp = files.stamp(os.path.join(self.session.engine.project.root, path))
             if stamp and self.state.get(path) != stamp:

@@ -22,7 +22,9 @@ def undone_by(git: Git, revert: Commit) -> list[str]:
     """The commits that `revert` undoes: for a merge, those that it brought in."""
     listing = ("rev-list", "--no-merges", "--ignore-missing", f"--max-count={_MAX_TARGETS}")
     named = filter(None, map(git.commit, messages.reverted_shas(revert)[:_MAX_TARGETS]))
-    found = [sha for name in named for sha in git.text(*listing, name, f"^{name}^1", "--").split()]
+    # A clone may hold the named commit without its being in this history, after a rebase.
+    ours = (name for name in named if not git.text("rev-list", "-1", name, f"^{revert.sha}", "--"))
+    found = [sha for name in ours for sha in git.text(*listing, name, f"^{name}^1", "--").split()]
     subject = messages.reverted_subject(revert)
     if found or not subject or not revert.parents:
         return found

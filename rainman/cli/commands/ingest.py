@@ -1,8 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING
 
 import click
 
@@ -10,11 +9,15 @@ from rainman.cli import options, output
 from rainman.cli.progress import progress
 from rainman_core.describe import one_line
 from rainman_core.engine import Engine
+from rainman_ingest.repository.refresh import ingest
+from rainman_ingest.repository.run import Progress, Report
 
-if TYPE_CHECKING:
-    from rainman_ingest.repository.run import Progress, Report
-
-_NAMES = {"git": "git history", "files": "file structure", "docs": "documentation"}
+_NAMES = {
+    "git": "git history",
+    "files": "file structure",
+    "docs": "documentation",
+    "transcripts": "past sessions",
+}
 
 
 @click.command("ingest")
@@ -37,51 +40,82 @@ _NAMES = {"git": "git history", "files": "file structure", "docs": "documentatio
     help="Read files at most N folders down (default 4).",
 )
 @click.option("--watch", is_flag=True, help="Keep files and docs current until Ctrl-C.")
-def command(limit: int, depth: int, watch: bool, **chosen: bool) -> None:
-    """Learn from the repository's history, source files and docs.
+@click.option("--transcripts", is_flag=True, help="Past Claude Code sessions, or those in PATHS.")
+@click.option("--undo", is_flag=True, help="With --transcripts: remove what that added.")
+@click.argument("paths", nargs=-1, type=click.Path())
+def command(
+    limit: int, depth: int, watch: bool, undo: bool, paths: tuple[str, ...], **chosen: bool
+) -> None:
+    """Learn from history, source files and docs.
 
-    With no source named, it reads all three. A second run reads only what has changed, also after
-    Ctrl-C. Nothing is written to the work tree.
+    With no source named, it reads --git, --files and --docs; past sessions are read only when
+    asked for. A second run reads only what has changed, also after Ctrl-C.
 
     \b
     Example:
       rainman ingest --git --limit 0
     """
+    sources = [source for source in _NAMES if chosen[source]] or ["git", "files", "docs"]
+    if paths and "transcripts" not in sources:
+        raise click.UsageError("Only --transcripts takes paths.")
+    if undo and (sources != ["transcripts"] or paths or watch):
+        raise click.UsageError("--undo goes with --transcripts and nothing else.")
     engine = options.open_engine()
-    sources = [source for source in _NAMES if chosen[source]] or list(_NAMES)
     if "git" in sources and not engine.project.common_dir:
         output.tell(f"{engine.project.root} is not in a git repository, so it has no history")
-    if watch:
-        _watch(engine, sources, limit, depth)
+    if undo:
+        from rainman_ingest.past_sessions import undo_past_sessions
+
+        output.say(f"Removed {undo_past_sessions(engine)} memories that came from past sessions")
     else:
-        _ingest(engine, sources, limit, depth)
+        (_watch if watch else _ingest)(engine, sources, limit, depth, paths)
 
 
-def _ingest(engine: Engine, sources: list[str], limit: int, depth: int) -> None:
-    from rainman_ingest.repository.refresh import ingest
-
+def _ingest(
+    engine: Engine, sources: list[str], limit: int, depth: int, paths: Sequence[str]
+) -> None:
     total = 0
     for source in sources:
         with _progress_bar(f"Reading {_NAMES[source]}") as advance:
-            report = ingest(engine, source, limit=limit, depth=depth, progress=advance)
-        output.say(f"Ingested {report.written} memories from {_NAMES[source]}")
-        for line in (_changes(report), _skips(report)):
-            if line:
-                output.say(output.dim(f"  {line}"))
-        total += report.written
+            if source == "transcripts":
+                count, details = _read_sessions(engine, paths, advance)
+            else:
+                report = ingest(engine, source, limit=limit, depth=depth, progress=advance)
+                count, details = report.written, [_changes(report), _skips(report)]
+        output.say(f"Ingested {count} memories from {_NAMES[source]}")
+        for line in filter(None, details):
+            output.say(f"  {line}")
+        total += count
     output.say(f"\nTotal: {total} memories added")
 
 
-def _watch(engine: Engine, sources: list[str], limit: int, depth: int) -> None:
-    from rainman_ingest.repository.refresh import ingest
+def _read_sessions(
+    engine: Engine, paths: Sequence[str], advance: Progress
+) -> tuple[int, list[str]]:
+    from rainman_ingest.past_sessions import learn_past_sessions
+
+    found = learn_past_sessions(engine, paths, advance)
+    count = found.lessons + found.episodes
+    return count, [
+        f"sessions: {found.sessions}, memory files: {found.memory_files}; "
+        f"lessons: {found.lessons}, episodes: {found.episodes}",
+        *(f"rule {rule.id}: {one_line(rule.content, 160)}" for rule in found.rules),
+        *(f"skipped: {line}" for line in found.skipped),
+        "to undo: rainman ingest --transcripts --undo" if count else "",
+    ]
+
+
+def _watch(
+    engine: Engine, sources: list[str], limit: int, depth: int, paths: Sequence[str]
+) -> None:
     from rainman_ingest.repository.watch import changes
 
-    watched = [source for source in sources if source != "git"]
+    watched = [source for source in sources if source in ("files", "docs")]
     if not watched:
         raise click.UsageError("--watch follows files and docs; for commits, set up the git hook.")
     bursts = changes(engine.project.root)
     next(bursts)  # the watch comes first, so that no change falls between it and the ingest
-    _ingest(engine, sources, limit, depth)
+    _ingest(engine, sources, limit, depth, paths)
     output.tell(f"watching {engine.project.root}; Ctrl-C stops")
     with suppress(KeyboardInterrupt):
         for _ in bursts:
@@ -97,7 +131,8 @@ def _watch(engine: Engine, sources: list[str], limit: int, depth: int) -> None:
 def _progress_bar(label: str) -> Iterator[Progress]:
     """The bar appears with the first step, when the total is known."""
     with ExitStack() as stack:
-        steps, shown = [], 0
+        steps: list[Callable[[], None]] = []
+        shown = 0
 
         def advance(done: int, total: int) -> None:
             nonlocal shown
