@@ -18,7 +18,8 @@ SOURCE = "claude-memory"
 LARGEST_FILE = 2**20
 
 _FEWEST_WORDS = 3
-_CATEGORIES = {"feedback": "convention", "user": "convention"}
+# The agent wrote these notes, so even one about a preference is no rule of the user's.
+_CATEGORIES = {"feedback": "pattern", "user": "pattern"}
 _POINTER = re.compile(
     r"\s{0,8}[-*] (?:\[[^\]]{1,200}\]\([^)]{1,200}\.md\)|`?[\w./-]{1,200}\.md`? [-—:])"
 )

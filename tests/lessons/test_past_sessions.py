@@ -106,7 +106,7 @@ def test_claude_codes_memory_files_become_notes_that_follow_the_file(sessions, e
     learn_past_sessions(engine)
     (note,) = sessions.stored()
     assert note.content == "How releases ship\n\nTag first, then deploy."
-    assert (note.trust, note.form, note.category) == ("agent", "", "convention")
+    assert (note.trust, note.form, note.category) == ("agent", "", "pattern")
     (memory / "deploys.md").write_text(NOTE.replace("Tag first", "Sign the tag"))
     learn_past_sessions(engine)
     assert contents(sessions) == ["How releases ship\n\nSign the tag, then deploy."]
