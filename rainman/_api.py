@@ -10,6 +10,7 @@ from rainman_core.errors import InvalidInput, RainmanError
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
 from rainman_core.search.hit import Hit
+from rainman_ingest.peer.pickup import pick_up
 
 __all__ = ["Hit", "Memory", "Rainman", "RainmanError"]
 
@@ -25,6 +26,7 @@ class Rainman:
         if not os.path.isdir(folder):
             raise InvalidInput(f"{folder} is not a folder")
         self._engine = Engine(folder)
+        pick_up(self._engine)
 
     def add(
         self,

@@ -12,6 +12,7 @@ from rainman_core import files
 from rainman_core.dirs import Dirs
 from rainman_core.errors import StoreError
 from rainman_core.filters import ACTIVE, Filter
+from rainman_core.peer import places
 from rainman_core.project import Project
 from rainman_core.settings import Settings
 from rainman_core.store.layers import Store
@@ -60,9 +61,10 @@ class Engine:
         shared = os.path.join(self.project.shared_dir, "config.json")
         if not (os.path.islink(shared) or os.path.islink(self.project.shared_dir)):
             paths["repository"] = shared
-        stamps = [files.stamp(path) for path in paths.values()]
+        inherited = places.settings_files(self.project)
+        stamps = [files.stamp(path) for path in (*paths.values(), *inherited)]
         if self._settings is None or self._settings[0] != stamps:
-            self._settings = stamps, Settings(paths)
+            self._settings = stamps, Settings(paths, inherited)
         return self._settings[1]
 
     @property
@@ -121,11 +123,14 @@ class Engine:
         now = self.now() if as_of is None else as_of
         if as_of is not None:
             where = where.but(before=min(as_of, where.before or as_of))
+        policy = self.settings.policy
+        where = policy.narrow(where, now)
         hits = self.store.reading(
             lambda: recall(
                 self, query, limit, where, now=now, files=files, keys=keys, forgiving=forgiving
             )
         )
+        hits = [hit for hit in hits if policy.may_serve(hit.memory, now)]
         if track:
             self._log_use([hit.memory for hit in hits], now)
         return hits
@@ -134,7 +139,9 @@ class Engine:
         """The strongest memories, with no query. This is not a use of them."""
         from rainman_core.search.context import context
 
-        return self.store.reading(lambda: context(self, limit, where))
+        policy, now = self.settings.policy, self.now()
+        hits = self.store.reading(lambda: context(self, limit, policy.narrow(where, now)))
+        return [hit for hit in hits if policy.may_serve(hit.memory, now)]
 
     def record_use(self, ids: Iterable[str], at: float | None = None) -> None:
         """Count a use. The same `at` counts once, so an event's own time makes replays harmless."""

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from rainman_core import files
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
+from rainman_core.peer import places
 from rainman_core.store.index import VERSION as INDEX_VERSION
 from rainman_core.store.journal_layer import JournalLayer
 from rainman_core.store.lock import locked
@@ -83,6 +84,8 @@ def forget(engine: Engine, memory_id: str) -> Forgotten:
     beyond = ["Claude Code's own transcripts, and any export or backup"]
     if memory.layer == "project":
         beyond.append("git history and other checkouts: commit the file's deletion")
+    if memory.origin.startswith(places.ORIGIN):
+        beyond.append("rainman-memory's own store in .rainman/, which is never changed")
     beyond += [f"the shared memory {other}, which quotes it" for other in quoted_in_repository]
     return Forgotten(memory, beyond)
 

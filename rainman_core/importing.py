@@ -31,6 +31,7 @@ def import_records(
     layer: str | None = None,
     mine: bool = False,
     on_record: Callable[[], object] | None = None,
+    adapt: Callable[[Memory, object], object] | None = None,
 ) -> ImportReport:
     """Keeps ids and merges nothing. A bad record is reported by line, and the rest still arrive."""
 
@@ -44,6 +45,8 @@ def import_records(
                 if isinstance(raw, InvalidInput):
                     raise raw
                 memory = _arrived(parse_record(raw), raw, layer, mine)
+                if adapt:
+                    adapt(memory, raw)
                 if memory.id in seen:
                     raise InvalidInput(f"the id is already used on line {seen[memory.id]}")
                 seen[memory.id] = line

@@ -57,10 +57,11 @@ def linked_to(engine: Engine, reference: str, limit: int) -> list[Memory]:
     reference = reference.strip().encode("utf-8", "replace").decode()
     if not reference:
         return []
+    allowed = engine.settings.policy.narrow(ACTIVE, engine.now())
     memory = engine.find(reference)
     if memory:
-        found = engine.store.find_many(memory.links, ACTIVE)
-        found.update((other.id, other) for other in engine.select(Filter(links_to=memory.id)))
+        found = engine.store.find_many(memory.links, allowed)
+        found.update((other.id, other) for other in engine.select(allowed.but(links_to=memory.id)))
         return list(found.values())[:limit]
     wanted = reference.casefold()
     spellings = {wanted, wanted.replace("\\", "/").removeprefix("./")}
@@ -70,4 +71,4 @@ def linked_to(engine: Engine, reference: str, limit: int) -> list[Memory]:
         text = "\n".join([*candidate.file_refs, *candidate.tags, candidate.content]).casefold()
         return any(spelling in text for spelling in spellings)
 
-    return list(islice(filter(mentions, engine.select()), limit))
+    return list(islice(filter(mentions, engine.select(allowed)), limit))

@@ -16,17 +16,17 @@ class Project:
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         start = os.path.realpath(folder)
-        self.root = start
+        self.root = self.start = start
         self.git_dir: str | None = None
         self.common_dir: str | None = None
-        for candidate in _upwards(start):
+        for candidate in upwards(start):
             git_dir = _git_dir(candidate)
             if git_dir:
                 common = first_line(os.path.join(git_dir, "commondir"))
                 self.root, self.git_dir = candidate, git_dir
                 self.common_dir = os.path.realpath(os.path.join(git_dir, common))
                 return
-        for candidate in _upwards(start):
+        for candidate in upwards(start):
             if os.path.isdir(os.path.join(candidate, SHARED_FOLDER)):
                 self.root = candidate
                 return
@@ -76,7 +76,7 @@ def _normalise_url(url: str, root: str) -> str:
     return address.replace(":", "/").rstrip("/").removesuffix(".git").lower()
 
 
-def _upwards(start: str) -> Iterator[str]:
+def upwards(start: str) -> Iterator[str]:
     """`start` and its parents short of the home folder, whose dotfiles are no one's project."""
     home = os.path.realpath(os.path.expanduser("~"))
     folder = start

@@ -11,10 +11,11 @@ import os
 
 from rainman_core import files
 from rainman_core.errors import SettingsError
+from rainman_core.peer.policy import OWN_KEYS, Policy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
     from typing import Any
 
 MAX_FILE_BYTES = 1 << 20
@@ -63,19 +64,36 @@ SETTINGS = {
 
 
 class Settings:
-    """The values in force, read from `paths`: scope name to file, weakest first."""
+    """The values in force, read from `paths`: scope name to file, weakest first.
 
-    def __init__(self, paths: Mapping[str, str]) -> None:
+    `inherited` are rainman-memory's files, whose safety settings are laid on top.
+    """
+
+    def __init__(self, paths: Mapping[str, str], inherited: Sequence[str]) -> None:
         self.paths = dict(paths)
         self.sources = dict.fromkeys(SETTINGS, "default")
         self.unknown: list[str] = []
         self._values = {name: setting.default for name, setting in SETTINGS.items()}
         for scope, path in paths.items():
             for name, value in read_file(path).items():
-                self._apply(scope, name, value, path)
+                if not (scope == "repository" and (name in OWN_KEYS or value is None)):
+                    self._apply(scope, name, value, path)
+        self.policy = Policy(inherited, read_file)
+        self._inherit(self.policy)
 
     def __getitem__(self, name: str) -> Any:
         return self._values[name]
+
+    def _inherit(self, policy: Policy) -> None:
+        stricter: dict[str, Any] = {
+            name: list(dict.fromkeys([*self[name], *items])) for name, items in policy.lists.items()
+        }
+        if policy.is_on("disable_auto_learn"):
+            stricter["learn"] = False
+        for name, value in stricter.items():
+            if value != self[name]:
+                self._values[name], self.sources[name] = value, "rainman-memory"
+        self.unknown += policy.problems
 
     def _apply(self, scope: str, name: str, value: Any, path: str) -> None:
         setting = SETTINGS.get(name)

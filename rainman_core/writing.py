@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 # Hears the gate's word on each memory: its notices, or why it was refused.
 Verdicts = Callable[[list[str] | InvalidInput], None]
 # Earned after a memory was first stored, so that writing it again from its source keeps them.
-_EARNED = ("uses", "recall_count", "helped", "misled", "pinned", "history")
+_EARNED = ("uses", "recall_count", "helped", "misled", "pinned")
 
 
 class Saved(NamedTuple):
@@ -36,6 +36,9 @@ class Saved(NamedTuple):
 def add(engine: Engine, memory: Memory) -> Saved:
     memory.author = memory.author or default_author()
     notices = Gate(engine).admit(memory)
+    if memory.layer == "global" and engine.settings.policy.hides_global:
+        memory.layer = "local"
+        notices.append("disable_global_layer is set, so this went to the local layer")
     staleness.record(memory, engine.project)
     known = set(engine.store.problems())
     saved = engine.writer.holding(memory.layer, partial(_store, engine, memory, explicit=True))
@@ -84,6 +87,7 @@ def put(
                 for field in _EARNED:
                     setattr(memory, field, getattr(old, field) or getattr(memory, field))
                 memory.links = old.links | memory.links
+                memory.history = max(old.history, memory.history, key=len)
             if not old or _apart_from_time(old) != _apart_from_time(memory):
                 changed.append(memory)
         if changed:

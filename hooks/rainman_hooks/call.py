@@ -29,8 +29,9 @@ _SHOW_NOTICES = ("SessionStart", "UserPromptSubmit", "PostToolUse")
 
 
 class Call:
-    def __init__(self, engine: Engine, payload: dict[str, Any]) -> None:
+    def __init__(self, engine: Engine, payload: dict[str, Any], *, plain: bool = False) -> None:
         self.engine = engine
+        self.plain = plain
         self.payload = payload
         self.settings = engine.settings
         self.event = self.text("hook_event_name")
@@ -71,6 +72,7 @@ class Call:
             memory
             for memory in {memory.id: memory for memory in candidates}.values()
             if memory.id not in pushed
+            and self.settings.policy.may_push(memory, self.engine.now())
             and not (own in memory.keys and memory.timestamp >= since)
             and (memory.form == "rule" or staleness.check(memory, self.engine.project).pushable)
         ]
@@ -105,13 +107,14 @@ class Call:
             from rainman_hooks.spawn import start_worker
 
             start_worker(self)
+        if self.plain and self._context:
+            return f"[Rainman]\n{self._context}"  # notices wait for a hook that answers in JSON
         reply: dict[str, Any] = {}
         if self._context:
             output = {"hookEventName": self.event, "additionalContext": self._context}
             reply["hookSpecificOutput"] = output
-        waiting = (
-            notices.take(self.engine) if self.event in _SHOW_NOTICES and not self.agent else []
-        )
+        shows_notices = self.event in _SHOW_NOTICES and not (self.agent or self.plain)
+        waiting = notices.take(self.engine) if shows_notices else []
         if waiting:
             reply["systemMessage"] = "\n".join(waiting)
         return json.dumps(reply) if reply else self._plain_text

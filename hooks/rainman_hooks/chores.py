@@ -8,6 +8,7 @@ from collections.abc import Callable
 from rainman_core import files, notices
 from rainman_core.engine import Engine
 from rainman_core.memory import derive_id
+from rainman_ingest.peer.pickup import pick_up_with_notice
 
 _KEEP_ACTIVITY_DAYS = 90
 _INGESTING = (
@@ -37,6 +38,7 @@ def read_repository(engine: Engine) -> None:
 
 
 AT_SESSION_START: list[Callable[[Engine], object]] = [
+    pick_up_with_notice,
     report_problems,
     drop_old_activity,
     read_repository,  # from here on the process has a low priority

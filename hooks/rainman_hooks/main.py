@@ -24,13 +24,15 @@ _MODULES = {
     "PostToolUseFailure": "tool_use",
     "SubagentStart": "subagent_start",
     "PreCompact": "pre_compact",
+    "PostCompact": "post_compact",
     "Stop": "stop",
     "SubagentStop": "stop",
     "SessionEnd": "stop",
 }
 
 
-def main(default_event: str = "") -> NoReturn:
+def main(default_event: str = "", *, plain: bool = False) -> NoReturn:
+    """With `plain` the reply is text, as from rainman-memory's hooks, and not JSON."""
     where = ["hook"]
     try:
         # A thread, unlike a signal, also ends a wait inside SQLite, and works on Windows.
@@ -41,7 +43,7 @@ def main(default_event: str = "") -> NoReturn:
         event = payload["hook_event_name"] = payload.get("hook_event_name") or default_event
         if event in _MODULES:
             where[0] = event
-            reply = _answer(payload, raw)
+            reply = _answer(payload, raw, plain)
             if reply:
                 sys.stdout.buffer.write(reply.encode() + b"\n")
                 sys.stdout.flush()
@@ -51,7 +53,7 @@ def main(default_event: str = "") -> NoReturn:
         os._exit(0)  # the agent need not wait for the interpreter to tidy up
 
 
-def _answer(payload: dict[str, Any], raw: bytes) -> str:
+def _answer(payload: dict[str, Any], raw: bytes, plain: bool) -> str:
     from rainman_core.engine import Engine
     from rainman_hooks.twins import is_second_copy
 
@@ -59,16 +61,16 @@ def _answer(payload: dict[str, Any], raw: bytes) -> str:
     engine = Engine(folder, patient=False)
     if is_second_copy(raw, engine.dirs.cache):
         return ""
-    return handle(engine, payload)
+    return handle(engine, payload, plain=plain)
 
 
-def handle(engine: Engine, payload: dict[str, Any]) -> str:
+def handle(engine: Engine, payload: dict[str, Any], *, plain: bool = False) -> str:
     """The reply to one event; empty if there is nothing to say."""
     from rainman_core.pause import is_paused
     from rainman_hooks import heartbeat
     from rainman_hooks.call import Call
 
-    call = Call(engine, payload)
+    call = Call(engine, payload, plain=plain)
     if not call.settings["enabled"]:
         return ""
     if is_paused(engine):

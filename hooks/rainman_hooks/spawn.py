@@ -31,7 +31,7 @@ def start_worker(call: Call) -> None:
     payload = call.payload
     if call.has_transcript():
         payload = {name: value for name, value in payload.items() if name not in _BULKY_FIELDS}
-    job = {"folder": call.engine.project.root, "jobs": call.jobs, "payload": payload}
+    job = {"folder": call.engine.project.start, "jobs": call.jobs, "payload": payload}
     if os.environ.get(FOREGROUND_VARIABLE):
         from rainman_hooks.worker import run
 

@@ -18,6 +18,7 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from rainman_core import faults
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput, RainmanError
+from rainman_ingest.peer.pickup import pick_up_with_notice
 from rainman_mcp import projects
 from rainman_mcp.tool import Call
 
@@ -57,6 +58,7 @@ def _run(folder: str | None, work: Callable[[Call], T], arguments: Mapping[str, 
     """An engine for each call: no two threads share one, and an idle server holds no file."""
     try:
         with closing(Engine(folder or os.sep)) as engine:
+            pick_up_with_notice(engine, project=folder is not None)
             return work(Call(engine, folder is not None, arguments))
     except RainmanError:
         raise

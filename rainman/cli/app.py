@@ -6,6 +6,7 @@ from importlib import import_module
 
 import click
 
+from rainman.cli.replaced import REPLACED, replaced_command
 from rainman_core import __version__
 
 # Each name is a module of rainman.cli.commands (with _ for -) that defines `command`.
@@ -25,7 +26,7 @@ class App(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx) and cmd_name not in ALIASES:
-            return None
+            return replaced_command(cmd_name) if cmd_name in REPLACED else None
         module = ALIASES.get(cmd_name, cmd_name).replace("-", "_")
         command: click.Command = import_module(f"rainman.cli.commands.{module}").command
         return command

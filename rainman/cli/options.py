@@ -11,11 +11,13 @@ from typing import Any, TypeVar
 
 import click
 
+from rainman.cli.output import tell
 from rainman_core import files
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
 from rainman_core.filters import Filter
 from rainman_core.memory import CATEGORIES, KINDS, LAYERS
+from rainman_ingest.peer.pickup import pick_up
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -29,6 +31,8 @@ def open_engine() -> Engine:
         raise InvalidInput(f"RAINMAN_PROJECT names {folder}, which is not a folder")
     engine = Engine(folder)
     click.get_current_context().call_on_close(engine.close)
+    for line in pick_up(engine):
+        tell(line)
     return engine
 
 

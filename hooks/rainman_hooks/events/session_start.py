@@ -8,6 +8,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_hooks.call import Call
 
+# Someone coming from rainman-memory has their memories in the first brief, if there is time.
+_PICK_UP_BYTES = 100_000
+
 
 def handle(call: Call) -> None:
     source = call.text("source")
@@ -23,7 +26,9 @@ def handle(call: Call) -> None:
     call.record("window")
     if call.may_push("startup"):
         from rainman_hooks.startup import give_startup_brief
+        from rainman_ingest.peer.pickup import pick_up_with_notice
 
+        pick_up_with_notice(call.engine, first_within=_PICK_UP_BYTES)
         call.engine.store.reading(lambda: give_startup_brief(call))
 
 

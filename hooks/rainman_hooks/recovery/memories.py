@@ -27,6 +27,7 @@ def remembered(engine: Engine, topic: str, already_said: list[str]) -> list[Sect
     lessons = Filter(kinds=["lesson"], trusts=["user", "agent", "observed"])
     hits = engine.recall(topic, _MOST_LESSONS, lessons, track=False, forgiving=False)
     notes = [hit.memory for hit in hits if hit.memory.form not in ("rule", "thread")]
+    notes = [note for note in notes if engine.settings.policy.may_push(note, engine.now())]
     return [
         Section("The user's standing rules:", "rule", 500, rule_lines, unread=unread_rules(engine)),
         Section(

@@ -10,6 +10,7 @@ from rainman.cli.progress import progress
 from rainman_core.errors import InvalidInput
 from rainman_core.importing import import_records
 from rainman_core.memory import LAYERS
+from rainman_ingest.peer.records import Translator
 
 _REFUSALS_SHOWN = 10
 
@@ -35,7 +36,8 @@ def command(file: IO[bytes], layer: str | None, mine: bool, style: str) -> None:
         )
     engine = options.open_engine()
     with progress("Importing") as step:
-        report = import_records(engine, file, layer=layer, mine=mine, on_record=step)
+        adapt = Translator(own=mine).adapt
+        report = import_records(engine, file, layer=layer, mine=mine, on_record=step, adapt=adapt)
     if style == "json":
         output.print_json(vars(report))
     else:

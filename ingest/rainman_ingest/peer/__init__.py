@@ -1,0 +1,1 @@
+"""Picking up the memories that rainman-memory has stored."""

@@ -1,0 +1,23 @@
+"""rainman-memory's commands that have no counterpart. Each says what to use instead."""
+
+from __future__ import annotations
+
+import click
+
+REPLACED = {
+    "policy": "`rainman config list` replaces `policy`, and rainman-memory's safety settings"
+    " stay in force.",
+    "audit": "`rainman log` replaces `audit`; there is no hash chain to verify.",
+    "migrate": "Nothing needs `migrate`: JSON and SQLite stores are picked up on first use, and"
+    " the index is automatic.",
+}
+
+
+def replaced_command(name: str) -> click.Command:
+    def explain() -> None:
+        click.echo(REPLACED[name])
+        # A script that trusts `audit verify` must not take this for a verified chain.
+        click.get_current_context().exit(1 if name == "audit" else 0)
+
+    anything = {"ignore_unknown_options": True, "allow_extra_args": True}
+    return click.Command(name, anything, explain, help=REPLACED[name], hidden=True)

@@ -1,0 +1,6 @@
+"""The PostCompact hook under the name that rainman-memory wrote into its users' settings."""
+
+from rainman_hooks.main import main
+
+if __name__ == "__main__":
+    main("PostCompact", plain=True)
