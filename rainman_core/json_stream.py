@@ -70,7 +70,8 @@ class _Window:
             gap = _BETWEEN_RECORDS.match(self.text, self.position)
             if gap and gap[0]:
                 before = gap[0].rpartition("\n")[2]
-                self._indent = before if before.isspace() else ""
+                if self.text.startswith("{", gap.end()):  # and not a stray line, as a merge leaves
+                    self._indent = before if before.isspace() else ""
                 self.advance(gap.end())
             if self.unread() or not self.read_more():
                 return bool(self.unread())

@@ -57,12 +57,12 @@ class Translator:
 
 
 def _make_card(memory: Memory) -> None:
-    """Both halves of a pair answer to the error, so that it brings up the fix when it returns."""
+    """A solved pair answers to its error, which brings up the fix when it returns."""
     experience = memory.metadata.get("experience")
     if not isinstance(experience, dict):
         return
     # The problem is the command, a dash, and the start of its output.
     output = str(experience.get("problem"))[:5_000].split(" — ", 1)[-1]
     memory.form = "card"
-    memory.keys = [line.key for line in find_errors(output)]
+    memory.keys = [line.key for line in find_errors(output)] if experience.get("fix") else []
     memory.provisional = experience.get("outcome") != "resolved"

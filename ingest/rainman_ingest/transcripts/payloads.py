@@ -38,7 +38,7 @@ def payload_events(payload: dict[str, Any], time: float, branch: str = "") -> li
 
 
 def _tool_event(payload: dict[str, Any], at: Event, failed: bool) -> Event:
-    response = payload.get("tool_response")
+    response = payload.get("tool_response", payload.get("tool_output"))
     details = as_dict(response) | ({"interrupted": True} if payload.get("is_interrupt") else {})
     streams = [as_text(details.get(name)) for name in ("stdout", "stderr")]
     texts = [
