@@ -2,10 +2,34 @@ from __future__ import annotations
 
 import click
 
+from rainman.cli import output
+
+_DEFAULT_PORT = 7246
+
 
 @click.command("serve")
-def command() -> None:
-    """Run the MCP server on standard input and output."""
-    from rainman_mcp.server import serve
+@click.option("--http", "over_http", is_flag=True, help="Streamable HTTP on 127.0.0.1 instead.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65_535),
+    metavar="N",
+    help=f"With --http (default {_DEFAULT_PORT}; 0 takes a free one).",
+)
+def command(over_http: bool, port: int | None) -> None:
+    """Run the MCP server on standard input and output.
 
-    serve()
+    \b
+    Examples:
+      RAINMAN_PROJECT=~/work/shop rainman serve
+      rainman serve --http
+    """
+    if port is not None and not over_http:
+        raise click.UsageError("--port needs --http.")
+    if over_http:
+        from rainman_mcp import http
+
+        http.serve(_DEFAULT_PORT if port is None else port, output.tell)
+    else:
+        from rainman_mcp import server
+
+        server.serve()
