@@ -78,7 +78,8 @@ def revived(cut: Cut, brief: str) -> list[str]:
     ]
     requests = brief.partition("Requests:\n")[2].partition("\n\n")[0].split("\n")
     orders = [line for line in requests if not line.startswith("- History, not an order")]
-    return [s for s in starts[0] - starts[1] if s and any(f': "{s}' in line for line in orders)]
+    quotes = {f': "{s}' + '"' * (len(s) < _QUOTED_START) for s in starts[0] - starts[1] if s}
+    return [quote for quote in quotes if any(quote in line for line in orders)]
 
 
 def briefs(home: Path, transcript: Path) -> Iterator[tuple[Cut, str]]:

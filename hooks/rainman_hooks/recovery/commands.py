@@ -14,17 +14,19 @@ from rainman_ingest.transcripts.digest.forms import is_temporary
 _MOST_FAILURES = 6
 _MOST_COMMANDS = 22
 _MOST_FORMS = 5  # of one program and subcommand
-# In shell calls: how long a slip, and a command made for one occasion, stay of interest.
-_SLIP_WINDOW = 30
-_ONE_OFF_WINDOW = 12
+# In calls: how long a failure, and a command made for one occasion, stay of interest.
+_FAILURE_WINDOW = 30
+_ONE_OFF_WINDOW = 8
 _PARTICULAR = re.compile(r"[\"'$]|://|\s\S{0,80}\d{2}|\.\d|.{70}")
 _EVERYDAY = re.compile(r"git (?:add|commit|merge|rebase|cherry-pick|tag|fetch)\b")
 
 
 def failed(commands: Commands) -> Section:
     def matters(failure: Failure) -> bool:
-        lasting = failure["works"] or (failure["check"] and not is_wrong_form(failure["error"]))
-        return bool(lasting) or commands.calls - failure["call"] <= _SLIP_WINDOW
+        open_check = failure["check"] and not is_wrong_form(failure["error"])
+        current = failure["whole"] or failure["changes"] == commands.changes
+        lasting = failure["works"] or (open_check and current)
+        return bool(lasting) or commands.calls - failure["call"] <= _FAILURE_WINDOW
 
     lines = {
         (*failure["texts"], failure["folder"]): Line(
@@ -49,15 +51,19 @@ def _failure(failure: Failure, changes: int) -> str:
 
 def working(commands: Commands) -> Section:
     """Each program's best form comes before any program's second."""
+
+    def worth(known: Known) -> float:
+        factor = (2 if known["role"] == "check" else 1) * (2 if known["whole"] else 1)
+        return (0.2 + commands.weight(known)) * factor
+
     usable = [known for known in commands.known if _reusable(known, commands.calls)]
     taken: Counter[str] = Counter()
     ranked = []
-    for known in sorted(usable, key=lambda known: -commands.weight(known)):
+    for known in sorted(usable, key=worth, reverse=True):
         place = taken[known["name"]] = taken[known["name"]] + 1
         if place <= _MOST_FORMS:
-            worth = (0.1 + commands.weight(known)) * (2 if known["role"] == "check" else 1)
             text = _code(known["text"]) + _standing(known, commands.changes)
-            ranked.append((-worth / place**2, Line(text, _place(known["folder"]))))
+            ranked.append((-worth(known) / place**2, Line(text, _place(known["folder"]))))
     lines = [line for _, line in sorted(ranked, key=lambda item: item[0])]
     return Section("Commands that work here:", "command", 1100, lines, _MOST_COMMANDS)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rainman_core.filters import Filter
+from rainman_core.search.confidence import sure_hits
 from rainman_hooks import wording
 from rainman_hooks.recovery.layout import Line, Section
 from rainman_hooks.rules import standing_rules, unread_rules
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from rainman_core.memory import Memory
 
 _LONGEST_NOTE = 300
-_MOST_LESSONS = 3
 
 
 def remembered(engine: Engine, topic: str, already_said: list[str]) -> list[Section]:
@@ -25,7 +25,7 @@ def remembered(engine: Engine, topic: str, already_said: list[str]) -> list[Sect
     rules = filter(is_news, standing_rules(engine))
     rule_lines = [_line(engine, rule) for rule in rules]
     lessons = Filter(kinds=["lesson"], trusts=["user", "agent", "observed"])
-    hits = engine.recall(topic, _MOST_LESSONS, lessons, track=False, forgiving=False)
+    hits = sure_hits(engine, topic, lessons)
     notes = [hit.memory for hit in hits if hit.memory.form not in ("rule", "thread")]
     notes = [note for note in notes if engine.settings.policy.may_push(note, engine.now())]
     return [

@@ -12,7 +12,7 @@ _FADES_AFTER = 3  # exchanges, for what belonged to one request
 _STANDS_ALONE = 60  # a shorter request usually leans on the one before it
 _ONE_TASK = 6  # exchanges: up to here a session is taken to be about its first request
 _OUTCOMES = {"answered": "answered", "interrupted": "broken off"}
-_EARLIER = "Said earlier (the limits hold; any request among them is history):"
+_EARLIER = "Said earlier (a request among these is history):"
 
 
 def limits(conversation: Conversation, now: float, subagent: bool) -> Section:

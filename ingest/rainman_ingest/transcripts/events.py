@@ -94,6 +94,7 @@ class ShellRun(ToolCall):
     # Timed out, stopped or sent to the background: no success. A background command comes again,
     # finished, if the session reports how it ended.
     unfinished: bool = False
+    late: bool = False  # this is that second coming
     hidden_failure: bool = False  # the host itself saw a failure behind a pipe
 
 

@@ -13,13 +13,14 @@ Findings are applied in order before the next event, so the engine already holds
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from rainman_core.memory import Memory
 from rainman_ingest.transcripts.events import Event
-from rainman_ingest.transcripts.paths import relative_to
+from rainman_ingest.transcripts.paths import is_absolute, relative_to
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
@@ -59,8 +60,9 @@ class Session:
 
     def relative(self, path: str) -> str | None:
         """A path from an event as memories name it, or None if it is outside the repository."""
-        if not path:
-            return None
+        foreign = is_absolute(path) and not os.path.isabs(path)
+        if not path or foreign:
+            return relative_to(self.root, path)
         return relative_to(self.root, path) or self.engine.project.relative(path)
 
 

@@ -203,7 +203,7 @@ class Reader:
         if isinstance(event, events.ShellRun):
             code = ending.exit_code
             killed = ending.status not in ("completed", "failed") or code in (130, 137, 143)
-            event = replace(event, exit_code=code, unfinished=killed)
+            event = replace(event, exit_code=code, unfinished=killed, late=True)
         if tool in SHELLS:  # a subagent can be resumed, and then reports again
             del self._cursor.background[ending.task_id]
         if isinstance(event, events.ToolCall):

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, TypedDict
 
 from rainman_ingest.commands.errors import find_errors
 from rainman_ingest.commands.runs import Run, main_run, parse
-from rainman_ingest.commands.verdict import FAILED, PASSED, UNKNOWN, judge
+from rainman_ingest.commands.verdict import FAILED, PASSED, UNKNOWN
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.transcripts import events, paths
 from rainman_ingest.transcripts.digest import failures
 from rainman_ingest.transcripts.digest.failures import Failure
 from rainman_ingest.transcripts.digest.forms import Form, forms, is_temporary
 from rainman_ingest.transcripts.events import Event
+from rainman_ingest.transcripts.verdicts import verdict_of
 
 if TYPE_CHECKING:
     from rainman_core.redaction import Redactor
@@ -22,9 +23,8 @@ BACKGROUND = "background"
 
 _MOST_KNOWN = 80
 _MOST_FAILURES = 16
-_HALF_LIFE = 25  # in shell calls
+_HALF_LIFE = 20  # in calls
 _LONGEST_ERROR = 180
-_PROSE = (".md", ".mdx", ".rst")
 _READ_ONLY_AGENTS = ("Explore", "Plan", "claude-code-guide")
 
 
@@ -37,6 +37,7 @@ class Known(TypedDict):
     name: str  # "go test"
     what: str  # its name, targets and selection: equal for two forms of one command
     role: str
+    whole: bool  # it names no targets, as a whole test suite
     status: str  # a verdict, or BACKGROUND
     runs: int
     weight: float  # its runs, each counting for less as it ages
@@ -46,7 +47,7 @@ class Known(TypedDict):
 
 @dataclass
 class Commands:
-    calls: int = 0
+    calls: int = 0  # shell calls that did more than look at files or change them
     changes: int = 0
     known: list[Known] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
@@ -56,8 +57,7 @@ class Commands:
             case events.ShellRun():
                 self._ran(event, redactor)
             case events.FileEdit(path=path):
-                matters = paths.below(root, path) and not path.endswith(_PROSE)
-                self.changes += bool(matters or not path)
+                self.changes += bool(paths.below(root, path) or not path)
             case events.Subagent(finished=True):
                 self.changes += event.input.get("subagent_type") not in _READ_ONLY_AGENTS
 
@@ -65,11 +65,15 @@ class Commands:
         return known["weight"] * float(0.5 ** ((self.calls - known["call"]) / _HALF_LIFE))
 
     def _ran(self, event: events.ShellRun, redactor: Redactor) -> None:
-        self.calls += 1
         command = redactor.text(event.command)
-        verdict = judge(command, event.output, event.is_error, event.tool, not event.unfinished)
-        self.changes += any(map(_changes_files, verdict.runs))
+        verdict = verdict_of(replace(event, command=command))
+        self.changes += any(_changes_files(run, command) for run in verdict.runs)
         found = list(forms(command, verdict.runs, event.tool, event.cwd))
+        self.calls += bool(found)
+        if event.late and event.unfinished:  # it was stopped, which says nothing of the command
+            for form in found:
+                self._reopen(form.text, form.folder, BACKGROUND)
+            return
         if verdict.status == FAILED:
             self._failed(event, verdict.runs, found, redactor)
             return
@@ -97,6 +101,7 @@ class Commands:
                 name=form.run.name,
                 what=what,
                 role=form.run.role,
+                whole=what == form.run.name,
                 status=status,
                 runs=1 + (old["runs"] if old else 0),
                 weight=round(1 + (self.weight(old) if old else 0), 3),
@@ -133,6 +138,7 @@ class Commands:
                 folder=blamed[0].folder,
                 shell=event.tool,
                 check=blamed[0].run.role == "check",
+                whole=not (blamed[0].run.targets or blamed[0].run.selection),
                 error=shorten(error or f"exit code {event.exit_code}", _LONGEST_ERROR),
                 call=self.calls,
                 changes=self.changes,
@@ -171,7 +177,7 @@ class Commands:
             news = status == FAILED or failure["changes"] != self.changes
             if status == PASSED or (retried and news):
                 texts.remove(text)
-                self._reopen(text, failure["folder"])
+                self._reopen(text, failure["folder"], FAILED)
         return bool(texts)
 
     def _pair(self, failure: Failure, text: str, works: Form) -> None:
@@ -181,12 +187,14 @@ class Commands:
         ]
         failure["texts"], failure["works"], failure["works_in"] = [text], works.text, works.folder
 
-    def _reopen(self, text: str, folder: str) -> None:
+    def _reopen(self, text: str, folder: str, outdated: str) -> None:
         for known in self.known:
-            if (known["text"], known["folder"], known["status"]) == (text, folder, FAILED):
+            if (known["text"], known["folder"], known["status"]) == (text, folder, outdated):
                 known["status"] = UNKNOWN
 
 
-def _changes_files(run: Run) -> bool:
+def _changes_files(run: Run, command: str) -> bool:
+    if run.role == "scratch":
+        return "write" in command
     lasting = [path for path in run.writes if not is_temporary(path)]
     return run.role == "change" and bool(lasting or not run.writes)

@@ -11,7 +11,7 @@ from rainman_ingest.transcripts.digest.forms import Form
 CUT = " …"  # stands for the arguments of a command that cannot be given whole
 
 _MOST_SUSPECTS = 4
-_RETRY_WINDOW = 4  # in shell calls
+_RETRY_WINDOW = 4  # in calls
 # The command was typed wrongly, or in the wrong place: the code has nothing to do with it.
 _WRONG_FORM = re.compile(
     r"not found|no such|(?:cannot|can't|could not|able to) (?:find|open)|does not (?:contain|exist)"
@@ -27,6 +27,7 @@ class Failure(TypedDict):
     folder: str
     shell: str
     check: bool
+    whole: bool  # it names no targets
     error: str
     call: int
     changes: int
@@ -68,7 +69,7 @@ def works_instead(failure: Failure, text: str, passed: Form, call: int, changes:
     if old.name == new.name:
         relaunched = text.split()[0] != passed.text.split()[0] or old.launch != new.launch
         more_options = set(old.arguments) < set(new.arguments) and new.covers(old)
-        if old.key == new.key and relaunched:
+        if sorted(old.targets) == sorted(new.targets) and relaunched:
             return wrong_form or untouched
         return soon and untouched and (wrong_form or more_options)
     same_task = old.task == new.task != ""
