@@ -29,12 +29,14 @@ _SHOW_NOTICES = ("SessionStart", "UserPromptSubmit", "PostToolUse")
 
 
 class Call:
-    def __init__(self, engine: Engine, payload: dict[str, Any], *, plain: bool = False) -> None:
+    def __init__(self, engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) -> None:
         self.engine = engine
-        self.plain = plain
+        self.as_peer = as_peer
         self.payload = payload
         self.settings = engine.settings
         self.event = self.text("hook_event_name")
+        # rainman-memory's briefs are plain text. After a tool, only JSON reaches the model.
+        self.plain = as_peer and self.event != "PostToolUse"
         self.agent = self.text("agent_id")
         self.log = SessionLog(engine, self.text("session_id"))
         self.jobs: list[str] = []  # for the worker; see `worker.JOBS`

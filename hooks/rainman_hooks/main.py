@@ -31,8 +31,8 @@ _MODULES = {
 }
 
 
-def main(default_event: str = "", *, plain: bool = False) -> NoReturn:
-    """With `plain` the reply is text, as from rainman-memory's hooks, and not JSON."""
+def main(default_event: str = "", *, as_peer: bool = False) -> NoReturn:
+    """`as_peer`: it was started under the name of one of rainman-memory's hooks."""
     where = ["hook"]
     try:
         # A thread, unlike a signal, also ends a wait inside SQLite, and works on Windows.
@@ -43,7 +43,7 @@ def main(default_event: str = "", *, plain: bool = False) -> NoReturn:
         event = payload["hook_event_name"] = payload.get("hook_event_name") or default_event
         if event in _MODULES:
             where[0] = event
-            reply = _answer(payload, raw, plain)
+            reply = _answer(payload, raw, as_peer)
             if reply:
                 sys.stdout.buffer.write(reply.encode() + b"\n")
                 sys.stdout.flush()
@@ -53,7 +53,7 @@ def main(default_event: str = "", *, plain: bool = False) -> NoReturn:
         os._exit(0)  # the agent need not wait for the interpreter to tidy up
 
 
-def _answer(payload: dict[str, Any], raw: bytes, plain: bool) -> str:
+def _answer(payload: dict[str, Any], raw: bytes, as_peer: bool) -> str:
     from rainman_core.engine import Engine
     from rainman_hooks.twins import is_second_copy
 
@@ -61,16 +61,16 @@ def _answer(payload: dict[str, Any], raw: bytes, plain: bool) -> str:
     engine = Engine(folder, patient=False)
     if is_second_copy(raw, engine.dirs.cache):
         return ""
-    return handle(engine, payload, plain=plain)
+    return handle(engine, payload, as_peer=as_peer)
 
 
-def handle(engine: Engine, payload: dict[str, Any], *, plain: bool = False) -> str:
+def handle(engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) -> str:
     """The reply to one event; empty if there is nothing to say."""
     from rainman_core.pause import is_paused
     from rainman_hooks import heartbeat
     from rainman_hooks.call import Call
 
-    call = Call(engine, payload, plain=plain)
+    call = Call(engine, payload, as_peer=as_peer)
     if not call.settings["enabled"]:
         return ""
     if is_paused(engine):

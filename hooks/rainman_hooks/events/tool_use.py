@@ -33,13 +33,16 @@ def handle(call: Call) -> None:
 
 
 def _after_command(call: Call, command: str) -> None:
-    from rainman_ingest.commands.verdict import has_failed
+    from rainman_ingest.commands.verdict import has_failed, reports_failure
 
     if call.payload.get("is_interrupt"):
         return
     shell, output = call.text("tool_name"), _output(call)
     failing = call.log.path(".failing")
-    if has_failed(command, output, call.event == "PostToolUseFailure", shell):
+    # rainman-memory had no hook for failures, so its callers send those here, with no exit status.
+    if call.as_peer and reports_failure(command, output, shell):
+        call.payload["hook_event_name"] = "PostToolUseFailure"
+    if has_failed(command, output, call.text("hook_event_name") == "PostToolUseFailure", shell):
         call.learn()
         if call.may_push("error"):
             from rainman_hooks.error_push import known_fixes

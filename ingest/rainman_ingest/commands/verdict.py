@@ -86,6 +86,17 @@ def has_failed(command: str, output: str, is_error: bool = False, shell: str = "
     return _status(parse(command, shell), command, output, is_error) == FAILED
 
 
+def reports_failure(command: str, output: str, shell: str = "Bash") -> bool:
+    """For a caller that has no exit status to give: whether the output itself says so."""
+    if not any(sign in output for sign in _SIGNS):
+        return False
+    from rainman_ingest.commands.runs import parse
+
+    runs = parse(command, shell)
+    acting = [run for run in runs if run.role not in ("look", "change")]
+    return bool(acting) and _read_status(acting, runs, command, output) == FAILED
+
+
 def judge(
     command: str, output: str, is_error: bool = False, shell: str = "Bash", finished: bool = True
 ) -> Verdict:
