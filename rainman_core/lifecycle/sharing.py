@@ -1,0 +1,86 @@
+"""Moving a memory between layers. It passes the gate again, and its trust never rises."""
+
+from __future__ import annotations
+
+from copy import deepcopy
+from functools import partial
+
+from rainman_core import relatives
+from rainman_core.engine import Engine
+from rainman_core.errors import InvalidInput
+from rainman_core.gate import Gate
+from rainman_core.lifecycle import marks
+from rainman_core.lifecycle.authority import require_user
+from rainman_core.memory import LAYERS, Memory, derive_id
+from rainman_core.staleness import CITED
+from rainman_core.writing import Saved
+
+_PRIVATE_KEYS = (marks.PREFIX, "session:", "branch:")
+_PUBLIC_METADATA = ("card", "steps", "names", CITED)
+
+
+def share(engine: Engine, memory_id: str, layer: str = "project", *, by: str) -> Saved:
+    """Move a memory to `layer`. It is copied if it is the team's, or if it goes to "local".
+
+    The result is not `created` if that layer already held the same.
+    """
+    if layer not in LAYERS:
+        raise InvalidInput(f"unknown layer {layer[:40]!r}; use one of {', '.join(LAYERS)}")
+    original = engine.get(memory_id)
+    if original.layer == layer:
+        return Saved(original, False, [])
+    if original.state != "active" or original.workspace:
+        state = "a scratch note" if original.workspace else original.state
+        raise InvalidInput(f"{original.id} is {state}, and only current memories are shared")
+    if layer == "global" and (original.trust == "user" or original.pinned):
+        require_user(by, "make their own word hold everywhere", f"share --global {original.id}")
+    moves = original.layer != "project" and layer != "local"
+    memory = deepcopy(original)
+    memory.layer = layer
+    marks.remove(memory, marks.GLOBAL)
+    if not moves:
+        memory.id = derive_id(original.id, original.content, layer)
+        memory.pinned = False
+    notices = Gate(engine).admit(memory)
+
+    def transfer() -> Saved:
+        twin = engine.find(memory.id) if not moves else None
+        twin = twin or (None if layer == "local" else relatives.find_duplicate(engine, memory))
+        if twin is None:
+            engine.writer.holding(layer, partial(_write, engine, memory))
+        elif twin.state != "active":
+            raise InvalidInput(f"the {layer} layer holds it as {twin.id}, which is {twin.state}")
+        if moves:
+            leave = partial(_leave, engine, original, twin)
+            engine.writer.holding(original.layer, leave)
+        return Saved(twin or memory, twin is None, notices)
+
+    return engine.writer.holding("local", transfer)
+
+
+def _write(engine: Engine, memory: Memory) -> None:
+    if memory.layer == "project":
+        engine.store.project_layer().write_file(_for_the_team(memory))
+    engine.writer.save(memory.layer, [memory])
+
+
+def _leave(engine: Engine, original: Memory, twin: Memory | None) -> None:
+    def inherit(memory: Memory) -> None:
+        memory.pinned |= original.pinned
+        if original.trust == "user" and memory.content == original.content:
+            memory.trust = "user"  # these very words were already theirs
+
+    if twin and twin.id != original.id:
+        engine.update(twin.id, inherit)
+        engine.writer.drop(original.layer, [original.id], reason="merged", into=twin.id)
+    else:
+        engine.writer.drop(original.layer, [original.id])
+
+
+def _for_the_team(memory: Memory) -> Memory:
+    """Without its earlier texts, and what tells of this user's sessions. Those stay local."""
+    public = deepcopy(memory)
+    public.history, public.links = [], {}
+    public.keys = [key for key in memory.keys if not key.startswith(_PRIVATE_KEYS)]
+    public.metadata = {name: v for name, v in memory.metadata.items() if name in _PUBLIC_METADATA}
+    return public
