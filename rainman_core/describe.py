@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rainman_core import staleness
+from rainman_core.lifecycle import marks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,12 @@ def caveats(memory: Memory, project: Project) -> list[str]:
     found = [memory.state] if memory.state != "active" else []
     if memory.provisional:
         found.append(_PROVISIONAL.get(memory.form, "unconfirmed"))
-    if memory.misled:
+    elif memory.form == "runbook":
+        found.append("confirmed")
+    found += marks.doubts(memory) if memory.state == "active" else []
+    if marks.has(memory, marks.WRONG):
+        found.append("marked wrong")
+    elif memory.misled:
         found.append(f"did not help {'once' if memory.misled == 1 else f'{memory.misled} times'}")
     note = staleness.check(memory, project).note
     return [*found, note] if note else found

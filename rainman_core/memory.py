@@ -147,6 +147,9 @@ class Memory:
     def last_recalled(self) -> float | None:
         return max(self.uses, default=None)
 
+    def has_expired(self, now: float) -> bool:
+        return 0 < self.expires <= now
+
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> Memory:
         """Load a record that we wrote. Outside input goes through `records.parse_record`."""

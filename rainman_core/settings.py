@@ -56,6 +56,13 @@ SETTINGS = {
     "push.error": _switch("Give the earlier fix when an error returns."),
     "push.file": _switch("Give a file's warnings when it is touched."),
     "push.subagent": _switch("Give subagents the standing rules."),
+    "sleep.background": _switch("Run `consolidate` in the background, at most once a day."),
+    "sleep.fade": _switch("Archive memories that have long gone unused."),
+    "mcp.access": Setting(
+        "read-write",
+        "What agents may do over MCP.",
+        choices=("read-only", "read-write", "full"),
+    ),
     "scoring": Setting("actr", "How hits are scored.", choices=("actr", "classic")),
     "extra_redaction_patterns": Setting([], "More regular expressions to redact.", shared=True),
     "path_denylist": Setting([], "Never learn from paths that hold one of these.", shared=True),

@@ -13,6 +13,7 @@ from rainman_core import files, relatives, staleness
 from rainman_core.errors import InvalidInput
 from rainman_core.filters import EVERYTHING
 from rainman_core.gate import Gate
+from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory, derive_id
 from rainman_core.sameness import essence
 from rainman_core.store.journal_layer import BATCH
@@ -178,12 +179,16 @@ def _refresh(new: Memory, old: Memory) -> None:
     old.links = old.links | {to: kind for to, kind in new.links.items() if to != old.id}
     old.provisional = old.provisional and new.provisional
     old.form = old.form or new.form
-    old.expires = new.expires
+    old.expires = new.expires if new.trust == "user" or old.trust != "user" else old.expires
+    old.pinned |= new.pinned
     if new.category != "note" and old.category == "note":
         old.category, old.importance = new.category, new.importance
-    # Only the user can overrule a correction, or vouch for a text.
+    # Only the user can overrule a correction or a rejection, or vouch for a text.
+    if marks.has(old, marks.REJECTED) and (new.provisional or new.trust != "user"):
+        return
     if old.state == "archived" or new.trust == "user":
         old.state = "active"
+        marks.remove(old, marks.REJECTED)
     if new.trust == "user":
         old.trust = new.trust
 

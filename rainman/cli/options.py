@@ -16,7 +16,7 @@ from rainman_core import files
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
 from rainman_core.filters import Filter
-from rainman_core.memory import CATEGORIES, KINDS, LAYERS
+from rainman_core.memory import CATEGORIES, KINDS, LAYERS, Memory
 from rainman_ingest.peer.pickup import pick_up
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -34,6 +34,11 @@ def open_engine() -> Engine:
     for line in pick_up(engine):
         tell(line)
     return engine
+
+
+def named_memories(engine: Engine, ids: tuple[str, ...]) -> list[Memory]:
+    """All are looked up first, so that a mistyped id changes nothing."""
+    return list({memory.id: memory for memory in map(engine.get, ids)}.values())
 
 
 def text_argument(words: tuple[str, ...]) -> str:

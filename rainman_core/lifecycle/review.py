@@ -94,7 +94,9 @@ def find(engine: Engine, given: str) -> Item:
     found = [item for item in items if item.id.lower() == wanted]
     found = found or [item for item in items if starts(item.id)]
     found = found or [
-        item for item in items if any(each and starts(each.id) for each in (item.memory, item.other))
+        item
+        for item in items
+        if any(each and starts(each.id) for each in (item.memory, item.other))
     ]
     if not found:
         raise NotFound(f"nothing that awaits review has the id {given[:80]!r}")
@@ -138,9 +140,8 @@ def reject(engine: Engine, item: Item, *, by: str) -> None:
 
 
 def _confirm(now: float, memory: Memory) -> None:
-    if not memory.metadata.pop("quarantined", None):
-        memory.trust = "user"
-    memory.provisional, memory.state = False, "active"
+    memory.metadata.pop("quarantined", None)
+    memory.trust, memory.provisional, memory.state = "user", False, "active"
     add_use(memory, now)
     marks.remove(memory)
 

@@ -12,6 +12,7 @@ import os
 
 from rainman_core import files
 from rainman_core.errors import InvalidInput, StoreError
+from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory, derive_id
 from rainman_core.store.index import Index
 
@@ -147,6 +148,7 @@ class ProjectLayer:
         blank = Memory("", trust="team")
         for field in _PERSONAL:
             setattr(memory, field, getattr(blank, field))
+        memory.keys = [key for key in memory.keys if not key.startswith(marks.PREFIX)]
         memory.layer = "project"
         memory.timestamp = memory.timestamp or os.path.getmtime(path)
         self._admit(memory)
@@ -165,7 +167,9 @@ class ProjectLayer:
             _check_replaceable(path)
         record = {"version": VERSION} | memory.to_stored()
         record["links"] = {to: kind for to, kind in memory.links.items() if kind != "related"}
-        for field in ("layer", *_PERSONAL, *([] if record["links"] else ["links"])):
+        record["keys"] = [key for key in memory.keys if not key.startswith(marks.PREFIX)]
+        empty = [field for field in ("links", "keys") if not record[field]]
+        for field in ("layer", *_PERSONAL, *empty):
             record.pop(field, None)
         os.makedirs(self.folder, exist_ok=True)
         text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory
 from rainman_ingest.commands.errors import find_errors
 
@@ -43,6 +44,7 @@ class Translator:
             self._replaced[str(successor)].append(memory.id)
         elif memory.metadata.get("quarantined"):
             memory.state = "archived"
+            memory.keys.append(marks.AWAITS_REVIEW)
         memory.links |= dict.fromkeys(self._replaced.pop(memory.id, ()), "supersedes")
         revisions = memory.metadata.get("revisions")
         if isinstance(revisions, list):

@@ -22,7 +22,9 @@ def command(words: tuple[str, ...], named: str | None, remove: bool) -> None:
     Example:
       rainman link 7c1e supersedes 3fa9
     """
-    kinds = [word.lower() for word in words if word.lower() in LINK_TYPES] + ([named] if named else [])
+    kinds = [word.lower() for word in words if word.lower() in LINK_TYPES] + (
+        [named] if named else []
+    )
     ids = [word for word in words if word.lower() not in LINK_TYPES]
     if len(ids) != 2 or kinds[1:]:
         raise click.UsageError(f"give two ids, and at most one of {', '.join(LINK_TYPES)}.")
