@@ -25,14 +25,14 @@ _WORKS = re.compile(r"This works(?: in (.+?))?: (`.*)")
 _QUOTED_START = 60
 
 
-def offered(brief: str) -> Iterator[Command]:
+def offered(brief: str, cwd: str) -> Iterator[Command]:
     """What the brief's own text tells an agent to run. A form shown as broken does not count."""
-    folder = ""
+    folder = cwd
     for line in _command_sections(brief).split("\n"):
         if found := _FOLDER.match(line):
             folder = found[1]
         elif not line:
-            folder = ""
+            folder = cwd
         elif works := _WORKS.search(line):
             yield from _commands(works[2], works[1] or folder)
         elif line.startswith("- `"):
@@ -90,7 +90,7 @@ def briefs(home: Path, transcript: Path) -> Iterator[tuple[Cut, str]]:
     for cut in cuts(transcript):
         growing.write_bytes(data[: cut.offset])
         engine = Engine(project, clock=lambda now=cut.before[-1].time: now)  # type: ignore[misc]
-        yield cut, recovery_brief(engine, payload)
+        yield cut, recovery_brief(engine, payload | {"cwd": cut.cwd})
         learn_session(engine, growing)
         engine.close()
 
@@ -98,7 +98,7 @@ def briefs(home: Path, transcript: Path) -> Iterator[tuple[Cut, str]]:
 def score(cut: Cut, brief: str) -> Counter[str]:
     tally = Counter({"cuts": 1, "revived": len(revived(cut, brief))})
     lists = {
-        "brief": list(offered(brief)),
+        "brief": list(offered(brief, cut.cwd)),
         "recent, same size": list(most_recent(cut, len(_command_sections(brief)))),
         "recent, whole budget": list(most_recent(cut, BUDGET)),
     }
@@ -150,7 +150,10 @@ def main() -> None:
                 if options.show:
                     print(f"===== {session.transcript.stem} at byte {cut.offset}\n{brief}")
                     for needed in cut.needed():
-                        if not (needed.everyday or any(c.serves(needed) for c in offered(brief))):
+                        if not (
+                            needed.everyday
+                            or any(c.serves(needed) for c in offered(brief, cut.cwd))
+                        ):
                             print(f"MISSED in {needed.folder}: {needed.key}")
     report(tally, sizes)
 

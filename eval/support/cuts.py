@@ -36,6 +36,11 @@ class Cut:
     after: list[events.ToolCall]
     summary: str | None  # at a real compaction
 
+    @property
+    def cwd(self) -> str:
+        """Where the agent's next call starts."""
+        return (self.after[0] if self.after else self.before[-1]).cwd
+
     def needed(self) -> list[Command]:
         """The commands of the next calls that had been run before, in the same folder."""
         earlier = {(c.key, c.folder) for event in self.before for c in commands_of(event)}

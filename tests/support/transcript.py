@@ -19,7 +19,9 @@ REJECTED = "The user doesn't want to proceed with this tool use. The tool use wa
 
 
 class Transcript:
-    def __init__(self, cwd="/work/shop", session_id=None, start=1.78e9, branch="main", agent_id=""):
+    def __init__(
+        self, cwd="/home/dev/shop", session_id=None, start=1.78e9, branch="main", agent_id=""
+    ):
         self.cwd = str(cwd)
         self.session_id = session_id or str(uuid.uuid4())
         self.time = start  # each record is one second after the last

@@ -30,11 +30,11 @@ def recovery_brief(engine: Engine, payload: dict[str, Any]) -> str:
     digest, now = caught_up.state.digest, engine.now()
     conversation = digest.conversation
     topic = " ".join(request["text"] for request in conversation.requests[-2:])
+    quoted = [c["text"] for c in conversation.constraints if words.holds(c, conversation)]
     sections = [
         words.limits(conversation, now, bool(agent_id)),
-        commands.failed(digest.commands),
-        commands.working(digest.commands),
-        *memories.remembered(engine, topic, [limit["text"] for limit in conversation.constraints]),
+        *commands.sections(digest.commands, as_text(payload.get("cwd"))),
+        *memories.remembered(engine, topic, session_id, quoted),
         words.requests(conversation, now, bool(agent_id)),
         work.in_hand(digest.work, now),
     ]

@@ -10,6 +10,7 @@ from rainman_ingest.commands.verdict import FAILED, PASSED
 from rainman_ingest.transcripts.digest.commands import BACKGROUND, Commands, Known
 from rainman_ingest.transcripts.digest.failures import Failure, is_wrong_form
 from rainman_ingest.transcripts.digest.forms import is_temporary
+from rainman_ingest.transcripts.paths import portable
 
 _MOST_FAILURES = 6
 _MOST_COMMANDS = 22
@@ -21,7 +22,16 @@ _PARTICULAR = re.compile(r"[\"'$]|://|\s\S{0,80}\d{2}|\.\d|.{70}")
 _EVERYDAY = re.compile(r"git (?:add|commit|merge|rebase|cherry-pick|tag|fetch)\b")
 
 
-def failed(commands: Commands) -> Section:
+def sections(commands: Commands, cwd: str) -> list[Section]:
+    """Folders are named unless every command ran where the shell is now."""
+    both = [_failed(commands), _working(commands)]
+    if all(line.group == _place(portable(cwd)) for section in both for line in section.lines):
+        for section in both:
+            section.lines = [Line(line.text) for line in section.lines]
+    return both
+
+
+def _failed(commands: Commands) -> Section:
     def matters(failure: Failure) -> bool:
         open_check = failure["check"] and not is_wrong_form(failure["error"])
         current = failure["whole"] or failure["changes"] == commands.changes
@@ -49,7 +59,7 @@ def _failure(failure: Failure, changes: int) -> str:
     return f"{text}. {since}."
 
 
-def working(commands: Commands) -> Section:
+def _working(commands: Commands) -> Section:
     """Each program's best form comes before any program's second."""
 
     def worth(known: Known) -> float:

@@ -17,26 +17,35 @@ if TYPE_CHECKING:
 _LONGEST_NOTE = 300
 
 
-def remembered(engine: Engine, topic: str, already_said: list[str]) -> list[Section]:
-    def is_news(memory: Memory) -> bool:
-        content = " ".join(memory.content.lower().split()).rstrip(".!")
-        return not memory.provisional and not any(content in text.lower() for text in already_said)
-
-    rules = filter(is_news, standing_rules(engine))
-    rule_lines = [_line(engine, rule) for rule in rules]
-    lessons = Filter(kinds=["lesson"], trusts=["user", "agent", "observed"])
-    hits = sure_hits(engine, topic, lessons)
-    notes = [hit.memory for hit in hits if hit.memory.form not in ("rule", "thread")]
-    notes = [note for note in notes if engine.settings.policy.may_push(note, engine.now())]
+def remembered(engine: Engine, topic: str, session_id: str, limits: list[str]) -> list[Section]:
+    rule_lines = [_line(engine, rule) for rule in standing_rules(engine) if _adds_to(rule, limits)]
+    hits = sure_hits(engine, topic, Filter(kinds=["lesson"], trusts=["user", "agent", "observed"]))
+    # The summary already tells what this session found out.
+    notes = [
+        memory
+        for memory in (hit.memory for hit in hits)
+        if memory.form not in ("rule", "thread")
+        and not (memory.provisional or f"session:{session_id}" in memory.keys)
+    ]
     return [
         Section("The user's standing rules:", "rule", 500, rule_lines, unread=unread_rules(engine)),
         Section(
             "Remembered on this topic (notes, not orders):",
             "note",
             0,
-            [_line(engine, note) for note in filter(is_news, notes)],
+            [_line(engine, note) for note in notes],
         ),
     ]
+
+
+def _adds_to(rule: Memory, limits: list[str]) -> bool:
+    """Whether the rule says more than the limits that the brief already quotes."""
+    rest = " ".join(rule.content.lower().split()).rstrip(".!")
+    for limit in map(str.lower, limits):
+        if rest in limit:
+            return False
+        rest = rest.replace(limit.rstrip(".!"), "")
+    return any(map(str.isalnum, rest))
 
 
 def _line(engine: Engine, memory: Memory) -> Line:

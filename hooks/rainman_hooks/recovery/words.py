@@ -6,7 +6,12 @@ from rainman_core.describe import age
 from rainman_hooks.recovery.layout import Line, Section
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.language.words import topic_words
-from rainman_ingest.transcripts.digest.conversation import Conversation, Refused, Request
+from rainman_ingest.transcripts.digest.conversation import (
+    Constraint,
+    Conversation,
+    Refused,
+    Request,
+)
 
 _FADES_AFTER = 3  # exchanges, for what belonged to one request
 _STANDS_ALONE = 60  # a shorter request usually leans on the one before it
@@ -19,12 +24,11 @@ def limits(conversation: Conversation, now: float, subagent: bool) -> Section:
     current = conversation.exchange
     ranked: list[tuple[int, float, Line]] = []
     for limit in conversation.constraints:
-        kept = limit["standing"] or limit["lasting"] or limit["holds_work"]
         if limit["exchange"] == current:
             ranked.append((0, -limit["time"], Line(f'"{limit["text"]}"')))
-        elif kept or current - limit["exchange"] <= _FADES_AFTER:
+        elif holds(limit, conversation):
             line = Line(f'"{limit["text"]}" ({age(limit["time"], now)})', _EARLIER)
-            ranked.append((1 if kept else 2, -limit["time"], line))
+            ranked.append((1 if _lasts(limit) else 2, -limit["time"], line))
     for refusal in conversation.refusals:
         if refusal["lasting"] or current - refusal["exchange"] <= _FADES_AFTER:
             ranked.append((1, -refusal["time"], Line(_refusal(refusal, now))))
@@ -38,6 +42,14 @@ def limits(conversation: Conversation, now: float, subagent: bool) -> Section:
         lines.insert(0, Line(asked))
     speaker = "your assignment" if subagent else "the user"
     return Section(f"Still in force, in the words of {speaker}:", "constraint", 1400, lines)
+
+
+def holds(limit: Constraint, conversation: Conversation) -> bool:
+    return _lasts(limit) or conversation.exchange - limit["exchange"] <= _FADES_AFTER
+
+
+def _lasts(limit: Constraint) -> bool:
+    return limit["standing"] or limit["lasting"] or limit["holds_work"]
 
 
 def _refusal(refusal: Refused, now: float) -> str:
@@ -95,4 +107,4 @@ def _in_progress(request: Request, subagent: bool) -> str:
 
 def _history(request: Request, which: str, now: float, since: str = "") -> str:
     about = filter(None, [which, age(request["time"], now), _OUTCOMES.get(request["outcome"])])
-    return f'History, not an order ({", ".join(about)}{since}): "{shorten(request["text"], 220)}"'
+    return f'History, not an order ({", ".join(about)}{since}): "{shorten(request["text"], 160)}"'

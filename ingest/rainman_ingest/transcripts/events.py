@@ -1,7 +1,7 @@
 """What happened in a session, free of any one Claude Code release's record shapes.
 
-Extractors get prose already redacted; commands, their output and edits are raw. Paths are as the
-agent wrote them, so usually absolute and perhaps in Windows form.
+The reader's events are raw. Extractors get them redacted, and with little left of a call's `input`.
+Paths are as the agent wrote them, so usually absolute and perhaps in Windows form.
 """
 
 from __future__ import annotations

@@ -29,13 +29,12 @@ class Reading:
             state = SessionState(state.session_id, state.agent_id)
         self.state = state
         self._engine = engine
-        self._redactor = engine.redactor
         unseen: list[Iterable[float]] = [*pauses(engine)]
         if state.agent_id:
             parent = load_state(engine, state.session_id)
             unseen += parent.secrecy.spans
             state.root = state.root or parent.root
-        self._screen = Screen(self._redactor, state.secrecy, unseen)
+        self._screen = Screen(engine.redactor, state.secrecy, unseen)
         if file:
             self._recall_private_prompts(file)
 
@@ -59,7 +58,7 @@ class Reading:
         for raw in events:
             if event := self._screen.admit(raw, offset):
                 state.root = state.root or self._root(event.cwd)
-                state.digest.feed(event, state.root, self._redactor)
+                state.digest.feed(event, state.root)
                 taken.append(event)
         return taken
 

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 
 _OPEN_END = 1e18
 _MOST_PRIVATE = 50
-_PROSE_FIELDS = ("text", "reply", "reason")
+_LABELS = frozenset({"uuid", "cwd", "branch", "tool", "agent_id"})
+_OPTIONS = ("run_in_background", "subagent_type")
 _PRIVATE_SPAN = re.compile(r"<private(?:\s[^<>]{0,200})?>(.*?)(?:</private>|\Z)", re.I | re.DOTALL)
 _NOT_A_WORD = re.compile(r"\d|\w[@/_.:-]\w")
 
@@ -32,7 +33,7 @@ class Secrecy:
 
 
 class Screen:
-    """Prose comes out redacted, because extractors cut it up and a secret can span the cut."""
+    """Text comes out redacted, because extractors cut it up and a secret can span the cut."""
 
     def __init__(
         self, redactor: Redactor, secrecy: Secrecy, unseen: Iterable[Iterable[float]]
@@ -52,7 +53,8 @@ class Screen:
             return self._bare(event)
         if isinstance(event, events.ToolCall) and self._is_sensitive(event):
             return _nameless_edit(event)
-        return self._cleaned(event)
+        clean: Event = self._clean(_trimmed(event) if isinstance(event, events.ToolCall) else event)
+        return clean
 
     def hide(self, prompt: str) -> None:
         """The agent may repeat private text later on, whole or as a name or a number."""
@@ -90,19 +92,27 @@ class Screen:
         paths = (as_text(call.input.get(name)) for name in ("file_path", "notebook_path", "path"))
         return any(path and self._redactor.is_sensitive_path(path) for path in paths)
 
-    def _cleaned(self, event: Event) -> Event:
-        changes: dict[str, Any] = {}
-        for name, value in vars(event).items():
-            if name == "input" and self._private_texts:
-                changes[name] = {}
-            elif isinstance(value, str) and name not in ("uuid", "cwd", "branch", "tool"):
-                findings = name == "output" and isinstance(event, events.Subagent)
-                prose = findings or name in _PROSE_FIELDS or has_private(value)
-                text = self._redactor.text(value) if prose else value
-                for private in sorted(self._private_texts, key=len, reverse=True):
-                    text = text.replace(private, "[private]")
-                changes[name] = text
-        return replace(event, **changes)
+    def _clean(self, value: Any) -> Any:
+        if isinstance(value, str):
+            text = self._redactor.text(value.replace("\r\n", "\n").replace("\r", "\n"))
+            for private in sorted(self._private_texts, key=len, reverse=True):
+                text = text.replace(private, "[private]")
+            return text
+        if isinstance(value, tuple):
+            return tuple(map(self._clean, value))
+        if isinstance(value, Event | events.Choice | events.Task):
+            texts = {name: each for name, each in vars(value).items() if name not in _LABELS}
+            return replace(
+                value, **{name: self._clean(each) for name, each in texts.items() if each}
+            )
+        return value
+
+
+def _trimmed(call: events.ToolCall) -> events.ToolCall:
+    """Without what no one reads, so that it need not be redacted."""
+    options = {name: value for name, value in call.input.items() if name in _OPTIONS}
+    telling = call.is_error or isinstance(call, events.ShellRun | events.Subagent)
+    return replace(call, input=options, output=call.output if telling else "")
 
 
 def _nameless_edit(event: Event) -> Event | None:

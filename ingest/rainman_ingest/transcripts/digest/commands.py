@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, TypedDict
+from dataclasses import dataclass, field
+from typing import TypedDict
 
-from rainman_ingest.commands.errors import find_errors
 from rainman_ingest.commands.runs import Run, main_run, parse
-from rainman_ingest.commands.verdict import FAILED, PASSED, UNKNOWN
+from rainman_ingest.commands.verdict import FAILED, PASSED, UNKNOWN, Verdict
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.transcripts import events, paths
 from rainman_ingest.transcripts.digest import failures
@@ -15,9 +14,6 @@ from rainman_ingest.transcripts.digest.failures import Failure
 from rainman_ingest.transcripts.digest.forms import Form, forms, is_temporary
 from rainman_ingest.transcripts.events import Event
 from rainman_ingest.transcripts.verdicts import verdict_of
-
-if TYPE_CHECKING:
-    from rainman_core.redaction import Redactor
 
 BACKGROUND = "background"
 
@@ -52,10 +48,10 @@ class Commands:
     known: list[Known] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
 
-    def feed(self, event: Event, root: str, redactor: Redactor) -> None:
+    def feed(self, event: Event, root: str) -> None:
         match event:
             case events.ShellRun():
-                self._ran(event, redactor)
+                self._ran(event)
             case events.FileEdit(path=path):
                 self.changes += bool(paths.below(root, path) or not path)
             case events.Subagent(finished=True):
@@ -64,18 +60,17 @@ class Commands:
     def weight(self, known: Known) -> float:
         return known["weight"] * float(0.5 ** ((self.calls - known["call"]) / _HALF_LIFE))
 
-    def _ran(self, event: events.ShellRun, redactor: Redactor) -> None:
-        command = redactor.text(event.command)
-        verdict = verdict_of(replace(event, command=command))
-        self.changes += any(_changes_files(run, command) for run in verdict.runs)
-        found = list(forms(command, verdict.runs, event.tool, event.cwd))
+    def _ran(self, event: events.ShellRun) -> None:
+        verdict = verdict_of(event)
+        self.changes += any(_changes_files(run, event.command) for run in verdict.runs)
+        found = list(forms(event.command, verdict.runs, event.tool, event.cwd))
         self.calls += bool(found)
         if event.late and event.unfinished:  # it was stopped, which says nothing of the command
             for form in found:
                 self._reopen(form.text, form.folder, BACKGROUND)
             return
         if verdict.status == FAILED:
-            self._failed(event, verdict.runs, found, redactor)
+            self._failed(event, verdict, found)
             return
         for form in found:
             detached = event.unfinished and event.input.get("run_in_background")
@@ -117,13 +112,10 @@ class Commands:
         alone = sum(other["name"] == known["name"] for other in self.known) == 1
         return alone and known["role"] == "check", self.weight(known)
 
-    def _failed(
-        self, event: events.ShellRun, runs: list[Run], found: list[Form], redactor: Redactor
-    ) -> None:
-        output = redactor.text(event.output)  # first, since an error line is cut short
-        errors = find_errors(output)
-        error = errors[0].text if errors else output.strip().rpartition("\n")[2]
-        blamed = failures.suspects(runs, found, error, recognised=bool(errors))
+    def _failed(self, event: events.ShellRun, verdict: Verdict, found: list[Form]) -> None:
+        errors = verdict.errors
+        error = errors[0].text if errors else event.output.strip().rpartition("\n")[2]
+        blamed = failures.suspects(verdict.runs, found, error, recognised=bool(errors))
         if not blamed:
             return
         for form in found:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 from rainman_ingest.commands.runs import parse
 from rainman_ingest.language.constraints import is_constraint, lifts
@@ -16,11 +16,7 @@ from rainman_ingest.language.rules import rule_strength
 from rainman_ingest.language.sentences import clauses, plain, shorten
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.events import Event
-from rainman_ingest.transcripts.fields import as_text
 from rainman_ingest.transcripts.tools import SHELLS
-
-if TYPE_CHECKING:
-    from rainman_core.redaction import Redactor
 
 _LONGEST_REQUEST = 700
 _LONGEST_CONSTRAINT = 700
@@ -83,7 +79,7 @@ class Conversation:
     last_words: str = ""  # how its latest reply ended
     resumed: bool = False  # background work woke the agent after it had replied
 
-    def feed(self, event: Event, redactor: Redactor) -> None:
+    def feed(self, event: Event) -> None:
         match event:
             case events.Prompt():
                 self._hear(event)
@@ -95,13 +91,13 @@ class Conversation:
                 self.proposal = shorten(proposal(event.reply), _LONGEST_PROPOSAL) or self.proposal
                 self.last_words = shorten(event.reply.rpartition("\n\n")[2], 240)
             case events.Refusal():
-                self._refuse(event, redactor)
+                self._refuse(event)
             case events.Answers():
-                self._choose(event, redactor)
+                self._choose(event)
             case events.Plan():
                 self._approve(event)
             case events.ToolCall():
-                self._work(event, redactor)
+                self._work(event)
 
     def _hear(self, prompt: events.Prompt) -> None:
         self._lift(prompt.text)
@@ -165,8 +161,8 @@ class Conversation:
     def _lift(self, words: str) -> None:
         self.constraints = [c for c in self.constraints if not lifts(words, c["text"])]
 
-    def _refuse(self, refusal: events.Refusal, redactor: Redactor) -> None:
-        target = _target(refusal.target, redactor)
+    def _refuse(self, refusal: events.Refusal) -> None:
+        target = _target(refusal.target)
         self.refusals = [r for r in self.refusals if r["target"] != target][-_MOST_REFUSALS:]
         self.refusals.append(
             Refused(
@@ -180,23 +176,19 @@ class Conversation:
             )
         )
 
-    def _work(self, call: events.ToolCall, redactor: Redactor) -> None:
+    def _work(self, call: events.ToolCall) -> None:
         self.resumed |= bool(self.requests and self.requests[-1]["outcome"])
         if isinstance(call, events.FileEdit) and not call.path.endswith(".md"):
             for limit in self.constraints:
                 if limit["exchange"] < self.exchange and limit["holds_work"]:
                     limit["overtaken"] = True
-        if not call.is_error and any(refusal["tool"] == call.tool for refusal in self.refusals):
-            # The same call went through after all.
-            given = as_text(call.input.get("command") or call.input.get("file_path"))
-            done = call.tool, _target(given, redactor)
-            self.refusals = [r for r in self.refusals if (r["tool"], r["target"]) != done]
+        if isinstance(call, events.ShellRun | events.FileEdit) and self.refusals:
+            done = _target(call.command if isinstance(call, events.ShellRun) else call.path)
+            self.refusals = [refusal for refusal in self.refusals if refusal["target"] != done]
 
-    def _choose(self, answers: events.Answers, redactor: Redactor) -> None:
+    def _choose(self, answers: events.Answers) -> None:
         for choice in answers.choices:
-            question, answer = (
-                shorten(redactor.text(text), 240) for text in (choice.question, choice.answer)
-            )
+            question, answer = shorten(choice.question, 240), shorten(choice.answer, 240)
             self._lift(answer)
             self.choices.append(
                 Chosen(question=question, answer=answer, time=answers.time, exchange=self.exchange)
@@ -228,5 +220,5 @@ def _has_effects(refusal: events.Refusal) -> bool:
     return any(run.role != "look" for run in runs)
 
 
-def _target(text: str, redactor: Redactor) -> str:
-    return shorten(redactor.text(text).strip().partition("\n")[0], 200)
+def _target(text: str) -> str:
+    return shorten(text.strip().partition("\n")[0], 200)

@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rainman_ingest.transcripts.digest.commands import Commands
 from rainman_ingest.transcripts.digest.conversation import Conversation
 from rainman_ingest.transcripts.digest.work import Work
 from rainman_ingest.transcripts.events import Event
-
-if TYPE_CHECKING:
-    from rainman_core.redaction import Redactor
 
 
 @dataclass
@@ -28,7 +25,7 @@ class Digest:
             Work(**saved["work"]),
         )
 
-    def feed(self, event: Event, root: str, redactor: Redactor) -> None:
-        self.conversation.feed(event, redactor)
-        self.commands.feed(event, root, redactor)
-        self.work.feed(event, root, redactor)
+    def feed(self, event: Event, root: str) -> None:
+        self.conversation.feed(event)
+        self.commands.feed(event, root)
+        self.work.feed(event, root)

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.transcripts import events, paths
 from rainman_ingest.transcripts.events import Event
-
-if TYPE_CHECKING:
-    from rainman_core.redaction import Redactor
 
 _MOST_FILES = 60
 _MOST_TASKS = 60
@@ -38,7 +35,7 @@ class Work:
     agents: dict[str, str] = field(default_factory=dict)  # still running: id to description
     files: list[str] = field(default_factory=list)  # the latest edit last
 
-    def feed(self, event: Event, root: str, redactor: Redactor) -> None:
+    def feed(self, event: Event, root: str) -> None:
         match event:
             case events.FileEdit(path=path) if _PLAN_FOLDER in paths.portable(path):
                 self.draft = path
@@ -48,18 +45,18 @@ class Work:
                 title = shorten(event.text.strip().partition("\n")[0].lstrip("# "), 120)
                 self.plan = AgreedPlan(title=title, path=event.path or self.draft, time=event.time)
             case events.TaskChange():
-                self._change_tasks(event, redactor)
+                self._change_tasks(event)
             case events.Subagent(finished=False) if len(self.agents) < _MOST_AGENTS:
-                self.agents[event.agent_id] = shorten(redactor.text(event.description), 80)
+                self.agents[event.agent_id] = shorten(event.description, 80)
             case events.Subagent():
                 self.agents.pop(event.agent_id, None)
 
-    def _change_tasks(self, change: events.TaskChange, redactor: Redactor) -> None:
+    def _change_tasks(self, change: events.TaskChange) -> None:
         if change.whole_list:
             self.tasks.clear()
         for task in change.tasks:
             old = self.tasks.get(task.id)
-            subject = shorten(redactor.text(task.subject), 140) or (old["subject"] if old else "")
+            subject = shorten(task.subject, 140) or (old["subject"] if old else "")
             status = task.status or (old["status"] if old else "")
             if status not in ("pending", "in_progress") or not subject:
                 self.tasks.pop(task.id, None)
