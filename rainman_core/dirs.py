@@ -23,3 +23,4 @@ class Dirs:
             platform = PlatformDirs("rainman", appauthor=False)
             found = [platform.user_data_dir, platform.user_config_dir, platform.user_cache_dir]
         self.data, self.config, self.cache = found
+        self.semantic = os.path.join(self.data, "semantic.json")  # there while a model is enabled

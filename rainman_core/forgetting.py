@@ -14,6 +14,7 @@ from rainman_core import files
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
 from rainman_core.peer import places
+from rainman_core.semantic.vectors import erase_forgotten
 from rainman_core.store.index import VERSION as INDEX_VERSION
 from rainman_core.store.journal_layer import JournalLayer
 from rainman_core.store.lock import locked
@@ -81,6 +82,7 @@ def forget(engine: Engine, memory_id: str) -> Forgotten:
         _erase_in_state(str(path), eraser)
     quoted_in_repository = engine.writer.holding("local", partial(_erase, engine, memory, eraser))
     _remove_other_indexes(engine)
+    erase_forgotten(engine, memory)
     beyond = ["Claude Code's own transcripts, and any export or backup"]
     if memory.layer == "project":
         beyond.append("git history and other checkouts: commit the file's deletion")

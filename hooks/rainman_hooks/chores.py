@@ -37,10 +37,17 @@ def read_repository(engine: Engine) -> None:
         refresh_repository(engine)
 
 
+def embed_new_memories(engine: Engine) -> None:
+    from rainman_core.semantic.embedding import embed_in_background
+
+    embed_in_background(engine)
+
+
 AT_SESSION_START: list[Callable[[Engine], object]] = [
     pick_up_with_notice,
     report_problems,
     drop_old_activity,
     read_repository,  # from here on the process has a low priority
+    embed_new_memories,
 ]
-AT_SESSION_END: list[Callable[[Engine], object]] = []
+AT_SESSION_END: list[Callable[[Engine], object]] = [embed_new_memories]

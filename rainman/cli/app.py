@@ -15,7 +15,7 @@ SECTIONS = {
     "Learning": ["ingest", "learn-commit", "pause", "resume"],
     "Looking after memories": ["context", "links", "export", "import"],
     "Teams": ["init"],
-    "Setting up": ["demo", "setup", "doctor", "mcp-config", "serve"],
+    "Setting up": ["demo", "setup", "doctor", "semantic", "mcp-config", "serve"],
 }
 ALIASES: dict[str, str] = {}
 

@@ -74,6 +74,10 @@ class Matches:
             self._score(layer, layer.index.passing(new, self.where))
         return [known[doc] for doc in sorted(wanted) if doc in known]
 
+    def include_best(self, layer: Layer, scores: dict[int, float], count: int) -> None:
+        """Take in the `count` best of documents that were scored some other way."""
+        self.include(layer, self._first_passing(layer, scores, count))
+
     def best(self, count: int | None = None) -> list[Match]:
         matches = [match for found in self.found.values() for match in found.values()]
         matches.sort(key=lambda match: (match.relevance, match.timestamp), reverse=True)

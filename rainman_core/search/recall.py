@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from rainman_core import staleness
 from rainman_core.search import scoring, spreading
 from rainman_core.search.hit import Hit
@@ -42,6 +44,10 @@ def recall(
     matches = Matches(query, where)
     matches.search(CANDIDATES + limit, thorough=engine.store.patient)
     spreading.spread_to_neighbours(matches)
+    if forgiving and engine.store.patient and os.path.exists(engine.dirs.semantic):
+        from rainman_core.semantic.fusion import add_meaning
+
+        add_meaning(engine, matches)
     _drop_accidents(matches)
     spreading.spread_along_links(engine.store, matches)
     best = matches.best()

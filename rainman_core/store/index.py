@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 
 from rainman_core import terms
-from rainman_core.memory import Memory
+from rainman_core.memory import Memory, derive_id
 from rainman_core.store import postings
 from rainman_core.store.database import Database
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
     Facts = tuple[float, float, str, str]  # timestamp, last use, form, source
 
 # Part of the file name, so that two releases on one machine do not rebuild each other's index.
-VERSION = f"1.{postings.VERSION}.{terms.VERSION}"
+VERSION = f"2.{postings.VERSION}.{terms.VERSION}"
 _COLUMNS = (
     "kind",
     "category",
@@ -35,7 +36,7 @@ _COLUMNS = (
 _SCHEMA = (
     "CREATE TABLE meta(name TEXT PRIMARY KEY, value) WITHOUT ROWID",
     "CREATE TABLE memories(doc INTEGER PRIMARY KEY, id TEXT UNIQUE, timestamp REAL,"
-    f" last_used REAL, {', '.join(_COLUMNS)})",
+    f" last_used REAL, text_hash INTEGER, {', '.join(_COLUMNS)})",
     "CREATE INDEX by_time ON memories(timestamp)",
     "CREATE INDEX by_form ON memories(form, timestamp)",
     "CREATE INDEX by_use ON memories(kind, last_used)",
@@ -86,7 +87,7 @@ class Index:
         for table in ("memories", "records", "handles"):
             run(f"DELETE FROM {table} WHERE doc = ?", [(doc,) for doc in known.values()])
         kept = [(doc, memory) for doc, memory in documents.items() if memory]
-        slots = ", ".join("?" * (len(_COLUMNS) + 4))
+        slots = ", ".join("?" * (len(_COLUMNS) + 5))
         run(f"INSERT INTO memories VALUES({slots})", [_row(doc, memory) for doc, memory in kept])
         run(
             "INSERT INTO records VALUES(?, ?)",
@@ -97,10 +98,18 @@ class Index:
             [(handle, doc) for doc, memory in kept for handle in _handles(memory)],
         )
         self.postings.write(documents)
+        self.set_meta(revision=os.urandom(8))
 
     def docs_of(self, ids: Iterable[str]) -> dict[str, int]:
         sql = f"SELECT id, doc FROM memories WHERE id {AMONG}"
         return dict(self.database.rows(sql, [json.dumps(list(ids))]))
+
+    def ids_of(self, docs: Iterable[int]) -> dict[int, str]:
+        sql = f"SELECT doc, id FROM memories WHERE doc {AMONG} ORDER BY doc"
+        return dict(self.database.rows(sql, [json.dumps(list(docs))]))
+
+    def text_hashes(self) -> list[tuple[int, int]]:
+        return self.database.rows("SELECT doc, text_hash FROM memories ORDER BY doc")
 
     def load(self, docs: Iterable[int]) -> dict[int, Memory]:
         sql = f"SELECT doc, json FROM records WHERE doc {AMONG}"
@@ -151,10 +160,22 @@ class Index:
         return dict(self.database.rows(sql, arguments))
 
 
+def searched_text(memory: Memory) -> str:
+    """What a sentence model reads of a memory."""
+    names = " ".join(path.rpartition("/")[2] for path in memory.file_refs[:5])
+    title = "" if memory.title in memory.content else memory.title
+    return "\n".join(filter(None, [title, memory.content, names]))
+
+
+def text_hash(memory: Memory) -> int:
+    return int(derive_id(searched_text(memory)), 16)
+
+
 def _row(doc: int, memory: Memory) -> tuple[object, ...]:
     last_used = max([memory.timestamp, *memory.uses])
     fields = vars(memory)
-    return (doc, memory.id, memory.timestamp, last_used, *[fields[name] for name in _COLUMNS])
+    columns = [fields[name] for name in _COLUMNS]
+    return (doc, memory.id, memory.timestamp, last_used, text_hash(memory), *columns)
 
 
 def _handles(memory: Memory) -> list[str]:

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import warnings
 from typing import Any
 
 import click
@@ -27,7 +28,11 @@ def command(
     """
     engine = options.open_engine()
     text = options.text_argument(query)
-    hits = engine.recall(text, limit, options.build_filter(engine, filters), track=not no_track)
+    where = options.build_filter(engine, filters)
+    with warnings.catch_warnings(record=True) as notices:
+        hits = engine.recall(text, limit, where, track=not no_track)
+    for notice in notices:
+        output.tell(str(notice.message))
     output.warn_of_problems(engine)
     if output.print_for_programs(engine, hits, style):
         return

@@ -1,0 +1,1 @@
+"""Recall by meaning, with a small local model. Hooks never import this package."""
