@@ -28,9 +28,13 @@ def authorship(commit: Commit) -> str:
     return derive_id(commit.email, str(commit.time))
 
 
-def commit_memory(engine: Engine, commit: Commit, renames: Mapping[str, str]) -> Memory:
+def commit_memory(
+    engine: Engine, commit: Commit, renames: Mapping[str, str], changelog: str
+) -> Memory:
     """Files are cited by the names that they have now."""
     text = f"{commit.subject}\n\n{messages.body(commit)}"
+    if changelog:
+        text = f"{text.rstrip()}\n\nChangelog: {changelog}"
     if len(text) > _LONGEST_MESSAGE:
         text = next(passages(engine.redactor.text(text), _LONGEST_MESSAGE))
     paths = sorted((commit.files or commit.deleted)[:_FILES_CONSIDERED], key=_is_secondary)

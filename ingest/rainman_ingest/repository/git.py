@@ -69,6 +69,11 @@ class Git:
         name = f"{revision}^{{commit}}"
         return self.text("rev-parse", "--verify", "--quiet", "--end-of-options", name, allow=1)
 
+    def is_partial_clone(self) -> bool:
+        """Reading an old file's contents there would download them."""
+        promisors = r"^(remote\..*\.promisor|extensions\.partialclone)$"
+        return bool(self.text("config", "--get-regexp", promisors, allow=1))
+
     def worktrees(self) -> list[str]:
         lines = self.text("worktree", "list", "--porcelain").split("\n")
         return [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]

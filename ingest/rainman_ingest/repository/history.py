@@ -9,7 +9,7 @@ from rainman_core.engine import Engine
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
 from rainman_core.pause import pauses
-from rainman_ingest.repository import messages, reverts
+from rainman_ingest.repository import changelogs, messages, reverts
 from rainman_ingest.repository.commits import authorship, commit_id, commit_memory
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import Commit, read_commits
@@ -53,7 +53,7 @@ class _History:
         self.renames: dict[str, str] = state.get("renames", {})
         self.reverts: dict[str, str] = state.get("reverts", {})
         self.own = "", ""  # the hash of a commit just made, and the user's address
-        self._vacant: dict[str, list[str]] = {}  # authorship -> the ids of abandoned commits
+        self._vacant: dict[str, dict[str, str]] = {}  # authorship -> abandoned ids and subjects
         self._pauses = pauses(engine)
 
     def recent(self, limit: int) -> list[str]:
@@ -94,9 +94,11 @@ class _History:
 
     def _rewritten(self, abandoned: list[str]) -> list[str]:
         """The commits that an amend or a rebase made of the abandoned ones."""
+        stored = self.engine.store.find_many(filter(None, map(self.id_of, abandoned)))
         for entry in filter(None, map(self.known.get, abandoned)):
             memory_id, _, author = entry.partition(" ")
-            self._vacant.setdefault(author, []).append(memory_id)
+            subject = stored[memory_id].title if memory_id in stored else ""
+            self._vacant.setdefault(author, {})[memory_id] = subject
         if not self._vacant:
             return []
         recent = self.recent(len(abandoned) + _REWRITTEN_WITHIN)
@@ -129,15 +131,18 @@ class _History:
         reworded, taken = [], set()
         for commit in commits:
             self.renames.update({o: n for o, n in commit.renames.items() if o not in self.renames})
-            vacant = self._vacant.get(authorship(commit), []) if self._vacant else []
+            vacant = self._vacant.get(authorship(commit), {}) if self._vacant else {}
+            same = [id for id in vacant if id == commit_id(commit) or vacant[id] == commit.subject]
             paused = any(start <= commit.time < end for start, end in self._pauses)
             if reason := "made during a pause" if paused else messages.skip_reason(commit):
                 self.report.skip(reason)
                 yield commit, ""
-            elif vacant and commit_id(commit) not in vacant:
+            elif same:
+                taken.add(same[0])
+                yield commit, same[0]
+            elif vacant:
                 reworded.append(commit)
             else:
-                taken.update([commit_id(commit)] if vacant else [])
                 yield commit, commit_id(commit)
         for commit in reworded:
             free = (id for id in self._vacant[authorship(commit)] if id not in taken)
@@ -146,8 +151,9 @@ class _History:
 
     def _memories(self, kept: list[tuple[Commit, str]]) -> Iterator[Memory]:
         stored = self.engine.store.find_many(memory_id for _, memory_id in kept)
+        entries = changelogs.added_entries(self.git, (commit for commit, _ in kept))
         for commit, memory_id in kept:
-            memory = commit_memory(self.engine, commit, self.renames)
+            memory = commit_memory(self.engine, commit, self.renames, entries.get(commit.sha, ""))
             memory.id = memory.origin = memory_id
             old = stored.get(memory_id)
             if (commit.sha, commit.email) == self.own:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from rainman_core.files import decode
@@ -10,6 +10,7 @@ from rainman_ingest.repository.git import Git
 
 _START = b"\x01"
 _FORMAT = "--format=%x01%H%x00%P%x00%an%x00%ae%x00%at%x00%B"
+_DATED_COMMITS = "--max-count=500"
 _LONGEST_MESSAGE = 100_000
 
 
@@ -32,11 +33,10 @@ def read_commits(git: Git, shas: Iterable[str]) -> Iterator[Commit]:
     feed = "".join(f"{sha}\n" for sha in shas)
     if not feed:
         return
-    # Telling an edited rename takes file contents, which a partial clone would go and download.
-    partial = git.text("config", "--get-regexp", r"^remote\..*\.promisor$", allow=1)
+    renames = "-M100%" if git.is_partial_clone() else "-M"
     fields = git.fields(
         *("log", "--no-walk=unsorted", "--stdin", "-z", "--encoding=UTF-8", _FORMAT),
-        *("--name-status", "--root", "--no-color", "-M100%" if partial else "-M", "-l200"),
+        *("--name-status", "--root", "--no-color", renames, "-l200"),
         feed=feed,
     )
     commit = None
@@ -54,6 +54,29 @@ def read_commits(git: Git, shas: Iterable[str]) -> Iterator[Commit]:
             (commit.deleted if status == b"D" else commit.files).append(path)
     if commit:
         yield commit
+
+
+def last_changes(git: Git, paths: Collection[str]) -> dict[str, float]:
+    """When each committed file was last changed. A checkout's own times say only when it was made.
+
+    A file that the latest commits leave alone gets the date of the oldest of them.
+    """
+    if not paths or not git.commit():
+        return {}
+    committed = set(git.paths("ls-files", "-z", "--cached")).intersection(paths)
+    committed.difference_update(
+        git.paths("diff", "-z", "--name-only", "--no-renames", "HEAD", "--")
+    )
+    times: dict[str, float] = {}
+    time = 0.0
+    history = ("log", "-z", "--format=%x01%at", "--name-only", "--no-renames", _DATED_COMMITS)
+    for entry in git.paths(*history, "HEAD", "--") if committed else ():
+        name = entry.removeprefix("\n")
+        if name.startswith("\x01"):
+            time = float(name[1:] or 0)
+        elif name in committed:
+            times.setdefault(name, time)
+    return dict.fromkeys(committed, time) | times
 
 
 def _header(sha: bytes, fields: Iterator[bytes]) -> Commit:

@@ -20,7 +20,8 @@ _BUMP = re.compile(
     rf"(?:[\w@/.-]+[ @-](?=v?\d+\.\d+\.\d))?{_VERSION}(?: release)?"
     r"|(?:bump(?:ed|ing|s)?|increment|update[ds]?|set)(?: the)?(?: \S+)? version(?: number)?s?"
     rf"(?: (?:from|to|for) \S+| {_VERSION}){{0,2}}(?: → \S+)?"
-    rf"|(?:bump(?:ed|s)?|upgrade[ds]?|update[ds]?)(?: \S+){{0,3}}? (?:from \S+ )?to {_VERSION}"
+    r"|(?:bump(?:ed|s)?|upgrade[ds]?|update[ds]?)"
+    rf"(?: \S+|(?: \S+){{2,3}}(?= (?:from \S+ )?to (?:v|\d+\.\d+\.)))? (?:from \S+ )?to {_VERSION}"
     r"(?: in \S+)?"
     rf"|bump version: \S+ → \S+|version bump.{{0,20}}|bump(?: {_VERSION})?|release|version packages"
     r"|prepare (?:release \S+|for next development iteration)",

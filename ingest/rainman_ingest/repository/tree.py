@@ -18,6 +18,7 @@ from rainman_core.filters import Filter
 from rainman_core.memory import Memory
 from rainman_ingest.repository import walk
 from rainman_ingest.repository.git import Git
+from rainman_ingest.repository.log import last_changes
 from rainman_ingest.repository.references import DOCUMENTS, FileSource
 from rainman_ingest.repository.renames import trace
 from rainman_ingest.repository.revisions import retired, revised
@@ -49,7 +50,7 @@ def ingest_tree(
 ) -> Report:
     """Read what changed. `depth` and `most` limit the files taken on, not those kept."""
     with walk.work_tree(engine) as git:
-        tree = _Tree(engine, source, git)
+        tree = _Tree(engine, source, git, is_dated=bool(engine.project.common_dir) and not only)
         present = tree.survey(walk.list_files(git, *only), depth, most)
         vanished = [path for path in only or tree.stamps if path not in present]
         tree.update(present, [path for path in vanished if path in tree.stamps], progress)
@@ -57,8 +58,9 @@ def ingest_tree(
 
 
 class _Tree:
-    def __init__(self, engine: Engine, source: FileSource, git: Git) -> None:
+    def __init__(self, engine: Engine, source: FileSource, git: Git, is_dated: bool) -> None:
         self.engine, self.source, self.git = engine, source, git
+        self.is_dated = is_dated  # by the history, which is too slow to ask for a single file
         self.report = Report()
         self.is_document = source is DOCUMENTS
         saved = load_state(engine, source.form).get("files")
@@ -110,6 +112,7 @@ class _Tree:
         engine, form = self.engine, self.source.form
         marked = walk.skip_by_attribute(self.git, changed)
         former = self._former_names([path for path in changed if path not in self.stamps], gone)
+        dates = last_changes(self.git, changed) if self.is_dated else {}
         done = 0
         for batch in batches(changed):
             stamps = {}
@@ -119,7 +122,7 @@ class _Tree:
                 stamps[path] = stamp
                 if stamp[2:] != self.stamps.get(path, Stamp(checksum=-1))[2:]:
                     fresh = self.source.read(path, text, engine.redactor.text) if text else ()
-                    time = stamp.mtime / 1e9
+                    time = dates.get(path) or stamp.mtime / 1e9
                     memories += revised(engine, form, former.get(path, path), fresh, time)
                 progress(done := done + 1, len(changed))
             retiring = sum(memory.state != "active" for memory in memories)
