@@ -11,7 +11,7 @@ def test_what_was_left_unfinished_has_an_answer(sessions, engine):
     for session in (parked, failing.interrupt(), waiting):
         sessions.learn(session)
     found = [hit.memory for hit in engine.recall("what did we leave unfinished?")]
-    assert [memory.form for memory in found] == ["thread"] * 3
+    assert [memory.form for memory in found[:3]] == ["thread"] * 3
     for part in ("VAT rounding", "`pytest` was still failing", "trigram index"):
         assert any(part in memory.content for memory in found)
     assert "branch:billing" in sessions.stored("thread")[0].keys

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from rainman_core.memory import Memory
+from rainman_core.filters import Filter
+from rainman_core.memory import Memory, derive_id
+from rainman_ingest.extractors.episodes import Episodes
 from rainman_ingest.commands.errors import pasted_errors
-from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange, verdict_on
+from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
 from rainman_ingest.language import reactions
 from rainman_ingest.language.diagnoses import Diagnosis, asks_why, claims_proof, diagnosis, is_slip
 from rainman_ingest.language.retreats import says_reverted
@@ -15,9 +17,11 @@ from rainman_ingest.language.sentences import shorten
 from rainman_ingest.language.words import overlap, topic_words
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.extractor import Finding, Revision
+from rainman_ingest.transcripts.verdicts import verdict_of
 
 _PROBLEM_LENGTH = 260
 _SAME_THEORY = 0.6
+_QUOTED = 0.75
 _SAME_PROBLEM = 0.5
 _WORDS_OF_A_NEW_MATTER = 6
 _EARLIER = "Earlier theory, since replaced"
@@ -41,7 +45,7 @@ class Causes(ExchangeExtractor):
         elif isinstance(event, events.FileEdit):
             self.state.update(checked=False, treated=True)
         elif isinstance(event, events.ShellRun) and self.exchange.files:
-            verdict = verdict_on(event)
+            verdict = verdict_of(event)
             if verdict.run and verdict.run.task == "test":
                 self.state["checked"] = verdict.status == "passed" and not verdict.run.bypass
         elif isinstance(event, events.TurnEnd):
@@ -123,10 +127,19 @@ class Causes(ExchangeExtractor):
             file_refs=exchange.files[:5],
             links={leading.id: "supersedes"} if leading else {},
         )
-        self.state["cause"] = cause.id
-        yield cause
+        on_a_card = not self.engine.find(cause.id) and self._is_on_a_card(found.text, event)
+        self.state["cause"] = "" if on_a_card else cause.id
+        yield from [] if on_a_card else [cause]
         if leading and leading.id != cause.id:
             yield Revision(leading.id, partial(_withdraw, _EARLIER))
+
+    def _is_on_a_card(self, text: str, event: events.TurnEnd) -> bool:
+        """A card that quotes the cause holds the fix as well, and one memory is enough."""
+        if self.engine.find(derive_id(event.uuid, Episodes.name, "0")):
+            return True  # a replay: it was so the first time, though the card may have moved on
+        cards = self.engine.select(Filter(forms=["card"], key=f"session:{self.session.id}"), 3)
+        opening = topic_words(text[:_PROBLEM_LENGTH])
+        return any(overlap(opening, topic_words(card.content)) >= _QUOTED for card in cards)
 
 
 def _stands(cause: Memory) -> bool:

@@ -7,8 +7,8 @@ from functools import partial
 from itertools import pairwise
 
 from rainman_core.memory import Memory
-from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange, verdict_on
-from rainman_ingest.extractors.passages import Passage, join, passages
+from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.extractors.passages import Passage, join
 from rainman_ingest.language.diagnoses import diagnosis
 from rainman_ingest.language.markdown import Block, blocks
 from rainman_ingest.language.reactions import says_still_broken
@@ -18,6 +18,7 @@ from rainman_ingest.language.sentences import is_question, shorten
 from rainman_ingest.language.words import topic_words
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.extractor import Finding, Revision
+from rainman_ingest.transcripts.verdicts import verdict_of
 
 _REMINDER_LENGTH = 160
 _TITLE_LENGTH = 200
@@ -25,6 +26,7 @@ _MOST_ERRORS = 3
 _NOTES_LENGTH = 6_000
 _MOST_REPORT_PASSAGES = 10
 _LONGEST_SNIPPET = 400
+_SECOND_HAND = 0.1  # a plan or a report comes before the agent's own conclusion, and ranks below it
 # Distinct subject words that make a reply worth keeping: alone, or as an answer or a change.
 _WORDS_ALONE = 16
 _WORDS_WITH_CAUSE = 4
@@ -75,7 +77,7 @@ class Episodes(ExchangeExtractor):
             del notes[0]
 
     def _keep_error(self, run: events.ShellRun) -> None:
-        errors, verdict = self.state.setdefault("errors", []), verdict_on(run)
+        errors, verdict = self.state.setdefault("errors", []), verdict_of(run)
         of_a_check = verdict.errors and verdict.run and verdict.run.role == "check"
         if of_a_check and len(errors) < _MOST_ERRORS:
             errors += {self.first_error(run)} - {"", *errors}
@@ -86,12 +88,13 @@ class Episodes(ExchangeExtractor):
         self.state["said"] = ""
         if retracts_diagnosis(reply):
             yield from self._withdraw_theories()
-        parts = passages(reply) if self._has_substance(reply) else []
-        noted = [Block("Noted on the way", note) for note in notes]
+        parts = []
+        if self._has_substance(reply) or len(topic_words(" ".join(notes))) >= _WORDS_ALONE:
+            parts = join([*blocks(reply), *(Block("Noted on the way", note) for note in notes)])
         if errors and parts:
-            noted.append(Block("Errors met", "\n".join(errors)))
-        if parts or len(topic_words(" ".join(notes))) >= _WORDS_ALONE:
-            parts = join([*blocks(reply), *noted])
+            parts[0] = parts[0]._replace(
+                text="\n".join([f"{parts[0].text}\n\nErrors met:", *errors])
+            )
         episodes = self._episodes(event, parts, self.exchange.files)
         self.state["passages"] = [episode.id for episode in episodes]
         yield from episodes
@@ -139,6 +142,7 @@ class Episodes(ExchangeExtractor):
                     number,
                     kind="episode",
                     form="exchange",
+                    importance=_SECOND_HAND if label else 0.0,
                     title=shorten(title.strip(" ›"), _TITLE_LENGTH),
                     file_refs=named if number else files,
                 )

@@ -5,14 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 from rainman_core.engine import Engine
 from rainman_core.errors import RainmanError
 from rainman_core.memory import Memory, derive_id
 from rainman_ingest.commands.errors import find_errors
-from rainman_ingest.commands.verdict import Verdict, judge
+from rainman_ingest.language.choices import is_housekeeping
 from rainman_ingest.language.markdown import unmarked
 from rainman_ingest.language.prompts import own_words
 from rainman_ingest.language.reactions import is_short_answer
@@ -30,7 +29,6 @@ _SUBJECT_WORDS = 5
 _WORDS_TO_STAND_ALONE = 22
 _MOST_FILES = 20
 _MEMORY_ID = re.compile(r"\b[0-9a-f]{8,12}\b")
-_judged = lru_cache(maxsize=1)(judge)  # several extractors ask about the same run in turn
 
 
 @dataclass
@@ -133,7 +131,9 @@ class ExchangeExtractor(Extractor):
             exchange.request = shorten(f"{exchange.request} / {words}", _REQUEST_LENGTH)
             exchange.private |= event.private
             return
-        stands_alone = len(topic_words(words[:_REQUEST_LENGTH])) >= _SUBJECT_WORDS
+        # "Have a subagent review the last commit" has many words, and still names no subject.
+        needed = _SUBJECT_WORDS * (2 if is_housekeeping(words) else 1)
+        stands_alone = len(topic_words(words[:_REQUEST_LENGTH])) >= needed
         fresh = Exchange(
             request=shorten(words, _REQUEST_LENGTH),
             answers=exchange.proposal if not stands_alone or is_short_answer(text) else "",
@@ -143,10 +143,6 @@ class ExchangeExtractor(Extractor):
             private=event.private,
         )
         vars(exchange).update(vars(fresh))
-
-
-def verdict_on(run: events.ShellRun) -> Verdict:
-    return _judged(run.command, run.output, run.is_error, run.tool, not run.unfinished)
 
 
 def opens_exchange(event: events.Event) -> bool:

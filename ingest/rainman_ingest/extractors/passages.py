@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rainman_ingest.language.markdown import Block, blocks
+from rainman_ingest.language.sentences import is_bullet
 from rainman_ingest.repository import sections
 
 LONGEST = 1_500
@@ -47,6 +48,7 @@ def _packed(pieces: Iterator[str]) -> Iterator[str]:
         if text and len(text) + len(piece) > LONGEST:
             yield text
             text = ""
-        text = f"{text}\n\n{piece}" if text else piece
+        gap = "\n" if is_bullet(piece) else "\n\n"
+        text = f"{text}{gap}{piece}" if text else piece
     if text:
         yield text

@@ -8,7 +8,7 @@ from functools import partial
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
 from rainman_ingest.commands.runs import parse
-from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange, verdict_on
+from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
 from rainman_ingest.language.loose_ends import (
     claims_success,
     finished_text,
@@ -21,6 +21,7 @@ from rainman_ingest.language.sentences import shorten
 from rainman_ingest.language.words import topic_words
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.extractor import Finding, Revision
+from rainman_ingest.transcripts.verdicts import verdict_of
 
 _OPEN = Filter(forms=["thread"], layers=["local"])
 _MOST_COMPARED = 60
@@ -89,7 +90,7 @@ class Threads(ExchangeExtractor):
         self.state["subject"] = self.exchange.subject
 
     def _run(self, event: events.ShellRun) -> Iterator[Finding]:
-        verdict = verdict_on(event)
+        verdict = verdict_of(event)
         failing = self.state.setdefault("failing", {})
         checks = [run for run in verdict.runs if run.role == "check" and not run.bypass]
         if verdict.errors and verdict.run in checks:

@@ -118,7 +118,8 @@ def claims_success(reply: str) -> bool:
     """The reply reports the work as done or passing, and owns up to no failure of its own."""
     sentences = [plain(sentence) for sentence in split_sentences(reply)]
     admitted = any(_ADMISSION.search(text) and not _EXCUSE.search(text) for text in sentences)
-    return not admitted and any(_DONE.search(text) or _PASSING.search(text) for text in sentences)
+    signs = (_DONE, _PASSING, _EXCUSE)
+    return not admitted and any(sign.search(text) for text in sentences for sign in signs)
 
 
 def is_chore(task: str) -> bool:

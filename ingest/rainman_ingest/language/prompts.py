@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from rainman_ingest.language.sentences import fenced_lines, is_bullet, split_sentences
 
 _LONGEST_PROMPT = 40_000
+_MOST_SENTENCES = 600
 _LINE_SAMPLE = 300
 _LONG_PROMPT = 2_500
 
@@ -42,7 +43,9 @@ def own_words(prompt: str) -> str:
 
 def user_sentences(prompt: str) -> list[str]:
     """The user's sentences, word for word. Doubtful text is kept."""
-    return split_sentences(own_words(prompt))
+    found = split_sentences(own_words(prompt))
+    half = _MOST_SENTENCES // 2  # instructions stand before or after what was pasted
+    return found if len(found) <= _MOST_SENTENCES else found[:half] + found[-half:]
 
 
 def typed_paragraphs(prompt: str) -> list[list[str]]:
