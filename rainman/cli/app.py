@@ -15,9 +15,15 @@ SECTIONS = {
     "Learning": ["ingest", "learn-commit", "pause", "resume"],
     "Looking after memories": ["context", "links", "export", "import"],
     "Teams": ["init"],
-    "Setting up": ["demo", "setup", "doctor", "semantic", "mcp-config", "serve"],
+    "Setting up": ["demo", "setup", "doctor", "semantic", "mcp-config", "serve", "completion"],
 }
 ALIASES: dict[str, str] = {}
+_EXAMPLES = """\b
+Examples:
+  rainman add "Money is always an integer number of cents"
+  rainman recall why did we pick Postgres
+  npm test 2>&1 | rainman recall -
+"""
 
 
 class App(click.Group):
@@ -29,6 +35,10 @@ class App(click.Group):
             return replaced_command(cmd_name) if cmd_name in REPLACED else None
         module = ALIASES.get(cmd_name, cmd_name).replace("-", "_")
         command: click.Command = import_module(f"rainman.cli.commands.{module}").command
+        if ctx.resilient_parsing:  # the shell is completing
+            from rainman.cli.completion import offer_ids
+
+            offer_ids(command)
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -52,6 +62,7 @@ class App(click.Group):
 @click.group(
     cls=App,
     invoke_without_command=True,
+    epilog=_EXAMPLES,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="rainman %(version)s")

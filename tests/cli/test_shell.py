@@ -1,0 +1,49 @@
+"""Rainman in real shells: completion, pipes and process substitution."""
+
+import os
+import shutil
+import subprocess
+import sysconfig
+
+import pytest
+
+from rainman_core.memory import Memory
+
+# Each loads the script and prints what it offers after `rainman forget `.
+COMPLETE = {
+    "bash": """eval "$(rainman completion bash)"
+        COMP_WORDS=(rainman forget ""); COMP_CWORD=2
+        _rainman_completion rainman; echo "${COMPREPLY[@]}" """,
+    "zsh": """compdef() { :; }; _describe() { print -l -- "${(@P)3}"; }
+        eval "$(rainman completion zsh)"
+        words=(rainman forget ""); CURRENT=3; _rainman_completion""",
+    "fish": "rainman completion fish | source; complete -C 'rainman forget '",
+}
+
+
+def in_shell(shell, folder, script):
+    if not shutil.which(shell) or os.name == "nt":
+        pytest.skip(f"{shell} is not installed")
+    path = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
+    done = subprocess.run(
+        [shell, "-c", script],
+        cwd=folder,
+        env=os.environ | {"PATH": path},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    return done.stdout
+
+
+@pytest.mark.parametrize("shell", COMPLETE)
+def test_completion_offers_ids_and_none_that_a_shell_would_run(shell, engine, repo):
+    engine.put([Memory("Money, in cents: always", id="abc123"), Memory("Odd id", id="$(whoami)")])
+    offered = in_shell(shell, repo, COMPLETE[shell])
+    assert "abc123" in offered and "whoami" not in offered
+
+
+def test_context_can_be_read_through_process_substitution(repo):
+    script = (
+        "echo 'Money is in cents' | rainman add - >/dev/null; cat <(rainman context --format md)"
+    )
+    assert in_shell("bash", repo, script).startswith("- **[note]** Money is in cents")
