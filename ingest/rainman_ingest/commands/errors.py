@@ -101,9 +101,19 @@ def pasted_errors(prompt: str) -> list[ErrorLine]:
     )
 
 
-def error_keys(output: str) -> list[str]:
-    """Recall keys for text that may be a command's output."""
-    return [error.key for error in pasted_errors(output) or find_errors(output)]
+def error_keys(query: str) -> list[str]:
+    """Recall keys for the errors in a query, which may be a command's whole output."""
+    errors = pasted_errors(query) or (find_errors(query) if "\n" in query else [])
+    return [error.key for error in errors]
+
+
+def failing_target(output: str) -> str:
+    """The first test, test file or package that a runner lists as failed."""
+    for line in output_lines(output):
+        words = line.split()
+        if words[0] in ("FAILED", "FAIL", "ERROR") and words[1:] and "." in words[1]:
+            return words[1].replace("\\", "/").removeprefix("./")
+    return ""
 
 
 def output_lines(output: str) -> list[str]:

@@ -213,15 +213,15 @@ def _task(run: Run) -> str:
         return ""
     if run.name in ("mvn install", "mvn verify", "cargo check"):
         return "build"
+    checks_only = not {"--check", "--check-formatted", "--diff"}.isdisjoint(run.arguments)
     if run.subcommand.endswith(("fix", "format")) or {"--fix", "--write"} & set(run.arguments):
-        return "format"
+        return "lint" if checks_only else "format"
     script = run.program.rpartition(".")[0].replace("-", "_").split("_")
     verb = run.subcommand.partition(":")[0]
     own = run.program if run.program != "make" or not verb else ""
     for word in (verb, verb.partition("-")[0], own):
         if word in programs.TASKS:
             task = programs.TASKS[word]
-            checks_only = "--check" in run.arguments or "--check-formatted" in run.arguments
             return "lint" if task == "format" and checks_only else task
     return next((programs.TASKS[word] for word in script if word in programs.TASKS), "")
 
@@ -253,7 +253,10 @@ def _is_bypass(run: Run) -> bool:
     return (
         any(word.startswith(programs.BYPASS_VARIABLES) for word in run.launch)
         or not programs.BYPASS_OPTIONS.isdisjoint(words)
-        or any(word.startswith("--deselect=") for word in words)
+        or any(
+            word.startswith(("--deselect=", "--ignore=")) for word in words if run.task == "test"
+        )
+        or any(option.startswith("-k not ") for option in run.selection)
         or (run.name == "git commit" and "-n" in words)
         or (run.program == "gradle" and ("-x", "test") in pairs)
     )

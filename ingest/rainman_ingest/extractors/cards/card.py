@@ -81,10 +81,10 @@ class Card:
         return "\n".join(line for line in lines if isinstance(line, str) and line)
 
     def _problem(self) -> str:
-        if not self.complaint:
-            return f"`{self.command}` failed: {self.error}" if self.command else self.error
-        said = f'The user reported: "{self.complaint}"'
-        return f"{said}\nError: {self.error}" if self.error not in self.complaint else said
+        said = [f'The user reported: "{self.complaint}"'] if self.complaint else []
+        if self.command:
+            return "\n".join([f"`{self.command}` failed: {self.error}", *said])
+        return "\n".join(said + [self.error] * (self.error not in self.complaint))
 
     def _remedy(self) -> str:
         if self.status == FLAKY:

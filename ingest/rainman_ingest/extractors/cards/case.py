@@ -27,6 +27,7 @@ class Case:
     untested_work: bool = False  # the agent had changed code since the tests last passed
     alongside: list[str] = field(default_factory=list)  # steps of the line that failed: no fix
     located: bool = False  # the error names a file or a test, so the program itself did run
+    target: str = ""  # the part of a wider run that failed
     attempts: int = 0
     diagnosed: bool = False  # the agent named a cause, rather than only remarking
     excused: bool = False  # broken on purpose, or set aside as someone else's

@@ -70,13 +70,14 @@ def _react(ledger: Ledger, prompt: Prompt, pasted: set[str]) -> bool:
     """Take the prompt as a reply to the fixes just made. Returns whether it reopens one."""
     closed, ledger.closed = ledger.closed, []
     works, objects = reactions.says_it_works(prompt.text), reactions.is_pushback(prompt.text)
+    troubled = bool(pasted or reactions.complaint(prompt.text) or reactions.disputes(prompt.text))
     reopened = False
     for case in closed:
         card = case.card
         returned = bool(pasted & set(card.fingerprints))
         if not card.fix or not (returned or _is_about(case, prompt, case is closed[-1])):
             continue
-        if returned or objects:
+        if returned or objects or (troubled and _is_doubted(case, prompt)):
             card.status, card.proof = (
                 status.RETURNED if case.line and returned else status.DISPUTED,
                 "",
@@ -90,6 +91,12 @@ def _react(ledger: Ledger, prompt: Prompt, pasted: set[str]) -> bool:
             card.status, card.proof = status.VERIFIED, "the user confirmed it"
             ledger.write(case)
     return reopened
+
+
+def _is_doubted(case: Case, prompt: Prompt) -> bool:
+    """More trouble with the same thing, straight after a fix that nothing has verified."""
+    shared = topic_words(prompt.text[:1_000]) & topic_words(case.card.complaint)
+    return case.card.status == status.UNVERIFIED and len(shared) > 1
 
 
 def _is_about(case: Case, prompt: Prompt, is_latest: bool) -> bool:

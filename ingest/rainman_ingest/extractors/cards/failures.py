@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from rainman_ingest.commands import shapes
-from rainman_ingest.commands.errors import ErrorLine
+from rainman_ingest.commands.errors import ErrorLine, failing_target
 from rainman_ingest.commands.runs import Run
 from rainman_ingest.extractors.cards import card as status
 from rainman_ingest.extractors.cards import changes, rerun, slips
@@ -36,6 +36,7 @@ def failed(
     case = ledger.start(event, errors)
     case.line = changes.quote(ledger.session, run.text, _LONGEST_LINE)
     case.shell, case.folder = event.tool, _folder(event, run)
+    case.target = changes.quote(ledger.session, failing_target(event.output), _LONGEST_LINE)
     case.located = bool(errors[0].file or errors[0].test)
     beside = (changes.of_run(ledger.session, event, other) for other in verdict_of(event).runs)
     case.alongside = [change.text for change in beside if change and change.text][:_FEW_FILES]
@@ -133,7 +134,9 @@ def _failed_again(ledger: Ledger, case: Case, run: Run, errors: list[ErrorLine])
 
 
 def _settles(run: Run, case: Case, before: Run) -> bool:
-    if rerun.repeats(run, before):
+    if rerun.repeats(run, before) or (run.bypass and run.name == before.name):
+        return True
+    if case.steps and rerun.narrows(run, before, case.target, case.card.test):
         return True
     same_script = bool(run.subcommand) and run.subcommand == before.subcommand
     if case.located and not same_script:

@@ -14,6 +14,7 @@ from rainman_ingest.commands.errors import ErrorLine
 from rainman_ingest.extractors.cards.card import Card
 from rainman_ingest.extractors.cards.case import Case
 from rainman_ingest.extractors.cards.changes import EDIT, Change, quote, telling
+from rainman_ingest.extractors.cards.slips import is_specific
 from rainman_ingest.transcripts.events import Event
 from rainman_ingest.transcripts.extractor import Finding, Revision, Session
 
@@ -77,6 +78,13 @@ class Ledger:
 
     def close(self, case: Case) -> None:
         self.drop(case)
+        for other in self.open if case.line else ():
+            # The user complained of the same fault that the command showed: one card tells both.
+            files = {step.file for step in other.steps} - {""}
+            if not (other.line or other.saved) and files and files <= set(case.card.files):
+                if is_specific(other.card.complaint):
+                    case.card.complaint = case.card.complaint or other.card.complaint
+                self.drop(other)
         self.closed = [*self.closed, case][-_MAX_CASES:]
         case.idle = 0
         self.write(case)

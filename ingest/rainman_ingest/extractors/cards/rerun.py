@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from copy import copy
+
 from rapidfuzz.distance import OSA
 
 from rainman_ingest.commands.programs import SCRIPT_RUNNERS, TASK_RUNNERS
@@ -44,6 +46,16 @@ _TIME_LIMITS = ("timeout", "gtimeout", "time")
 def repeats(run: Run, failed: Run) -> bool:
     """The same thing was run, perhaps in another form."""
     return run.covers(failed) or (run.key, run.selection) == (failed.key, failed.selection)
+
+
+def narrows(run: Run, failed: Run, target: str, test: str) -> bool:
+    """Of all that a failed run took in, just the `target` or the `test` at fault was run."""
+    picks = [option.partition(" ")[2] for option in run.selection]
+    if run.name != failed.name or not all(pick and pick in test for pick in picks):
+        return False
+    at_fault = copy(failed)
+    at_fault.selection, at_fault.targets = run.selection, [target] if target else failed.targets
+    return run.covers(at_fault) or bool(test and run.targets == [test])
 
 
 def replaces(run: Run, failed: Run) -> bool:

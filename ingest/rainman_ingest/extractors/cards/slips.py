@@ -7,6 +7,7 @@ import re
 from rainman_ingest.extractors.cards.case import Case
 from rainman_ingest.extractors.cards.changes import EDIT
 from rainman_ingest.language.sentences import is_question
+from rainman_ingest.language.words import topic_words
 
 _SMALL_JOB = 12  # tool calls
 
@@ -59,13 +60,18 @@ def is_misstep(message: str, program: str) -> bool:
     return bool(everyday or _WRONG_PLACE.search(message))
 
 
+def is_specific(complaint: str) -> bool:
+    """It says what is wrong, unlike "fix the failing test"."""
+    return len(topic_words(complaint)) > 3 and not is_question(complaint)
+
+
 def teaches(case: Case) -> bool:
     """Whether someone who met this problem again would be glad of the card."""
     card, run = case.card, case.run
     edited = {step.file for step in case.steps if step.kind == EDIT}
     if not case.line:
         is_news = bool(edited) and edited.isdisjoint(case.edited_before)
-        is_plain = is_news and case.idle < _SMALL_JOB and not is_question(card.complaint)
+        is_plain = is_news and case.idle < _SMALL_JOB and is_specific(card.complaint)
         return bool(card.error or case.diagnosed or is_plain)
     if card.fix and not edited:
         return True  # a command that works here, and will again
