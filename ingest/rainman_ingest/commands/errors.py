@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 
 from rainman_ingest.commands import shapes
-from rainman_ingest.commands.fingerprint import MAX_LINE, fingerprint, normalize, strip_colours
+from rainman_ingest.commands.fingerprint import fingerprint, normalize, output_lines
 
-MAX_OUTPUT = 60_000  # of longer output, the two ends are read
 MAX_ERRORS = 5
 _MAX_CANDIDATES = 40
 _DETAIL_LINES = 6
@@ -116,15 +115,6 @@ def failing_target(output: str) -> str:
     return ""
 
 
-def output_lines(output: str) -> list[str]:
-    """The lines that say anything, without colours or indentation."""
-    if len(output) > MAX_OUTPUT:
-        output = f"{output[: MAX_OUTPUT // 2]}\n{output[-MAX_OUTPUT // 2 :]}"
-    # Hooks that print JSON-escaped text leave "\n" spelled out.
-    lines = strip_colours(output).replace("\\n\\n", "\n").splitlines()
-    return [text[:MAX_LINE] for line in lines if (text := line.strip())]
-
-
 def _tidy(message: str) -> str:
     message = " ".join(message.split()).replace("AssertionError: assert ", "assert ")
     if "find module" in message:
@@ -146,7 +136,7 @@ def _test_name(test: str) -> str:
 
 def _match(line: str, signs: tuple[str, ...], pattern: str) -> dict[str, str] | None:
     for sign in signs:
-        if sign in line:
+        if sign in line or (sign[0] == "^" and line.startswith(sign[1:])):
             match = re.match(pattern, line)
             return match.groupdict("") if match else None
     return None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+MAX_OUTPUT = 60_000  # of longer output, the two ends are read
 MAX_LINE = 600
 
 _MODULUS = 2**64 - 59  # a prime; hashlib would cost a hook more than all the rest
@@ -34,6 +35,15 @@ _VOLATILE_NUMBERS = (
 
 def strip_colours(text: str) -> str:
     return re.sub(_ESCAPES, "", text) if "\x1b" in text else text
+
+
+def output_lines(output: str) -> list[str]:
+    """The lines that say anything, without colours or indentation."""
+    if len(output) > MAX_OUTPUT:
+        output = f"{output[: MAX_OUTPUT // 2]}\n{output[-MAX_OUTPUT // 2 :]}"
+    # Hooks that print JSON-escaped text leave "\n" spelled out.
+    lines = strip_colours(output).replace("\\n\\n", "\n").splitlines()
+    return [text[:MAX_LINE] for line in lines if (text := line.strip())]
 
 
 def normalize(line: str) -> str:

@@ -1,7 +1,8 @@
 """How tools word their errors, one line at a time.
 
-A pattern is tried, and so compiled, only on a line that holds one of its signs. It may name a
-`file` and a `test`. Where it names no `message`, that stands on the next line.
+A pattern is tried, and so compiled, only on a line that holds one of its signs ("^" marks
+one that starts the line). It may name a `file` and a `test`. Where it names no `message`, that
+stands on the next line.
 """
 
 from __future__ import annotations
@@ -31,22 +32,30 @@ EXCEPTION = (
 
 SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
     # pytest's report, then its summary
-    (("E  ",), DIAGNOSIS, r"E {2,}(?P<message>\S.*)"),
+    (("^E  ",), DIAGNOSIS, r"E {2,}(?P<message>\S.*)"),
     (("FAILED ", "ERROR "), STATED, r"(?:FAILED|ERROR) \S+\.py(?P<test>\S*) - (?P<message>.+)"),
     (("FAILED ",), VERDICT, r"(?P<message>FAILED \S+\.py\S*)"),
     # gcc, clang, mypy, pyright, tsc, javac, dotnet, markdownlint
-    (("error",), DIAGNOSIS, _PLACE + r"(?::| -)? (?:fatal )?error:? (?P<message>.+)"),
-    (("error ",), DIAGNOSIS, r"(?:[^:]{1,240}: )?error (?P<message>[A-Z]{2,6}\d{3,5}: .+)"),
+    (
+        ("error:", ": error ", "- error ", " error MD"),
+        DIAGNOSIS,
+        _PLACE + r"(?::| -)? (?:fatal )?error:? (?P<message>.+)",
+    ),
+    (
+        ("^error ", ": error "),
+        DIAGNOSIS,
+        r"(?:[^:]{1,240}: )?error (?P<message>[A-Z]{2,6}\d{3,5}: .+)",
+    ),
     (("undefined reference",), DIAGNOSIS, r".*?(?P<message>undefined reference to .+)"),
     # maven, kotlin, gradle, go
     (("[ERROR] ",), DIAGNOSIS, r"\[ERROR\] " + _PLACE + r":? (?P<message>.+)"),
-    (("e: ",), DIAGNOSIS, r"e: (?:file://)?" + _PLACE + r":? (?P<message>.+)"),
+    (("^e: ",), DIAGNOSIS, r"e: (?:file://)?" + _PLACE + r":? (?P<message>.+)"),
     (("went wrong",), STATED, r"\* What went wrong:$"),
     ((".go:",), DIAGNOSIS, r"(?:vet: )?(?P<file>\S+\.go):\d+(?::\d+)?: (?P<message>.+)"),
     (("--- FAIL",), VERDICT, r"--- (?P<message>FAIL: \S+)"),
     # ruff and flake8, eslint, rustc
     ((".py:",), DIAGNOSIS, _PLACE + r": (?P<message>[A-Z]{1,5}\d{3,4}:? .+)"),
-    ((" error ",), DIAGNOSIS, r"(?P<listed>\d+:\d+) +error +(?P<message>\S.*)"),
+    (("  error  ",), DIAGNOSIS, r"(?P<listed>\d+:\d+) +error +(?P<message>\S.*)"),
     (("error[",), DIAGNOSIS, r"error(?P<message>\[E\d+\]: .+)"),
     # exceptions and panics
     (
@@ -62,7 +71,11 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
     # jest, dotnet test, ExUnit
     (("●",), DIAGNOSIS, r"● (?!Console$)(?:Test suite failed to run|(?P<test>.+))"),
     (("Error Message:",), DIAGNOSIS, r"Error Message:$"),
-    (("failed",), DIAGNOSIS, r"(?P<message>(?:Assertion with \S+|match \(=\)) failed)$"),
+    (
+        ("^Assertion with", "^match (=)"),
+        DIAGNOSIS,
+        r"(?P<message>(?:Assertion with \S+|match \(=\)) failed)$",
+    ),
     # git and the shells
     (("CONFLICT (",), DIAGNOSIS, r"(?P<message>CONFLICT \(.+)"),
     (("rejected]",), DIAGNOSIS, r"! (?P<message>\[(?:remote )?rejected\].+)"),
@@ -74,7 +87,7 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
     (("ERR_",), STATED, r"\W{0,3}(?P<message>ERR_[A-Z_]+\W.+)"),
     # anything else that calls itself an error
     (
-        ("rror", "ERROR", "atal", "FATAL"),
+        ("rror:", "ERROR", "atal:", "FATAL", "[error]", "^error "),
         STATED,
         r"(?:[\w./+-]{1,60}: ){0,2}(?:\[(?:ERROR|FATAL|error)\]:?|(?i:(?:fatal )?error|fatal):"
         r"|ERROR|FATAL|error(?= [A-Z])) +(?P<message>\S.*)",
@@ -90,8 +103,8 @@ ABOVE_ARROW = r"(?:error:? ?|(?=[A-Z]{1,5}\d{3,4} |invalid-syntax))(?P<message>.
 
 # A line that names the test which the errors below it belong to.
 TEST_HEADINGS: tuple[tuple[tuple[str, ...], str], ...] = (
-    (("_ ",), r"_+ (?:ERROR at \w+ of )?(?P<test>\S+) _+$"),
-    (("--- FAIL", "=== "), r"(?:--- FAIL:|=== (?:RUN|CONT|NAME)) +(?P<test>\S+)"),
+    (("^_",), r"_+ (?:ERROR at \w+ of )?(?P<test>\S+) _+$"),
+    (("--- FAIL", "^=== "), r"(?:--- FAIL:|=== (?:RUN|CONT|NAME)) +(?P<test>\S+)"),
     (("stdout ----",), r"---- (?P<test>\S+) stdout"),
     (("FAIL ",), r"FAIL +\S+ > (?P<test>.+)"),
     (("FAIL: ", "ERROR: "), r"(?:FAIL|ERROR): (?P<test>test\w+) \("),

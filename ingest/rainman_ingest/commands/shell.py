@@ -8,6 +8,7 @@ from __future__ import annotations
 
 MAX_COMMAND = 200_000
 MAX_STEPS = 200
+MAX_TOKENS = 5_000
 
 _SPECIAL = frozenset(" \t\r\n;&|<>()'\"`\\$@")
 _ESCAPABLE = frozenset(" \t;&|<>()'\"`\\$*?!#[]{}")
@@ -45,7 +46,9 @@ class _Scanner:
 
     def scan(self) -> list[Step]:
         text = self.text
-        while self.at < len(text) and len(self.steps) < MAX_STEPS:
+        for _ in range(MAX_TOKENS):
+            if self.at >= len(text) or len(self.steps) == MAX_STEPS:
+                break
             char = text[self.at]
             if char in " \t\r":
                 self.at += 1

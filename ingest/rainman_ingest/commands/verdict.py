@@ -26,9 +26,6 @@ _SIGNS = (
     ".go:",
     "CONFLICT",
     "rejected]",
-    "exit",
-    "Exit",
-    "EXIT",
     "*** ",
     "** (",
 )
@@ -48,20 +45,6 @@ _UNFINISHED = (
     "Exit code 130",
 )
 _NOT_RUN = "auto mode cannot determine"
-_FAILING = (
-    r"(?m)^[=\s]{0,80}(?:(?:Tests?|Test Files|Test Suites):? {1,12})?"
-    r"(?:\d{1,9} \w{1,12}, ){0,4}[1-9]\d{0,8} (?:fail(?:ed|ing|ures?)?|errors?)\b"
-    r"|^(?:FAILED|FAIL|--- FAIL:|Failed!|Build FAILED|BUILD FAILED|npm error|npm ERR!)(?:[\s.]|$)"
-    r"|^(?:\[\w{4,5}\] BUILD FAILURE|test result: FAILED|error: could not compile|Found [1-9])"
-    r"(?! ?\d{0,9} errors? \(\d{1,9} fixed, 0 rem)"
-    r"|^✖ \d{1,9} problems? \([1-9]|^make(?:\[\d{1,3}\])?: \*\*\* |^ ?ELIFECYCLE|^[#ℹ] fail [1-9]"
-)
-_PASSING = (
-    r"(?m)^[=\s]{0,80}(?:(?:Tests?|Test Files):? {1,12})?(?:\d{1,9} \w{1,12}, ){0,4}"
-    r"(?:\d{1,9} pass(?:ed|ing)?|0 (?:failures|errors|issues))\b"
-    r"|^(?:ok\s|OK\b|PASS\b|Passed!|Success: no|All checks passed|test result: ok|[#ℹ] fail 0)"
-    r"|BUILD SUCCESS|^Build succeeded|^\[SUCCESS\]"
-)
 _ECHOED_STATUS = (
     r"(?im)^[\w =-]{0,30}?(?:exit|rc|status)(?:[ _]?(?:code|status))?[ :=]{1,3}(\d{1,3})\b"
 )
@@ -77,9 +60,9 @@ class Verdict:
 
 def has_failed(command: str, output: str, is_error: bool = False, shell: str = "Bash") -> bool:
     """The quick form of `judge`, for a hook that asks after every command."""
-    if not is_error and not (
-        any(mark in command for mark in "|;\n") and any(sign in output for sign in _SIGNS)
-    ):
+    can_hide = "|" in command or ";" in command or "\n" in command
+    suspect = can_hide and (_echoes_status(command) or any(sign in output for sign in _SIGNS))
+    if not (is_error or suspect):
         return False
     from rainman_ingest.commands.runs import parse
 
@@ -131,6 +114,10 @@ def _subject(runs: list[Run], errors: list[ErrorLine]) -> Run | None:
     return main_run(suspects or runs)
 
 
+def _echoes_status(command: str) -> bool:
+    return "$?" in command or "EXITCODE" in command
+
+
 def _status(runs: list[Run], command: str, output: str, is_error: bool) -> str:
     opening = output[:200].splitlines()[:2]
     if any(line.startswith(_UNFINISHED) for line in opening) or _NOT_RUN in output[:200]:
@@ -143,23 +130,27 @@ def _status(runs: list[Run], command: str, output: str, is_error: bool) -> str:
 
 def _read_status(masked: list[Run], runs: list[Run], command: str, output: str) -> str:
     """The exit status was lost, so the output has to tell."""
-    from rainman_ingest.commands.errors import find_errors, output_lines
-    from rainman_ingest.commands.shapes import STATED
+    from rainman_ingest.commands.fingerprint import output_lines
+    from rainman_ingest.commands.summaries import read_summaries
 
-    text = "\n".join(output_lines(output))
+    lines = output_lines(output)
+    failing, passing = read_summaries(lines)
     checks = [run for run in masked if run.role == "check"]
     shows_files = any(
         run.role == "look" and not run.piped_into and run.targets and run.program != "echo"
         for run in runs
     )
-    if (checks or not shows_files) and re.search(_FAILING, text):
+    if (checks or not shows_files) and failing:
         return FAILED
-    echoed = re.findall(_ECHOED_STATUS, text) if "$?" in command or "EXITCODE" in command else []
+    echoed = re.findall(_ECHOED_STATUS, "\n".join(lines)) if _echoes_status(command) else []
     if any(code != "0" for code in echoed):
         return UNKNOWN if "124" in echoed or (not checks and shows_files) else FAILED
-    if re.search(_PASSING, text) or (echoed and "|" not in command):
+    if passing or (echoed and "|" not in command):
         return PASSED
-    if find_errors(text, STATED):
+    from rainman_ingest.commands.errors import find_errors
+    from rainman_ingest.commands.shapes import STATED
+
+    if find_errors(output, STATED):
         return UNKNOWN if shows_files else FAILED
     # Test runners always say how it went; compilers and linters are silent when all is well.
     return UNKNOWN if any(run.filtered or run.task == "test" for run in masked) else PASSED

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from rainman.cli import options, output
+from rainman_ingest.commands.errors import error_keys
 
 
 @click.command("recall")
@@ -30,7 +31,7 @@ def command(
     text = options.text_argument(query)
     where = options.build_filter(engine, filters)
     with warnings.catch_warnings(record=True) as notices:
-        hits = engine.recall(text, limit, where, track=not no_track)
+        hits = engine.recall(text, limit, where, track=not no_track, keys=error_keys(text))
     for notice in notices:
         output.tell(str(notice.message))
     output.warn_of_problems(engine)
