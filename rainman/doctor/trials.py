@@ -23,6 +23,8 @@ from rainman_hooks import heartbeat
 
 _RULE = "From now on, always run the migrations with --lock-timeout=5."
 _SECONDS = 60
+_TRIES = 3
+_TOO_SLOW = "misses its deadline"
 _SESSION_VARIABLES = ("CLAUDE", "RAINMAN_PROJECT", "XDG_")
 
 
@@ -66,17 +68,20 @@ def hooks(engine: Engine) -> Iterator[Finding]:
         (scratch.project / "first.jsonl").write_text(json.dumps(record) + "\n", "utf-8")
         (scratch.project / "second.jsonl").touch()
         for event in sorted(MATCHERS, key=lambda event: event != "SessionEnd"):
-            fault = _try_hook(scratch, event, "first" if event == "SessionEnd" else "second")
+            tries = (_try_hook(scratch, event, attempt) for attempt in range(_TRIES))
+            fault = next((fault for fault in tries if fault != _TOO_SLOW), _TOO_SLOW)
             used = age(last_worked[event], engine.now()) if event in last_worked else "never"
             detail = f"{event} {fault or 'works'}; last worked in a session: {used}"
-            yield failure(detail, REINSTALL) if fault else passed(detail)
+            remedy = "run this again when the machine is less busy" if fault == _TOO_SLOW else ""
+            yield failure(detail, remedy or REINSTALL) if fault else passed(detail)
 
 
-def _try_hook(scratch: _Scratch, event: str, session: str) -> str:
+def _try_hook(scratch: _Scratch, event: str, attempt: int) -> str:
     """What went wrong, if anything."""
+    session = "first" if event == "SessionEnd" else "second"
     payload = {
         "hook_event_name": event,
-        "session_id": session,
+        "session_id": f"{session}-{attempt}",
         "transcript_path": str(scratch.project / f"{session}.jsonl"),
         "cwd": str(scratch.project),
         "source": "startup",
@@ -91,8 +96,10 @@ def _try_hook(scratch: _Scratch, event: str, session: str) -> str:
     files.remove(log)
     if done.returncode:
         return f"exits {done.returncode} ({done.stderr.strip()[-200:]})"
+    if logged and logged[0]["error"] == "TimeoutError":
+        return _TOO_SLOW
     if logged:
-        return f"fails with {logged[0]['error']} at {(logged[0]['frames'] or ['its deadline'])[-1]}"
+        return f"fails with {logged[0]['error']} at {''.join(logged[0]['frames'][-1:])}"
     if event not in heartbeat.last_worked(str(scratch.data)):
         return "does not finish"
     if event == "SessionStart" and _RULE not in done.stdout:

@@ -7,6 +7,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from uv import find_uv_bin
 
 from support.processes import settle
 from support.rig import TOOLS, Rig
@@ -64,6 +65,11 @@ class PluginRig(Rig):
     def install(self):
         self.plugin("marketplace", "add", str(self.source))
         self.plugin("install", "rainman@rainman")
+
+    def go_offline(self):
+        """Let the launcher's own install run, with uv, from the local wheels."""
+        self.env |= offline_index()
+        self.env["PATH"] = os.pathsep.join([os.path.dirname(find_uv_bin()), self.env["PATH"]])
 
     def plugin(self, *args):
         done = self.cli("plugin", *args)
