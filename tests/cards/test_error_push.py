@@ -46,6 +46,15 @@ def test_any_other_error_gets_nothing(sessions, engine, text, command):
     assert known_fixes(engine, text, command) == []
 
 
+def test_an_error_that_shows_a_secret_still_finds_its_card(sessions, engine):
+    error = "OperationalError: cannot reach postgres://shop:{}@{}/shop"
+    password = "".join(reversed("9xq2Lw7vTk"))
+    card = sessions.fixed(error.format(password, "db"))
+    assert password not in card.content
+    assert ids(known_fixes(engine, red(error.format(password, "db")), "pytest")) == [card.id]
+    assert known_fixes(engine, red(error.format(password, "replica")), "pytest") == []
+
+
 def test_a_note_that_quotes_the_error_is_found(engine):
     note = engine.add(Memory("On \"No module named 'lxml'\", install libxml2 first")).memory
     engine.add(Memory("A ModuleNotFoundError is often about lxml, or a module named badly"))

@@ -207,6 +207,7 @@ class _Reader:
                 continue
             message = parts.get("message") or (following.pop(0) if following else "")
             unsure = shapes.VERDICT < rank < shapes.DIAGNOSIS or "message" not in parts
+            unsure |= message.startswith("Error: ")
             if not message or message[0] == "●" or (unsure and _is_boilerplate(message)):
                 return None
             if message.endswith("skipping"):  # Go prints a skip as it does a failure

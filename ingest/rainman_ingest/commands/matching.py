@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 
     from rainman_ingest.commands.errors import ErrorLine
 
+_REDACTED = "[REDACTED]"
 _FEWEST_LETTERS = 12
 _FEWEST_WORDS_ALONE = 4  # for a message to be recognised without its type or code
 
@@ -31,6 +32,8 @@ def is_quoted_in(error: ErrorLine, text: str) -> bool:
 def is_same_error(error: ErrorLine, card: Mapping[str, object], pasted: bool) -> bool:
     """Whether a card is for this error, of which one of the two shows only a part."""
     message, test = str(card.get("message", "")), card.get("test")
+    if _REDACTED in message:  # the card was learned without a secret that the live error shows
+        return _fills_in(error.message, message.removesuffix("…"))
     known, seen = normalize(message), normalize(error.message)
     if error.cut_short or message.endswith("..."):
         start, whole = (seen, known) if error.cut_short else (known, seen)
@@ -42,6 +45,12 @@ def is_same_error(error: ErrorLine, card: Mapping[str, object], pasted: bool) ->
         and _is_specific(known)
         and f"{seen} ".startswith(f"{known} ")
     )
+
+
+def _fills_in(text: str, redacted: str) -> bool:
+    parts = [normalize(part) for part in redacted.split(_REDACTED)]
+    seen = normalize(text)
+    return _is_specific(" ".join(parts).strip()) and all(part in seen for part in parts)
 
 
 def _is_specific(words: str) -> bool:

@@ -19,7 +19,7 @@ FLAKY = "flaky"
 _DOUBTS = {
     UNVERIFIED: "not verified",
     RETURNED: "worked once, but the error came back",
-    DISPUTED: "not verified: the user objected",
+    DISPUTED: "not verified: the user was not satisfied",
 }
 _SHOWN_ATTEMPTS = 3
 

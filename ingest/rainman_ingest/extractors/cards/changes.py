@@ -49,10 +49,10 @@ class Change:
 
 
 def quote(session: Session, text: str, limit: int = _COMMAND) -> str:
-    """Redacted before it is cut, and without the checkout's own place on disk."""
+    """On one line, and without the checkout's own place on disk."""
     for root in {session.root, portable(session.root), session.root.replace("/", "\\")} - {""}:
         text = text.replace(f"{root}/", "").replace(f"{root}\\", "")
-    return shorten(session.engine.redactor.text(text[:_LONGEST_EDIT]), limit)
+    return shorten(text, limit)
 
 
 def quote_run(session: Session, run: Run, limit: int = _COMMAND) -> str:
@@ -70,7 +70,7 @@ def of_edit(session: Session, edit: FileEdit) -> Change:
         return Change(EDIT, f"{'created' if edit.created else 'rewrote'} {file}", file)
     old, new = edit.old[:_LONGEST_EDIT], edit.new[:_LONGEST_EDIT]
     skips = len(_TURNS_CHECK_OFF.findall(new)) > len(_TURNS_CHECK_OFF.findall(old))
-    return Change(BYPASS if skips else EDIT, f"edited {file}{_gist(session, old, new)}", file)
+    return Change(BYPASS if skips else EDIT, f"edited {file}{_gist(old, new)}", file)
 
 
 def of_run(session: Session, event: ShellRun, run: Run) -> Change | None:
@@ -128,8 +128,8 @@ def _in_repository(session: Session, path: str) -> str | None:
     return None if file is None or is_absolute(file) else file
 
 
-def _gist(session: Session, old: str, new: str) -> str:
-    before, after = (_code_lines(session.engine.redactor.text(text)) for text in (old, new))
+def _gist(old: str, new: str) -> str:
+    before, after = _code_lines(old), _code_lines(new)
     removed = " ".join(line for line in before if line not in after)
     added = " ".join(line for line in after if line not in before)
     # Start a little before the first difference, or a long line would hide it.

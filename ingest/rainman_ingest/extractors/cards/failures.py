@@ -157,7 +157,8 @@ def _settle(ledger: Ledger, case: Case, event: ShellRun, run: Run, before: Run) 
         case.changes = []
         case.take_fix(instead=text)
     elif steps:
-        case.take_fix()
+        needs_both = run.launch != before.launch and not any(step.file for step in steps)
+        case.take_fix(instead=text if new_form and needs_both else "")
     elif _is_flaky(case, event, run, before):
         card.status = status.FLAKY if not card.fix else card.status
         ledger.close(case)

@@ -73,10 +73,10 @@ def teaches(case: Case) -> bool:
         is_news = bool(edited) and edited.isdisjoint(case.edited_before)
         is_plain = is_news and case.idle < _SMALL_JOB and is_specific(card.complaint)
         return bool(card.error or case.diagnosed or is_plain)
-    if card.fix and not edited:
-        return True  # a command that works here, and will again
     if case.excused:
         return False
+    if card.fix and not edited:
+        return True  # a command that works here, and will again
     if any(map(_SETTINGS_FILE.search, edited)):
         return True
     if _UNFINISHED_CODE.search(card.error) and case.attempts < 2:
