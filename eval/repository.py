@@ -1,6 +1,6 @@
 """Repository ingest: does recall find the right commit or file, and what does ingest cost?
 
-    python -m eval.repository --data DIR [--peer PYTHON] [--only questions|cost] [--misses] [NAME...]
+    python -m eval.repository --data DIR [--peer PYTHON] [--only questions|cost] [NAME...]
 
 DIR holds clones named as in REVISIONS. PYTHON has rainman-memory installed.
 

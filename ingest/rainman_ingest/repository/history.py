@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from rainman_core import files
 from rainman_core.engine import Engine
 from rainman_core.filters import Filter
-from rainman_core.memory import Memory
+from rainman_core.memory import Memory, derive_id
 from rainman_core.pause import pauses
-from rainman_ingest.repository import changelogs, messages, reverts
-from rainman_ingest.repository.commits import authorship, commit_id, commit_memory
+from rainman_ingest.repository import messages, reverts
+from rainman_ingest.repository.commits import authorship, commit_id, commit_memories, shallow_file
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import Commit, read_commits
 from rainman_ingest.repository.renames import latest_name, move_citations
@@ -31,7 +32,11 @@ _OTHERS_REFS = ("--exclude=refs/remotes/*", "--exclude=refs/stash", "--exclude=r
 def ingest_commits(engine: Engine, limit: int = 0, progress: Progress = no_progress) -> Report:
     """Learn the latest `limit` commits of this branch, or with 0 all of them."""
     history = _History(engine)
-    history.learn(history.recent(limit), progress)
+    tips = history.git.text("rev-list", "--no-walk=unsorted", *_OTHERS_REFS, "--all")
+    situation = derive_id(str(limit), history.git.commit(), tips, files.stamp(shallow_file(engine)))
+    if situation != history.situation:  # walking a long history is most of an idle run's cost
+        history.learn(history.recent(limit), progress)
+        history.save(situation)
     return history.report
 
 
@@ -52,6 +57,7 @@ class _History:
         self.known: dict[str, str] = state.get("known", {})
         self.renames: dict[str, str] = state.get("renames", {})
         self.reverts: dict[str, str] = state.get("reverts", {})
+        self.situation: str = state.get("situation", "")
         self.own = "", ""  # the hash of a commit just made, and the user's address
         self._vacant: dict[str, dict[str, str]] = {}  # authorship -> abandoned ids and subjects
         self._pauses = pauses(engine)
@@ -78,8 +84,12 @@ class _History:
             if renamed_before is not None:
                 self._follow(old for old, _ in self.renames.items() - renamed_before)
         finally:
-            state = {"known": self.known, "renames": self.renames, "reverts": self.reverts}
-            save_state(self.engine, "commits", **state)
+            self.save()
+
+    def save(self, situation: str = "") -> None:
+        """`situation` names the refs and the limit for which nothing is left to do."""
+        state = {"known": self.known, "renames": self.renames, "reverts": self.reverts}
+        save_state(self.engine, "commits", situation=situation, **state)
 
     def _abandoned(self) -> list[str]:
         """Known commits that no local branch, tag or worktree leads to any more.
@@ -151,9 +161,8 @@ class _History:
 
     def _memories(self, kept: list[tuple[Commit, str]]) -> Iterator[Memory]:
         stored = self.engine.store.find_many(memory_id for _, memory_id in kept)
-        entries = changelogs.added_entries(self.git, (commit for commit, _ in kept))
-        for commit, memory_id in kept:
-            memory = commit_memory(self.engine, commit, self.renames, entries.get(commit.sha, ""))
+        memories = commit_memories(self.engine, self.git, [c for c, _ in kept], self.renames)
+        for (commit, memory_id), memory in zip(kept, memories, strict=True):
             memory.id = memory.origin = memory_id
             old = stored.get(memory_id)
             if (commit.sha, commit.email) == self.own:

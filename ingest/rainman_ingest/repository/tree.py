@@ -21,7 +21,7 @@ from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import last_changes
 from rainman_ingest.repository.references import DOCUMENTS, FileSource
 from rainman_ingest.repository.renames import trace
-from rainman_ingest.repository.revisions import retired, revised
+from rainman_ingest.repository.revisions import assign_ids, revised, stored_by_path
 from rainman_ingest.repository.run import (
     Progress,
     Report,
@@ -61,7 +61,7 @@ class _Tree:
     def __init__(self, engine: Engine, source: FileSource, git: Git, is_dated: bool) -> None:
         self.engine, self.source, self.git = engine, source, git
         self.is_dated = is_dated  # by the history, which is too slow to ask for a single file
-        self.report = Report()
+        self.redactor, self.report = engine.redactor, Report()
         self.is_document = source is DOCUMENTS
         saved = load_state(engine, source.form).get("files")
         if saved is None:
@@ -74,7 +74,7 @@ class _Tree:
         present: dict[str, Stamp] = {}
         for path in paths:
             if not path.lower().endswith(self.source.suffixes):
-                if not self.is_document and self.engine.redactor.is_sensitive_path(path):
+                if not self.is_document and self.redactor.is_sensitive_path(path):
                     self.report.skip("sensitive", path)
                 continue
             try:
@@ -109,10 +109,10 @@ class _Tree:
     def _apply(
         self, present: dict[str, Stamp], changed: list[str], gone: list[str], progress: Progress
     ) -> None:
-        engine, form = self.engine, self.source.form
         marked = walk.skip_by_attribute(self.git, changed)
         former = self._former_names([path for path in changed if path not in self.stamps], gone)
         dates = last_changes(self.git, changed) if self.is_dated else {}
+        stored = stored_by_path(self.engine, self.source.form, [*changed, *gone])
         done = 0
         for batch in batches(changed):
             stamps = {}
@@ -121,24 +121,27 @@ class _Tree:
                 text, stamp = self._read(path, present[path], marked.get(path, ""))
                 stamps[path] = stamp
                 if stamp[2:] != self.stamps.get(path, Stamp(checksum=-1))[2:]:
-                    fresh = self.source.read(path, text, engine.redactor.text) if text else ()
-                    time = dates.get(path) or stamp.mtime / 1e9
-                    memories += revised(engine, form, former.get(path, path), fresh, time)
+                    fresh = self.source.read(path, text, self.redactor.text) if text else ()
+                    time = min(dates.get(path) or stamp.mtime / 1e9, self.engine.now())
+                    memories += revised(stored.pop(former.get(path, path)), fresh, time)
                 progress(done := done + 1, len(changed))
-            retiring = sum(memory.state != "active" for memory in memories)
-            self.report.written += max(engine.put(memories) - retiring, 0)
-            self.report.retired += retiring
+            self._write(memories)
             self.stamps.update(stamps)
         self.report.renamed = len(former)
         for batch in batches(gone):
-            self.report.retired += engine.put([m for p in batch for m in retired(engine, form, p)])
+            self._write([lost for path in batch for lost in revised(stored.get(path, ()), (), 0)])
             for path in batch:
                 del self.stamps[path]
+
+    def _write(self, memories: list[Memory]) -> None:
+        assign_ids(self.engine, memories)
+        self.report.written += self.engine.put(m for m in memories if m.state == "active")
+        self.report.retired += self.engine.put(m for m in memories if m.state != "active")
 
     def _skip_reason(self, path: str, status: os.stat_result) -> str:
         if reason := walk.skip_by_name(path, self.is_document):
             return reason
-        if self.engine.redactor.is_sensitive_path(path):
+        if self.redactor.is_sensitive_path(path):
             return "sensitive"
         if not stat.S_ISREG(status.st_mode):
             return "link"  # it may lead out of the repository, or to a secret

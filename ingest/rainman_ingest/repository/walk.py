@@ -64,7 +64,7 @@ def depth(path: str) -> int:
     """How many folders lie above the file. Java's package folders are one name, and not counted."""
     folders = path.split("/")[:-1]
     if path.endswith(".java"):
-        roots = (at + 1 for at, folder in enumerate(folders) if folder in ("src", "java"))
+        roots = (at + 1 for at, folder in enumerate(folders) if folder in ("src", "java", "test"))
         return next(roots, len(folders))
     return len(folders)
 
@@ -72,7 +72,7 @@ def depth(path: str) -> int:
 def skip_by_name(path: str, is_document: bool) -> str:
     lowered = path.lower()
     folders = lowered.split("/")[:-1]
-    if any("\ud800" <= character <= "\udfff" for character in path if not path.isascii()):
+    if not path.isascii() and any("\ud800" <= character <= "\udfff" for character in path):
         return "unreadable"
     if _VENDORED_FOLDERS.intersection(folders):
         return "vendored"

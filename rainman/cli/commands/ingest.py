@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,8 +10,9 @@ from rainman.cli import options, output
 from rainman.cli.progress import progress
 from rainman_core.describe import one_line
 from rainman_core.engine import Engine
-from rainman_ingest.repository.refresh import ingest
-from rainman_ingest.repository.run import Progress, Report
+
+if TYPE_CHECKING:
+    from rainman_ingest.repository.run import Progress, Report
 
 _NAMES = {
     "git": "git history",
@@ -74,6 +76,8 @@ def command(
 def _ingest(
     engine: Engine, sources: list[str], limit: int, depth: int, paths: Sequence[str]
 ) -> None:
+    from rainman_ingest.repository.refresh import ingest
+
     total = 0
     for source in sources:
         with _progress_bar(f"Reading {_NAMES[source]}") as advance:
@@ -108,6 +112,7 @@ def _read_sessions(
 def _watch(
     engine: Engine, sources: list[str], limit: int, depth: int, paths: Sequence[str]
 ) -> None:
+    from rainman_ingest.repository.refresh import ingest
     from rainman_ingest.repository.watch import changes
 
     watched = [source for source in sources if source in ("files", "docs")]

@@ -3,7 +3,6 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_ingest.repository.refresh import learn_commit
 
 
 @click.command("learn-commit")
@@ -18,5 +17,7 @@ def command(revision: str) -> None:
     Example:
       rainman learn-commit HEAD~2
     """
+    from rainman_ingest.repository.refresh import learn_commit
+
     if sha := learn_commit(options.open_engine(), revision):
         output.say(f"[rainman] captured commit {sha[:8]}")

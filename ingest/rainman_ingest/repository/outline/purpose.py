@@ -88,6 +88,7 @@ def first_sentence(text: str, limit: int) -> str:
 
 
 def _is_preamble(code: str) -> bool:
+    code = " ".join(code.split())
     match = _PREAMBLE.match(code)
     return match is not None and code[match.end() :] in ("", "r", "u")
 

@@ -1,0 +1,34 @@
+"""The story behind Rainman: the module that solves the problem is already in the repository."""
+
+import pytest
+
+from support.rig import say
+
+pytestmark = pytest.mark.e2e
+
+MODULES = {
+    "shop/net/backoff.py": '"""Retries requests that a rate limit rejects with 429, with'
+    ' exponential backoff and jitter."""\n\ndef with_backoff(call):\n    return "okapi"\n',
+    "shop/cart.py": '"""The basket of a visitor, and its totals."""\n\nclass Cart: ...\n',
+    "shop/mail.py": '"""Sends order confirmations by email."""\n\ndef send(order): ...\n',
+    "shop/supplier.py": '"""A client for the stock API of the supplier."""\n\ndef stock(): ...\n',
+    "README.md": "# Shop\n\nA small web shop.\n\n## Tests\n\nRun pytest.\n",
+}
+PROBLEM = (
+    "The nightly sync keeps dying because our requests get a 429 once we hit the rate limit."
+    " Can you make it retry?"
+)
+
+
+def test_a_described_problem_gets_a_pointer_to_the_module_that_solves_it(rig):
+    rig.commit(MODULES)
+    first = rig.run("Hello", [say("Hello.")])
+    rig.settle()  # nobody runs an ingest: first use does
+    assert "indexes this repository" in str(first.events + rig.run("Thanks", [say("OK.")]).events)
+
+    given = rig.run(PROBLEM, [say("I will look.")]).requests[0].text
+    unrelated = rig.run("Centre the logo in the page header.", [say("OK.")]).requests[0].text
+
+    assert "shop/net/backoff.py defines with_backoff" in given
+    assert not any(text in given for text in ("jitter", "okapi", "shop/mail.py"))
+    assert "backoff.py" not in unrelated
