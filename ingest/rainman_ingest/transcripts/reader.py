@@ -240,6 +240,8 @@ def _unrecorded_folder(event: Event, recorded: str) -> str:
     """In some turns the desktop app goes on recording the launch folder after a `cd`."""
     if not isinstance(event, events.ShellRun) or event.is_error or event.unfinished:
         return ""
+    if not any(word in event.command for word in ("cd", "pushd", "-Location")):
+        return ""
     runs = parse(f"{event.command}\npwd", event.tool)
     folder = paths.resolve(event.cwd, runs[-1].folder) if runs else ""
     return folder if paths.below(recorded, folder) else recorded

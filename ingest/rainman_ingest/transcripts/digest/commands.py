@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TypedDict
 
-from rainman_ingest.commands.runs import Run, main_run, parse
+from rainman_ingest.commands.runs import Run
 from rainman_ingest.commands.verdict import FAILED, PASSED, UNKNOWN, Verdict
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.transcripts import events, paths
@@ -108,9 +108,8 @@ class Commands:
             self.known.remove(min(self.known, key=self._worth))
 
     def _worth(self, known: Known) -> tuple[bool, float]:
-        """The only form of a check is the last thing to let go."""
-        alone = sum(other["name"] == known["name"] for other in self.known) == 1
-        return alone and known["role"] == "check", self.weight(known)
+        """A check of the whole project is the last thing to let go."""
+        return known["whole"] and known["role"] == "check", self.weight(known)
 
     def _failed(self, event: events.ShellRun, verdict: Verdict, found: list[Form]) -> None:
         errors = verdict.errors
@@ -148,7 +147,7 @@ class Commands:
             return
         for known in self.known:
             if (known["name"], known["folder"]) == (form.run.name, form.folder):
-                run = main_run(parse(known["text"], known["shell"]))
+                run = failures.run_of(known["text"], known["shell"])
                 if run and form.run.covers(run):
                     known["status"], known["changes"] = PASSED, self.changes
 
@@ -162,7 +161,7 @@ class Commands:
             ):
                 self._pair(failure, text, form)
                 return True
-            run = failures.failed_run(failure, text)
+            run = failures.run_of(text, failure["shell"])
             if not (run and same_folder and form.run.covers(run)) or form.run.bypass:
                 continue
             retried = text == form.text or not failures.is_wrong_form(failure["error"])

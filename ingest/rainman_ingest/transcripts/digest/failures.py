@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import TypedDict
 
 from rainman_ingest.commands.runs import Run, main_run, parse
@@ -51,13 +52,15 @@ def suspects(runs: list[Run], found: list[Form], error: str, recognised: bool) -
     return [form for form in working if form.run.role == "check"][:_MOST_SUSPECTS] or working[-1:]
 
 
-def failed_run(failure: Failure, text: str) -> Run | None:
-    return main_run(parse(text.removesuffix(CUT), failure["shell"]))
+@lru_cache(maxsize=256)
+def run_of(text: str, shell: str) -> Run | None:
+    """What a kept command ran. Each is compared with every later run."""
+    return main_run(parse(text.removesuffix(CUT), shell))
 
 
 def works_instead(failure: Failure, text: str, passed: Form, call: int, changes: int) -> bool:
     """Whether the pass shows that the failed command had the wrong form, and this the right one."""
-    old, new = failed_run(failure, text), passed.run
+    old, new = run_of(text, failure["shell"]), passed.run
     if old is None or not passed.text or text.endswith(CUT) or new.bypass:
         return False
     wrong_form, soon = is_wrong_form(failure["error"]), call - failure["call"] <= _RETRY_WINDOW
