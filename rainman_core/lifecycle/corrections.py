@@ -1,0 +1,63 @@
+"""What a new lesson does to older ones: the user's plain correction supersedes, all else proposes."""
+
+from __future__ import annotations
+
+from rainman_core.describe import one_line
+from rainman_core.engine import Engine
+from rainman_core.filters import Filter
+from rainman_core.lifecycle import marks
+from rainman_core.lifecycle.claims import LONGEST
+from rainman_core.lifecycle.comparison import CORRECTS, REPEATS, compare
+from rainman_core.lifecycle.linking import doubt_cast_by, propose, supersede
+from rainman_core.memory import Memory
+
+# The other forms tell of an incident, which a later one does not make untrue.
+CLAIMS = Filter(kinds=["lesson"], forms=["", "rule", "decision"])
+_CANDIDATES = 10
+_MOST_AT_ONCE = 3  # what bears on more memories than this is one of a series
+
+
+def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory, str]]:
+    """The older claims that `new` corrects, may correct or repeats."""
+    is_claim = new.kind == "lesson" and new.form in CLAIMS.forms and len(new.content) <= LONGEST
+    if not is_claim or new.workspace or new.state != "active" or new.trust == "ingested":
+        return []
+    hits = engine.recall(new.content, _CANDIDATES, CLAIMS, track=False, forgiving=False)
+    found = [
+        (old, verdict)
+        for old in (hit.memory for hit in hits)
+        if old.id != new.id
+        and old.timestamp <= as_of
+        and new.links.get(old.id, "related") == old.links.get(new.id, "related") == "related"
+        and not marks.has(old, marks.DECLINED, new.id)
+        and (verdict := compare(new.content, old.content))
+    ]
+    plain = [(old, verdict) for old, verdict in found if verdict == CORRECTS]
+    if len(found) <= _MOST_AT_ONCE:
+        return found
+    return plain if len(plain) <= _MOST_AT_ONCE else []
+
+
+def settle(engine: Engine, new: Memory, as_of: float, *, stated: bool) -> list[str]:
+    """Act on what `new` bears on, and say what was done. `stated`: the user has just said it."""
+    done = []
+    for old, verdict in affected_by(engine, new, as_of):
+        quote = f"{old.id} (“{one_line(old.content, 60)}”)"
+        if stated and verdict == CORRECTS and not _is_exception(new, old):
+            supersede(engine, new, old)
+            done.append(f"this supersedes {quote}; `rainman restore {old.id}` undoes that")
+        elif propose(engine, old, proposal_for(new, old, verdict), new.id):
+            does = "repeat" if verdict == REPEATS else "replace"
+            done.append(f"this may {does} {quote}; the user decides in `rainman review`")
+    return done
+
+
+def proposal_for(new: Memory, old: Memory, verdict: str) -> str:
+    if verdict == REPEATS:
+        return marks.MERGE
+    return marks.CHALLENGED if _is_exception(new, old) else doubt_cast_by(new, old)
+
+
+def _is_exception(new: Memory, old: Memory) -> bool:
+    """What has changed in one project may still hold in the others."""
+    return old.layer == "global" != new.layer

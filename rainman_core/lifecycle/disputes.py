@@ -1,0 +1,38 @@
+"""A claim is recalled together with whatever contradicts it, or may have replaced it."""
+
+from __future__ import annotations
+
+from rainman_core.lifecycle import marks
+from rainman_core.search.hit import Hit
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+    from rainman_core.filters import Filter
+    from rainman_core.memory import Memory
+
+_MOST_RIVALS = 3
+
+
+def with_rivals(engine: Engine, hits: list[Hit], limit: int, where: Filter) -> list[Hit]:
+    """Rivals take the places of the last hits. Only those of the very last go past `limit`."""
+    named = {hit.memory.id: _rival_ids(hit.memory) for hit in hits}
+    if not any(named.values()):
+        return hits
+    anywhere = where.but(categories=(), tag=None, file=None, since=None)
+    found = engine.store.find_many([each for ids in named.values() for each in ids], anywhere)
+    ranked = {hit.memory.id: hit for hit in hits}
+    kept: dict[str, Hit] = {}
+    for hit in hits:
+        if len(kept) >= limit and hit.memory.id not in kept:
+            continue
+        kept[hit.memory.id] = hit
+        for rival in [found[each] for each in named[hit.memory.id] if each in found]:
+            explain = {"parts": {"disputes": hit.score}, "boosts": {}, "factors": {}, "terms": {}}
+            kept.setdefault(rival.id, ranked.get(rival.id) or Hit(rival, hit.score, explain))
+    return sorted(kept.values(), key=lambda hit: -hit.score)
+
+
+def _rival_ids(memory: Memory) -> list[str]:
+    linked = [other for other, kind in memory.links.items() if kind == "contradicts"]
+    return [*linked, *marks.others(memory, marks.OUTDATED)][-_MOST_RIVALS:]

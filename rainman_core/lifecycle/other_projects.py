@@ -1,0 +1,76 @@
+"""Looking into this user's other projects, which happens only on request and in sleep."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+
+from rainman_core import files
+from rainman_core.engine import Engine
+from rainman_core.errors import RainmanError
+from rainman_core.filters import Filter
+from rainman_core.identity import Registry
+from rainman_core.memory import Memory
+from rainman_core.search.hit import Hit
+
+_LESSON_KEYS = (
+    "SELECT substr(handle, 5) FROM handles CROSS JOIN memories USING(doc)"
+    " WHERE handle >= 'key:same:' AND handle < 'key:same;'"
+    " AND state = 'active' AND workspace = '' AND trust IN ('user', 'agent', 'observed')"
+)
+
+
+def other_projects(engine: Engine) -> Iterator[tuple[str, Engine]]:
+    """Each one's folder and engine. Those that are excluded or cannot be read are left out."""
+    folders = Registry(engine.dirs.data).folders()
+    for data_folder in files.list_folder(os.path.join(engine.dirs.data, "projects")):
+        project_id = os.path.basename(data_folder)
+        if project_id in (engine.store.project_id(), "none"):
+            continue
+        folder = folders.get(project_id, data_folder)
+        other = Engine(folder, clock=engine.now)
+        if other.store.project_id() != project_id:  # it was moved or deleted
+            other = Engine(data_folder, clock=engine.now)
+            other.store.assume_project(project_id)
+        with closing(other), suppress(RainmanError):
+            if other.settings["enabled"]:
+                other.store.reading(lambda: None)
+                yield folder, other
+
+
+def recall_everywhere(
+    engine: Engine, own: list[Hit], query: str, limit: int, where: Filter, keys: Sequence[str] = ()
+) -> list[Hit]:
+    """This project's hits among the others', which name their `project` and count as no use."""
+    layers = [name for name in where.layers or ("local", "project") if name != "global"]
+    hits = list(own)
+    for folder, other in other_projects(engine) if layers else ():
+        for hit in other.recall(query, limit, where.but(layers=layers), track=False, keys=keys):
+            # Its files are another work tree's, and must not be looked for in this one.
+            paths = hit.memory.file_refs
+            hit.memory.file_refs = [f"{folder}/{path}".replace(os.sep, "/") for path in paths]
+            hit.project = folder
+            hits.append(hit)
+    return sorted(hits, key=lambda hit: -hit.score)[:limit]
+
+
+def met_elsewhere(engine: Engine) -> list[Memory]:
+    """The local lessons that another project has learned too, and the global layer has not."""
+    from rainman_core.sameness import essence
+
+    mine, found = _lesson_keys(engine, "local") - _lesson_keys(engine, "global"), {}
+    for _, other in other_projects(engine) if mine else ():
+        for key in mine & _lesson_keys(other, "local"):
+            where = Filter(key=key, layers=["local"])
+            theirs = {essence(memory) for memory in other.select(where)}
+            found.update({m.id: m for m in engine.select(where) if essence(m) in theirs})
+    return [memory for memory in found.values() if memory.form != "thread"]
+
+
+def _lesson_keys(engine: Engine, name: str) -> set[str]:
+    def read() -> set[str]:
+        layers = engine.store.layers_for(Filter(layers=[name]))
+        return {key for layer in layers for (key,) in layer.index.database.rows(_LESSON_KEYS)}
+
+    return engine.store.reading(read)

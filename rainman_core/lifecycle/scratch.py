@@ -1,0 +1,100 @@
+"""Scratch workspaces. Their notes are ordinary local records, so a crash loses none."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from rainman_core import files
+from rainman_core.engine import Engine
+from rainman_core.errors import InvalidInput, NotFound
+from rainman_core.filters import Filter
+from rainman_core.lifecycle.authority import NotAllowed, is_agents_own
+from rainman_core.memory import Memory
+from rainman_core.writing import Saved
+
+
+class Workspace(NamedTuple):
+    name: str
+    notes: int
+    last_active: float
+
+
+class Ended(NamedTuple):
+    kept: list[Saved]
+    discarded: int
+
+
+def checked_name(engine: Engine, given: str) -> str:
+    name = "-".join(given.lower().split())
+    if not re.fullmatch(r"\w[\w.-]{0,49}", name) or engine.redactor.text(name) != name:
+        raise InvalidInput("a workspace's name is up to 50 letters, digits, dots and dashes")
+    return name
+
+
+def begin(engine: Engine, given: str) -> str:
+    """Open a workspace, or take up the one of that name, and return the name."""
+    name = checked_name(engine, given)
+    engine.state_dir()
+    files.write_json(_marker(engine, name), {"at": engine.now()})
+    return name
+
+
+def add(engine: Engine, given: str, memory: Memory) -> Saved:
+    if memory.pinned:
+        raise InvalidInput("a scratch note cannot be pinned")
+    memory.workspace, memory.layer = begin(engine, given), "local"
+    return engine.add(memory)
+
+
+def workspaces(engine: Engine) -> list[Workspace]:
+    """Every workspace that was begun and not ended, the most lately active first."""
+
+    def count() -> Counter[str]:
+        where = Filter(layers=["local"], states=(), workspace=None)
+        counts = [each.index.count_by("workspace", where) for each in engine.store.layers_for(where)]
+        return sum(map(Counter, counts), Counter())
+
+    counts = engine.store.reading(count)
+    times = {name: 0.0 for name in counts if name}
+    for path in files.list_folder(os.path.dirname(_marker(engine, ""))):
+        if path.endswith(".workspace.json"):
+            name = os.path.basename(path).removesuffix(".workspace.json")
+            times[name] = files.read_json(path, {}).get("at", 0.0)
+    found = [Workspace(name, counts[name], at) for name, at in times.items()]
+    return sorted(found, key=lambda workspace: -workspace.last_active)
+
+
+def notes(engine: Engine, given: str) -> list[Memory]:
+    name = checked_name(engine, given)
+    found = list(engine.select(Filter(layers=["local"], states=(), workspace=name)))
+    if not found and not os.path.exists(_marker(engine, name)):
+        raise NotFound(f"no scratch workspace is called {name}")
+    return found
+
+
+def end(engine: Engine, given: str, keep: Sequence[str], *, erases_any: bool = True) -> Ended:
+    """Make the notes in `keep` ordinary memories, and discard the rest."""
+    name = checked_name(engine, given)
+    inside = {note.id: note for note in reversed(notes(engine, name))}
+    chosen = {engine.get(each).id for each in keep}
+    for stranger in chosen - inside.keys():
+        raise InvalidInput(f"{stranger} is not a note in {name}, so nothing was ended")
+    unwanted = [note for note in inside.values() if note.id not in chosen]
+    for note in [] if erases_any else [note for note in unwanted if not is_agents_own(note)]:
+        raise NotAllowed(f"{note.id} is the user's note: keep it, or let them end {name}")
+    kept = []
+    for note in [note for note in inside.values() if note.id in chosen]:
+        note.workspace, note.timestamp = "", engine.now()
+        kept.append(engine.add(note))
+    merged = chosen - {saved.memory.id for saved in kept}
+    engine.remove([*merged, *(note.id for note in unwanted)])
+    files.remove(_marker(engine, name))
+    return Ended(kept, len(unwanted))
+
+
+def _marker(engine: Engine, name: str) -> str:
+    return os.path.join(engine.state_dir(create=False), "scratch", f"{name}.workspace.json")

@@ -1,0 +1,79 @@
+"""When a memory has faded, and when it has earned promotion. docs/lifecycle.md has the table."""
+
+from __future__ import annotations
+
+import math
+
+from rainman_core.lifecycle import marks
+from rainman_core.memory import Memory
+
+DAY = 86_400
+THRESHOLD = 0.25  # two half-lives
+_BY_FORM = {"thread": 15, "runbook": 180}
+_BY_CATEGORY = {
+    "note": 60,
+    "failure": 90,
+    "convention": 90,
+    "solution": 120,
+    "pattern": 120,
+    "decision": 180,
+}
+_EPISODE = 45
+_PROVISIONAL_RULE = 30
+_MOST_REHEARSAL = 3.0
+_PROMOTION = 0.15
+_PROMOTED_AT_USES = 5
+_PROMOTED_AT_DAYS = 3
+_PROMOTED_AT_HELPS = 2
+
+
+def never_fades(memory: Memory) -> bool:
+    """A reference mirrors the repository, and goes when its source does."""
+    is_users_rule = memory.form == "rule" and memory.trust == "user" and not memory.provisional
+    is_kept = memory.pinned or memory.layer != "local" or memory.kind == "reference"
+    return is_users_rule or is_kept or bool(memory.expires)
+
+
+def half_life(memory: Memory) -> float:
+    """In days without a use. Uses on different days lengthen it, and misleading shortens it."""
+    if memory.kind == "episode":
+        days = _EPISODE
+    elif memory.form == "rule" and memory.provisional:
+        days = _PROVISIONAL_RULE
+    else:
+        days = _BY_FORM.get(memory.form) or _BY_CATEGORY[memory.category]
+    if memory.misled > memory.helped:
+        return days / 2
+    rehearsal = 1 + math.log2(1 + _days_used(memory) + memory.helped) / 2
+    is_vouched_for = memory.trust == "user" and not memory.provisional
+    return days * min(rehearsal, _MOST_REHEARSAL) * (1.5 if is_vouched_for else 1)
+
+
+def has_faded(memory: Memory, now: float) -> bool:
+    idle_days = max(now - max([memory.timestamp, *memory.uses]), 0) / DAY
+    return not never_fades(memory) and 0.5 ** (idle_days / half_life(memory)) < THRESHOLD
+
+
+def earns_promotion(memory: Memory) -> bool:
+    keeps_being_used = (
+        memory.recall_count >= _PROMOTED_AT_USES and _days_used(memory) >= _PROMOTED_AT_DAYS
+    )
+    return (
+        (keeps_being_used or memory.helped >= _PROMOTED_AT_HELPS)
+        and memory.misled * 2 <= memory.helped
+        and not (memory.provisional or memory.form == "thread" or memory.kind == "reference")
+        and not marks.has(memory, marks.PROMOTED)
+    )
+
+
+def promote(memory: Memory) -> None:
+    """It ranks higher, and an episode becomes a lesson. Its trust stays what it was."""
+    memory.kind = "lesson"
+    memory.importance = round(min(memory.importance + _PROMOTION, 1.0), 2)
+    marks.add(memory, marks.PROMOTED)
+
+
+def _days_used(memory: Memory) -> int:
+    """Uses whose times are no longer kept count as a day each."""
+    undated = max(memory.recall_count - len(memory.uses), 0)
+    return len({at // DAY for at in memory.uses}) + undated
