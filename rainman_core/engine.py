@@ -118,6 +118,7 @@ class Engine:
         `files` and `keys` are exact evidence, and `forgiving` allows for mistyped words. `as_of`
         sees only older memories, and takes that moment as now.
         """
+        from rainman_core.lifecycle.disputes import with_rivals
         from rainman_core.search.recall import recall
 
         now = self.now() if as_of is None else as_of
@@ -130,7 +131,13 @@ class Engine:
                 self, query, limit, where, now=now, files=files, keys=keys, forgiving=forgiving
             )
         )
-        hits = [hit for hit in hits if policy.may_serve(hit.memory, now)]
+        hits = [
+            hit
+            for hit in with_rivals(self, hits, limit, where)
+            if policy.may_serve(hit.memory, now)
+        ]
+        if where.states == ACTIVE.states:  # sleep archives these, but may not have run yet
+            hits = [hit for hit in hits if not hit.memory.has_expired(now)]
         if track:
             self._log_use([hit.memory for hit in hits], now)
         return hits
@@ -141,7 +148,8 @@ class Engine:
 
         policy, now = self.settings.policy, self.now()
         hits = self.store.reading(lambda: context(self, limit, policy.narrow(where, now)))
-        return [hit for hit in hits if policy.may_serve(hit.memory, now)]
+        current = [hit for hit in hits if not hit.memory.has_expired(now)]
+        return [hit for hit in current if policy.may_serve(hit.memory, now)]
 
     def record_use(self, ids: Iterable[str], at: float | None = None) -> None:
         """Count a use. The same `at` counts once, so an event's own time makes replays harmless."""

@@ -102,6 +102,11 @@ def _erase(engine: Engine, memory: Memory, eraser: Eraser) -> list[str]:
         if layer.index.docs_of([memory.id]):
             drop = partial(writer.drop, layer.name, [memory.id], reason="forgotten", blocks=blocks)
             writer.holding(layer.name, drop)
+    # A lesson distilled in sleep may hold one sentence of it, which the eraser would not know.
+    for lesson in list(
+        engine.select(Filter(key=f"quotes:{memory.id}", layers=["local"], states=()))
+    ):
+        writer.drop("local", [lesson.id], reason="forgotten")
     for name in ("local", "global"):
         journal = writer.journal_of(name)
         if journal.exists():

@@ -31,6 +31,12 @@ class Registry:
                 names.pop(name, None)
         return names
 
+    def folders(self) -> dict[str, str]:
+        """Where each project was when it got its id."""
+        entries = files.read_json_lines(self._path)
+        named = [(str(entry.get("name")), _valid(entry.get("id"))) for entry in entries]
+        return {id: name[7:] for name, id in named if id and name.startswith("folder:")}
+
     def claim(self, name: str, proposed: str) -> str:
         """The id that `name` has, which is `proposed` if it had none."""
         if name not in self.names():

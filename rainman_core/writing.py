@@ -44,6 +44,11 @@ def add(engine: Engine, memory: Memory) -> Saved:
     known = set(engine.store.problems())
     saved = engine.writer.holding(memory.layer, partial(_store, engine, memory, explicit=True))
     notices += [problem for problem in engine.store.problems() if problem not in known]
+    if saved.created or memory.trust == "user":  # said again, it may overrule its own correction
+        from rainman_core.lifecycle.corrections import settle
+
+        notices += settle(engine, saved.memory, memory.timestamp, stated=memory.trust == "user")
+        saved = saved._replace(memory=engine.find(saved.memory.id) or saved.memory)
     return saved._replace(notices=notices + saved.notices)
 
 
@@ -71,6 +76,10 @@ def learn(engine: Engine, memories: Iterable[Memory]) -> list[Saved]:
     saved: list[Saved] = []
     for layer, batch in _admitted_batches(engine, map(without_sensitive_files, memories), None):
         saved += engine.writer.holding(layer, partial(store_new, batch))
+    for lesson in [each.memory for each in saved if each.created and each.memory.kind == "lesson"]:
+        from rainman_core.lifecycle.corrections import settle_learned
+
+        settle_learned(engine, lesson)
     return saved
 
 

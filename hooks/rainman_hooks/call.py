@@ -74,9 +74,14 @@ class Call:
             memory
             for memory in {memory.id: memory for memory in candidates}.values()
             if memory.id not in pushed
+            and not memory.has_expired(self.engine.now())
             and self.settings.policy.may_push(memory, self.engine.now())
             and not (own in memory.keys and memory.timestamp >= since)
-            and (memory.form == "rule" or staleness.check(memory, self.engine.project).pushable)
+            and (
+                memory.form == "rule"
+                or memory.pinned
+                or staleness.check(memory, self.engine.project).pushable
+            )
         ]
 
     def push(self, why: str, memories: list[Memory], heading: str = "", omitted: int = 0) -> None:

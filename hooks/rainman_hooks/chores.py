@@ -37,6 +37,12 @@ def read_repository(engine: Engine) -> None:
         refresh_repository(engine)
 
 
+def sleep(engine: Engine) -> None:
+    from rainman_core.lifecycle.sleep import sleep_if_due
+
+    sleep_if_due(engine)
+
+
 def embed_new_memories(engine: Engine) -> None:
     from rainman_core.semantic.embedding import embed_in_background
 
@@ -48,6 +54,7 @@ AT_SESSION_START: list[Callable[[Engine], object]] = [
     report_problems,
     drop_old_activity,
     read_repository,  # from here on the process has a low priority
+    sleep,
     embed_new_memories,
 ]
 AT_SESSION_END: list[Callable[[Engine], object]] = [embed_new_memories]

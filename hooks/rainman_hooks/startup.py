@@ -16,7 +16,7 @@ _THREAD_DAYS = 14
 _LESSONS = 3
 _PUSHED_TRUST = ("user", "team", "agent", "observed")
 # These are about one incident, and come back when it does.
-_FORMS_THAT_WAIT = ("card", "cause", "dead_end", "thread")
+_FORMS_THAT_WAIT = ("card", "cause", "dead_end", "thread", "recurrence")
 
 
 def give_startup_brief(call: Call) -> None:

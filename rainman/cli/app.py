@@ -13,11 +13,21 @@ from rainman_core import __version__
 SECTIONS = {
     "Everyday": ["recall", "add", "list", "show", "forget", "status", "log"],
     "Learning": ["ingest", "learn-commit", "pause", "resume"],
-    "Looking after memories": ["context", "links", "export", "import"],
-    "Teams": ["init"],
-    "Setting up": ["demo", "setup", "doctor", "semantic", "mcp-config", "serve", "completion"],
+    "Revising": ["review", "update", "link", "feedback", "pin", "archive", "restore"],
+    "Looking after": ["consolidate", "working", "scratch", "context", "links", "export", "import"],
+    "Teams": ["init", "share"],
+    "Setting up": [
+        "demo",
+        "setup",
+        "config",
+        "doctor",
+        "semantic",
+        "mcp-config",
+        "serve",
+        "completion",
+    ],
 }
-ALIASES: dict[str, str] = {}
+ALIASES = {"reconsolidate": "update"}
 _EXAMPLES = """\b
 Examples:
   rainman add "Money is always an integer number of cents"
@@ -42,11 +52,14 @@ class App(click.Group):
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, names in SECTIONS.items():
-            commands = {name: self.get_command(ctx, name) for name in names}
-            rows = [(name.ljust(12), c.get_short_help_str(70)) for name, c in commands.items() if c]
-            with formatter.section(title):
-                formatter.write_dl(rows)
+        """Only the first section's commands are described, so that the whole fits a screen."""
+        (first, names), *others = SECTIONS.items()
+        commands = {name: self.get_command(ctx, name) for name in names}
+        rows = [(name.ljust(13), c.get_short_help_str(61)) for name, c in commands.items() if c]
+        with formatter.section(first):
+            formatter.write_dl(rows)
+        with formatter.section("More (`rainman COMMAND --help` explains each)"):
+            formatter.write_dl([(title, ", ".join(names)) for title, names in others])
 
     def run(self, arguments: list[str]) -> int:
         """Unlike click's own `main`, this leaves every error to the caller."""

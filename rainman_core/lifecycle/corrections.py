@@ -1,7 +1,8 @@
-"""What a new lesson does to older ones: the user's plain correction supersedes, all else proposes."""
+"""A new lesson against older ones: the user's plain correction supersedes, all else proposes."""
 
 from __future__ import annotations
 
+from rainman_core import notices
 from rainman_core.describe import one_line
 from rainman_core.engine import Engine
 from rainman_core.filters import Filter
@@ -29,7 +30,7 @@ def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory,
         if old.id != new.id
         and old.timestamp <= as_of
         and new.links.get(old.id, "related") == old.links.get(new.id, "related") == "related"
-        and not marks.has(old, marks.DECLINED, new.id)
+        and not (marks.has(old, marks.DECLINED, new.id) or marks.has(new, marks.DECLINED, old.id))
         and (verdict := compare(new.content, old.content))
     ]
     plain = [(old, verdict) for old, verdict in found if verdict == CORRECTS]
@@ -50,6 +51,20 @@ def settle(engine: Engine, new: Memory, as_of: float, *, stated: bool) -> list[s
             does = "repeat" if verdict == REPEATS else "replace"
             done.append(f"this may {does} {quote}; the user decides in `rainman review`")
     return done
+
+
+def settle_learned(engine: Engine, new: Memory) -> None:
+    """Whether one rule ends another is judged where rules are learned, with the session at hand."""
+    if new.source == "transcripts":
+        return  # reading past sessions must be easy to undo, so their turn comes in sleep
+    for old, verdict in affected_by(engine, new, new.timestamp):
+        is_stated = new.trust == "user" and not new.provisional and old.form != "rule"
+        if is_stated and verdict == CORRECTS and not _is_exception(new, old):
+            supersede(engine, new, old)
+            quote = one_line(old.content, 100)
+            notices.leave(engine, f"Rainman superseded “{quote}” (rainman restore {old.id})")
+        else:
+            propose(engine, old, proposal_for(new, old, verdict), new.id)
 
 
 def proposal_for(new: Memory, old: Memory, verdict: str) -> str:

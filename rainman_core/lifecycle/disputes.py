@@ -26,11 +26,19 @@ def with_rivals(engine: Engine, hits: list[Hit], limit: int, where: Filter) -> l
     for hit in hits:
         if len(kept) >= limit and hit.memory.id not in kept:
             continue
-        kept[hit.memory.id] = hit
-        for rival in [found[each] for each in named[hit.memory.id] if each in found]:
-            explain = {"parts": {"disputes": hit.score}, "boosts": {}, "factors": {}, "terms": {}}
-            kept.setdefault(rival.id, ranked.get(rival.id) or Hit(rival, hit.score, explain))
+        rivals = [found[each] for each in named[hit.memory.id] if each in found]
+        for rival in rivals:  # of two equal scores the first comes first, as the newer word should
+            if marks.has(hit.memory, marks.OUTDATED, rival.id):
+                kept.setdefault(rival.id, _beside(hit, rival))
+        kept.setdefault(hit.memory.id, hit)
+        for rival in rivals:
+            kept.setdefault(rival.id, ranked.get(rival.id) or _beside(hit, rival))
     return sorted(kept.values(), key=lambda hit: -hit.score)
+
+
+def _beside(hit: Hit, rival: Memory) -> Hit:
+    explain = {"parts": {"disputes": hit.score}, "boosts": {}, "factors": {}, "terms": {}}
+    return Hit(rival, hit.score, explain)
 
 
 def _rival_ids(memory: Memory) -> list[str]:

@@ -60,6 +60,8 @@ def supersede(engine: Engine, new: Memory, old: Memory, *, for_team: bool = Fals
     def succeed(memory: Memory) -> None:
         memory.links[old.id] = "supersedes"
         memory.pinned |= old.pinned
+        if old.form == "rule" and memory.trust == "user" and not memory.form:
+            memory.form, memory.category = old.form, old.category  # a corrected rule is a rule
         marks.remove(memory, *marks.PROPOSALS, other=old.id)
 
     change(engine, new.id, succeed, for_team=for_team)

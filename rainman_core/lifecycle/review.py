@@ -116,7 +116,7 @@ def approve(engine: Engine, item: Item, *, by: str) -> None:
     if item.other:
         if item.subject == "merge":
             change(engine, item.other.id, partial(_absorb, item.memory))
-        elif item.memory.form == "rule" == item.other.form:
+        elif item.memory.form == "rule" and item.memory.trust == "user":
             # Or the user would be left with no standing rule on the subject.
             change(engine, item.other.id, partial(_confirm, engine.now()))
         supersede(engine, item.other, item.memory)

@@ -41,6 +41,7 @@ def share(engine: Engine, memory_id: str, layer: str = "project", *, by: str) ->
     if not moves:
         memory.id = derive_id(original.id, original.content, layer)
         memory.pinned = False
+        marks.add(memory, marks.DECLINED, original.id)  # a copy is meant to look alike
     notices = Gate(engine).admit(memory)
 
     def transfer() -> Saved:

@@ -14,6 +14,7 @@ class Hit:
         self.memory = memory
         self.score = score
         self.explain = explain
+        self.project = ""  # its folder, if the hit is from another project
 
     def excerpt(self, size: int) -> str:
         """At most `size` characters of the content, from around the words that matched."""
@@ -22,7 +23,8 @@ class Hit:
         return excerpt(self.memory.content, self.explain.get("terms", {}), size)
 
     def to_dict(self) -> dict[str, Any]:
-        return self.memory.to_dict() | {"score": self.score, "explain": self.explain}
+        elsewhere = {"project": self.project} if self.project else {}
+        return self.memory.to_dict() | {"score": self.score, "explain": self.explain} | elsewhere
 
     def __repr__(self) -> str:
         return f"Hit({self.memory!r}, score={self.score:.3f})"

@@ -83,6 +83,11 @@ class Index:
             elif memory:
                 documents[next_doc] = memory
                 next_doc += 1
+        # A use, a link or a new state leaves the terms as they are, and they are the slow part.
+        before = {doc: _indexed_text(memory) for doc, memory in self.load(known.values()).items()}
+        reworded = {
+            d: m for d, m in documents.items() if not m or before.get(d) != _indexed_text(m)
+        }
         run = self.database.connection.executemany
         for table in ("memories", "records", "handles"):
             run(f"DELETE FROM {table} WHERE doc = ?", [(doc,) for doc in known.values()])
@@ -97,7 +102,7 @@ class Index:
             "INSERT OR IGNORE INTO handles VALUES(?, ?)",
             [(handle, doc) for doc, memory in kept for handle in _handles(memory)],
         )
-        self.postings.write(documents)
+        self.postings.write(reworded)
         self.set_meta(revision=os.urandom(8))
 
     def docs_of(self, ids: Iterable[str]) -> dict[str, int]:
@@ -176,6 +181,10 @@ def _row(doc: int, memory: Memory) -> tuple[object, ...]:
     fields = vars(memory)
     columns = [fields[name] for name in _COLUMNS]
     return (doc, memory.id, memory.timestamp, last_used, text_hash(memory), *columns)
+
+
+def _indexed_text(memory: Memory) -> tuple[object, ...]:
+    return memory.content, memory.title, memory.tags, memory.file_refs
 
 
 def _handles(memory: Memory) -> list[str]:

@@ -61,6 +61,10 @@ class Store:
         )
         return self._project_id
 
+    def assume_project(self, project_id: str) -> None:
+        """Read the local layer of a project whose folder cannot be found."""
+        self._project_id, self._registered = project_id, True
+
     def folder(self, project_id: str) -> str:
         return os.path.join(self._dirs.data, "projects", project_id)
 

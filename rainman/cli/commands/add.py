@@ -2,10 +2,18 @@ from __future__ import annotations
 
 import click
 
-from rainman.caller import written_by_caller
+from rainman.caller import actor, written_by_caller
 from rainman.cli import options, output
 from rainman_core.describe import one_line
+from rainman_core.lifecycle.authority import require_user
 from rainman_core.memory import CATEGORIES, LAYERS, Memory
+
+
+def _lifetime(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
+    seconds = None if text is None else options.parse_duration(text)
+    if text is not None and not seconds:
+        raise click.BadParameter("use a time such as 90m, 12h, 30d, 2w or 1y.")
+    return seconds
 
 
 @click.command("add")
@@ -17,6 +25,8 @@ from rainman_core.memory import CATEGORIES, LAYERS, Memory
     "--layer", type=options.one_of(LAYERS), help="Default: project after `init`, else local."
 )
 @click.option("--global", "is_global", is_flag=True, help="Short for --layer global.")
+@click.option("--pin", is_flag=True, help="Keep it in every start-up brief.")
+@click.option("--ttl", metavar="TIME", callback=_lifetime, help="Archive it after 12h, 30d, 2w...")
 @options.format_option
 def command(
     text: tuple[str, ...],
@@ -25,6 +35,8 @@ def command(
     paths: tuple[str, ...],
     layer: str | None,
     is_global: bool,
+    pin: bool,
+    ttl: float | None,
     style: str,
 ) -> None:
     """Remember something.
@@ -37,6 +49,8 @@ def command(
     """
     if is_global and layer not in (None, "global"):
         raise click.UsageError(f"--global and --layer {layer} name different layers.")
+    if pin:
+        require_user(actor(), "pin a memory", "add --pin")
     engine = options.open_engine()
     draft = Memory(
         options.text_argument(text),
@@ -44,6 +58,8 @@ def command(
         tags=tags,
         file_refs=[options.project_path(engine, path) for path in paths],
         source="cli",
+        pinned=pin,
+        expires=engine.now() + ttl if ttl else 0.0,
     )
     saved = engine.add(written_by_caller(engine, draft, "global" if is_global else layer))
     memory = saved.memory

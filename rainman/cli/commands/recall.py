@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from rainman.cli import options, output
+from rainman_core.lifecycle.working import WorkingMemory, own_session
 from rainman_ingest.commands.errors import error_keys
 
 
@@ -16,8 +17,15 @@ from rainman_ingest.commands.errors import error_keys
 @options.format_option
 @click.option("--explain", is_flag=True, help="Print each score's arithmetic.")
 @click.option("--no-track", is_flag=True, help="Do not count this as a use of the hits.")
+@click.option("--all-projects", is_flag=True, help="Search your other projects too.")
 def command(
-    query: tuple[str, ...], limit: int, style: str, explain: bool, no_track: bool, **filters: Any
+    query: tuple[str, ...],
+    limit: int,
+    style: str,
+    explain: bool,
+    no_track: bool,
+    all_projects: bool,
+    **filters: Any,
 ) -> None:
     """Find the memories that bear on a question or an error.
 
@@ -30,8 +38,13 @@ def command(
     engine = options.open_engine()
     text = options.text_argument(query)
     where = options.build_filter(engine, filters)
+    keys, session = error_keys(text), WorkingMemory(engine, own_session())
     with warnings.catch_warnings(record=True) as notices:
-        hits = engine.recall(text, limit, where, track=not no_track, keys=error_keys(text))
+        hits = session.recall(text, limit, where, track=not no_track, keys=keys)
+        if all_projects:
+            from rainman_core.lifecycle.other_projects import recall_everywhere
+
+            hits = recall_everywhere(engine, hits, text, limit, where, keys)
     for notice in notices:
         output.tell(str(notice.message))
     output.warn_of_problems(engine)
@@ -42,6 +55,8 @@ def command(
     for number, hit in enumerate(hits, 1):
         output.say()
         output.print_entry(engine, number, hit.memory, hit.excerpt(output.EXCERPT_CHARS))
+        if hit.project:
+            output.say(output.dim(f"   project: {hit.project}"))
         output.say(output.dim(f"   score: {hit.score:.3f}"))
         if explain:
             from rainman_core.search.arithmetic import arithmetic

@@ -34,6 +34,7 @@ def _details(engine: Engine, memory: Memory) -> list[tuple[str, str]]:
     sessions = [key.removeprefix("session:") for key in memory.keys if key.startswith("session:")]
     source = ", ".join(filter(None, [memory.source, *(f"session {name}" for name in sessions[:3])]))
     last_use = f", last on {_date(memory.last_recalled)}" if memory.last_recalled else ""
+    outcomes = f"helped {memory.helped}, misled {memory.misled}"
     targets = engine.store.find_many(memory.links)
     return [
         ("id", memory.id),
@@ -48,6 +49,9 @@ def _details(engine: Engine, memory: Memory) -> list[tuple[str, str]]:
         ("files", ", ".join(memory.file_refs)),
         ("tags", ", ".join(memory.tags)),
         ("uses", f"{memory.recall_count}{last_use}"),
+        ("outcomes", outcomes if memory.helped or memory.misled else ""),
+        ("expires", _date(memory.expires) if memory.expires else ""),
+        ("workspace", memory.workspace),
         ("note", "; ".join(caveats(memory, engine.project))),
         *[
             ("link", f"{memory.links[other.id]} → {other.id} {one_line(other.content, 70)}")
