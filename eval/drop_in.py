@@ -7,15 +7,21 @@ written for rainman-memory could rely on, so it must hold for both.
 """
 
 import argparse
+import itertools
 import json
 import re
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from eval.support.sandbox import new_project, throwaway_home
+from rainman_core.engine import Engine
+from rainman_ingest.peer.pickup import pick_up
 
+PEER_CAP = 2_000
 # Arguments, and what standard output must hold. ID stands for the first id that was printed.
 COMMANDS = [
     ("init", r"\AInitialized Rainman at .+\nGlobal store at .+\n\Z"),
@@ -173,6 +179,31 @@ def hand_over(peer: str, project: Path) -> int:
     return len(differences)
 
 
+def time_pickup(peer: str, project: Path) -> None:
+    """A store at rainman-memory's cap, made of copies of the records that it has just written."""
+    records = json.loads(run(peer, project, "rainman", "export"))
+    copies = [
+        record | {"id": f"rm_{number}", "content": f"{record['content']} ({number})"}
+        for number, record in zip(range(PEER_CAP), itertools.cycle(records))
+    ]
+    full = new_project(Path.home(), "full")
+    (full / ".rainman").mkdir()
+    for title, changed in [
+        ("first use", True),
+        ("only counters changed", True),
+        ("unchanged", False),
+    ]:
+        if changed:
+            (full / ".rainman" / "memories.json").write_text(json.dumps(copies, indent=2))
+            copies[0]["recall_count"] += 1
+        with closing(Engine(full)) as engine:
+            start = time.process_time()
+            pick_up(engine)
+            spent = (time.process_time() - start) * 1000
+            assert engine.find(copies[-1]["id"])
+        print(f"Pick-up of {PEER_CAP:,} records, {title}: {spent:.0f} ms of CPU")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--peer", required=True, metavar="PYTHON")
@@ -180,6 +211,7 @@ def main() -> None:
     with throwaway_home() as home:
         project = new_project(home, "shop")
         faults = run_script("rainman-memory", peer, project) + hand_over(peer, project)
+        time_pickup(peer, project)
     with throwaway_home() as home:
         faults += run_script("Rainman", sys.executable, new_project(home, "shop"))
     sys.exit(bool(faults))

@@ -23,14 +23,17 @@ def serve(port: int, tell: Callable[[str], object]) -> None:
     token, token_place = _token()
     with loopback.listen(port) as listener:
         port = listener.getsockname()[1]
-        # The guard makes the SDK's own checks, and knows the port.
-        unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
-        app = build().streamable_http_app(transport_security=unchecked)
-        guarded = loopback.LoopbackGuard(app, port=port, token=token)
+        guarded = loopback.LoopbackGuard(unguarded_app(), port=port, token=token)
         tell(f"serving MCP at http://{loopback.ADDRESS}:{port}/mcp?project=ABSOLUTE_PATH")
         tell(f"clients send 'Authorization: Bearer TOKEN', with the token in {token_place}")
         config = uvicorn.Config(guarded, log_level="warning", timeout_graceful_shutdown=1)
         uvicorn.Server(config).run([listener])
+
+
+def unguarded_app() -> loopback.App:
+    """Without the SDK's own checks of Host and Origin: the guard's know the port."""
+    unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
+    return build().streamable_http_app(transport_security=unchecked)
 
 
 def _token() -> tuple[str, str]:
