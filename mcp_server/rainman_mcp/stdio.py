@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import threading
+import time
 from typing import Any
 
 import anyio
@@ -14,6 +15,8 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 _GRACE_SECONDS = 0.6
+_MOST_GRACES = 15
+_BUSY_SECONDS = 0.05  # of CPU in one grace period; polling for a lock takes less
 _FLUSH_SECONDS = 0.2
 _POLL_SECONDS = 0.02
 
@@ -51,11 +54,12 @@ async def _serve(server: Server[Any]) -> None:
 
 
 async def _drain(unanswered: set[Any]) -> None:
-    """Wait for as long as answers keep coming."""
-    while unanswered:
-        count = len(unanswered)
-        with anyio.move_on_after(_GRACE_SECONDS) as wait:
-            while len(unanswered) == count:
+    """Wait while there is work being done, but not for a call that is itself only waiting."""
+    for _ in range(_MOST_GRACES):
+        count, worked = len(unanswered), time.process_time()
+        with anyio.move_on_after(_GRACE_SECONDS):
+            while unanswered:
                 await anyio.sleep(_POLL_SECONDS)
-        if wait.cancelled_caught:
+        is_idle = len(unanswered) == count and time.process_time() - worked < _BUSY_SECONDS
+        if is_idle or not unanswered:
             return

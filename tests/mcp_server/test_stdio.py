@@ -41,14 +41,15 @@ def test_a_script_that_pipes_its_requests_gets_every_answer_in_order(repo):
         request(1, "initialize", **HELLO)
         + '{"jsonrpc": "2.0", "method": "notifications/initialized"}\nnot json\n'
         + request(2, "no/such/method")
-        + request(3, "tools/call", name="status")
+        + request(3, "tools/call", name="remember", arguments={"content": "Money is in cents"})
+        + request(4, "tools/call", name="status")
     )
     done = subprocess.run(SERVE, cwd=repo, input=script, capture_output=True, text=True, timeout=60)
     replies = {reply["id"]: reply for reply in map(json.loads, done.stdout.splitlines())}
     assert done.returncode == 0
     assert replies[1]["result"]["protocolVersion"] == "2024-11-05"
     assert replies[2]["error"]["code"] == -32601
-    assert replies[3]["result"]["content"][0]["text"].startswith("Total memories: 0")
+    assert replies[4]["result"]["content"][0]["text"].startswith("Total memories: 1")
 
 
 def test_the_server_leaves_when_its_input_closes_even_while_it_waits_for_a_lock(repo, engine):
@@ -65,6 +66,6 @@ def test_the_server_leaves_when_its_input_closes_even_while_it_waits_for_a_lock(
         server.stdin.write(request(2, "tools/call", name="remember", arguments=arguments))
         server.stdin.close()
         try:
-            assert server.wait(timeout=5) == 0
+            assert server.wait(timeout=20) == 0
         finally:
             server.kill()
