@@ -97,3 +97,18 @@ def test_an_attempt_that_the_agent_reports_as_failed_is_a_dead_end(sessions):
     tried = "I first tried raising the pool size, but the deadlock came back under load."
     sessions.learn(sessions.new().user("Speed up imports").edit("db.py").reply(f"Done.\n\n{tried}"))
     assert tried in sessions.stored("dead_end")[0].content
+
+
+def test_a_bare_go_ahead_is_stored_with_the_recommendation_before_it(sessions):
+    advice = "I recommend cursor pagination, because offsets skip rows during writes."
+    session = sessions.new().user("The feed repeats items. Don't commit yet.")
+    sessions.learn(session.reply(f"{advice}\n\nShall I go ahead?").user("yes"))
+    assert advice in sessions.stored("decision")[0].content
+
+
+def test_a_lesson_does_not_quote_an_instruction_for_now(sessions):
+    session = sessions.new().user("Live updates don't work in staging. Don't commit yet.")
+    sessions.learn(session.bash("ls").reply(f"{PROXY}\n\n{OPTIONS}").user("option 1"))
+    lessons = [memory for memory in sessions.stored() if memory.kind == "lesson"]
+    assert {"cause", "decision"} <= {lesson.form for lesson in lessons}
+    assert not any("commit yet" in lesson.content for lesson in lessons)

@@ -78,3 +78,19 @@ def test_a_rejected_rule_does_not_come_back_from_its_transcript(sessions, engine
     engine.forget(sessions.stored("rule")[0].id)
     assert sessions.learn(session, from_start=True).notices == []
     assert sessions.stored() == []
+
+
+def test_a_remark_that_the_agent_promises_to_keep_to_is_a_rule_once_confirmed(sessions):
+    session = sessions.new().user("The heading is too big.").reply("You're right, made it smaller.")
+    session.user("British spelling in the docs, please.").reply("I'll use it from now on.")
+    sessions.learn(session, ended=False)
+    (rule,) = sessions.stored("rule")
+    assert rule.content == "British spelling in the docs, please." and rule.provisional
+    sessions.learn(session.user("Yes, remember that."))
+    assert not sessions.stored("rule")[0].provisional
+
+
+def test_remember_that_can_follow_the_fact(sessions):
+    sessions.learn(sessions.new().user("The staging database is shared with QA. Remember that."))
+    (rule,) = sessions.stored("rule")
+    assert rule.content == "The staging database is shared with QA." and not rule.provisional

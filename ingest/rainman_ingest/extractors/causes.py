@@ -7,11 +7,11 @@ from functools import partial
 
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory, derive_id
-from rainman_ingest.extractors.episodes import Episodes
 from rainman_ingest.commands.errors import pasted_errors
-from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.extractors.episodes import Episodes
+from rainman_ingest.extractors.exchange import ExchangeExtractor, archive, opens_exchange
 from rainman_ingest.language import reactions
-from rainman_ingest.language.diagnoses import Diagnosis, asks_why, claims_proof, diagnosis, is_slip
+from rainman_ingest.language.diagnoses import Diagnosis, claims_proof, diagnosis, inquiry, is_slip
 from rainman_ingest.language.retreats import says_reverted
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.language.words import overlap, topic_words
@@ -24,6 +24,7 @@ _SAME_THEORY = 0.6
 _QUOTED = 0.75
 _SAME_PROBLEM = 0.5
 _WORDS_OF_A_NEW_MATTER = 6
+_LABEL = "Cause: "
 _EARLIER = "Earlier theory, since replaced"
 _DOUBTED = "Earlier theory, which did not hold"
 
@@ -81,11 +82,9 @@ class Causes(ExchangeExtractor):
     def _problem(self, prompt: str) -> str:
         """What the user says is wrong, with the error that they pasted."""
         errors = [error.text for error in pasted_errors(prompt)[:1]]
-        if not (errors or reactions.complaint(prompt) or asks_why(prompt)):
-            return ""
-        said = shorten(self.exchange.request, _PROBLEM_LENGTH)
+        said = shorten(reactions.complaint(prompt) or inquiry(prompt), _PROBLEM_LENGTH)
         unsaid = [shorten(error, _PROBLEM_LENGTH) for error in errors if error[:60] not in said]
-        return " ".join([said, *unsaid])
+        return " ".join([said, *unsaid]).strip()
 
     def _close(self, event: events.TurnEnd) -> Iterator[Finding]:
         state, reply = self.state, self.reply(event)
@@ -100,50 +99,58 @@ class Causes(ExchangeExtractor):
         if found and (is_slip(found.text) or says_reverted(reply)):
             found = None  # why a change was taken back is kept with that dead end
         if not found or not (found.announced or state.get("problem")):
-            if leading and state["at_issue"] and state.get("checked") and _stands(leading):
-                yield Revision(leading.id, _confirm)
+            if leading and state["at_issue"] and _stands(leading):
+                yield from self._follow_up(leading)
             return
         state["at_issue"] = True
         proven = not found.hedged and (state.get("checked") or claims_proof(reply))
         yield from self._record(event, found, bool(proven), leading)
 
+    def _follow_up(self, cause: Memory) -> Iterator[Finding]:
+        """The fix came an exchange after the diagnosis."""
+        if self._is_on_a_card(cause.content.partition(_LABEL)[2]):
+            yield Revision(cause.id, archive)
+        elif self.state.get("checked"):
+            yield Revision(cause.id, _confirm)
+
     def _record(
         self, event: events.TurnEnd, found: Diagnosis, proven: bool, leading: Memory | None
     ) -> Iterator[Finding]:
         if leading and _stands(leading):
-            earlier = topic_words(leading.content.partition("\nCause: ")[2])
+            earlier = topic_words(leading.content.partition(_LABEL)[2])
             if overlap(topic_words(found.text), earlier) >= _SAME_THEORY:
                 yield from [Revision(leading.id, _confirm)] if proven else []
                 return
         exchange = self.exchange
-        problem = self.state.get("problem") or exchange.subject or exchange.request
+        problem = self.state.get("problem") or exchange.recent_subject
         self.state["problem"] = shorten(problem, _PROBLEM_LENGTH * 2)
+        opening = f"Problem: {self.state['problem']}\n" if problem else ""
         cause = self.memory(
             event,
-            f"Problem: {self.state['problem']}\nCause: {found.text}",
+            f"{opening}{_LABEL}{found.text}",
             category="failure",
             form="cause",
             provisional=not proven,
             file_refs=exchange.files[:5],
             links={leading.id: "supersedes"} if leading else {},
         )
-        on_a_card = not self.engine.find(cause.id) and self._is_on_a_card(found.text, event)
+        # In a replay, what was not stored the first time was on a card, which may have moved on.
+        replayed = self.engine.find(derive_id(event.uuid, Episodes.name, "0"))
+        on_a_card = not self.engine.find(cause.id) and (replayed or self._is_on_a_card(found.text))
         self.state["cause"] = "" if on_a_card else cause.id
         yield from [] if on_a_card else [cause]
         if leading and leading.id != cause.id:
             yield Revision(leading.id, partial(_withdraw, _EARLIER))
 
-    def _is_on_a_card(self, text: str, event: events.TurnEnd) -> bool:
+    def _is_on_a_card(self, text: str) -> bool:
         """A card that quotes the cause holds the fix as well, and one memory is enough."""
-        if self.engine.find(derive_id(event.uuid, Episodes.name, "0")):
-            return True  # a replay: it was so the first time, though the card may have moved on
         cards = self.engine.select(Filter(forms=["card"], key=f"session:{self.session.id}"), 3)
         opening = topic_words(text[:_PROBLEM_LENGTH])
         return any(overlap(opening, topic_words(card.content)) >= _QUOTED for card in cards)
 
 
 def _stands(cause: Memory) -> bool:
-    return cause.state == "active" and "\nCause: " in cause.content
+    return cause.state == "active" and _LABEL in cause.content
 
 
 def _confirm(cause: Memory) -> None:
@@ -152,9 +159,9 @@ def _confirm(cause: Memory) -> None:
 
 def _doubt(cause: Memory) -> None:
     cause.provisional = True
-    cause.content = cause.content.replace("\nCause: ", f"\n{_DOUBTED}: ", 1)
+    cause.content = cause.content.replace(_LABEL, f"{_DOUBTED}: ", 1)
 
 
 def _withdraw(label: str, cause: Memory) -> None:
     cause.state, cause.provisional = "superseded", True
-    cause.content = cause.content.replace("\nCause: ", f"\n{label}: ", 1)
+    cause.content = cause.content.replace(_LABEL, f"{label}: ", 1)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from rainman_core.memory import Memory
-from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange, supersede
 from rainman_ingest.language import choices
 from rainman_ingest.language.reactions import is_approval, is_short_answer, takes_back
 from rainman_ingest.language.sentences import shorten
@@ -42,7 +42,7 @@ class Decisions(ExchangeExtractor):
         if takes_back(text):
             for decision in decisions:
                 decision.links = dict.fromkeys(earlier, "supersedes")
-            yield from (Revision(old, _supersede) for old in earlier)
+            yield from (Revision(old, supersede) for old in earlier)
         self.state["latest"] = [decision.id for decision in decisions]
         # A question about the options leaves them on the table, and a pick may be taken back.
         offer["age"] = offer.get("age", 0) + 1
@@ -78,12 +78,16 @@ class Decisions(ExchangeExtractor):
                     f"{choice.question} The user chose: {choice.answer}{detail}.{declined}"
                 )
         if lines:
-            yield self._decision(event, self.about(self.redact("\n".join(lines))), 0)
+            yield self._decision(event, self.about("\n".join(lines)), 0)
 
     def _reply(self, event: events.TurnEnd) -> Iterator[Finding]:
         reply = self.reply(event)
         if options := choices.options(reply):
-            self.state["offer"] = {"options": options, "subject": self.exchange.subject, "age": 0}
+            self.state["offer"] = {
+                "options": options,
+                "subject": self.exchange.recent_subject,
+                "age": 0,
+            }
         if self.exchange.files:  # otherwise it describes a choice, and has made none
             for number, sentence in enumerate(choices.agent_choices(reply)[:_MOST_IN_A_REPLY]):
                 yield self._decision(event, self.about(sentence), number)
@@ -93,7 +97,3 @@ class Decisions(ExchangeExtractor):
         return self.memory(
             event, content, number, category="decision", form="decision", file_refs=files
         )
-
-
-def _supersede(decision: Memory) -> None:
-    decision.state = "superseded"

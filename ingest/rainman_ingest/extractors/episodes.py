@@ -59,13 +59,13 @@ class Episodes(ExchangeExtractor):
         if isinstance(event, events.ShellRun):
             self._keep_error(event)
         elif isinstance(event, events.Subagent) and not event.is_error:
-            task = shorten(self.redact(event.description), _REMINDER_LENGTH)
+            task = shorten(event.description, _REMINDER_LENGTH)
             yield from self._report(event, f"A subagent's findings ({task})", event.output)
         elif isinstance(event, events.Plan):
             yield from self._report(event, "The plan that was approved", event.text)
         elif isinstance(event, events.Answers):
             answers = (f"{choice.question} The user: {choice.answer}" for choice in event.choices)
-            self.state["said"] = self.redact("\n".join(answers))
+            self.state["said"] = "\n".join(answers)
             self._keep_note()
 
     def _keep_note(self) -> None:
@@ -80,7 +80,7 @@ class Episodes(ExchangeExtractor):
         errors, verdict = self.state.setdefault("errors", []), verdict_of(run)
         of_a_check = verdict.errors and verdict.run and verdict.run.role == "check"
         if of_a_check and len(errors) < _MOST_ERRORS:
-            errors += {self.first_error(run)} - {"", *errors}
+            errors += {shorten(verdict.errors[0].text, _TITLE_LENGTH)} - set(errors)
 
     def _close(self, event: events.TurnEnd) -> Iterator[Finding]:
         reply = self.reply(event)
@@ -158,7 +158,7 @@ class Episodes(ExchangeExtractor):
         lines = [f"Asked: {request}"] if request else []
         if exchange.answers and whole:
             lines.append(f"In answer to: {exchange.answers}")
-        if exchange.subject[:40] != exchange.request[:40] and exchange.subject:
+        if exchange.subject[:40] not in exchange.request:
             lines.append(f"After: {shorten(exchange.subject, _REMINDER_LENGTH)}")
         return "\n".join(lines)
 

@@ -10,10 +10,10 @@ from typing import Any
 from rainman_core.engine import Engine
 from rainman_core.errors import RainmanError
 from rainman_core.memory import Memory, derive_id
-from rainman_ingest.commands.errors import find_errors
 from rainman_ingest.language.choices import is_housekeeping
+from rainman_ingest.language.constraints import is_constraint
 from rainman_ingest.language.markdown import unmarked
-from rainman_ingest.language.prompts import own_words
+from rainman_ingest.language.prompts import own_words, user_sentences
 from rainman_ingest.language.reactions import is_short_answer
 from rainman_ingest.language.replies import proposal
 from rainman_ingest.language.sentences import shorten
@@ -26,6 +26,7 @@ _REQUEST_LENGTH = 600
 _PROPOSAL_LENGTH = 500
 _SUBJECT_LENGTH = 200
 _SUBJECT_WORDS = 5
+_SUBJECT_SENTENCES = 6
 _WORDS_TO_STAND_ALONE = 22
 _MOST_FILES = 20
 _MEMORY_ID = re.compile(r"\b[0-9a-f]{8,12}\b")
@@ -36,12 +37,18 @@ class Exchange:
     request: str = ""  # the user's own words, with those typed in mid-turn
     answers: str = ""  # the proposal that a short request answers
     subject: str = ""  # the latest request that makes sense alone: this one, or an earlier one
+    subject_age: int = 0  # in prompts
     proposal: str = ""  # what the latest reply ended on
     files: list[str] = field(default_factory=list)
     calls: int = 0
     replies: int = 0
     used_rainman: bool = False
     private: bool = False
+
+    @property
+    def recent_subject(self) -> str:
+        """An older subject still helps to find an episode, but may mislabel a lesson."""
+        return self.subject if self.subject_age <= 1 else ""
 
 
 class ExchangeExtractor(Extractor):
@@ -75,14 +82,6 @@ class ExchangeExtractor(Extractor):
         lines = text.splitlines()
         return "\n".join(line for line in lines if ours.isdisjoint(_MEMORY_ID.findall(line)))
 
-    def redact(self, text: str) -> str:
-        """Prose arrives redacted. Anything else must be, before it is cut."""
-        return self.engine.redactor.text(text)
-
-    def first_error(self, run: events.ShellRun) -> str:
-        errors = find_errors(self.redact(run.output))
-        return shorten(errors[0].text, _SUBJECT_LENGTH) if errors else ""
-
     def reply(self, event: events.TurnEnd) -> str:
         """The closing reply, or "" if it is private or only passes on what we recalled."""
         exchange = self.exchange
@@ -92,7 +91,7 @@ class ExchangeExtractor(Extractor):
 
     def about(self, text: str) -> str:
         """A lesson's text, with its request if it is too brief to stand alone."""
-        subject = self.exchange.subject
+        subject = self.exchange.recent_subject
         if len(topic_words(text)) >= _WORDS_TO_STAND_ALONE or subject[:40] in text:
             return text
         return f"{text}\nAbout: {subject}"
@@ -137,9 +136,8 @@ class ExchangeExtractor(Extractor):
         fresh = Exchange(
             request=shorten(words, _REQUEST_LENGTH),
             answers=exchange.proposal if not stands_alone or is_short_answer(text) else "",
-            subject=shorten(words, _SUBJECT_LENGTH)
-            if stands_alone or not exchange.subject
-            else exchange.subject,
+            subject=_subject(text, exchange.subject, stands_alone),
+            subject_age=0 if stands_alone or not exchange.subject else exchange.subject_age + 1,
             private=event.private,
         )
         vars(exchange).update(vars(fresh))
@@ -149,9 +147,27 @@ def opens_exchange(event: events.Event) -> bool:
     return isinstance(event, events.Prompt) and not event.mid_turn
 
 
+def _subject(prompt: str, earlier: str, stands_alone: bool) -> str:
+    """Lessons quote this, and must not bring an old "don't commit yet" back with them."""
+    if earlier and not stands_alone:
+        return earlier
+    sentences = user_sentences(prompt)[:_SUBJECT_SENTENCES]
+    return (
+        shorten(" ".join(s for s in sentences if not is_constraint(s)), _SUBJECT_LENGTH) or earlier
+    )
+
+
 def _is_memory(engine: Engine, word: str) -> bool:
     try:
         engine.get(word)
     except RainmanError:
         return False
     return True
+
+
+def archive(memory: Memory) -> None:
+    memory.state = "archived"
+
+
+def supersede(memory: Memory) -> None:
+    memory.state = "superseded"

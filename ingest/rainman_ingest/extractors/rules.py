@@ -7,11 +7,17 @@ from collections.abc import Iterator
 
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
-from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.extractors.exchange import ExchangeExtractor, archive, opens_exchange, supersede
 from rainman_ingest.extractors.repeats import note_order
 from rainman_ingest.language import stance
 from rainman_ingest.language.prompts import typed_paragraphs
-from rainman_ingest.language.quotes import Quote, reason_quotes, rule_quotes
+from rainman_ingest.language.quotes import (
+    Quote,
+    correction_quote,
+    reason_quotes,
+    rule_quotes,
+    says_remember,
+)
 from rainman_ingest.language.reactions import is_pushback
 from rainman_ingest.language.replies import concedes, promises
 from rainman_ingest.language.sentences import shorten
@@ -35,6 +41,10 @@ class Rules(ExchangeExtractor):
             yield from self._refusal(event)
         elif isinstance(event, events.AgentText | events.TurnEnd):
             yield from self._acknowledged(event)
+        elif isinstance(event, events.Answers):
+            typed = "\n\n".join(choice.answer for choice in event.choices if choice.typed)
+            for quote in rule_quotes(typed):
+                yield from self._consider(event, quote, objects=False)
         elif isinstance(event, events.ShellRun):
             self._did("ran", event.command)
         elif isinstance(event, events.FileEdit):
@@ -43,7 +53,7 @@ class Rules(ExchangeExtractor):
     def _did(self, verb: str, target: str) -> None:
         """Note the agent's latest act, for a "never do that again" to refer to."""
         usable = target and not self.exchange.private and len(target) < 2_000
-        named = shorten(self.redact(target), _CONTEXT_LENGTH) if usable else ""
+        named = shorten(target, _CONTEXT_LENGTH) if usable else ""
         self.state["act"] = f"the agent {verb} `{named}`" if named else ""
 
     def _prompt(self, event: events.Prompt) -> Iterator[Finding]:
@@ -52,8 +62,17 @@ class Rules(ExchangeExtractor):
         text = self.clean(event.text)
         yield from self._retractions(text)
         objects = self.state.pop("refused", False) or is_pushback(text)
-        for quote in rule_quotes(text):
+        quotes = rule_quotes(text)
+        for quote in quotes:
             yield from self._consider(event, quote, objects)
+        if quotes:
+            return
+        if says_remember(text):
+            latest = _RULES.but(key=f"session:{self.session.id}", before=event.time)
+            for rule in self.engine.select(latest, 1):
+                yield from [Revision(rule.id, _confirm)] if rule.provisional else []
+        elif (remark := correction_quote(text)) and (candidate := self._rule(event, remark)):
+            self._await_reply(candidate, "promise")
 
     def _refusal(self, event: events.Refusal) -> Iterator[Finding]:
         verb = "tried to run" if event.tool in ("Bash", "PowerShell") else "tried to change"
@@ -97,15 +116,20 @@ class Rules(ExchangeExtractor):
             rule.provisional = set(sessions) == {self.session.id} and len(sessions) == 1
             yield from self._learn(rule, [])
         else:
-            waiting = {"rule": rule.to_stored(), "objects": objects}
-            self.state.setdefault("unanswered", []).append(waiting)
+            self._await_reply(rule, "receipt" if objects else "concession")
+
+    def _await_reply(self, rule: Memory, enough: str) -> None:
+        """`enough` is the least that the agent must answer with for this to become a rule."""
+        self.state.setdefault("unanswered", []).append({"rule": rule.to_stored(), "enough": enough})
 
     def _acknowledged(self, event: events.AgentText | events.TurnEnd) -> Iterator[Finding]:
         if isinstance(event, events.TurnEnd):
             self.state.update(answered=not event.interrupted, unanswered=[])
         elif waiting := self.state.get("unanswered"):
             for entry in list(waiting):
-                if promises(event.text) or concedes(event.text, corrected=entry["objects"]):
+                enough = entry["enough"]
+                conceded = enough != "promise" and concedes(event.text, enough == "receipt")
+                if conceded or promises(event.text):
                     waiting.remove(entry)
                     yield from self._learn(Memory.from_dict(entry["rule"]), [])
 
@@ -135,7 +159,7 @@ class Rules(ExchangeExtractor):
     def _learn(self, rule: Memory, replaced: list[Memory]) -> Iterator[Finding]:
         rule.links = {old.id: "supersedes" for old in replaced}
         yield rule
-        yield from (Revision(old.id, _supersede) for old in replaced)
+        yield from (Revision(old.id, supersede) for old in replaced)
         kind = "a provisional rule" if rule.provisional else "a rule"
         yield _notice(f"replaced a rule with {kind}" if replaced else f"learned {kind}", rule)
 
@@ -155,7 +179,7 @@ class Rules(ExchangeExtractor):
         sentences = [sentence for part in typed_paragraphs(prompt) for sentence in part]
         for rule in list(self.engine.select(_RULES)):
             if any(stance.retracts(sentence, rule.content) for sentence in sentences):
-                yield Revision(rule.id, _archive)
+                yield Revision(rule.id, archive)
                 quote = shorten(rule.content, _NOTICE_LENGTH)
                 yield Notice(f"Rainman archived the rule “{quote}” ({rule.id})", rule.id)
 
@@ -175,9 +199,5 @@ def _notice(what: str, rule: Memory) -> Notice:
     return Notice(f"Rainman {what}: “{quote}” To reject it: rainman forget {rule.id}", rule.id)
 
 
-def _supersede(rule: Memory) -> None:
-    rule.state = "superseded"
-
-
-def _archive(rule: Memory) -> None:
-    rule.state = "archived"
+def _confirm(rule: Memory) -> None:
+    rule.provisional = False

@@ -8,10 +8,10 @@ from functools import partial
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
 from rainman_ingest.commands.runs import parse
-from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
+from rainman_ingest.extractors.exchange import ExchangeExtractor, archive, opens_exchange
 from rainman_ingest.language.loose_ends import (
     claims_success,
-    finished_text,
+    finished_parts,
     is_chore,
     is_routine_offer,
     left_undone,
@@ -76,7 +76,7 @@ class Threads(ExchangeExtractor):
 
     def _prompt(self, event: events.Prompt) -> Iterator[Finding]:
         if opens_exchange(event):
-            yield from (Revision(thread, _archive) for thread in self.state.pop("at_end", []))
+            yield from (Revision(thread, archive) for thread in self.state.pop("at_end", []))
             self.state["tasks_age"] = self.state.get("tasks_age", 0) + 1
         if not event.private and (sentence := parked(self.clean(event.text))):
             vague = len(topic_words(sentence) - _NOT_THE_WORK) < 2
@@ -95,8 +95,8 @@ class Threads(ExchangeExtractor):
         checks = [run for run in verdict.runs if run.role == "check" and not run.bypass]
         if verdict.errors and verdict.run in checks:
             if verdict.run and verdict.run.task in ("test", "build", "types"):
-                command = shorten(self.redact(verdict.run.text), _LINE_LENGTH)
-                failing[verdict.run.task] = [command, self.first_error(event)]
+                command = shorten(verdict.run.text, _LINE_LENGTH)
+                failing[verdict.run.task] = [command, shorten(verdict.errors[0].text, _LINE_LENGTH)]
         elif verdict.status == "passed" and checks:
             # Any passing run of the same kind is taken as the end of the matter: a wrong form of
             # the command is far more common than a failure that is walked away from.
@@ -105,7 +105,7 @@ class Threads(ExchangeExtractor):
             for thread in self._open(event):
                 earlier = parse(thread.metadata.get("command", ""), event.tool)
                 if any(run.covers(other) for run in checks for other in earlier):
-                    yield Revision(thread.id, _archive)
+                    yield Revision(thread.id, archive)
 
     def _tasks(self, event: events.TaskChange) -> None:
         tasks = {} if event.whole_list else self.state.get("tasks", {})
@@ -114,16 +114,16 @@ class Threads(ExchangeExtractor):
                 tasks.pop(task.id, None)
             elif task.subject or task.id in tasks:
                 subject, status = tasks.get(task.id, ("", "pending"))
-                subject = shorten(self.redact(task.subject), _LINE_LENGTH) or subject
+                subject = shorten(task.subject, _LINE_LENGTH) or subject
                 tasks[task.id] = [subject, task.status or status]
         started = [task for task, (_, status) in tasks.items() if status == "in_progress"]
         self.state.update(tasks=tasks, started=started, tasks_age=0)
 
     def _reply(self, event: events.TurnEnd) -> Iterator[Finding]:
         reply = self.reply(event)
-        if self.exchange.files and (done := finished_text(reply)):
+        if self.exchange.files and (done := finished_parts(reply)):
             asked = f"{self.exchange.request} {self.exchange.answers}"
-            yield from self._close(event, topic_words(f"{asked} {done}"))
+            yield from self._close(event, [topic_words(f"{asked} {part}") for part in done])
         items = left_undone(reply) if self.exchange.calls and not self.state.get("parked") else []
         self.state["listed"] = bool(items)
         if claims_success(reply):
@@ -138,14 +138,15 @@ class Threads(ExchangeExtractor):
         failing = self.state.pop("failing", {}) if "fail" in text.lower() else {}
         return {"command": next(iter(failing.values()))[0]} if failing else {}
 
-    def _close(self, event: events.Event, done: set[str]) -> Iterator[Finding]:
+    def _close(self, event: events.Event, done: list[set[str]]) -> Iterator[Finding]:
         for thread in self._open(event):
             if self.state.get("parked"):
                 continue
             items = _items(thread)
-            left = [item for item in items if not _is_done(item, done)]
+            words = {item: topic_words(item) for item in items}
+            left = [item for item in items if not any(_is_done(words[item], part) for part in done)]
             if left != items:
-                yield Revision(thread.id, partial(_keep, left) if left else _archive)
+                yield Revision(thread.id, partial(_keep, left) if left else archive)
 
     def _open(self, event: events.Event) -> list[Memory]:
         return list(self.engine.select(_OPEN.but(before=event.time), _MOST_COMPARED))
@@ -169,8 +170,8 @@ def _items(thread: Memory) -> list[str]:
     return [line for line in thread.content.splitlines() if line.startswith("- ")]
 
 
-def _is_done(item: str, done: set[str]) -> bool:
-    words = topic_words(item) - _NOT_THE_WORK
+def _is_done(item: set[str], done: set[str]) -> bool:
+    words = item - _NOT_THE_WORK
     shared = len(words & done)
     return (
         shared >= min(len(words), _WORDS_ALONE - 1)
@@ -181,7 +182,3 @@ def _is_done(item: str, done: set[str]) -> bool:
 def _keep(left: list[str], thread: Memory) -> None:
     lines = thread.content.splitlines()
     thread.content = "\n".join(line for line in lines if line in left or not line.startswith("- "))
-
-
-def _archive(thread: Memory) -> None:
-    thread.state = "archived"

@@ -35,6 +35,7 @@ _HOUSEKEEPING = re.compile(
     r"|this session)\b"
 )
 _DESIGN = re.compile(
+    r"\b(?:i|we|me to|i'd) (?:use|store|keep) .{1,60} (?:for|as|in)\b|"
     r"\b(?:instead of|rather than|switch(?:ing)? (?:to|from|\S+ to)|replac\w+ .{1,60} with"
     r"|migrat\w+ .{0,40}to|mov\w+ .{1,60} (?:in)?to|adopt|drop support|i (?:recommend|propose"
     r"|suggest))\b"
@@ -106,7 +107,8 @@ def is_housekeeping(question: str) -> bool:
 
 
 def proposes_design(proposal: str) -> bool:
-    return _DESIGN.search(plain(proposal)) is not None and not is_housekeeping(proposal)
+    sentences = (line for line in split_sentences(proposal) if len(topic_words(line)) >= 3)
+    return any(_DESIGN.search(plain(line)) and not is_housekeeping(line) for line in sentences)
 
 
 def agent_choices(reply: str) -> list[str]:

@@ -80,9 +80,9 @@ def diagnosis(reply: str) -> Diagnosis | None:
     return None
 
 
-def asks_why(prompt: str) -> bool:
-    """The user wants a fault explained or fixed."""
-    return any(_INQUIRY.search(plain(line)) for line in user_sentences(prompt[:2_000]))
+def inquiry(prompt: str) -> str:
+    """The sentence in which the user wants a fault explained or fixed, or ""."""
+    return next((s for s in user_sentences(prompt[:2_000]) if _INQUIRY.search(plain(s))), "")
 
 
 def is_slip(cause: str) -> bool:

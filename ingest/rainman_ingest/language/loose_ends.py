@@ -97,14 +97,14 @@ def parked(prompt: str) -> str:
     return ""
 
 
-def finished_text(reply: str) -> str:
-    """The part of a reply that reports work as done, or "" if it reports none."""
+def finished_parts(reply: str) -> list[str]:
+    """The paragraphs of a reply that reports work as done, without those on what is left."""
     undone = [item[:40] for item in left_undone(reply)]
     texts = (" ".join(unmarked(block.text).split()) for block in blocks(reply))
     kept = [text for text in texts if not any(item in text for item in undone)]
     opening = split_sentences(unmarked(reply[:1_500]))
     done = any(_DONE.search(plain(s)) and not re.search(r"n't|\bnot\b", plain(s)) for s in opening)
-    return "\n".join(kept) if done else ""
+    return kept if done else []
 
 
 def is_routine_offer(proposal: str) -> bool:

@@ -61,12 +61,16 @@ def typed_paragraphs(prompt: str) -> list[list[str]]:
 
 def _own_lines(prompt: str, strict: bool) -> Iterator[str]:
     in_quotation = False
-    for line, fenced in fenced_lines(_without_tagged_blocks(prompt[:_LONGEST_PROMPT])):
+    lines = list(fenced_lines(_without_tagged_blocks(prompt[:_LONGEST_PROMPT])))
+    machine = [False, *(_is_machine_line(line) for line, _ in lines), False]
+    for number, (line, fenced) in enumerate(lines, 1):
         words = line.strip()
+        # A sentence between two lines of a log is the log's.
+        logged = machine[number] or (machine[number - 1] and machine[number + 1])
         if words.count('"""') % 2:
             in_quotation = not in_quotation
             yield words.partition('"""')[0] if in_quotation else ""
-        elif fenced or in_quotation or _is_machine_line(line):
+        elif fenced or in_quotation or logged:
             yield ""
         elif strict and _HEADING.match(words):
             return

@@ -28,6 +28,11 @@ _TASK = re.compile(
 )
 _PAUSE = re.compile(r"(?:[,;]| [—–-])\s(?:(?:and|but)\s)?|\s(?:and|but)\s")
 _INTERJECTION = re.compile(r"(?:(?:hm+|ok(?:ay)?|oh|ah|ugh|btw),? ){1,3}", re.IGNORECASE)
+_BARE_REMEMBER = re.compile(
+    r"(?:yes,? )?(?:please )?(?:remember (?:that|this|it)|keep (?:that|this) in mind|make (?:that"
+    r"|it) a rule)(?:,? (?:please|for next time|for (?:the )?future|from now on"
+    r"|going forward))?[.!]?"
+)
 _POINTS_BACK = re.compile(
     r"\b(?:do|use|run|touch|edit|change|call|delete|remove|skip|commit|push|update) "
     r"(?:it|them|(?:that|this|those|these)(?! (?:project|repo|codebase)))\b"
@@ -63,6 +68,22 @@ def reason_quotes(reason: str) -> list[Quote]:
     return [q._replace(strength="likely") if q.strength == "possible" else q for q in quotes]
 
 
+def correction_quote(prompt: str) -> Quote | None:
+    """A brief remark that no wording marks as a rule, though the agent may take it for one."""
+    sentences = [sentence for part in typed_paragraphs(prompt) for sentence in part]
+    text = " ".join(sentences)
+    if len(text) > _LONGEST_QUOTE // 2 or len(topic_words(text)) < 2:
+        return None
+    if any(is_for_now(sentence) or is_question(sentence) for sentence in sentences):
+        return None
+    return Quote(text, text, "possible", _points_back(text))
+
+
+def says_remember(sentence: str) -> bool:
+    """A bare "remember that", about what was said before it."""
+    return _BARE_REMEMBER.fullmatch(without_filler(plain(sentence))) is not None
+
+
 def _joined(paragraphs: list[list[str]]) -> list[list[str]]:
     """A list belongs with the line that introduces it."""
     joined: list[list[str]] = []
@@ -80,6 +101,10 @@ def _quotes(sentences: list[str]) -> Iterator[Quote]:
         if index < taken:
             continue
         strength = rule_strength(sentence)
+        if says_remember(sentence):
+            if index > taken and not is_for_now(sentences[index - 1]):
+                yield Quote(sentences[index - 1], sentences[index - 1], "stated")
+            continue
         if sentence.endswith(":") and strength:
             if len(topic_words(sentence) - {"rul", "follow", "futur"}) > 1:
                 taken = len(sentences)
@@ -89,6 +114,8 @@ def _quotes(sentences: list[str]) -> Iterator[Quote]:
         if 0 < index <= listed and not (is_question(sentence) or is_for_now(sentence)):
             strength = "stated"
         if strength and (topic_words(sentence) or _POINTS_BACK.search(plain(sentence))):
+            if any(map(says_remember, sentences[index + 1 : index + 2])):
+                strength = "stated"
             dangling = _points_back(sentence)
             start = index - 1 if dangling and index > taken else index
             taken = _end(sentences, index)

@@ -10,6 +10,7 @@ from rainman_ingest.language.words import topic_words
 
 _ENDING = 3_000
 _CLOSING_PARAGRAPHS = 2
+_WORDS_OF_A_PROPOSAL = 3
 
 _OFFER = re.compile(
     r"\b(?:say the word|say which|tell me (?:which|whether|if|what|how)|let me know (?:which"
@@ -34,8 +35,10 @@ _NARRATION = re.compile(
 )
 _WORDS_OF_A_FINDING = 10
 _PROMISE = re.compile(
-    r"\b(?:from now on|going forward|in (?:the )?future|next time|i'll (?:remember"
-    r"|keep that in mind|always|never|stick to)|i won't .{1,60}\b(?:again|anymore))\b"
+    r"\bi(?:'ll| will| won't)\b.{0,120}\b(?:from now on|going forward|in (?:the )?future"
+    r"|next time)\b|\b(?:from now on|going forward|in (?:the )?future|next time),? i(?:'ll| will"
+    r"| won't)\b|\bi(?:'ll| will) (?:remember|keep (?:that|this) in mind|always|never)\b"
+    r"|\bi won't .{1,60}\b(?:again|anymore)\b"
 )
 
 
@@ -51,7 +54,10 @@ def proposal(reply: str) -> str:
         if any(is_bullet(line) for line in paragraphs[index].splitlines()):
             return "\n".join([paragraphs[index].strip(), *lists])
         # "Want me to delete them?" needs the sentence before it.
-        return "\n".join([" ".join(sentences[max(0, first - 1) :]), *lists])
+        asked = " ".join(sentences[max(0, first - 1) :])
+        if index and not lists and len(topic_words(asked)) < _WORDS_OF_A_PROPOSAL:
+            asked = " ".join([*split_sentences(paragraphs[index - 1])[-2:], asked])
+        return "\n".join([asked, *lists])
     return ""
 
 
@@ -69,7 +75,7 @@ def concedes(reply: str, corrected: bool = False) -> bool:
 
 def promises(reply: str) -> bool:
     """The agent says that it will keep to something from now on."""
-    return any(_PROMISE.search(plain(line)) for line in split_sentences(reply[:_ENDING]))
+    return any(_PROMISE.search(plain(line)) for line in split_sentences(reply[:1_000])[:4])
 
 
 def findings(remark: str) -> str:

@@ -108,7 +108,9 @@ _GENERAL_ORDER = re.compile(
     r"|asked) you not to) (?:us|add|writ|put|includ|run|creat|commit|push|mock|edit|mention|amend"
     r"|leav|mak|hardcod|skip|ask|touch|install|import|catch|squash|force.push)\w* (?:any )?"
     rf"|avoid |prefer |(?:i told you to |you should |don't forget to )(?:use|run|branch) ){_A_KIND}"
-    rf"|use {_A_KIND}.{{1,60}}\b(?:instead|not|rather than)\b|no (?:more )?\w+s? in \w+ \w+s\b"
+    rf"|stop \w+ing {_A_KIND}|(?:\w+ )?\w+s (?:go|belong|live) (?:in|under"
+    rf"|next to)\b.{{1,80}}\bnot\b|use {_A_KIND}.{{1,60}}\b(?:instead|not|rather than)\b"
+    rf"|no (?:more )?\w+s? in \w+ \w+s\b"
 )
 # Said of one piece of work, however often.
 _HOLD = re.compile(
