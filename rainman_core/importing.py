@@ -13,7 +13,8 @@ from rainman_core.memory import TRUST_LEVELS, Memory
 from rainman_core.records import parse_record
 
 if TYPE_CHECKING:
-    from rainman_core.engine import Engine
+    from rainman_core import staleness
+from rainman_core.engine import Engine
 
 
 @dataclass
@@ -50,6 +51,8 @@ def import_records(
                 if memory.id in seen:
                     raise InvalidInput(f"the id is already used on line {seen[memory.id]}")
                 seen[memory.id] = line
+                if staleness.CITED not in memory.metadata:
+                    staleness.record(memory, engine.project)
                 yield memory
             except InvalidInput as error:
                 note(error)

@@ -43,7 +43,7 @@ def record(memory: Memory, project: Project) -> None:
     known = cited(memory)
     states = {}
     for path in checked_paths(memory):
-        state = file_state(os.path.join(project.root, path))
+        state = _file_state(os.path.join(project.root, path))
         if state is not None:
             states[path] = known.get(path, {}) | state | {"branch": project.branch()}
         elif path in known:
@@ -107,13 +107,15 @@ def locate(path: str, state: dict[str, Any], root: str) -> str | None:
     return None
 
 
-def file_state(file: str) -> dict[str, Any] | None:
-    """None if nothing is there. Of a folder or a link, only that it exists."""
+def _file_state(file: str) -> dict[str, Any] | None:
+    """None if nothing is there. Of a folder, a link or a file of secrets, only that it exists."""
+    from rainman_core.redaction.paths import is_sensitive
+
     try:
         status = os.lstat(file)
     except (OSError, ValueError):
         return None
-    if not stat.S_ISREG(status.st_mode):
+    if not stat.S_ISREG(status.st_mode) or is_sensitive(file, ()):
         return {}
     hashes = _line_hashes(file, status.st_size, status.st_mtime)
     # The smallest hashes are a fair sample. Sixteen bits find a line again and cannot reveal it.

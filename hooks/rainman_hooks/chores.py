@@ -29,6 +29,12 @@ def drop_old_activity(engine: Engine) -> None:
             files.remove(path)
 
 
+def follow_renamed_files(engine: Engine) -> None:
+    from rainman_ingest.repository.renames import follow_renames
+
+    follow_renames(engine)
+
+
 def read_repository(engine: Engine) -> None:
     from rainman_ingest.repository.refresh import refresh_repository, will_refresh
 
@@ -53,6 +59,7 @@ AT_SESSION_START: list[Callable[[Engine], object]] = [
     pick_up_with_notice,
     report_problems,
     drop_old_activity,
+    follow_renamed_files,
     read_repository,  # from here on the process has a low priority
     sleep,
     embed_new_memories,

@@ -129,3 +129,15 @@ def test_a_state_edited_by_hand_claims_nothing(engine, note, cited):
     files = ["pay.py", "../outside", "https://example.com/a", "src/*.py"]
     memory = Memory("Some text.", file_refs=files, metadata={"cited": cited})
     assert staleness.check(memory, engine.project).state == "fresh"
+
+
+def test_an_imported_memory_goes_stale_like_any_other(repo, engine, note):
+    line = '{"id": "old1", "content": "Charges are in cents.", "files": ["pay.py"]}'
+    run_rainman(repo, "import", "-", stdin=line)
+    (repo / "pay.py").unlink()
+    assert verdict(engine, engine.get("old1")) == ("all_gone", "pay.py is gone")
+
+
+def test_nothing_is_sampled_from_a_file_of_secrets(repo, note):
+    write(repo, {".env": "PIN=1234\n"})
+    assert note(".env").metadata["cited"] == {".env": {"branch": "main"}}

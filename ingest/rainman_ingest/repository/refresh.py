@@ -37,7 +37,6 @@ def ingest(
             report = history.ingest_commits(engine, limit, progress)
         else:
             report = Report()
-        follow_renames(engine)
     return report
 
 
@@ -51,7 +50,6 @@ def refresh_repository(engine: Engine) -> int:
     if hasattr(os, "nice"):
         os.nice(10)
     with suppress(Timeout), repository_lock(engine, timeout=0):
-        follow_renames(engine)
         reports = (
             ingest_tree(engine, SOURCE_FILES, most=BACKGROUND_FILES),
             ingest_tree(engine, DOCUMENTS, most=BACKGROUND_DOCUMENTS),

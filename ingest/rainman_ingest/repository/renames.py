@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
 from rainman_core import staleness
 from rainman_core.engine import Engine
+from rainman_core.errors import RainmanError
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory, derive_id
 from rainman_ingest.repository.git import Git
@@ -21,7 +23,11 @@ _MAX_COMMITS = "--max-count=200"
 _MAX_HOPS = 5
 _MAX_NEW_FILES = 200
 _LEAST_LINES = 3
-_LEAST_LIKENESS = 0.6
+_LEAST_LIKENESS = 0.9  # two small files under one licence header are already much alike
+_REMEMBERED_SEARCHES = 20
+_CITING = Filter(kinds=["lesson", "episode"], layers=["local", "project"])
+
+State = dict[str, object]
 
 
 @dataclass
@@ -65,40 +71,56 @@ def latest_name(path: str, steps: Mapping[str, str], root: str) -> str:
     return path
 
 
-def follow_renames(engine: Engine) -> int:
-    """Bring lessons and episodes up to date with this checkout. Returns how many were moved."""
+def follow_renames(engine: Engine, memories: Iterable[Memory] | None = None) -> int:
+    """Bring these memories, or all lessons and episodes, up to date with this checkout's names.
+
+    Returns how many were moved.
+    """
+    if not engine.project.common_dir:
+        return 0
     root = engine.project.root
-    where = Filter(kinds=("lesson", "episode"), layers=("local", "project"))
     citing: dict[str, list[str]] = {}
-    states: dict[str, dict[str, object]] = {}
-    for memory in engine.select(where):
-        for path in staleness.checked_paths(memory):
+    states: dict[str, State] = {}
+    for memory in engine.select(_CITING) if memories is None else memories:
+        # References follow their sources, when those are read again.
+        for path in staleness.checked_paths(memory) if memory.kind != "reference" else ():
             if path in citing or not _exists(root, path):
                 citing.setdefault(path, []).append(memory.id)
-                states.setdefault(path, staleness.cited(memory).get(path, {}))
-    if not citing or not engine.project.common_dir:
+                states[path] = states.get(path) or staleness.cited(memory).get(path, {})
+    if not citing:
         return 0
 
     git = Git(root)
     new_files = git.paths("ls-files", "-z", "--others", "--exclude-standard")[:_MAX_NEW_FILES]
-    new_files += git.paths("diff", "--cached", "-z", "--name-only", "--no-renames")[:_MAX_NEW_FILES]
+    added = git.paths("diff", "--cached", "-z", "--name-only", "--no-renames", "--diff-filter=A")
+    new_files += added[:_MAX_NEW_FILES]
     situation = derive_id(git.commit(), repr(citing), *new_files)
-    if load_state(engine, "renames").get("situation") == situation:
+    fruitless = load_state(engine, "renames").get("fruitless", [])
+    if situation in fruitless:
         return 0
     fates = trace(git, citing)
-    for path in citing.keys() - fates.moves.keys():
-        found = staleness.locate(path, states[path], root) or _double(states[path], new_files, root)
-        if found:
-            fates.moves[path] = found
+    aliases = {
+        path: name for path in citing if (name := staleness.locate(path, states[path], root))
+    }
+    moves = aliases | fates.moves
+    moves |= _doubles({path: states[path] for path in citing.keys() - moves}, new_files, root)
 
-    moved = {id for path in fates.moves for id in citing[path]}
-    engine.update_many(moved, partial(move_citations, fates.moves))
-    for path in fates.deleted - fates.moves.keys():
-        for id in citing[path]:
-            if (cited_by := engine.find(id)) and path not in staleness.cited(cited_by):
-                engine.update(id, partial(_mark_seen, path))
-    save_state(engine, "renames", situation=situation)
+    moved = {id for path in moves for id in citing[path]}
+    engine.update_many(moved, partial(move_citations, moves))
+    for path in fates.deleted - moves.keys():
+        found = engine.store.find_many(citing[path]).values()
+        unseen = [memory.id for memory in found if path not in staleness.cited(memory)]
+        engine.update_many(unseen, partial(_mark_seen, path))
+    if not moved:
+        save_state(engine, "renames", fruitless=[situation, *fruitless][:_REMEMBERED_SEARCHES])
     return len(moved)
+
+
+def try_following(engine: Engine, memories: Iterable[Memory]) -> bool:
+    """Before memories are shown, so that a file renamed just now is not called gone."""
+    with suppress(RainmanError, OSError):  # showing needs neither git nor a writable store
+        return follow_renames(engine, memories) > 0
+    return False
 
 
 def move_citations(moves: Mapping[str, str], memory: Memory) -> None:
@@ -119,15 +141,20 @@ def _mark_seen(path: str, memory: Memory) -> None:
     memory.metadata[staleness.CITED] = staleness.cited(memory) | {path: {}}
 
 
-def _double(state: dict[str, object], candidates: list[str], root: str) -> str | None:
+def _doubles(missing: Mapping[str, State], candidates: list[str], root: str) -> dict[str, str]:
     """A file moved without git's knowledge is told by its lines."""
-    lines = state.get("lines")
-    if not isinstance(lines, int) or lines < _LEAST_LINES:
-        return None
-    files = (path for path in candidates if os.path.isfile(os.path.join(root, path)))
-    likeness = {path: staleness.likeness(state, os.path.join(root, path)) for path in files}
-    best = max(likeness, key=likeness.__getitem__, default=None)
-    return best if best and likeness[best] >= _LEAST_LIKENESS else None
+    telling = {
+        path: state
+        for path, state in missing.items()
+        if isinstance(lines := state.get("lines"), int) and lines >= _LEAST_LINES
+    }
+    likenesses = [
+        (staleness.likeness(state, os.path.join(root, new)), old, new)
+        for new in candidates
+        if os.path.isfile(os.path.join(root, new))
+        for old, state in islice(telling.items(), _MAX_PATHS)
+    ]
+    return {old: new for likeness, old, new in sorted(likenesses) if likeness >= _LEAST_LIKENESS}
 
 
 def _exists(root: str, path: str) -> bool:

@@ -77,6 +77,7 @@ def _ingest(
     engine: Engine, sources: list[str], limit: int, depth: int, paths: Sequence[str]
 ) -> None:
     from rainman_ingest.repository.refresh import ingest
+    from rainman_ingest.repository.renames import follow_renames
 
     total = 0
     for source in sources:
@@ -90,6 +91,7 @@ def _ingest(
         for line in filter(None, details):
             output.say(f"  {line}")
         total += count
+    follow_renames(engine)
     output.say(f"\nTotal: {total} memories added")
 
 
@@ -113,6 +115,7 @@ def _watch(
     engine: Engine, sources: list[str], limit: int, depth: int, paths: Sequence[str]
 ) -> None:
     from rainman_ingest.repository.refresh import ingest
+    from rainman_ingest.repository.renames import follow_renames
     from rainman_ingest.repository.watch import changes
 
     watched = [source for source in sources if source in ("files", "docs")]
@@ -124,6 +127,7 @@ def _watch(
     output.tell(f"watching {engine.project.root}; Ctrl-C stops")
     with suppress(KeyboardInterrupt):
         for _ in bursts:
+            follow_renames(engine)
             for source in watched:
                 report = ingest(engine, source, limit=limit, depth=depth)
                 if report.written or report.retired:
