@@ -76,6 +76,8 @@ SLIPS = {
     .bash("pytest", GREEN),
     "formatting": lambda s: s.bash("npm run lint", "a.js:1:1: error: Insert a space", 1)
     .bash("npx prettier --write .").bash("npm run lint"),
+    "document style": lambda s: s.bash("markdownlint .", "a.md:3 error MD040 No language", 1)
+    .edit("a.md").bash("markdownlint ."),
     "broken on purpose": lambda s: s.say("I'll revert the guard to confirm the test fails.")
     .bash("pytest", red(), 1).edit("cart.py").bash("pytest", GREEN),
     "work stashed": lambda s: s.bash("git stash && pytest", red(), 1)

@@ -10,6 +10,7 @@ from rainman_ingest.commands.fingerprint import fingerprint
 from rainman_ingest.commands.verdict import has_failed, judge
 
 OUTPUTS = Path(__file__).with_name("outputs")
+TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1\n'
 ERROR_LINES = {
     "cargo-test": "no rate for EUR",
     "cargo-types": "lib.rs: [E0308]: mismatched types expected `u32`, found `&str`",
@@ -111,6 +112,11 @@ def test_of_several_checks_the_one_that_failed_is_named():
         ("Loading 3 plugins\nzap: could not open the vault\nBye", "zap: could not open the vault"),
         ("lib/cart.rb:3:5: C: Missing magic comment", "cart.rb: C: Missing magic comment"),
         ("warning: cannot read cache\n[ERROR] port 80 is taken", "port 80 is taken"),
+        ("e2e.sh: line 4: DB_URL: unbound variable", "DB_URL: unbound variable"),
+        (f"{TRACEBACK}raise Error(x)\nshop.NoStock: sold out", "shop.NoStock: sold out"),
+        (f"{TRACEBACK}assert rows\n^^^^\nAssertionError", "assert rows"),
+        ("npm error 404 Not Found - zap\nnpm error 404 Note that", "404 Not Found - zap"),
+        ("A > b() FAILED\n  x.AssertionError at A.java:9", "A > b(): x.AssertionError"),
         ("bash: line 1: jq: command not found", "jq: command not found"),
         ("zap : The term 'zap' is not recognized as a cmdlet", "'zap' is not recognized"),
         ('E     File "a.py", line 1\nE       x =\nE   SyntaxError: bad', "SyntaxError: bad"),

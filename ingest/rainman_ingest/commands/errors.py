@@ -74,7 +74,9 @@ def find_errors(output: str, at_least: int = shapes.VERDICT) -> list[ErrorLine]:
     best = max([at_least, *(error.rank for error in found)])
     found = [error for error in found if error.rank == best]
     # Tests that pass may log errors too.
-    found = [error for error in found if error.test] or found
+    in_tests = [error for error in found if error.test]
+    # Below a line that only calls itself an error, more such lines are its sequel or stock advice.
+    found = in_tests or (found if best == shapes.DIAGNOSIS else found[:1])
     distinct: dict[str, ErrorLine] = {}
     for error in found:
         if len(distinct) < MAX_ERRORS:
@@ -161,12 +163,13 @@ class _Reader:
         self.lines = lines
         self.found: list[ErrorLine] = []
         self.test = ""  # the test whose report is being read
+        self.in_traceback = False
         self.file = ""  # eslint names a file once, above its errors
 
     def read(self) -> list[ErrorLine]:
         for index, line in enumerate(self.lines):
             self._follow(line)
-            error = self._error_at(index)
+            error = self._raised_at(index) or self._error_at(index)
             # The first error in a test's report is its failure. The rest is detail and logs.
             if error and not any(
                 error.test and (error.test, error.rank) == (seen.test, seen.rank)
@@ -190,6 +193,21 @@ class _Reader:
             self.test = ""
         elif line[0] == "/" or line[1:3] == ":\\":
             self.file = line
+
+    def _raised_at(self, index: int) -> ErrorLine | None:
+        line = self.lines[index]
+        if line.startswith("Traceback (most recent"):
+            self.in_traceback = True
+        elif self.in_traceback and (line == "AssertionError" or re.match(shapes.RAISED, line)):
+            self.in_traceback = False
+            if line == "AssertionError":  # only its source line tells it from any other
+                source = [
+                    text for text in self.lines[max(0, index - 2) : index] if text.strip("^~")
+                ]
+                line += f": {source[-1]}" if source else ""
+            message = _with_details(line, self.lines[index + 1 : index + 2])
+            return ErrorLine(message, shapes.DIAGNOSIS, test=self.test)
+        return None
 
     def _error_at(self, index: int) -> ErrorLine | None:
         line, following = self.lines[index], self.lines[index + 1 : index + 1 + _DETAIL_LINES]

@@ -30,6 +30,9 @@ EXCEPTION = (
     r"(?:[\w$]{1,60}(?:\.|::)){0,12}(?:[A-Z][\w$]{0,60})?" + f"(?:{'|'.join(_EXCEPTION_ENDINGS)})"
 )
 
+# The line that ends a Python traceback, whatever the exception is called.
+RAISED = r"(?P<message>(?:\w{1,60}\.){0,12}[A-Z]\w{2,60}: \S.*)"
+
 SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
     # pytest's report, then its summary
     (("^E  ",), DIAGNOSIS, r"E {2,}(?P<message>\S.*)"),
@@ -65,6 +68,8 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
         r"|Exception in thread \S+ )?"
         rf"(?P<message>{EXCEPTION}(?: \[\w+\])?(?:: .+|(?<=\wError)$|(?<=\wException)$))",
     ),
+    (("Error at ", "Exception at "), DIAGNOSIS, rf"(?P<message>{EXCEPTION}) at \S+:\d+$"),
+    (("exceptions.", "errors.", ".exc."), DIAGNOSIS, RAISED),
     (("** (",), DIAGNOSIS, r"\*\* (?P<message>\([\w.]+\) .+)"),
     (("panic: ",), DIAGNOSIS, r"(?P<message>panic: .+?)(?: \[recovered.*)?$"),
     (("panicked at",), DIAGNOSIS, r"thread '[^']+'.{0,20} panicked at \S+:\d+:$"),
@@ -79,9 +84,11 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
     # git and the shells
     (("CONFLICT (",), DIAGNOSIS, r"(?P<message>CONFLICT \(.+)"),
     (("rejected]",), DIAGNOSIS, r"! (?P<message>\[(?:remote )?rejected\].+)"),
+    (("denied (publickey",), DIAGNOSIS, r"(?P<message>\S+ Permission denied \(publickey.+)"),
     (("command not found: ",), DIAGNOSIS, r".{0,60}?(?P<message>command not found: .+)"),
     (("not found",), DIAGNOSIS, r"(?:.{0,99}: )?(?P<message>[^\s:]+: (?:command )?not found)$"),
     (("is not recognized",), DIAGNOSIS, r".{0,80}?(?P<message>'[^']+' is not recognized)"),
+    ((": line ",), STATED, r"\S+: line \d+: (?P<message>.+)"),
     # npm and its kin
     (("npm e", "npm E"), STATED, r"npm (?:error|ERR!) (?:enoent )?(?P<message>.+)"),
     (("ERR_",), STATED, r"\W{0,3}(?P<message>ERR_[A-Z_]+\W.+)"),
@@ -123,6 +130,8 @@ DETAILS = (
     ("Not equal:", ("expected:", "actual ")),
     ("right` failed", ("left:", "right:")),
     ("Assertion with", ("code:",)),
+    ("linking with", ("cannot find", "undefined")),
+    ("ERESOLVE", ("peer ",)),
     ("validation error", ("",)),
     ("Execution failed for task", ("> ",)),
 )

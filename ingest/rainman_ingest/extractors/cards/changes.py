@@ -37,7 +37,7 @@ _TURNS_CHECK_OFF = re.compile(
 _RESETS = re.compile(
     r"^chmod |node_modules|cache|\.venv|\.next|\.lock\b|\b(?:dist|build|target)/?$"
 )
-_PROSE = (".md", ".mdx", ".rst", ".adoc")
+PROSE = (".md", ".mdx", ".rst", ".adoc")
 _CHANGES_NOTHING = ("git add", "git commit", "git push", "git fetch", "gh", "curl", "wget")
 
 
@@ -105,7 +105,7 @@ def telling(changes: list[Change], error: str = "") -> list[Change]:
     def of_kind(*kinds: str) -> list[Change]:
         return [change for change in changes if change.kind in kinds]
 
-    direct = [c for c in of_kind(EDIT, SETUP) if not c.file.endswith(_PROSE) or is_named(c)]
+    direct = [c for c in of_kind(EDIT, SETUP) if not c.file.endswith(PROSE) or is_named(c)]
     return direct or list(filter(is_named, of_kind(HOUSEKEEPING))) or of_kind(COMMAND)[-2:]
 
 

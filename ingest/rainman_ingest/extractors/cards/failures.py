@@ -127,7 +127,9 @@ def _failed_again(ledger: Ledger, case: Case, run: Run, errors: list[ErrorLine])
             ledger.set_errors(card, errors)
         return not case.inherited
     if errors and rerun.repeats(run, before):
-        case.gone = bool(case.steps)
+        # Where the command's form changed too, a program run in between is only half the story.
+        sure = [s for s in case.steps if s.kind != changes.COMMAND or run.launch == before.launch]
+        case.gone = bool(sure)
         if not case.gone:
             ledger.drop(case)
     return False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from rainman_ingest.extractors.cards.case import Case
-from rainman_ingest.extractors.cards.changes import EDIT
+from rainman_ingest.extractors.cards.changes import EDIT, PROSE
 from rainman_ingest.language.sentences import is_question
 from rainman_ingest.language.words import topic_words
 
@@ -73,7 +73,7 @@ def teaches(case: Case) -> bool:
         is_news = bool(edited) and edited.isdisjoint(case.edited_before)
         is_plain = is_news and case.idle < _SMALL_JOB and is_specific(card.complaint)
         return bool(card.error or case.diagnosed or is_plain)
-    if case.excused:
+    if case.excused or (edited and all(file.endswith(PROSE) for file in edited)):
         return False
     if card.fix and not edited:
         return True  # a command that works here, and will again
