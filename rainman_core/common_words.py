@@ -13,13 +13,13 @@ clear code come command commit complete continue correct could create current da
 detail different done easy else end enough ensure error even every everything example exist expect
 explain fail failure feature file final find fine first fix follow full function get give go good
 great handle happen help hello hey hi idea implement improve include instead issue item keep know
-last later least leave less lgtm like line list little long look lot main make many maybe mean
-merge method miss move much name need never new next nice nothing now number ok okay old one open
-option order part pass perfect place plan please point possible pr problem proceed project proper
-push put question quick read ready really reason remove replace result return review right run say
-see seem set show simple since small something sound start step still stop sure take task tell test
-thank thing think time today try two type understand update use user value version wait want way
-well whether without work write wrong yeah yep yes yet
+last later least leave less lgtm like line list little load log long look lot main make many maybe
+mean merge method miss move much name need never new next nice nothing now number ok okay old one
+open option order part pass perfect place plan please point possible pr problem proceed project
+proper push put question quick read ready really reason remove replace result return review right
+run say see seem set show simple since small something sound start step still stop sure take task
+tell test thank thing think time today try two type understand undo update use user value version
+wait want way well whether without work write wrong yeah yep yes yet
 """
 
 

@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from rainman_core.store.layers import Layer
 
 MAX_TERMS = 24
-POSTINGS_BUDGET = 5_000
-CANDIDATES = 60
 _WIDENING = 8
 _EVIDENCE = {"key": 1.0, "file": 0.25}
 _DOCS_PER_HANDLE = 500
@@ -48,12 +46,15 @@ class Matches:
         self.where = where
         self.found: dict[Layer, dict[int, Match]] = {layer: {} for layer in query.layers}
 
-    def search(self, count: int, *, thorough: bool) -> None:
-        """Find about `count` in each layer. A `thorough` search reads on if a filter leaves few."""
+    def search(self, count: int, postings: int, *, thorough: bool) -> None:
+        """Find `count` in each layer, within a budget of `postings`.
+
+        A `thorough` search goes over budget if the filter leaves too few.
+        """
         for layer in self.query.layers:
             evidence = self._evidence(layer)
             frequencies = layer.index.postings.frequencies(self._leading_terms())
-            budget = max(POSTINGS_BUDGET, count * _WIDENING)
+            budget = max(postings, count * _WIDENING)
             while True:
                 scores = layer.index.postings.tally(self._plan(frequencies, budget))
                 for doc, amounts in evidence.items():

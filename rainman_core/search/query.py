@@ -44,9 +44,9 @@ class Query:
         self.keys = keys
         self.size = sum(layer.index.postings.size() for layer in layers)
         self.emphasis = _emphasis("\n".join([self.text, *files]))
-        self.frequencies = self.count(self.emphasis)
+        self.greatest_rarity = math.log((self.size + _ASSUMED_DOCUMENTS + 1) / 1.5)
         self.guesses: dict[str, str] = {}  # a word that the store lacks -> the term taken for it
-        self.weights = self._weigh()
+        self._weigh()
 
     def count(self, wanted: Iterable[str]) -> dict[str, int]:
         """How many memories hold each of the terms that any holds."""
@@ -62,26 +62,30 @@ class Query:
             holders += _ASSUMED_DOCUMENTS * _ASSUMED_SHARE
         return math.log((self.size + _ASSUMED_DOCUMENTS + 1) / holders)
 
-    def importance(self, term: str) -> float:
-        return float(self.emphasis[term] * self.rarity(term) ** _RARITY_POWER)
-
     def coverage(self, matched: Iterable[str]) -> float:
         """The part of all that was asked, known to the store or not, that these terms make up."""
-        return sum(map(self.importance, matched)) / self._asked if self._asked else 0.0
+        return sum(self.importances[term] for term in matched) / self._asked
 
     def take_for(self, word: str, term: str) -> None:
         """Search for `term` in place of a word that the store lacks, with less weight."""
         self.guesses[word] = term
-        for unknown in self.emphasis.keys() & terms(word):
-            self.emphasis.setdefault(term, _GUESS_WEIGHT * self.emphasis.pop(unknown))
-        self.frequencies = self.count(self.emphasis)
-        self.weights = self._weigh()
+        emphasis = self.emphasis.pop(terms(word)[0])
+        self.emphasis.setdefault(term, _GUESS_WEIGHT * emphasis)
+        self._weigh()
 
-    def _weigh(self) -> dict[str, float]:
-        importances = {term: self.importance(term) for term in self.emphasis}
-        self._asked = sum(importances.values())
-        known = sum(importances[term] for term in self.frequencies)
-        return {term: importances[term] / known for term in self.frequencies}
+    def _weigh(self) -> None:
+        self.frequencies = self.count(self.emphasis)
+        self.importances: dict[str, float] = {
+            term: emphasis * self.rarity(term) ** _RARITY_POWER
+            for term, emphasis in self.emphasis.items()
+        }
+        self._asked = sum(self.importances.values())
+        known = sum(self.importances[term] for term in self.frequencies)
+        self.weights = {term: self.importances[term] / known for term in self.frequencies}
+
+
+def is_number(term: str) -> bool:
+    return not term.strip("0123456789.-/")
 
 
 def _emphasis(text: str) -> dict[str, float]:
@@ -95,5 +99,5 @@ def _emphasis(text: str) -> dict[str, float]:
             weight = 1 + _REPEAT_WEIGHT * math.log(counts[term])
             weight *= 1 + _OPENING_TERMS / (_OPENING_TERMS + position)
             weight *= 1 + _FIRST_LINE_BONUS * (term in first_line)
-            emphasis[term] = weight if term.strip("0123456789.-/") else weight * _NUMBER_WEIGHT
+            emphasis[term] = weight * _NUMBER_WEIGHT if is_number(term) else weight
     return emphasis

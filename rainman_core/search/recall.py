@@ -7,7 +7,7 @@ import os
 from rainman_core import staleness
 from rainman_core.search import scoring, spreading
 from rainman_core.search.hit import Hit
-from rainman_core.search.matching import CANDIDATES, Matches
+from rainman_core.search.matching import Matches
 from rainman_core.search.periods import named_period
 from rainman_core.search.query import Query
 
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from rainman_core.filters import Filter
     from rainman_core.search.matching import Match
 
+CANDIDATES = 50
+POSTINGS = 5_000
 # Boosts are small, so only this many matches beyond the limit can still rise into it.
 _CONTENDERS = 10
 LEAST_SHARE_OF_BEST = 0.2
@@ -42,7 +44,7 @@ def recall(
 
         correct(query)
     matches = Matches(query, where)
-    matches.search(CANDIDATES + limit, thorough=engine.store.patient)
+    matches.search(CANDIDATES + limit, POSTINGS, thorough=engine.store.patient)
     spreading.spread_to_neighbours(matches)
     if forgiving and engine.store.patient and os.path.exists(engine.dirs.semantic):
         from rainman_core.semantic.fusion import add_meaning
@@ -79,7 +81,15 @@ def best_hits(
             if query.guesses:
                 explain["guesses"] = query.guesses
             hits[memory.id] = Hit(memory, scoring.total(explain), explain)
+    _demote_repeats(sorted(hits.values(), key=_order))
     return _demote_stale(engine, sorted(hits.values(), key=_order), limit)
+
+
+def _demote_repeats(hits: list[Hit]) -> None:
+    """A manual says one thing in many sections, which would crowd out commits and modules."""
+    sections = [hit for hit in hits if hit.memory.form == "section"]
+    for earlier, hit in enumerate(sections):
+        _demote(hit, "repetition", scoring.REPETITION_FACTOR**earlier)
 
 
 def _demote_stale(engine: Engine, hits: list[Hit], limit: int) -> list[Hit]:
@@ -88,12 +98,15 @@ def _demote_stale(engine: Engine, hits: list[Hit], limit: int) -> list[Hit]:
     for hit in hits:
         if len(checked) >= limit and hit.score <= checked[limit - 1].score:
             break
-        factor = staleness.check(hit.memory, engine.project).factor
-        if factor != 1.0:
-            hit.explain["factors"]["staleness"] = factor
-            hit.score = scoring.total(hit.explain)
+        _demote(hit, "staleness", staleness.check(hit.memory, engine.project).factor)
         checked = sorted([*checked, hit], key=_order)
     return checked[:limit]
+
+
+def _demote(hit: Hit, reason: str, factor: float) -> None:
+    if factor != 1.0:
+        hit.explain["factors"][reason] = factor
+        hit.score = scoring.total(hit.explain)
 
 
 def _order(hit: Hit) -> tuple[float, float, str]:
