@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import IO, TYPE_CHECKING
 
+from rainman_core import staleness
 from rainman_core.errors import InvalidInput
 from rainman_core.gate import REDACTED_NOTICE
 from rainman_core.json_stream import read_values
@@ -13,8 +14,7 @@ from rainman_core.memory import TRUST_LEVELS, Memory
 from rainman_core.records import parse_record
 
 if TYPE_CHECKING:
-    from rainman_core import staleness
-from rainman_core.engine import Engine
+    from rainman_core.engine import Engine
 
 
 @dataclass
