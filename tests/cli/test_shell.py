@@ -8,6 +8,8 @@ import sysconfig
 import pytest
 
 from rainman_core.memory import Memory
+from rainman_ingest.commands.errors import error_keys
+from support.projects import run_rainman
 
 # Each loads the script and prints what it offers after `rainman forget `.
 COMPLETE = {
@@ -47,3 +49,14 @@ def test_context_can_be_read_through_process_substitution(repo):
         "echo 'Money is in cents' | rainman add - >/dev/null; cat <(rainman context --format md)"
     )
     assert in_shell("bash", repo, script).startswith("- **[note]** Money is in cents")
+
+
+def test_a_piped_log_finds_the_fix_for_its_error_and_nothing_for_its_other_words(engine, repo):
+    error = "ModuleNotFoundError: No module named 'yaml'"
+    topics = ["webpack chunk", "docker layer", "cache warmup", "schema check", "asset hash"]
+    engine.put(Memory(f"Running the {topic} step finished in parallel") for topic in topics)
+    engine.put([Memory("Install the dev extra first", keys=error_keys(error))])
+    noise = "".join(f"running the {topic} step: finished\n" for topic in topics) * 200
+    log = f"{noise}Traceback (most recent call last):\n\x1b[31m{error}\x1b[0m\n{noise}"
+    done = run_rainman(repo, "recall", "-", "--format", "plain", stdin=log)
+    assert done.stdout == "Install the dev extra first\n"

@@ -7,6 +7,7 @@ import re
 from rainman_ingest.commands import shapes
 from rainman_ingest.commands.fingerprint import fingerprint, normalize, output_lines
 
+_LINES_OF_A_QUESTION = 8
 MAX_ERRORS = 5
 _MAX_CANDIDATES = 40
 _DETAIL_LINES = 6

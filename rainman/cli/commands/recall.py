@@ -7,7 +7,7 @@ import click
 
 from rainman.cli import options, output
 from rainman_core.lifecycle.working import WorkingMemory, own_session
-from rainman_ingest.commands.errors import error_keys
+from rainman_ingest.commands.errors import error_keys, search_text
 
 
 @click.command("recall")
@@ -39,6 +39,7 @@ def command(
     text = options.text_argument(query)
     where = options.build_filter(engine, filters)
     keys, session = error_keys(text), WorkingMemory(engine, own_session())
+    text = search_text(text)
     with warnings.catch_warnings(record=True) as notices:
         hits = session.recall(text, limit, where, track=not no_track, keys=keys)
         if all_projects:
