@@ -14,6 +14,10 @@ def command(ids: tuple[str, ...]) -> None:
 
     `--archived` still finds them, and `rainman restore` brings them back. A memory that the team
     shares is archived for you alone.
+
+    \b
+    Example:
+      rainman archive 7e2cb1
     """
     engine = options.open_engine()
     for memory in options.named_memories(engine, ids):

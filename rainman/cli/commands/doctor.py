@@ -16,6 +16,10 @@ def command(fix: bool, style: str) -> None:
     """Run each part, and say how to repair what fails.
 
     Exits 1 if a check fails. Trials run in a scratch folder and leave your memories alone.
+
+    \b
+    Example:
+      rainman doctor --fix
     """
     from rainman.doctor.examination import examine
 

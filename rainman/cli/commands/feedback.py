@@ -14,6 +14,10 @@ def command(memory_id: str, verdict: str) -> None:
 
     A helpful one ranks higher and lasts longer. A wrong one ranks lower, fades sooner and carries
     a warning; `update` corrects it, and `archive` takes it out.
+
+    \b
+    Example:
+      rainman feedback 7e2cb1 wrong
     """
     memory = give_feedback(options.open_engine(), memory_id, helpful=verdict == "helpful")
     output.say(f"Marked {memory.id} {verdict}")

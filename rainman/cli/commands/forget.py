@@ -11,6 +11,10 @@ def command(ids: tuple[str, ...]) -> None:
     """Erase memories for good, with every quotation of them that Rainman holds.
 
     Reading the same session again does not bring one back; adding it by hand does.
+
+    \b
+    Example:
+      rainman forget 7e2cb1 d35946
     """
     engine = options.open_engine()
     beyond_reach: dict[str, None] = {}

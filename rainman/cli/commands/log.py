@@ -24,7 +24,12 @@ _WHY = {
 @click.option("--session", default="", metavar="ID", help="Only the session whose id starts so.")
 @options.format_option
 def command(limit: int, session: str, style: str) -> None:
-    """Show what was learned and what was pushed: when, why and at what size."""
+    """Show what was learned and what was pushed: when, why and at what size.
+
+    \b
+    Example:
+      rainman log -n 20
+    """
     engine = options.open_engine()
     entries = recent_activity(engine, limit, session)
     if style == "json":

@@ -18,6 +18,10 @@ def command(ids: tuple[str, ...], remove: bool, style: str) -> None:
     """Keep memories in every start-up brief.
 
     A pinned memory never fades. With no id, this lists the pinned ones.
+
+    \b
+    Example:
+      rainman pin 7e2cb1
     """
     if remove and not ids:
         raise click.UsageError("--remove needs an id.")

@@ -13,6 +13,10 @@ def command(ids: tuple[str, ...]) -> None:
     """Bring back archived or superseded memories.
 
     `rainman list --archived` shows them.
+
+    \b
+    Example:
+      rainman restore 7e2cb1
     """
     engine = options.open_engine()
     for memory in options.named_memories(engine, ids):

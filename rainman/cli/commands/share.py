@@ -17,6 +17,10 @@ def command(ids: tuple[str, ...], layer: str | None, is_global: bool) -> None:
 
     They are redacted again on the way. `--layer local` makes a copy of your own, and a memory
     that the team already shares is also copied rather than moved.
+
+    \b
+    Example:
+      rainman share 7e2cb1 --global
     """
     if is_global and layer not in (None, "global"):
         raise click.UsageError(f"--global and --layer {layer} name different layers.")

@@ -18,6 +18,10 @@ def command(memory_id: str, style: str) -> None:
     """Show one memory whole, with its origin, uses, links and history.
 
     A unique start of the id is enough.
+
+    \b
+    Example:
+      rainman show 7e2cb1 --format json
     """
     engine = options.open_engine()
     memory = engine.get(memory_id)

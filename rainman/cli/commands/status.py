@@ -18,7 +18,12 @@ _SECTIONS = {
 @click.command("status")
 @options.format_option
 def command(style: str) -> None:
-    """Count what is remembered, and report anything damaged."""
+    """Count what is remembered, and report anything damaged.
+
+    \b
+    Example:
+      rainman status --format json
+    """
     status = overview.status(options.open_engine())
     if style == "json":
         output.print_json(status)
