@@ -134,7 +134,7 @@ class Conversation:
             self.requests = [*self.requests, request][-_MOST_REQUESTS:]
 
     def _close(self, outcome: str) -> None:
-        for request in self.requests:
+        for request in filter(None, [self.opening, *self.requests]):
             request["outcome"] = request["outcome"] or outcome
 
     def _limit(self, event: Event, text: str) -> None:

@@ -20,7 +20,7 @@ _WRONG_FORM = re.compile(
     r"|not recognized|missing script|no rule to make|no module named|permission denied|enoent",
     re.IGNORECASE,
 )
-_NAMES_PROGRAM = re.compile(r"(?:^|line \d{1,6}: |\(eval\):)([\w.-]{1,40}) ?:")
+_NAMES_PROGRAM = re.compile(r"(?:^|(?<=\d: )|(?<=sh: )|(?<=\(eval\):))([\w.-]{1,40}) ?:")
 
 
 class Failure(TypedDict):
@@ -43,10 +43,9 @@ def is_wrong_form(error: str) -> bool:
 def suspects(runs: list[Run], found: list[Form], error: str, recognised: bool) -> list[Form]:
     """None where the fault lies with a `cd`, a `sed` or a `grep` that found nothing."""
     working = [form for form in found if form.run.role != "look"]
-    named = _NAMES_PROGRAM.search(error)
-    program = named[1].lower() if named else ""
-    if program in ("cd", "set-location") or any(run.program == program for run in runs):
-        return [form for form in working if form.run.program == program][:1]
+    named = {name.lower() for name in _NAMES_PROGRAM.findall(error)}
+    if named & {"cd", "set-location", *(run.program for run in runs)}:
+        return [form for form in working if form.run.program in named][:1]
     if not recognised and working and runs[-1] is not working[-1].run:
         return []
     return [form for form in working if form.run.role == "check"][:_MOST_SUSPECTS] or working[-1:]

@@ -1,0 +1,24 @@
+import pytest
+
+from rainman_hooks.recovery.brief import recovery_brief
+from support.transcript import Transcript
+
+
+@pytest.fixture
+def session(clock):
+    return Transcript(start=clock() - 600)
+
+
+@pytest.fixture
+def transcript(session, tmp_path):
+    return tmp_path / f"{session.session_id}.jsonl"
+
+
+@pytest.fixture
+def brief(engine, session, transcript):
+    def give(**fields):
+        payload = {"session_id": session.session_id, "cwd": session.cwd}
+        payload["transcript_path"] = str(session.write(transcript))
+        return recovery_brief(engine, payload | fields)
+
+    return give
