@@ -1,6 +1,7 @@
 """The brief as a whole: its budget, its sources, and what it must never hold."""
 
 import os
+import sqlite3
 from pathlib import Path
 
 import pytest
@@ -115,3 +116,12 @@ def test_a_transcript_too_long_to_read_still_gives_the_users_words(
     for part in ("touch the schema", "add dependencies", 'in progress: "Now port', "test_9.py"):
         assert part in text
     assert "the session's earlier work" in text
+
+
+def test_an_unusable_index_costs_only_the_memories(engine, brief, session, monkeypatch):
+    def refuse():
+        raise sqlite3.DatabaseError("file is not a database")
+
+    monkeypatch.setattr(engine.store, "refresh", refuse)
+    session.user("Never touch the schema.")
+    assert "Never touch the schema." in brief()

@@ -44,7 +44,7 @@ def test_a_hold_ends_with_an_approved_plan(brief, session):
 
 
 def test_a_hold_ends_once_the_user_has_let_work_go_on(brief, session):
-    session.user("Do not change the code just yet.").reply("Here is the cause.")
+    session.user("Do not change anything just yet.").reply("Here is the cause.")
     session.user("The second idea suits us").edit("cart.py").reply("Changed.")
     assert "Still in force" in brief()
     session.user("Add a changelog entry")

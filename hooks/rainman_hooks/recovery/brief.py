@@ -34,7 +34,7 @@ def recovery_brief(engine: Engine, payload: dict[str, Any]) -> str:
     sections = [
         words.limits(conversation, now, bool(agent_id)),
         *commands.sections(digest.commands, as_text(payload.get("cwd"))),
-        *engine.store.reading(lambda: memories.remembered(engine, topic, session_id, quoted)),
+        *memories.sections(engine, topic, session_id, quoted),
         words.requests(conversation, now, bool(agent_id)),
         work.in_hand(digest.work, now),
     ]

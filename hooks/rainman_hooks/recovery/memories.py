@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from rainman_core import faults
+from rainman_core.errors import StoreError
 from rainman_core.filters import Filter
 from rainman_core.search.confidence import sure_hits
 from rainman_hooks import wording
@@ -17,7 +19,16 @@ if TYPE_CHECKING:
 _LONGEST_NOTE = 300
 
 
-def remembered(engine: Engine, topic: str, session_id: str, limits: list[str]) -> list[Section]:
+def sections(engine: Engine, topic: str, session_id: str, limits: list[str]) -> list[Section]:
+    """None if the store cannot be read: the rest of the brief does not need it."""
+    try:
+        return engine.store.reading(lambda: _remembered(engine, topic, session_id, limits))
+    except (StoreError, OSError) as error:
+        faults.log("recovery", error)
+        return []
+
+
+def _remembered(engine: Engine, topic: str, session_id: str, limits: list[str]) -> list[Section]:
     rule_lines = [_line(engine, rule) for rule in standing_rules(engine) if _adds_to(rule, limits)]
     hits = sure_hits(engine, topic, Filter(kinds=["lesson"], trusts=["user", "agent", "observed"]))
     # The summary already tells what this session found out.
