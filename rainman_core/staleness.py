@@ -35,6 +35,7 @@ class Staleness:
         self.state = state
         self.note = note
         self.factor = _FACTORS[state]
+        self.is_missing_files = state in ("some_gone", "all_gone", "unseen")
         self.pushable = state != "all_gone"
 
 

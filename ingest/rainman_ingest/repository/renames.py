@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
 from rainman_core import staleness
 from rainman_core.engine import Engine
-from rainman_core.errors import RainmanError
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory, derive_id
 from rainman_ingest.repository.git import Git
@@ -82,8 +80,7 @@ def follow_renames(engine: Engine, memories: Iterable[Memory] | None = None) -> 
     citing: dict[str, list[str]] = {}
     states: dict[str, State] = {}
     for memory in engine.select(_CITING) if memories is None else memories:
-        # References follow their sources, when those are read again.
-        for path in staleness.checked_paths(memory) if memory.kind != "reference" else ():
+        for path in staleness.checked_paths(memory):
             if path in citing or not _exists(root, path):
                 citing.setdefault(path, []).append(memory.id)
                 states[path] = states.get(path) or staleness.cited(memory).get(path, {})
@@ -114,13 +111,6 @@ def follow_renames(engine: Engine, memories: Iterable[Memory] | None = None) -> 
     if not moved:
         save_state(engine, "renames", fruitless=[situation, *fruitless][:_REMEMBERED_SEARCHES])
     return len(moved)
-
-
-def try_following(engine: Engine, memories: Iterable[Memory]) -> bool:
-    """Before memories are shown, so that a file renamed just now is not called gone."""
-    with suppress(RainmanError, OSError):  # showing needs neither git nor a writable store
-        return follow_renames(engine, memories) > 0
-    return False
 
 
 def move_citations(moves: Mapping[str, str], memory: Memory) -> None:

@@ -1,0 +1,26 @@
+"""Following a rename at the moment that a memory is asked for, when there is time to run git."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from rainman_core import staleness
+from rainman_core.engine import Engine
+from rainman_core.errors import RainmanError
+from rainman_core.memory import Memory
+
+
+def update_names(engine: Engine, memories: Iterable[Memory]) -> bool:
+    """True if one of them now cites another name, and should be read again before it is shown."""
+    doubtful = [
+        memory
+        for memory in memories
+        if memory.kind != "reference" and staleness.check(memory, engine.project).is_missing_files
+    ]
+    if doubtful:
+        from rainman_ingest.repository.renames import follow_renames
+
+        with suppress(RainmanError, OSError):  # showing needs neither git nor a writable store
+            return follow_renames(engine, doubtful) > 0
+    return False
