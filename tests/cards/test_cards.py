@@ -49,6 +49,12 @@ def test_a_fix_is_matched_across_shells_folders_and_pipes(sessions):
     assert "Fix (verified: it then passed): ran `pip install tomlkit`" in card.content
 
 
+def test_a_variable_set_in_powershell_can_be_the_fix(sessions):
+    session = sessions.start().bash("pytest", red("KeyError: 'DB'"), 1, tool="PowerShell")
+    [card] = sessions.cards_from(session.bash("$env:DB = 'x'; pytest", GREEN, tool="PowerShell"))
+    assert "ran `$env:DB = 'x'`" in card.content
+
+
 def test_a_narrower_run_of_the_test_that_failed_verifies_the_fix(sessions):
     session = sessions.start().bash("pytest", red(), 1).edit("cart.py")
     session.bash("pytest tests/test_cart.py::test_total", GREEN).reply("Done.")

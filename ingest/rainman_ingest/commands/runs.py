@@ -239,7 +239,7 @@ def _role(run: Run) -> str:
         return "change"
     if run.task in programs.CHECK_TASKS:
         return "check"
-    if run.program == "export" and not run.arguments:
+    if run.program == "export" and not run.arguments and not run.text.startswith("$env:"):
         return "look"  # a shell variable, gone when the command ends
     if run.task == "install" or run.program in programs.SETS_UP:
         return "setup"
