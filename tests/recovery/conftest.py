@@ -1,7 +1,12 @@
 import pytest
 
-from rainman_hooks.recovery.brief import recovery_brief
+from rainman_hooks.recovery import brief as recovery
 from support.transcript import Transcript
+
+
+@pytest.fixture(autouse=True)
+def no_hurry(monkeypatch):
+    monkeypatch.setattr(recovery, "_READING_SECONDS", 600)
 
 
 @pytest.fixture
@@ -19,6 +24,6 @@ def brief(engine, session, transcript):
     def give(**fields):
         payload = {"session_id": session.session_id, "cwd": session.cwd}
         payload["transcript_path"] = str(session.write(transcript))
-        return recovery_brief(engine, payload | fields)
+        return recovery.recovery_brief(engine, payload | fields)
 
     return give

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rainman_core.engine import Engine
 
 BUDGET = 3_800
-_READING_SECONDS = 1.0  # half of a hook's deadline
+_READING_SECONDS = 0.9  # half of a hook's deadline
 _FOOTER_SIZE = 230  # and the transcript's path
 _LONGEST_PATH = 300
 

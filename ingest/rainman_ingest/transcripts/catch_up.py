@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import time
+from bisect import bisect
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -43,19 +44,28 @@ def catch_up(
         tail = skim.last_lines(file, cursor.offset, size, _TAIL_LINES, _TAIL_BYTES)
         complete = tail[0] == cursor.offset
         if not complete:
-            _skim(reading, file, tail[0], started, seconds * 0.6)
-        last = tail[-_LAST_LINES:][0]
-        for _ in reading.batches(file):
-            if time.monotonic() > started + seconds and cursor.offset < last:
-                _skim(reading, file, last, time.monotonic(), seconds * 0.1)
-                complete = False
-                break
-        for _ in reading.batches(file):
-            pass
+            _skim(reading, file, tail[0], seconds * 0.5)
+        while resume_at := _read_until_late(reading, file, tail, started + seconds):
+            _skim(reading, file, resume_at, seconds * 0.05)
+            complete = False
     return CaughtUp(reading.state, complete)
 
 
-def _skim(reading: Reading, file: BinaryIO, end: int, started: float, seconds: float) -> None:
+def _read_until_late(reading: Reading, file: BinaryIO, tail: list[int], deadline: float) -> int:
+    """Returns 0 at the end, or else the line from which the rest can be read in the time left."""
+    started, cursor = time.monotonic(), reading.state.cursor
+    for done, _ in enumerate(reading.batches(file), 1):
+        now = time.monotonic()
+        if now - started > (deadline - started) / 4:
+            affordable = int(done / (now - started + 1e-6) * (deadline - now))
+            resume_at = tail[-max(affordable * 4 // 5, _LAST_LINES) :][0]
+            if resume_at > cursor.offset and affordable < len(tail) - bisect(tail, cursor.offset):
+                return resume_at
+    return 0
+
+
+def _skim(reading: Reading, file: BinaryIO, end: int, seconds: float) -> None:
+    started = time.monotonic()
     cursor, subagent = reading.state.cursor, bool(reading.state.agent_id)
     head_end = min(end, cursor.offset + _HEAD_BYTES)
     first = skim.prompt_lines(file, cursor.offset, head_end, started + seconds)
