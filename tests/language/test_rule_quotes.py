@@ -28,6 +28,9 @@ from rainman_ingest.language.stance import contradicts, repeats
         "Always address review comments in a new commit.",
         "Never embed credentials in a URL.",
         "Never bring in lodash.",
+        "When you touch the schema, always regenerate the client.",
+        "The linter is strict here, so always run it first.",
+        "For database changes, never skip the down migration.",
     ],
 )
 def test_a_stated_rule_is_quoted_whole(prompt):
@@ -57,6 +60,9 @@ def test_a_stated_rule_is_quoted_whole(prompt):
         "Don't commit.",
         "From now on the page shows a spinner, which is wrong",
         "Always the same error.",
+        "The lock file is left behind and never cleaned up.",
+        "When the cache is cold, we always fail the first request.",
+        "In the nightly job, we use a smaller dataset.",
     ],
 )
 def test_other_prompts_hold_no_rule(prompt):

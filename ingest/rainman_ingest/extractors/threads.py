@@ -29,7 +29,7 @@ _MOST_ITEMS = 5
 _LINE_LENGTH = 160
 _SHARE_DONE = 0.5
 _WORDS_DONE = 10  # a long item is not repeated whole
-_WORDS_ALONE = 4
+_FEWEST_WORDS_DONE = 3
 # A thread is asked for by what it is, in words that its text need not hold.
 _TAGS = ("unfinished", "open", "pending", "todo", "left", "leave")
 _NOT_THE_WORK = topic_words(
@@ -143,8 +143,7 @@ class Threads(ExchangeExtractor):
             if self.state.get("parked"):
                 continue
             items = _items(thread)
-            words = {item: topic_words(item) for item in items}
-            left = [item for item in items if not any(_is_done(words[item], part) for part in done)]
+            left = [item for item in items if not _is_done(item, done)]
             if left != items:
                 yield Revision(thread.id, partial(_keep, left) if left else archive)
 
@@ -170,13 +169,16 @@ def _items(thread: Memory) -> list[str]:
     return [line for line in thread.content.splitlines() if line.startswith("- ")]
 
 
-def _is_done(item: set[str], done: set[str]) -> bool:
-    words = item - _NOT_THE_WORK
-    shared = len(words & done)
-    return (
-        shared >= min(len(words), _WORDS_ALONE - 1)
-        and shared >= min(_SHARE_DONE * len(words), _WORDS_DONE) > 0
-    )
+def _is_done(item: str, done: list[set[str]]) -> bool:
+    """Whether one paragraph shares much of the item's wording, or some and a name from its code."""
+    words = topic_words(item) - _NOT_THE_WORK
+    names = [name for code in item.split("`")[1::2] if len(name := topic_words(code)) > 1]
+    for part in done:
+        named = any(name <= part for name in names)
+        needed = min(_SHARE_DONE * len(words), _WORDS_DONE / 2 if named else _WORDS_DONE)
+        if words and len(words & part) >= max(needed, min(len(words), _FEWEST_WORDS_DONE)):
+            return True
+    return False
 
 
 def _keep(left: list[str], thread: Memory) -> None:

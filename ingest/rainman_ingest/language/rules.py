@@ -48,8 +48,9 @@ _FROM_NOW_ON = re.compile(
 # After "always" or "never" these describe what happens, or happened; they give no order.
 _NOT_AN_ORDER = (
     r"(?!(?:mind|been|seen|heard|had|got|was|did|saw|thought|knew|said|ran|made|the|a|an|on|in|at"
-    r"|true|false|null|empty|zero|good|nice|happy|before|again|once|have to|get|see|end up|know"
-    r"|seem|forget to|hit|(?!embed|shed)\w+[^e\W]ed|\w{3,}ing|(?!alias)\w+[^su\W]s)\b)(?=[a-z§])"
+    r"|here|there|i|we|to|should|being|full|right|too|true|false|null|empty|zero|good|nice|happy"
+    r"|before|again|once|have to|get|see|end up|know|seem|forget to|hit|(?!embed|shed)\w+[^e\W]ed"
+    r"|\w{3,}ing|(?!alias)\w+[^su\W]s)\b)(?=[a-z§])"
 )
 _ABSOLUTE = re.compile(
     r"(?:(?:you|we) (?:should|must|need to|have to) |we |(?:make sure|be sure|remember) (?:to|you) "
@@ -63,9 +64,18 @@ _GENERAL_DUTY = re.compile(
     r"|(?:all (?:new )?|new )?(?:commits?|commit messages|prs?|pull requests|branch names|tests"
     r"|migrations|code|comments|docs) (?:here )?(?:should|must) (?:always|never)\b"
 )
-_DESCRIPTION = re.compile(
-    r"(?<!you )(?<!we )\b(?:should|must|will|would|can|needs to|has to|they)\b[^,;]{1,200}"
-    r",? (?:and|but) (?:always|never)\b"
+_JOINT = re.compile(r"(?:[,;:(—–]| --?) ?(?:(?:and|but|so|then) )?| (?:and|but|so|then) ")
+# What may stand before an order in its sentence: another order, or the case that it is for.
+_BEFORE_AN_ORDER = re.compile(
+    r"(?:(?:can|could) you |let's |now |no\b|yes\b|don't |never |always |stop |remember|when|if "
+    r"|for |in |on |before |after |while |thanks|add|fix|implement|create|build|make|change|update"
+    r"|remove|delete|rename|refactor|move|migrate|finish|continue|write|set up|revert|commit|use"
+    r"|run|keep|go )"
+)
+_AGENTS_WORK = re.compile(
+    r"\b(?:always|never|ever) (?:use|run|edit|touch|modify|change|commit|push|merge|rebase|squash"
+    r"|add|write|put|keep|ask|delete|install|import|mock|force|deploy|prefer|pin|update|check"
+    r"|log)\b"
 )
 _HABIT_VERB = (
     r"(?:use|prefer|write|keep|put|name|follow|run(?! into| out)|squash|rebase|commit|push|merge"
@@ -74,16 +84,17 @@ _HABIT_VERB = (
 _CUSTOM = re.compile(
     rf"we (?:only )?{_HABIT_VERB} .{{1,80}}\b(?:not|never|instead of|rather than)\b"
     r"|(?:this|our|the) (?:project|repo|repository|codebase|team) (?:only )?uses .{1,80}\bnot\b"
-    r"|(?:our|the|my) (?:\w+ )?(?:convention|policy) (?:here )?is\b|(?:our|my) rule is\b"
-    r"|i (?:generally|usually|always) prefer\b"
+    r"|(?:(?:our|my) (?:\w+ )?(?:convention|policy)|the convention) (?:here )?is\b|(?:our"
+    r"|my) rule is\b|i (?:generally|usually|always) prefer\b"
 )
 _WHOLE_PROJECT = re.compile(
     r"\b(?:in|for|across|throughout|on) (?:this|our|the whole|all|any|every|all my|my) "
     r"(?:projects?|repos?|repository|codebase|team)\b|\b(?:project|repo)-wide\b"
 )
 _EVERY_TIME = re.compile(
-    r"\b(?:whenever|every time|each time|any ?time) you\b"
-    r"|\b(?:before|after|on|for|with) (?:every|each) (?:commit|change|edit|run|pr|release|task)\b"
+    r"\b(?:whenever|every time|each time|any ?time) you\b(?! (?:need help|want|like|can|feel"
+    r"|are ready))|\b(?:before|after|on|for|with) (?:every|each) (?:commit|change|edit|run|pr"
+    r"|release|task)\b"
 )
 _ORDER = re.compile(
     r"(?:(?:remember|don't forget) to |don't (?!worry|know|think|see|understand|mind|care|get\b"
@@ -96,9 +107,9 @@ _A_KIND = (
     r"|option|what|how|here|there|yet|now|so|too|me|more|one|\d+ for)\b)(?=[\w§@.-])"
 )
 _HABIT = re.compile(
-    rf"we (?:don't |only )?{_HABIT_VERB} {_A_KIND}|i (?:prefer|don't like|hate|dislike) {_A_KIND}"
-    rf"|(?:this|our) (?:project|repo|repository|codebase|team) (?:only )?uses {_A_KIND}"
-    rf"|prefer {_A_KIND}.{{1,60}} (?:over|to) "
+    rf"we (?:don't {_HABIT_VERB}|(?:only )?(?:use|prefer|follow)) {_A_KIND}.{{1,70}}$|i (?:prefer"
+    rf"|don't like|hate|dislike) (?!not |being ){_A_KIND}|(?:this|our) (?:project|repo|repository"
+    rf"|codebase|team) (?:only )?uses {_A_KIND}|prefer {_A_KIND}.{{1,60}} (?:over|to) "
     rf"|{_HABIT_VERB} {_A_KIND}.{{1,80}}\b(?:where|wherever|whenever) (?:possible|you can)"
     rf"|(?:i think )?(?:it'?s better (?:not to|to not)|we should(?:n't| not| never)) {_HABIT_VERB}"
     rf" (?:any )?{_A_KIND}"
@@ -121,7 +132,10 @@ _THEN_DO = re.compile(
     r"(?:whenever|every time|each time|any ?time) you [^,]{1,120}, (?!it|the|you|i\b|we|there|this"
     r"|that|my|some)"
 )
-_DESCRIBES_CHANGE = re.compile(r"(?:from now on|going forward),? (?:the \S+|it) (?!is\b)\w+s\b")
+_DESCRIBES_CHANGE = re.compile(
+    r"(?:from now on|going forward|in (?:the )?future),? (?:the \S+|it) (?!is\b)\w+s\b"
+    r"|(?:this|that|it) (?!(?:project|repo|is|should|must)\b)"
+)
 _REDIRECTION = re.compile(
     rf"use (?:{_A_KIND}|the (?:\S+ ){{0,3}}(?:script|target|wrapper|command|helper|task)\b)"
     r"|run (?:it|them|that|\w+s) (?:with|through|via|in|from)\b"
@@ -154,7 +168,13 @@ def rule_strength(sentence: str) -> Strength:
         return "stated"
     if any(_CUSTOM.match(part) or _FROM_NOW_ON.search(part) for part in _tails(text)):
         return "" if _DESCRIBES_CHANGE.match(text) else "stated"
-    habit = any(_HABIT.match(part) for part in parts)
+    # Inside a longer account, "we use X" sets the scene and asks for nothing.
+    openings = _tails(text)[: 2 if text.startswith(("no", "stop")) else 1]
+    habit = any(
+        _HABIT.match(part)
+        for part in [*openings, *parts]
+        if part in openings or not part.startswith(("we use", "we don't"))
+    )
     general = any(_GENERAL_ORDER.match(part) for part in [*parts, *_tails(text)])
     if _EVERY_TIME.search(text) and (habit or is_order(sentence) or _THEN_DO.match(text)):
         return "stated"
@@ -192,12 +212,22 @@ def asks_to_remember(sentence: str) -> bool:
 
 
 def gives_absolute_order(sentence: str) -> bool:
-    # In "it should retry and never give up" the second verb is still about "it".
-    text = plain(sentence)
-    continued = _DESCRIPTION.search(text)
-    return any(
-        _ABSOLUTE.match(part) for part in clauses(text[: continued.start()] if continued else text)
-    )
+    """In "it retries and never gives up" or "we always hit a timeout", nobody is told anything."""
+    text = without_filler(plain(sentence))
+    for joint in [None, *_JOINT.finditer(text)]:
+        clause = without_filler(text[joint.end() :]) if joint else text
+        if not _ABSOLUTE.match(clause):
+            continue
+        of_work = _AGENTS_WORK.search(clause[:40]) is not None
+        if clause.startswith(("we always", "we never")):
+            ordered = of_work and not (joint and text.startswith(("when", "if ")))
+        elif joint and not _BEFORE_AN_ORDER.match(text):
+            ordered = of_work and ("and" not in joint[0] or clause.startswith(("you ", "we ")))
+        else:
+            ordered = True
+        if ordered:
+            return True
+    return False
 
 
 def specifies(sentence: str, prompt: list[str]) -> bool:
