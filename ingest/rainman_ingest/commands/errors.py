@@ -103,6 +103,12 @@ def pasted_errors(prompt: str) -> list[ErrorLine]:
     )
 
 
+def search_text(text: str) -> str:
+    """What to search for: a question as it is, and of a log only the errors."""
+    errors = find_errors(text) if text.count("\n") > _LINES_OF_A_QUESTION else []
+    return "\n".join(error.text for error in errors) or text
+
+
 def error_keys(query: str) -> list[str]:
     """Recall keys for the errors in a query, which may be a command's whole output."""
     errors = pasted_errors(query) or (find_errors(query) if "\n" in query else [])
