@@ -82,6 +82,7 @@ def _entry(engine: Engine, hit: Hit, size: int) -> dict[str, Any]:
         "age": age(memory.timestamp, engine.now()),
         "score": round(hit.score, 3),
         "layer": memory.layer,
+        "project": label(hit.project),
         "trust": memory.trust,
         "source": label(memory.source),
         "author": label(memory.author) if memory.trust == "team" else "",
@@ -98,7 +99,7 @@ def _block(number: int, entry: dict[str, Any]) -> str:
     facts = [f"score={entry['score']:.3f}"] if "score" in entry else []
     facts += [
         f"{name}={re.sub(r'[ =]', '_', entry[name])}"
-        for name in ("layer", "trust", "source", "author", "id")
+        for name in ("project", "layer", "trust", "source", "author", "id")
         if name in entry
     ]
     lines = [f"{number}. [{entry['category']}] {text}", f"   {' '.join(facts)} ({entry['age']})"]

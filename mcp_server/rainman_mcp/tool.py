@@ -12,6 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
+from rainman_core.lifecycle.authority import NotAllowed
 
 MAX_LIMIT = 50
 TEXT: dict[str, Any] = {"type": "string"}
@@ -40,6 +41,14 @@ class Call:
     engine: Engine
     has_project: bool
     arguments: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def access(self) -> str:
+        return str(self.engine.settings["mcp.access"])
+
+    def require_write(self) -> None:
+        if self.access == "read-only":
+            raise NotAllowed("nothing was changed: the user has set mcp.access to read-only")
 
     def text(self, name: str) -> str:
         value = self.arguments.get(name)
@@ -100,6 +109,8 @@ class Tool:
         }
 
     def __call__(self, call: Call) -> Reply:
+        if self.effect == "adds":  # a tool that destroys says for itself what it may
+            call.require_write()
         for name in self.required:
             if call.arguments.get(name) is None:
                 raise InvalidInput(f"{self.name} needs the argument {name}")

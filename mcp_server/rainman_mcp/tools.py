@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import json
+from functools import partial
 
 from rainman_core import overview
 from rainman_core.describe import one_line
 from rainman_core.errors import InvalidInput
 from rainman_core.filters import Filter
 from rainman_core.gate import MAX_ITEMS
+from rainman_core.lifecycle import scratch
+from rainman_core.lifecycle.erasing import check_agent_may_erase
+from rainman_core.lifecycle.other_projects import recall_everywhere
+from rainman_core.lifecycle.working import WorkingMemory, own_session
 from rainman_core.memory import CATEGORIES, LAYERS, Memory
 from rainman_ingest.commands.errors import find_errors
+from rainman_mcp import revising
 from rainman_mcp.listing import listing, quoted
 from rainman_mcp.tool import FLAG, MAX_LIMIT, NUMBER, TEXT, TEXTS, Call, Reply, Tool
 
@@ -27,17 +33,22 @@ def recall(call: Call) -> Reply:
     engine = call.engine
     query, error = call.text("query")[:MAX_QUERY], call.text("error")[:MAX_ERROR]
     named = engine.find(query.strip())
+    track = call.access != "read-only"
     if named:
-        engine.record_use([named.id])
+        engine.record_use([named.id] if track else [])
         return listing(engine, [named], "Found 1 memories:", "")
     category = call.text("category").strip().lower()
-    hits = engine.recall(
-        f"{query}\n{error}".strip(),
-        call.limit(5),
-        Filter(categories=[category] if category in CATEGORIES else []),
-        files=[engine.project.relative(path) or path for path in call.texts("files")[:MAX_ITEMS]],
-        keys=[line.key for line in find_errors(error or query)],
+    where = Filter(
+        categories=[category] if category in CATEGORIES else [],
+        states=[] if call.flag("archived") else ["active"],
     )
+    text, limit = f"{query}\n{error}".strip(), call.limit(5)
+    files = [engine.project.relative(path) or path for path in call.texts("files")[:MAX_ITEMS]]
+    keys = [line.key for line in find_errors(error or query)]
+    session = WorkingMemory(engine, own_session())
+    hits = session.recall(text, limit, where, track=track, files=files, keys=keys)
+    if call.flag("all_projects"):
+        hits = recall_everywhere(engine, hits, text, limit, where, keys)
     return listing(engine, hits, f"Found {len(hits)} memories:", "No memories found.")
 
 
@@ -49,7 +60,11 @@ def remember(call: Call) -> Reply:
         raise InvalidInput(f"nothing was saved: {NO_PROJECT}")
     category = call.text("category").strip().lower() or "note"
     notices = [] if category in CATEGORIES else ["the category is unknown, so it became note"]
-    saved = call.engine.add(
+    name = call.text("workspace")
+    if name and layer != "local":
+        raise InvalidInput("a scratch note stays in the local layer")
+    add = partial(scratch.add, call.engine, name) if name else call.engine.add
+    saved = add(
         Memory(
             call.text("content"),
             category="note" if notices else category,
@@ -101,6 +116,9 @@ def status(call: Call) -> Reply:
 
 
 def forget(call: Call) -> Reply:
+    call.require_write()
+    if call.access != "full":
+        check_agent_may_erase(call.engine, call.engine.get(call.text("id")))
     # The reply leaves the text out: it would put it in the transcript once more.
     forgotten = call.engine.forget(call.text("id"))
     memory_id, copies = forgotten.memory.id, forgotten.beyond_reach[:10]
@@ -122,6 +140,8 @@ TOOLS = [
             "category": _CATEGORY,
             "files": TEXTS | {"description": "Files being worked on"},
             "error": TEXT | {"description": "The error as printed"},
+            "archived": FLAG,
+            "all_projects": FLAG | {"description": "Only if the user asks"},
         },
         required=["query"],
         always_loaded=True,
@@ -139,6 +159,7 @@ TOOLS = [
             "global": FLAG | {"description": "Holds in every project"},
             "layer": TEXT
             | {"enum": list(LAYERS), "description": "Default local; project is shared through git"},
+            "workspace": TEXT | {"description": "Makes it a scratch note there"},
         },
         required=["content"],
         always_loaded=True,
@@ -159,4 +180,5 @@ TOOLS = [
         {"id": TEXT},
         required=["id"],
     ),
+    *revising.TOOLS,
 ]

@@ -8,7 +8,7 @@ from rainman_core.engine import Engine
 from rainman_core.filters import Filter
 from rainman_core.lifecycle import marks
 from rainman_core.lifecycle.claims import LONGEST
-from rainman_core.lifecycle.comparison import CORRECTS, REPEATS, compare
+from rainman_core.lifecycle.comparison import CORRECTS, MAY_CORRECT, REPEATS, compare
 from rainman_core.lifecycle.linking import doubt_cast_by, propose, supersede
 from rainman_core.memory import Memory
 
@@ -42,7 +42,13 @@ def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory,
 def settle(engine: Engine, new: Memory, as_of: float, *, stated: bool) -> list[str]:
     """Act on what `new` bears on, and say what was done. `stated`: the user has just said it."""
     done = []
-    for old, verdict in affected_by(engine, new, as_of):
+    found = affected_by(engine, new, as_of)
+    # Said again after it was corrected, it is current once more, and its correction is in doubt.
+    for other in engine.select(Filter(links_to=new.id)) if stated else ():
+        if other.links[new.id] == "supersedes":
+            engine.update(other.id, lambda memory: memory.links.pop(new.id, None))
+            found.append((other, MAY_CORRECT))
+    for old, verdict in found:
         quote = f"{old.id} (“{one_line(old.content, 60)}”)"
         if stated and verdict == CORRECTS and not _is_exception(new, old):
             supersede(engine, new, old)

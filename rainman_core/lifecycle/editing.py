@@ -160,7 +160,8 @@ def restore(engine: Engine, memory_id: str, *, by: str) -> Memory:
     linking = engine.select(EVERYTHING.but(links_to=before.id))
     successors = [other for other in linking if other.links[before.id] == "supersedes"]
     was_set_aside = marks.has(before, marks.REJECTED) or before.metadata.get("quarantined")
-    if was_set_aside or "user" in {before.trust, *(other.trust for other in successors)}:
+    is_users_rule = (before.trust, before.form) == ("user", "rule")
+    if was_set_aside or is_users_rule or any(other.trust == "user" for other in successors):
         require_user(by, "restore this memory", f"restore {before.id}")
     for successor in successors:
         both_shared = before.layer == successor.layer

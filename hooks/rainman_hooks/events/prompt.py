@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from rainman_ingest.transcripts.machine_text import typed_text
-
 from rainman_core.filters import Filter
+from rainman_ingest.transcripts.machine_text import typed_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_hooks.call import Call
 
+_FORGET = "/rainman:forget"
 _REMEMBER = "/rainman:remember"
 _MOST_PUSHED = 3
 
@@ -19,6 +19,8 @@ def handle(call: Call) -> None:
     if prompt.startswith("/rainman:"):
         if prompt.split(None, 1)[0] == _REMEMBER and len(prompt) > len(_REMEMBER):
             call.jobs.append("remember")
+        elif prompt.split(None, 1)[0] == _FORGET:
+            call.record("forget")  # lets the MCP server erase what is not the agent's own
     elif prompt:
         if not call.has_transcript():
             call.learn()

@@ -1,0 +1,15 @@
+"""Short ways to put a memory in a store and to see what is served."""
+
+from rainman_core.memory import Memory
+
+
+def note(engine, text, trust="user", **fields):
+    return engine.add(Memory(text, trust=trust, source="cli", **fields)).memory
+
+
+def rule(engine, text, trust="user", **fields):
+    return note(engine, text, trust, category="convention", **fields)
+
+
+def recalled(engine, query, *arguments):
+    return [hit.memory.id for hit in engine.recall(query, *arguments, track=False)]
