@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 
 from rainman_ingest.commands import shapes
-from rainman_ingest.commands.fingerprint import fingerprint, normalize, output_lines
+from rainman_ingest.commands.fingerprint import MAX_OUTPUT, fingerprint, normalize, output_lines
 
-_LINES_OF_A_QUESTION = 8
 MAX_ERRORS = 5
+_LINES_OF_A_QUESTION = 8
+_MOST_WINDOWS = 32
 _MAX_CANDIDATES = 40
 _DETAIL_LINES = 6
 
@@ -105,14 +106,23 @@ def pasted_errors(prompt: str) -> list[ErrorLine]:
 
 def search_text(text: str) -> str:
     """What to search for: a question as it is, and of a log only the errors."""
-    errors = find_errors(text) if text.count("\n") > _LINES_OF_A_QUESTION else []
+    errors = _errors_in_log(text) if text.count("\n") > _LINES_OF_A_QUESTION else []
     return "\n".join(error.text for error in errors) or text
 
 
 def error_keys(query: str) -> list[str]:
     """Recall keys for the errors in a query, which may be a command's whole output."""
-    errors = pasted_errors(query) or (find_errors(query) if "\n" in query else [])
+    errors = pasted_errors(query) or (_errors_in_log(query) if "\n" in query else [])
     return [error.key for error in errors]
+
+
+def _errors_in_log(log: str) -> list[ErrorLine]:
+    """Of a long output only the two ends are read, so if they hold none, work back through it."""
+    found = find_errors(log)
+    ends = range(len(log), 0, -MAX_OUTPUT * 3 // 4) if len(log) > MAX_OUTPUT else range(0)
+    for end in ends[:_MOST_WINDOWS]:
+        found = found or find_errors(log[max(end - MAX_OUTPUT, 0) : end])
+    return found
 
 
 def failing_target(output: str) -> str:
