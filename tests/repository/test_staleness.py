@@ -141,3 +141,12 @@ def test_an_imported_memory_goes_stale_like_any_other(repo, engine, note):
 def test_nothing_is_sampled_from_a_file_of_secrets(repo, note):
     write(repo, {".env": "PIN=1234\n"})
     assert note(".env").metadata["cited"] == {".env": {"branch": "main"}}
+
+
+@pytest.mark.parametrize("command", ["show", "recall"])
+def test_asking_for_a_memory_follows_a_rename_made_just_now(repo, note, command):
+    memory = note("pay.py")
+    git(repo, "mv", "pay.py", "charge.py")
+    shown = run_rainman(repo, command, memory.id if command == "show" else "idempotency").stdout
+    assert "charge.py" in shown
+    assert "gone" not in shown

@@ -11,8 +11,8 @@ from rainman_core.errors import RainmanError
 from rainman_core.memory import Memory
 
 
-def update_names(engine: Engine, memories: Iterable[Memory]) -> bool:
-    """True if one of them now cites another name, and should be read again before it is shown."""
+def update_names(engine: Engine, memories: Iterable[Memory]) -> None:
+    """Bring these memories up to date, in the store and in place, before they are shown."""
     doubtful = [
         memory
         for memory in memories
@@ -22,5 +22,7 @@ def update_names(engine: Engine, memories: Iterable[Memory]) -> bool:
         from rainman_ingest.repository.renames import follow_renames
 
         with suppress(RainmanError, OSError):  # showing needs neither git nor a writable store
-            return follow_renames(engine, doubtful) > 0
-    return False
+            follow_renames(engine, doubtful)
+            for memory in doubtful:
+                stored = engine.find(memory.id) or memory
+                memory.file_refs, memory.metadata = stored.file_refs, stored.metadata

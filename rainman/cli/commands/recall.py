@@ -8,6 +8,7 @@ import click
 from rainman.cli import options, output
 from rainman_core.lifecycle.working import WorkingMemory, own_session
 from rainman_ingest.commands.errors import error_keys, search_text
+from rainman_ingest.repository.current_names import update_names
 
 
 @click.command("recall")
@@ -42,6 +43,7 @@ def command(
     text = search_text(text)
     with warnings.catch_warnings(record=True) as notices:
         hits = session.recall(text, limit, where, track=not no_track, keys=keys)
+        update_names(engine, (hit.memory for hit in hits))
         if all_projects:
             from rainman_core.lifecycle.other_projects import recall_everywhere
 

@@ -9,6 +9,7 @@ from rainman_core.describe import caveats, one_line
 from rainman_core.engine import Engine
 from rainman_core.filters import EVERYTHING
 from rainman_core.memory import Memory
+from rainman_ingest.repository.current_names import update_names
 
 
 @click.command("show")
@@ -25,6 +26,7 @@ def command(memory_id: str, style: str) -> None:
     """
     engine = options.open_engine()
     memory = engine.get(memory_id)
+    update_names(engine, [memory])
     if style == "json":
         output.print_json(memory.to_dict())
     elif not output.print_for_programs(engine, [memory], style):
