@@ -125,3 +125,10 @@ def test_an_unusable_index_costs_only_the_memories(engine, brief, session, monke
     monkeypatch.setattr(engine.store, "refresh", refuse)
     session.user("Never touch the schema.")
     assert "Never touch the schema." in brief()
+
+
+def test_a_forgotten_rule_is_not_quoted_from_the_session(engine, brief, session, transcript):
+    rule = engine.add(Memory("Never touch the schema", trust="user")).memory
+    learn_session(engine, session.user("Fix the cart. Never touch the schema.").write(transcript))
+    engine.forget(rule.id)
+    assert "schema" not in brief() and "Still in force" not in brief()

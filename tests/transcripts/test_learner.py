@@ -267,3 +267,14 @@ def test_a_first_prompt_is_learned_once_when_its_transcript_appears(engine, sess
     learn()
     assert stored(engine) == ["Prompt: Build it"]
     assert json.loads(Path(state.state_path(engine, session.session_id)).read_text())["held"] == []
+
+
+@pytest.mark.parametrize(
+    ("opening", "closing"),
+    [("<private>", "</private>"), ("-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----")],
+)
+def test_cutting_a_huge_text_short_uncovers_nothing(session, opening, closing):
+    filler = "plain words\n" * 3_000
+    session.user(f"Read this\n{filler}{opening}\n" + "Marguerite\n" * 3_000 + closing)
+    [prompt] = session.events()
+    assert prompt.text.startswith("Read this") and "Marguerite" not in prompt.text

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 
 from rainman_hooks.recovery.layout import Line, Section
 from rainman_ingest.commands.verdict import FAILED, PASSED
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts.digest.commands import BACKGROUND, Commands, Known
 from rainman_ingest.transcripts.digest.failures import Failure, is_wrong_form
 from rainman_ingest.transcripts.digest.forms import is_temporary
@@ -18,8 +18,8 @@ _MOST_FORMS = 5  # of one program and subcommand
 # In calls: how long a failure, and a command made for one occasion, stay of interest.
 _FAILURE_WINDOW = 30
 _ONE_OFF_WINDOW = 8
-_PARTICULAR = re.compile(r"[\"'$]|://|\s\S{0,80}\d{2}|\.\d|.{70}")
-_EVERYDAY = re.compile(r"git (?:add|commit|merge|rebase|cherry-pick|tag|fetch)\b")
+_PARTICULAR = pattern(r"[\"'$]|://|\s\S{0,80}\d{2}|\.\d|.{70}")
+_EVERYDAY = pattern(r"git (?:add|commit|merge|rebase|cherry-pick|tag|fetch)\b")
 
 
 def sections(commands: Commands, cwd: str) -> list[Section]:

@@ -17,16 +17,17 @@ _FADES_AFTER = 3  # exchanges, for what belonged to one request
 _STANDS_ALONE = 60  # a shorter request usually leans on the one before it
 _ONE_TASK = 6  # exchanges: up to here a session is taken to be about its first request
 _OUTCOMES = {"answered": "answered", "interrupted": "broken off"}
+_FORGOTTEN = "[forgotten]"  # what `forget` leaves in saved state
 _EARLIER = "Said earlier (a request among these is history):"
 
 
 def limits(conversation: Conversation, now: float, subagent: bool) -> Section:
     current = conversation.exchange
     ranked: list[tuple[int, float, Line]] = []
-    for limit in conversation.constraints:
+    for limit in (each for each in conversation.constraints if holds(each, conversation)):
         if limit["exchange"] == current:
             ranked.append((0, -limit["time"], Line(f'"{limit["text"]}"')))
-        elif holds(limit, conversation):
+        else:
             line = Line(f'"{limit["text"]}" ({age(limit["time"], now)})', _EARLIER)
             ranked.append((1 if _lasts(limit) else 2, -limit["time"], line))
     for refusal in conversation.refusals:
@@ -45,6 +46,8 @@ def limits(conversation: Conversation, now: float, subagent: bool) -> Section:
 
 
 def holds(limit: Constraint, conversation: Conversation) -> bool:
+    if _FORGOTTEN in limit["text"]:
+        return False
     return _lasts(limit) or conversation.exchange - limit["exchange"] <= _FADES_AFTER
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts.fields import as_dict, as_text, bounded, tagged
 
-_EXIT_CODE = re.compile(r"exit code (-?\d{1,10})")
+_EXIT_CODE = pattern(r"exit code (-?\d{1,10})")
 _ENDED = ("completed", "failed", "killed", "stopped")
 
 

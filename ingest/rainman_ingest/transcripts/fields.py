@@ -33,9 +33,14 @@ def bounded(text: str) -> str:
     if len(text) <= _LONGEST_OUTPUT:
         return text
     half = _LONGEST_OUTPUT // 2
-    head, tail = text[:half], text[-half:]
+    head, tail, marker = text[:half], text[-half:], ""
+    # What opens in the part that is dropped would go unnoticed in the end that is kept.
+    if "<private" in text[half - len("<private") : -half + len("<private")].lower():
+        tail, marker = "", "<private>"
+    elif "-----END" in tail.partition("-----BEGIN")[0]:
+        tail = tail.partition("-----END")[2]
     separator = "\n" if "\n" in head else " "
-    return f"{head.rpartition(separator)[0]}\n…\n{tail.partition(separator)[2]}"
+    return f"{head.rpartition(separator)[0]}\n…\n{tail.partition(separator)[2] or marker}"
 
 
 def tagged(text: str, tag: str) -> str:

@@ -11,7 +11,7 @@ import orjson
 
 Record = dict[str, Any]
 
-# Longer lines hold an image or a dump, never the user's words, and are skipped unparsed.
+# Longer lines hold images or a dump, and are skipped: parsing takes several times their size.
 LONGEST_LINE = 12 * 2**20
 _CHUNK = 2**20
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import posixpath
-import re
 
-_DRIVE = re.compile(r"([A-Za-z]):(?:/|$)|/([A-Za-z])(?:/|$)")
-_WORKTREE = re.compile(r"(?:\.claude/worktrees|\.worktrees)/[^/]+/")
+from rainman_ingest.patterns import pattern
+
+_DRIVE = pattern(r"([A-Za-z]):(?:/|$)|/([A-Za-z])(?:/|$)")
+_WORKTREE = pattern(r"(?:\.claude/worktrees|\.worktrees)/[^/]+/")
 
 
 def portable(path: str) -> str:

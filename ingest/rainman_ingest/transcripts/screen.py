@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from rainman_core.redaction import has_private
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.events import Event
 from rainman_ingest.transcripts.fields import as_text
@@ -19,8 +20,8 @@ _OPEN_END = 1e18
 _MOST_PRIVATE = 50
 _LABELS = frozenset({"uuid", "cwd", "branch", "tool", "agent_id"})
 _OPTIONS = ("run_in_background", "subagent_type")
-_PRIVATE_SPAN = re.compile(r"<private(?:\s[^<>]{0,200})?>(.*?)(?:</private>|\Z)", re.I | re.DOTALL)
-_NOT_A_WORD = re.compile(r"\d|\w[@/_.:-]\w")
+_PRIVATE_SPAN = pattern(r"<private(?:\s[^<>]{0,200})?>(.*?)(?:</private>|\Z)", re.I | re.DOTALL)
+_NOT_A_WORD = pattern(r"\d|\w[@/_.:-]\w")
 
 
 @dataclass

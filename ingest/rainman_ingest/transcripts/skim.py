@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import time
 from collections.abc import Iterator
 from typing import BinaryIO
+
+from rainman_ingest.patterns import pattern
 
 _CHUNK = 2**20
 _OVERLAP = 256
@@ -13,7 +14,7 @@ _LONGEST_HEAD = 4096  # the keys that come before `message` in a record
 # A `user` record that is no tool result, and text typed in mid-turn. Quotes inside a JSON string
 # are escaped, so neither can match the session's text.
 _QUEUED = b'"queued_command"'
-_USER_TEXT = re.compile(rb'"role": ?"user", ?"content": ?(?:"|\[\{"type": ?"(?:text|image)")')
+_USER_TEXT = pattern(rb'"role": ?"user", ?"content": ?(?:"|\[\{"type": ?"(?:text|image)")')
 
 
 def last_lines(file: BinaryIO, start: int, end: int, count: int, most_bytes: int) -> list[int]:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.events import Event, ToolCall
 from rainman_ingest.transcripts.fields import as_dict, as_dicts, as_text, bounded
@@ -18,23 +19,23 @@ _Details = dict[str, Any]
 
 _REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take this action")
 _STOPPED_MIDWAY = "this call was stopped while running"
-_REASON = re.compile(r"(?:the user said|reason for the rejection):\s*(.*)", re.DOTALL | re.I)
+_REASON = pattern(r"(?:the user said|reason for the rejection):\s*(.*)", re.DOTALL | re.I)
 _HOST_NOTE = "\n\nNote: The user's next message"
 # The host turned the call down, so it says nothing about the command.
-_NEVER_RAN = re.compile(
+_NEVER_RAN = pattern(
     r"<tool_use_error>|Permission (?:to use|for this)|Claude requested permissions"
     r"|This (?:Bash )?command (?:requires approval|contains multiple operations)"
     r"|PreToolUse:\S+ hook|[^\n]{0,80} is temporarily unavailable, so auto mode"
 )
-_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
-_TIMED_OUT = re.compile(r"^Command timed out after", re.MULTILINE)
-_OWN_MCP_TOOL = re.compile(r"mcp__(?:plugin_)?rainman(?:_rainman)?__(\w+)")
-_OWN_COMMAND = re.compile(
+_EXIT_CODE = pattern(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
+_TIMED_OUT = pattern(r"^Command timed out after", re.MULTILINE)
+_OWN_MCP_TOOL = pattern(r"mcp__(?:plugin_)?rainman(?:_rainman)?__(\w+)")
+_OWN_COMMAND = pattern(
     r"(?:^|[;&|(]|\buvx? (?:run )?|\bpython3? -m )[ \t]{0,9}(?:[^\s;&|(]{0,200}/)?"
     r"rainman(?:\.exe)?[\"']? +([a-z]+)",
     re.MULTILINE,
 )
-_ANSWER = re.compile(r'"([^"]{1,1000})"="([^"]{0,2000})"')
+_ANSWER = pattern(r'"([^"]{1,1000})"="([^"]{0,2000})"')
 
 
 def tool_event(

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts.events import Event, Interrupt, Plan, Prompt
 from rainman_ingest.transcripts.fields import bounded, tagged
 from rainman_ingest.transcripts.machine_text import INTERRUPT, typed_text
@@ -12,7 +12,7 @@ from rainman_ingest.transcripts.machine_text import INTERRUPT, typed_text
 _PLAN_OPENING = "Implement the following plan:"
 _PLAN_FOOTER = "If you need specific details from before exiting plan mode"
 # These steer the host. The agent never answers them.
-_HOST_COMMAND = re.compile(
+_HOST_COMMAND = pattern(
     r"add-dir|agents|clear|compact|config|context|copy|cost|doctor|effort|exit|export|fast|help"
     r"|hooks|ide|login|logout|mcp|memory|model|permissions|plugin|reload-plugins|rename|resume"
     r"|rewind|status|tasks|theme|usage|rainman:.*"

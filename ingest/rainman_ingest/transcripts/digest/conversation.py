@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TypedDict
@@ -14,6 +13,7 @@ from rainman_ingest.language.reactions import is_pushback, is_short_answer
 from rainman_ingest.language.replies import proposal
 from rainman_ingest.language.rules import rule_strength
 from rainman_ingest.language.sentences import clauses, plain, shorten
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.events import Event
 from rainman_ingest.transcripts.tools import SHELLS
@@ -27,8 +27,8 @@ _MOST_REQUESTS = 12
 _MOST_REFUSALS = 10
 _MOST_CHOICES = 10
 _MOST_LISTED = 6
-_BAN = re.compile(r"n't\b|\b(?:not|never|no|without|avoid|leave|alone|untouched|unchanged)\b")
-_POINTS_BACK = re.compile(r"\b(?:it|them|that|those|this|there)\b(?: \w+)?\W*$")
+_BAN = pattern(r"n't\b|\b(?:not|never|no|without|avoid|leave|alone|untouched|unchanged)\b")
+_POINTS_BACK = pattern(r"\b(?:it|them|that|those|this|there)\b(?: \w+)?\W*$")
 
 
 class Request(TypedDict):

@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TypedDict
 
 from rainman_ingest.commands.runs import Run, main_run, parse
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts.digest.forms import Form
 
 CUT = " …"  # stands for the arguments of a command that cannot be given whole
@@ -14,13 +15,13 @@ CUT = " …"  # stands for the arguments of a command that cannot be given whole
 _MOST_SUSPECTS = 4
 _RETRY_WINDOW = 4  # in calls
 # The command was typed wrongly, or in the wrong place: the code has nothing to do with it.
-_WRONG_FORM = re.compile(
+_WRONG_FORM = pattern(
     r"not found|no such|(?:cannot|can't|could not|able to) (?:find|open)|does not (?:contain|exist)"
     r"|(?:unknown|unrecognized|invalid|unexpected) (?:\w+ )?(?:option|flag|argument|\w*command)"
     r"|not recognized|missing script|no rule to make|no module named|permission denied|enoent",
     re.IGNORECASE,
 )
-_NAMES_PROGRAM = re.compile(r"(?:^|(?<=\d: )|(?<=sh: )|(?<=\(eval\):))([\w.-]{1,40}) ?:")
+_NAMES_PROGRAM = pattern(r"(?:^|(?<=\d: )|(?<=sh: )|(?<=\(eval\):))([\w.-]{1,40}) ?:")
 
 
 class Failure(TypedDict):

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rainman_ingest.commands import programs
 from rainman_ingest.commands.runs import Run
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts import paths
 
 LONGEST_FORM = 320
 
-_KEYWORDS = re.compile(r"(?:(?:if|then|else|elif|do|while|until|!|\{) +)*")
-_VARIABLE = re.compile(r"\$\{?(?:env:)?([A-Za-z_]\w{0,60})")
-_ASSIGNED = re.compile(r"\$?(?:env:)?([A-Za-z_]\w{0,60}) ?=")
-_LOOP_VARIABLE = re.compile(r"\b(?:for|foreach|read(?: -r)?) \(?\$?([A-Za-z_]\w{0,60})")
-_INPUT = re.compile(r" {0,3}<(?!<) {0,3}[^\s;&|]{1,200}")
-_TEMPORARY = re.compile(r"(?:^|[\s\"'=])(?:/private)?/tmp/|[\\/]Temp[\\/]|/var/folders/|\$\{?TE?MP")
-_PROGRAM = re.compile(
-    r"(?!(?:get|set|new|test|start|stop|measure|convertto|write)-[a-z]+$)\w[\w.+-]*"
-)
+_KEYWORDS = pattern(r"(?:(?:if|then|else|elif|do|while|until|!|\{) +)*")
+_VARIABLE = pattern(r"\$\{?(?:env:)?([A-Za-z_]\w{0,60})")
+_ASSIGNED = pattern(r"\$?(?:env:)?([A-Za-z_]\w{0,60}) ?=")
+_LOOP_VARIABLE = pattern(r"\b(?:for|foreach|read(?: -r)?) \(?\$?([A-Za-z_]\w{0,60})")
+_INPUT = pattern(r" {0,3}<(?!<) {0,3}[^\s;&|]{1,200}")
+_TEMPORARY = pattern(r"(?:^|[\s\"'=])(?:/private)?/tmp/|[\\/]Temp[\\/]|/var/folders/|\$\{?TE?MP")
+_PROGRAM = pattern(r"(?!(?:get|set|new|test|start|stop|measure|convertto|write)-[a-z]+$)\w[\w.+-]*")
 _GENERIC = programs.LOOKS | programs.CHANGES | programs.SETS_UP
 _PREPARES_SHELL = ("export", "source", ".", "nvm", "pyenv", "activate")
 
