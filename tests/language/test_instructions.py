@@ -79,6 +79,7 @@ def test_constraints_come_back_word_for_word():
         ("revise the plan and show me before editing", "Looks good, go ahead", True),
         ("revise the plan and show me before editing", "no, step two is wrong", False),
         ("Don't implement anything yet.", "now implement it", True),
+        ("Do not change the code just yet.", "Go ahead.", True),
         ("Do not touch the migrations.", "You can edit the migrations now.", True),
         ("Do not touch the migrations.", "You can edit the models now.", False),
         ("Never push to main.", "push", False),

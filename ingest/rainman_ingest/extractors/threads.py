@@ -122,7 +122,7 @@ class Threads(ExchangeExtractor):
     def _reply(self, event: events.TurnEnd) -> Iterator[Finding]:
         reply = self.reply(event)
         if self.exchange.files and (done := finished_parts(reply)):
-            asked = f"{self.exchange.request} {self.exchange.answers}"
+            asked = " ".join([self.exchange.request, self.exchange.answers, *self.exchange.files])
             yield from self._close(event, [topic_words(f"{asked} {part}") for part in done])
         items = left_undone(reply) if self.exchange.calls and not self.state.get("parked") else []
         self.state["listed"] = bool(items)

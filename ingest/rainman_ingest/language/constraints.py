@@ -45,7 +45,7 @@ _AWAITS_USER = re.compile(
 )
 _NO_WORK_YET = re.compile(
     r"\b(?:don't|no|without) (?:\w+ )?(?:implement|cod|edit|chang|writ|start|fix|do)\w*"
-    r"(?: (?:any\w*|it|code|changes|files))*(?: just)?(?: yet| for now|[.!]?$)"
+    r"(?: (?:any\w*|it|the|code|changes|files)){0,4}(?: just)?(?: yet| for now|[.!]?$)"
 )
 _FOR_NOW = re.compile(r"\b(?:yet|for now|right now|until|for the moment|hold off)\b")
 _PERMISSION = re.compile(

@@ -65,12 +65,11 @@ _GENERAL_DUTY = re.compile(
     r"|migrations|code|comments|docs) (?:here )?(?:should|must) (?:always|never)\b"
 )
 _JOINT = re.compile(r"(?:[,;:(—–]| --?) ?(?:(?:and|but|so|then) )?| (?:and|but|so|then) ")
-# What may stand before an order in its sentence: another order, or the case that it is for.
-_BEFORE_AN_ORDER = re.compile(
-    r"(?:(?:can|could) you |let's |now |no\b|yes\b|don't |never |always |stop |remember|when|if "
-    r"|for |in |on |before |after |while |thanks|add|fix|implement|create|build|make|change|update"
-    r"|remove|delete|rename|refactor|move|migrate|finish|continue|write|set up|revert|commit|use"
-    r"|run|keep|go )"
+_CASE = re.compile(r"(?:when(?:ever)?|if|for|in|on|before|after|while) ")
+_IMPERATIVE = re.compile(
+    r"(?:(?:can|could) you |let's |now |no\b|yes\b|don't |never |always |stop |remember|thanks|add"
+    r"|fix|implement|create|build|make|change|update|remove|delete|rename|refactor|move|migrate"
+    r"|finish|continue|write|set up|revert|commit|use|run|keep|go )"
 )
 _AGENTS_WORK = re.compile(
     r"\b(?:always|never|ever) (?:use|run|edit|touch|modify|change|commit|push|merge|rebase|squash"
@@ -221,13 +220,18 @@ def gives_absolute_order(sentence: str) -> bool:
         of_work = _AGENTS_WORK.search(clause[:40]) is not None
         if clause.startswith(("we always", "we never")):
             ordered = of_work and not (joint and text.startswith(("when", "if ")))
-        elif joint and not _BEFORE_AN_ORDER.match(text):
+        elif joint and not _leads_to_order(text, joint[0]):
             ordered = of_work and ("and" not in joint[0] or clause.startswith(("you ", "we ")))
         else:
             ordered = True
         if ordered:
             return True
     return False
+
+
+def _leads_to_order(text: str, joint: str) -> bool:
+    """Before an order may stand another order, or the case that it is for."""
+    return bool(_IMPERATIVE.match(text) or (_CASE.match(text) and joint.strip() == ","))
 
 
 def specifies(sentence: str, prompt: list[str]) -> bool:
