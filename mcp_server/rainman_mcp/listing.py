@@ -10,6 +10,7 @@ from rainman_core.describe import age, caveats, one_line
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.search.hit import Hit
+from rainman_ingest.repository.current_names import update_names
 from rainman_mcp.tool import Reply
 
 MAX_RESULT_CHARS = 16_000
@@ -24,6 +25,7 @@ def listing(engine: Engine, items: Sequence[Hit | Memory], title: str, empty: st
     if not items:
         return Reply(empty, {"memories": [], "note": empty})
     hits = [item if isinstance(item, Hit) else Hit(item, 0.0, {}) for item in items]
+    update_names(engine, (hit.memory for hit in hits))
     size = _excerpt_size([len(hit.memory.content) for hit in hits])
     entries: list[dict[str, Any]] = []
     blocks: list[str] = []
