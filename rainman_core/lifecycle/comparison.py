@@ -106,7 +106,9 @@ class _Pair:
         of_old = len(self.shared) / len(self.old.stems)
         of_new = sum(word.stem in self.shared for word in self.main) / len(self.main)
         differs = self.flipped or (self.lost and self.new.stems - self.old.stems)
-        enough = of_old >= 0.6 or (of_old >= 0.3 and of_new >= 0.6)
+        # A terse correction names little of a long claim, but says little else.
+        is_terse = self.new.signals_change and len(self.shared) > 2 and of_new >= 0.6
+        enough = of_old >= 0.6 or (of_old >= 0.3 and of_new >= 0.6) or is_terse
         is_brief = len(self.old.stems) == 2 and of_old == 0.5 and len(self.main) <= 3
         return bool(differs) and ((len(self.shared) > 1 and enough) or is_brief)
 

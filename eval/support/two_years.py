@@ -1,0 +1,186 @@
+"""A seeded script of two years' use, built from the retrieval sets' real texts."""
+
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from eval.support.datasets import Corpus
+
+DAYS = 730
+RHYTHMS = {"weekly": 7, "monthly": 30, "quarterly": 90, "yearly": 300}
+_FACTS = 240
+_CORRECTED = 360
+_NOISE_A_DAY = 4
+
+# {new} is the fact with its new value, {was} and {now} are the values, and {topic} is four of its
+# words. These were written apart from the detector's tests, and it was not tuned on them.
+WORDINGS = {
+    "restated": [
+        "{new}",
+        "{new} (not {was})",
+        "Heads up, this changed last sprint: {new}",
+        "I got that wrong earlier. {new}",
+        "As of this week: {new}",
+        "{new} It used to be {was}.",
+        "Small fix to my earlier note - {new}",
+        "Since the refactor, {new}",
+        "Ignore what I said about {was}. {new}",
+        "No wait. {new}",
+        "{new} We dropped {was} after the outage.",
+        "EDIT: {new}",
+        "Turns out {new}",
+        "FYI things have moved on: {new}",
+        "{new} That supersedes the {was} note.",
+        "To be clear, it's {now} these days, i.e. {new}",
+    ],
+    "terse": [
+        "{topic}: it's {now} now, not {was}",
+        "For {topic} we went from {was} to {now}",
+        "{was} is out, {now} is in ({topic})",
+        "Swapped {was} for {now} in {topic}",
+        "{topic} should say {now}",
+        "Stop assuming {was} for {topic}; that has been {now} for a while",
+        "re {topic} -> {now} (was {was})",
+        "{now} has taken over from {was} as far as {topic} goes",
+    ],
+}
+RULES = [
+    "Never force-push to main",
+    "Always run the linter before you commit",
+    "Write commit subjects in the imperative",
+    "Don't add a dependency without asking me",
+    "Keep public APIs backwards compatible within a major version",
+    "Use pytest fixtures rather than setup methods",
+    "Never log request bodies",
+    "Every bug fix needs a regression test",
+    "Do not edit generated files by hand",
+    "Put a changelog entry in each pull request",
+    "Prefer small pull requests to large ones",
+    "Close every stream that you open",
+]
+_VALUE = re.compile(
+    r"(?<= )(?:\d[\d.]*\d|\d|[a-z]+(?:[A-Z][a-z]+)+|(?:[A-Z][a-z]+){2,})(?=[ .,]|$)"
+)
+_SOUNDS_LIKE_A_CORRECTION = re.compile(r"no longer|instead of|rather than|deprecated|switch| now ")
+
+
+@dataclass(frozen=True)
+class Write:
+    name: str
+    text: str
+    trust: str = "user"
+    kind: str = "lesson"
+    category: str = "note"
+    provisional: bool = False
+    corrects: str = ""
+
+
+@dataclass(frozen=True)
+class Ask:
+    """`wanted` answers it, and `outdated` once did. `group` is a rhythm or a sort of wording."""
+
+    text: str
+    wanted: str
+    group: str
+    outdated: str = ""
+
+
+@dataclass
+class Day:
+    writes: list[Write] = field(default_factory=list)
+    asks: list[Ask] = field(default_factory=list)
+
+
+class Script:
+    def __init__(self, corpora: Sequence[Corpus], seed: int) -> None:
+        self.days: defaultdict[int, Day] = defaultdict(Day)
+        self._dice = random.Random(seed)
+        corpora = [corpus for corpus in corpora if corpus.name == corpus.set_name]
+        labelled = {id for c in corpora for q in c.questions["full"] for id in q.relevant}
+        texts = sorted(
+            {m["content"] for c in corpora for m in c.memories if m["id"] not in labelled}
+        )
+        self._dice.shuffle(texts)
+        self._recurring_facts(corpora)
+        self._corrected_facts(texts[: len(texts) // 2])
+        self._noise(texts[len(texts) // 2 :])
+        for number, text in enumerate(RULES):
+            self.days[number * 50].writes.append(
+                Write(f"rule{number}", text, category="convention")
+            )
+
+    def _asking_days(self, first: int, last: int, gap: int) -> Iterator[int]:
+        day = first
+        while (day := day + round(gap * self._dice.uniform(0.5, 1.5))) < min(last, DAYS):
+            yield day
+
+    def _recurring_facts(self, corpora: Sequence[Corpus]) -> None:
+        """A labelled answer is stored, and its real question is asked for up to 500 days."""
+        pairs = {}
+        for corpus in corpora:
+            contents = {memory["id"]: memory["content"] for memory in corpus.memories}
+            pairs |= {contents[min(q.relevant)]: q.text for q in corpus.questions["full"]}
+        chosen = self._dice.sample(sorted(pairs.items()), min(_FACTS, len(pairs)))
+        for number, (text, question) in enumerate(chosen):
+            name, born = f"fact{number}", self._dice.randrange(DAYS)
+            rhythm = list(RHYTHMS)[number % len(RHYTHMS)]
+            category = self._dice.choice(["note", "solution", "failure", "decision"])
+            self.days[born].writes.append(Write(name, text, "agent", category=category))
+            span = 500 if rhythm == "yearly" else self._dice.randrange(140, 300)
+            for day in self._asking_days(born, born + span, RHYTHMS[rhythm]):
+                self.days[day].asks.append(Ask(question, name, rhythm))
+
+    def _corrected_facts(self, texts: list[str]) -> None:
+        """A real sentence with a number or a name in it, which is later given another."""
+        sentences = {s.strip() for text in texts for s in re.split(r"\n|(?<=\.) ", text)}
+        usable = sorted(s for s in sentences if 7 <= len(s.split()) <= 25 and _VALUE.search(s))
+        usable = [s for s in usable if len(s) < 200 and len(re.findall(r"\b[a-z]{4,}\b", s)) > 4]
+        names = sorted({v for s in usable for v in _VALUE.findall(s) if not v[0].isdigit()})
+        wordings = [(group, each) for group, listed in WORDINGS.items() for each in listed]
+        for number, old in enumerate(self._dice.sample(usable, min(_CORRECTED, len(usable)))):
+            was = _VALUE.findall(old)[-1]
+            now = (
+                was + "5" if was[0].isdigit() else self._dice.choice([n for n in names if n != was])
+            )
+            words = [word for word in re.findall(r"[\w.]*\w", old) if len(word) > 3 and word != was]
+            group, wording = wordings[number % len(wordings)]
+            new = _VALUE.sub(lambda found, a=was, b=now: b if found[0] == a else found[0], old)
+            text = wording.format(new=new, was=was, now=now, topic=self._some(words, 4))
+            born = self._dice.randrange(DAYS - 30)
+            fixed = min(born + self._dice.randrange(5, 150), DAYS - 20)
+            name, trust = f"claim{number}", self._dice.choice(["user"] * 4 + ["agent"])
+            self.days[born].writes.append(Write(name, old))
+            self.days[fixed].writes.append(Write(f"{name}-new", text, trust, corrects=name))
+            for day in self._asking_days(born, fixed + 100, 30):
+                question = self._some(words, 6)
+                before, after = (
+                    Ask(question, name, "claims"),
+                    Ask(question, f"{name}-new", group, name),
+                )
+                self.days[day].asks.append(before if day < fixed else after)
+
+    def _some(self, words: list[str], count: int) -> str:
+        places = self._dice.sample(range(len(words)), min(count, len(words)))
+        return " ".join(words[place] for place in sorted(places))
+
+    def _noise(self, texts: list[str]) -> None:
+        """One-off texts. Every other day the user notes a real one that sounds like a correction."""
+        tempting = [
+            t for t in texts if len(t) < 300 and _SOUNDS_LIKE_A_CORRECTION.search(t.lower())
+        ]
+        plain = sorted(set(texts) - set(tempting))
+        self._dice.shuffle(plain)
+        for day in range(DAYS):
+            writes = self.days[day].writes
+            for place, text in enumerate(plain[day * _NOISE_A_DAY : (day + 1) * _NOISE_A_DAY]):
+                kind, trust = (
+                    ("episode", "agent") if place else ("lesson", ("user", "agent")[day % 2])
+                )
+                writes.append(Write(f"noise{day}-{place}", text, trust, kind))
+            if day % 2 and tempting:
+                writes.append(Write(f"tempting{day}", tempting.pop()))
+            if day % 20 == 10 and plain:
+                text = plain.pop().split("\n")[0]
+                writes.append(Write(f"guess{day}", text, category="convention", provisional=True))
