@@ -125,7 +125,9 @@ class Run:
             "corrected fact served as current (target: under 2%)": self.share("current", *WORDINGS),
             **{f"  {group} corrections": self.share("current", group) for group in WORDINGS},
             "corrected fact served at all": self.share("served", *WORDINGS),
-            "corrections that superseded at once": f"{len(ended & self.corrections)} of {len(self.corrections)}",
+            "corrections that superseded at once": (
+                f"{len(ended & self.corrections)} of {len(self.corrections)}"
+            ),
             "days a confirmed rule was hidden (target: 0)": self.faults["rule"],
             "unrelated memories superseded (target: 0)": len(ended - self.corrections),
             "open proposals: right / wrong / merges": (

@@ -166,7 +166,7 @@ class Script:
         return " ".join(words[place] for place in sorted(places))
 
     def _noise(self, texts: list[str]) -> None:
-        """One-off texts. Every other day the user notes a real one that sounds like a correction."""
+        """One-off texts. Every other day the user notes one that sounds like a correction."""
         tempting = [
             t for t in texts if len(t) < 300 and _SOUNDS_LIKE_A_CORRECTION.search(t.lower())
         ]
