@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterable
 
 from rainman_core.files import decode
+from rainman_ingest.patterns import pattern
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import Commit
 
-_CHANGELOG = re.compile(
+_CHANGELOG = pattern(
     r"(?:^|/)(?:(?:change(?:s|log)|history|news|release[-_]?notes)(?:\.(?:md|rst|txt))?"
     r"|(?:changelog(?:\.d)?|changes|news(?:fragments)?|\.changeset)/[^/]+\.(?:md|rst|txt))$",
     re.IGNORECASE,

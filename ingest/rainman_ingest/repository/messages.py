@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 
+from rainman_ingest.patterns import pattern
 from rainman_ingest.repository.log import Commit
 
 _LONGEST_SUBJECT = 300
 _VERSION = r"v?\d+\.\d[\w.+-]*"
-_BOT = re.compile(
+_BOT = pattern(
     r"\[bot\]|(?:^|[\s._-])(?:bot|robot)(?:$|[\s@])|dependabot|renovate|greenkeeper"
     r"|github-actions|pre-commit-ci|semantic-release|weblate",
     re.IGNORECASE,
 )
-_PREFIX = re.compile(r"(?:[\w/.-]+(?:\([^()]*\))?!?: |\[[^\[\]]*\] ?)*")
-_SUFFIX = re.compile(r" ?(?:\(#\d+\)|\[(?:skip ci|ci skip)\])")
-_BUMP = re.compile(
+_PREFIX = pattern(r"(?:[\w/.-]+(?:\([^()]*\))?!?: |\[[^\[\]]*\] ?)*")
+_SUFFIX = pattern(r" ?(?:\(#\d+\)|\[(?:skip ci|ci skip)\])")
+_BUMP = pattern(
     rf"(?:(?:cut|new|prepare|prepare for|publish|release[ds]?|start|tag|version) ){{0,3}}"
     rf"(?:[\w@/.-]+[ @-](?=v?\d+\.\d+\.\d))?{_VERSION}(?: release)?"
     r"|(?:bump(?:ed|ing|s)?|increment|update[ds]?|set)(?: the)?(?: \S+)? version(?: number)?s?"
@@ -27,21 +28,21 @@ _BUMP = re.compile(
     r"|prepare (?:release \S+|for next development iteration)",
     re.IGNORECASE,
 )
-_REAL_CHANGE = re.compile(
+_REAL_CHANGE = pattern(
     r"(?:add|drop|fix|remove|require|support|use|allow|test|pin)\w* ", re.IGNORECASE
 )
-_MERGE = re.compile(r"Merge (?:branch|pull request|remote-tracking|tag|commit) ")
-_FIX = re.compile(
+_MERGE = pattern(r"Merge (?:branch|pull request|remote-tracking|tag|commit) ")
+_FIX = pattern(
     r"\b(?:(?:bug|hot)?fix(?:e[sd]|ing)?|resolve[sd] (?!\w+ing)|repair(?:s|ed)?"
     r"|work(?:ed)? ?around)\b"
     r"|^(?:[\w/()-]+: )?(?:bug|correct|prevent|resolve|solve)(?:s|e?d)?\b",
     re.IGNORECASE,
 )
-_CLOSES_BUG = re.compile(r"^fix(?:e[sd])?:? \S*\d", re.IGNORECASE | re.MULTILINE)
-_FEATURE = re.compile(r"(?:\S+: )?(?:feat|add|support|docs?)\b", re.IGNORECASE)
-_REVERTED_SHA = re.compile(r"\breverts commit\s([0-9a-f]{7,64})\b", re.IGNORECASE)
-_REVERTED_SUBJECT = re.compile(r'revert:? "(.+)"|revert: (.+)', re.IGNORECASE)
-_TRAILER = re.compile(
+_CLOSES_BUG = pattern(r"^fix(?:e[sd])?:? \S*\d", re.IGNORECASE | re.MULTILINE)
+_FEATURE = pattern(r"(?:\S+: )?(?:feat|add|support|docs?)\b", re.IGNORECASE)
+_REVERTED_SHA = pattern(r"\breverts commit\s([0-9a-f]{7,64})\b", re.IGNORECASE)
+_REVERTED_SUBJECT = pattern(r'revert:? "(.+)"|revert: (.+)', re.IGNORECASE)
+_TRAILER = pattern(
     r"^(?:[a-z-]{1,30}-by|change-id|git-svn-id|cc|piperorigin-revid|reviewed-on):.*\n?|^-{5,}$",
     re.IGNORECASE | re.MULTILINE,
 )

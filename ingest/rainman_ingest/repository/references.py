@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from rainman_core.memory import Memory
+from rainman_ingest.patterns import pattern
 from rainman_ingest.repository import sections
 from rainman_ingest.repository.outline import LANGUAGES, outline
 
@@ -17,11 +18,11 @@ Redact = Callable[[str], str]
 _LONGEST_PASSAGE = 1500
 _MAX_PASSAGES = 300
 _NAMES_IN_POINTER = 8
-_TEST_FILE = re.compile(
+_TEST_FILE = pattern(
     r"(?:^|/)(?:tests?|__tests__|specs?|testdata)/|(?:^|/)test[-_]|[._-](?:test|spec)\.\w+$"
     r"|Tests?\.\w+$"
 )
-_DECISION = re.compile(
+_DECISION = pattern(
     r"(?:\d+\.? )?(?:the )?(?:decision(?: outcome| and rationale)?|rationale|chosen \w+)\W*",
     re.IGNORECASE,
 )

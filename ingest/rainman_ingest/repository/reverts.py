@@ -8,12 +8,13 @@ from functools import partial
 
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
+from rainman_ingest.patterns import pattern
 from rainman_ingest.repository import messages
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import Commit
 
 _TAG = "dead-end"
-_MARK = re.compile(r"^Dead end, reverted in \w+: ")
+_MARK = pattern(r"^Dead end, reverted in \w+: ")
 _MAX_TARGETS = 20
 _SEARCHED_SECONDS = 180 * 86_400
 

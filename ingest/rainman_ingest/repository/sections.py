@@ -6,16 +6,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rainman_ingest.patterns import pattern
+
 MARKDOWN = (".md", ".markdown", ".mdx")
 SUFFIXES = (*MARKDOWN, ".rst")
 
 _LONGEST_HEADING = 200
-_ATX = re.compile(r" {0,3}(#{1,6})(?:[ \t]+(.*))?")
-_FENCE = re.compile(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)\n(?=\w)(.{0,5000}?)\n\1\n", re.DOTALL)
-_TITLE_FIELD = re.compile(r"^title ?[:=] ?[\"']?([^\"'\n]+)", re.MULTILINE)
-_LINK = re.compile(r"(!?)\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}(?: \"[^\"\n]{0,200}\")?\)")
-_NO_TEXT = re.compile(
+_ATX = pattern(r" {0,3}(#{1,6})(?:[ \t]+(.*))?")
+_FENCE = pattern(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
+_FRONT_MATTER = pattern(r"(---|\+\+\+)\n(?=\w)(.{0,5000}?)\n\1\n", re.DOTALL)
+_TITLE_FIELD = pattern(r"^title ?[:=] ?[\"']?([^\"'\n]+)", re.MULTILINE)
+_LINK = pattern(r"(!?)\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}(?: \"[^\"\n]{0,200}\")?\)")
+_NO_TEXT = pattern(
     r"^(?:\[[^\[\]\n]{1,200}\]: \S+|\.\. _[^:\n]{1,200}:.*|\.\. (?:currentmodule|module)::.*)$",
     re.MULTILINE,
 )

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rainman_core.engine import Engine
+from rainman_ingest.patterns import pattern
 from rainman_ingest.repository.git import Git
 
 MAX_FILE_BYTES = 1024 * 1024
@@ -20,11 +21,11 @@ _VENDORED_FOLDERS = frozenset(
 _GENERATED_FOLDERS = frozenset(
     {"dist", "generated", "__generated__", "__pycache__", ".next", ".tox", "_build"}
 )
-_GENERATED_NAME = re.compile(
+_GENERATED_NAME = pattern(
     r"[.-](?:min|bundle)\.[cm]?js$|_pb2(?:_grpc)?\.pyi?$|\.pb\.(?:gw\.go|go|cc|h)$"
     r"|[._]generated\.\w+$|\.(?:g|designer)\.cs$|\.gen\.\w+$"
 )
-_GENERATED_NOTICE = re.compile(
+_GENERATED_NOTICE = pattern(
     r"^[^\w\n]{1,12}(?:@generated\b|auto-generated\b"
     r"|[^\n]{0,80}generated[^\n]{0,160}do not (?:edit|modify)"
     r"|(?:this (?:file|code) (?:is|was|has been) )?(?:auto(?:matically )?-?)generated\b"
@@ -35,7 +36,7 @@ _NOTICE_WITHIN = 1500
 _MINIFIED_LINE = 500  # the mean length of a line
 # The agent is given its instruction files already, and a memory of them would repeat them.
 _INSTRUCTIONS = frozenset({"claude.md", "claude.local.md", "agents.md", "gemini.md"})
-_BOILERPLATE = re.compile(
+_BOILERPLATE = pattern(
     r"(?:^|/)(?:licen[sc]e|copying|code[-_]of[-_]conduct|(?:issue|pull_request)_template)\b"
 )
 

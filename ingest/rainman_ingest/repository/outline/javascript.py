@@ -5,21 +5,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from rainman_ingest.patterns import pattern
 from rainman_ingest.repository.outline.masking import Source
 from rainman_ingest.repository.outline.names import Name
 
-_JS_DECLARATION = re.compile(
+_JS_DECLARATION = pattern(
     r"\n(export )?(?:default |declare |abstract |async ){0,4}"
     r"(function|class|interface|type|(?:const )?enum|namespace|const|let|var)[ *]{1,4}"
     r"(?!extends\b)([\w$]+)"
 )
-_JS_EXPORTS = re.compile(
+_JS_EXPORTS = pattern(
     r"\n(?:(?:export(?: type| default)?|module\.exports ?=) ?\{([^{}]{0,4000})"
     r"|(?:module\.)?exports\.([\w$]+) ?="
     r"|(?:export default|export =|module\.exports ?=(?: exports =)?) ?(?:new |async )?"
     r"(?:(?:function|class)[ *]{1,4})?([\w$]+)(?![\w$.])(?:\(([A-Z][\w$]*)\))?)"
 )
-_JS_METHOD = re.compile(
+_JS_METHOD = pattern(
     r"\n([ \t]+)(?:(?:public|static|async|get|set|override|abstract) ){0,4}\*?"
     r"([A-Za-z$][\w$]*)(?:<[^()\n]{0,200}>)?\("
 )

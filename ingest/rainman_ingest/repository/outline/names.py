@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from rainman_ingest.patterns import pattern
 from rainman_ingest.repository.outline.masking import Source
 
 
@@ -15,11 +16,11 @@ class Name(NamedTuple):
     member: bool = False  # of a type, rather than of the file
 
 
-_PYTHON = re.compile(
+_PYTHON = pattern(
     r"\n([ \t]*)(?:(?:async )?(def|class)[ \t]+(\w+)|([A-Z][A-Z0-9_]+)[ \t]*(?::|=(?!=)))"
 )
-_PYTHON_ALL = re.compile(r"\n__all__[^=\n]{0,40}=\s{0,40}[\[(]([^\])]{0,20000})")
-_PYTHON_TOP_LINE = re.compile(r"\n(?:if|try|else|with)\b")
+_PYTHON_ALL = pattern(r"\n__all__[^=\n]{0,40}=\s{0,40}[\[(]([^\])]{0,20000})")
+_PYTHON_TOP_LINE = pattern(r"\n(?:if|try|else|with)\b")
 
 
 def python_names(source: Source) -> Iterator[Name]:
@@ -46,10 +47,10 @@ def python_names(source: Source) -> Iterator[Name]:
     yield from (Name(name, len(source.code)) for name in exported)
 
 
-_GO = re.compile(
+_GO = pattern(
     r"\n(?:func (?:\((?:\w+ )?\*?(\w+)[^)\n]{0,100}\) )?(\w+)|(?:type|var|const) (?:(\w+)|(\()))"
 )
-_GO_GROUP_LINE = re.compile(r"\n(?:\t([A-Z]\w*)|\S)")
+_GO_GROUP_LINE = pattern(r"\n(?:\t([A-Z]\w*)|\S)")
 
 
 def go_names(source: Source) -> Iterator[Name]:
@@ -64,7 +65,7 @@ def go_names(source: Source) -> Iterator[Name]:
                 yield Name(line[1], line.start(1), member=True)
 
 
-_RUST = re.compile(
+_RUST = pattern(
     r"\n([ \t]*)(?:pub(?:\([\w: ]{1,60}\))? (?:(?:async|unsafe|const|extern) {1,20}){0,3}"
     r"(?:fn|struct|enum|trait|type|union|mod|const|static(?: mut)?)|(macro_rules!)) (?:r#)?(\w+)"
 )

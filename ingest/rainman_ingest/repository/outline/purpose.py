@@ -6,13 +6,14 @@ import functools
 import re
 from collections.abc import Callable
 
+from rainman_ingest.patterns import pattern
 from rainman_ingest.repository.outline.masking import Source
 
 _LONGEST_COMMENT = 6000
 _LEADING_COMMENTS = 12
 
-_MARKERS = re.compile(r"^[ \t]*(?:/\*+!?|//[/!]?|#+!?|\*+(?!/))?[ \t]?", re.MULTILINE)
-_LICENCE = re.compile(
+_MARKERS = pattern(r"^[ \t]*(?:/\*+!?|//[/!]?|#+!?|\*+(?!/))?[ \t]?", re.MULTILINE)
+_LICENCE = pattern(
     r"copyright|\(c\) ?\d|©|all rights reserved|spdx-|@licen[sc]e|licen[sc]ed (?:under|to)\b"
     r"|\blicen[sc]e(?::| file| at\b| for\b|,? v)"
     r"|\b(?:mit|bsd|apache|isc|public)[- \w]{0,12}licen[sc]e"
@@ -20,13 +21,13 @@ _LICENCE = re.compile(
     r"|this file is part of|public domain|proprietary and confidential",
     re.IGNORECASE,
 )
-_LEGAL_TERMS = re.compile(
+_LEGAL_TERMS = pattern(
     r"licen[sc]|software|provided|conditions|liab|notice|permission|patent|contribut|terms|rights"
     r"|endorse|foundation|://|\w@\w",
     re.IGNORECASE,
 )
 # Lines meant for a tool or a record keeper rather than a reader.
-_NOT_PROSE = re.compile(
+_NOT_PROSE = pattern(
     r"/(?:usr|bin)/|-\*-|(?:en)?coding[:=]|vim?:|go:\w|\+build|<reference|eslint|jshint"
     r"|globals? \w+[,:]"
     r"|(?:prettier|biome|deno)-|istanbul |pylint:|flake8|ruff:|mypy:|pyright:|noqa|type: |fmt: "
@@ -36,16 +37,16 @@ _NOT_PROSE = re.compile(
     r"|import [\w{*]|from [\w.]+ import |#?include [<\"]|(?:const|var) \w+ = |[\w./-]+$|\[?!\[",
     re.IGNORECASE,
 )
-_PURPOSE_TAG = re.compile(r"[@\\](?:brief|file(?:overview)?|overview|description|desc|summary)\b")
-_REFERENCE = re.compile(
+_PURPOSE_TAG = pattern(r"[@\\](?:brief|file(?:overview)?|overview|description|desc|summary)\b")
+_REFERENCE = pattern(
     r"\{@\w+\s([^{}]{0,200})\}|<(?:see|\w*paramref) \w+=\"([^\"]{0,200})\" ?/?>"
     r"|:\w+:`~?([^`]{0,200})`"
 )
-_MARKUP = re.compile(r"</?(?:p|a|b|i|c|em|tt|see|code|para|strong|summary)\b[^<>]{0,200}>|``?")
-_RULE = re.compile(r"[-=~*#/_+^]{3,}")
-_SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?= [A-Z])")
-_BETWEEN_COMMENT_AND_NAME = re.compile(r"(?:\s|@[\w.]+\b(?:\([^()]*\))?|#?\[[^\[\]]*\])*")
-_PREAMBLE = re.compile(r"(?:\s|;|(?:package|namespace) [\w.]+\b|#!\[[^\[\]]*\])*")
+_MARKUP = pattern(r"</?(?:p|a|b|i|c|em|tt|see|code|para|strong|summary)\b[^<>]{0,200}>|``?")
+_RULE = pattern(r"[-=~*#/_+^]{3,}")
+_SENTENCE_END = pattern(r"(?<!\be\.g)(?<!\bi\.e)[.!?](?= [A-Z])")
+_BETWEEN_COMMENT_AND_NAME = pattern(r"(?:\s|@[\w.]+\b(?:\([^()]*\))?|#?\[[^\[\]]*\])*")
+_PREAMBLE = pattern(r"(?:\s|;|(?:package|namespace) [\w.]+\b|#!\[[^\[\]]*\])*")
 
 
 def file_purpose(source: Source, language: str, first_name: int) -> str:

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rainman_ingest.patterns import pattern
 from rainman_ingest.repository.outline.masking import Source
 from rainman_ingest.repository.outline.names import Name
 
 _LONGEST_HEAD = 600
-_BOUNDARY = re.compile(r"[{};]")
-_BRACE = re.compile(r"[{}]")
-_CALLED = re.compile(r"(?<![\w$])([A-Za-z_$][\w$]*)\s{0,4}(?:<[^()<>]{0,80}>)?\(")
-_WORD = re.compile(r"[A-Za-z_]\w*")
+_BOUNDARY = pattern(r"[{};]")
+_BRACE = pattern(r"[{}]")
+_CALLED = pattern(r"(?<![\w$])([A-Za-z_$][\w$]*)\s{0,4}(?:<[^()<>]{0,80}>)?\(")
+_WORD = pattern(r"[A-Za-z_]\w*")
 
 
 @dataclass
@@ -65,8 +65,8 @@ def block_end(code: str, start: int) -> int:
     return len(code)
 
 
-_ANNOTATION = re.compile(r"@(?!interface)[\w.]+(?:\([^()]*\))?|\[[^\[\]]*\]")
-_MANAGED_TYPE = re.compile(r"\b(class|interface|enum|struct|record(?: class| struct)?) (\w+)")
+_ANNOTATION = pattern(r"@(?!interface)[\w.]+(?:\([^()]*\))?|\[[^\[\]]*\]")
+_MANAGED_TYPE = pattern(r"\b(class|interface|enum|struct|record(?: class| struct)?) (\w+)")
 _NOT_A_METHOD = frozenset({"public", "static", "async", "override", "virtual", "operator", "new"})
 
 
@@ -88,14 +88,14 @@ def managed_names(source: Source) -> Iterator[Name]:
                 yield Name(name, statement.offset, member=True)
 
 
-_ACCESS = re.compile(r".*\b(public|protected|private)(?: slots)? ?:(?!:) ?")
-_TEMPLATE = re.compile(r"template ?<(?:[^<>]|<[^<>]*>)*> ?")
-_C_TYPE = re.compile(
+_ACCESS = pattern(r".*\b(public|protected|private)(?: slots)? ?:(?!:) ?")
+_TEMPLATE = pattern(r"template ?<(?:[^<>]|<[^<>]*>)*> ?")
+_C_TYPE = pattern(
     r"\b(enum class|enum struct|class|struct|union|enum) (?:[A-Z][A-Z_]+ )?(?!final)(\w+)"
     r"(?: final)? ?(?::(?!:)[^()=]*)?$"
 )
-_C_POINTER_TYPE = re.compile(r"\( ?(?:\w+ )?\* ?(\w+) ?\)")
-_C_CALLED = re.compile(r"(?<![\w~])([A-Za-z_]\w*) ?\((?! ?\*)")
+_C_POINTER_TYPE = pattern(r"\( ?(?:\w+ )?\* ?(\w+) ?\)")
+_C_CALLED = pattern(r"(?<![\w~])([A-Za-z_]\w*) ?\((?! ?\*)")
 _C_NOT_A_FUNCTION = frozenset(
     {"static_assert", "decltype", "alignas", "sizeof", "if", "while", "for", "switch", "void"}
 )
