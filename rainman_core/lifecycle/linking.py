@@ -66,6 +66,10 @@ def supersede(engine: Engine, new: Memory, old: Memory, *, for_team: bool = Fals
 
     change(engine, new.id, succeed, for_team=for_team)
     change(engine, old.id, retire, for_team=for_team)
+    rivals = [
+        other for other, kind in old.links.items() if kind == "contradicts" and other != new.id
+    ]
+    engine.update_many(rivals, partial(_set_link, old.id, ""))
 
 
 def propose(engine: Engine, memory: Memory, proposal: str, other: str = "") -> bool:
@@ -79,7 +83,7 @@ def propose(engine: Engine, memory: Memory, proposal: str, other: str = "") -> b
 
 def doubt_cast_by(new: Memory, old: Memory, by: str = "user") -> str:
     """Until the user has looked, only their own word puts a warning on their rule."""
-    is_theirs = by == new.trust == "user"
+    is_theirs = by == new.trust == "user" and not new.provisional
     is_guarded = old.trust == "user" and old.form == "rule" and not old.provisional
     return marks.CHALLENGED if is_guarded and not is_theirs else marks.OUTDATED
 

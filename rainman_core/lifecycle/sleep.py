@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -51,15 +52,14 @@ def sleep_if_due(engine: Engine) -> Report | None:
     settings = engine.settings
     if not (settings["enabled"] and settings["sleep.background"] and engine.store.project_id()):
         return None
-    try:
-        with locked(_path(engine) + "-running", 0):
-            if is_paused(engine) or 0 <= engine.now() - _read(engine)["at"] < strength.DAY:
-                return None
-            report = _Pass(engine, dry_run=False).run(forget=True, grace_days=GRACE_DAYS)
-    except StoreError as error:
-        if "-running" in str(error):
+    with ExitStack() as held:
+        try:
+            held.enter_context(locked(_path(engine) + "-running", 0))
+        except StoreError:
             return None
-        raise
+        if is_paused(engine) or 0 <= engine.now() - _read(engine)["at"] < strength.DAY:
+            return None
+        report = _Pass(engine, dry_run=False).run(forget=True, grace_days=GRACE_DAYS)
     if report.proposals:
         notices.leave(engine, "Rainman has new proposals for its memories: `rainman review`")
     return report
@@ -85,7 +85,9 @@ class _Pass:
         if not self._dry_run and self._engine.store.project_id():
             self._drop_settled_marks()
             working.drop_old_logs(self._engine)
-            files.write_json(_path(self._engine), self._state | {"at": self._now, "seen": self._seen})
+            files.write_json(
+                _path(self._engine), self._state | {"at": self._now, "seen": self._seen}
+            )
         return self._report
 
     def _unexamined(self, where: Filter) -> list[Memory]:
@@ -123,7 +125,9 @@ class _Pass:
         for layer in () if self._dry_run else set(layers.values()):
             old = [name for name in report.expired + report.faded if layers[name] == layer]
             self._write(layer, old, self._archive)
-            self._write(layer, [name for name in report.promoted if layers[name] == layer], _promote)
+            self._write(
+                layer, [name for name in report.promoted if layers[name] == layer], _promote
+            )
 
     def _archive(self, memory: Memory) -> bool:
         """Asks again, since it may have been used or pinned while the pass ran."""
@@ -151,14 +155,18 @@ class _Pass:
     def _propose(self, memory: Memory, proposal: str, other: str = "") -> None:
         is_open = any(other == named for _, named in marks.proposals(memory))
         if not (is_open or marks.has(memory, marks.DECLINED, other or proposal)):
-            self._report.proposals += self._dry_run or propose(self._engine, memory, proposal, other)
+            self._report.proposals += self._dry_run or propose(
+                self._engine, memory, proposal, other
+            )
 
     def _drop_settled_marks(self) -> None:
-        """A proposal ends when its other memory is erased, and so does the doubt that it cast."""
+        """A proposal ends when its other memory goes, and so does the doubt that it cast."""
         engine = self._engine
-        for memory in list(engine.select(Filter(key=marks.AWAITS_REVIEW, layers=["local", "project"]))):
+        for memory in list(
+            engine.select(Filter(key=marks.AWAITS_REVIEW, layers=["local", "project"]))
+        ):
             for name, other in marks.proposals(memory):
-                if other and not engine.find(other):
+                if other and not engine.store.find_many([other], ACTIVE):
                     engine.update(memory.id, partial(_unmark, name, other))
 
 

@@ -1,7 +1,10 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
+from rainman_core.settings import SETTINGS
+from support.peer_store import record, write_json_store
 from support.projects import make_repository
 
 
@@ -34,6 +37,11 @@ def test_config_names_sources_and_faults_and_mends_a_bad_file(cli, home):
     assert cli("config", "get", "learn").out == "true\n"
 
 
+def test_every_setting_is_documented():
+    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
+    assert [name for name in SETTINGS if f"| `{name}` |" not in page] == []
+
+
 def test_an_agents_shell_cannot_do_what_is_the_users(cli, monkeypatch):
     memory_id = added(cli, "add", "The upload limit is 10 MB")
     cli("add", "The upload limit is 20 MB")
@@ -58,6 +66,14 @@ def test_review_lists_and_asks_in_turn(cli):
     assert "Approved" in cli("review", "-i", stdin=b"y\n").out
     assert ids(cli, "recall", "upload") == [second]
     assert f"supersedes ← {second}" in cli("show", first).out
+
+
+def test_what_rainman_memory_held_back_waits_in_review(cli, repo):
+    held = record(1, "Held back for review", source="git:0a1b2c3d", metadata={"quarantined": True})
+    write_json_store(repo, held)
+    assert ids(cli, "review", "list") == [held["id"]] and not ids(cli, "recall", "held")
+    assert cli("review", "approve", held["id"]).out == f"Approved {held['id']}\n"
+    assert ids(cli, "recall", "held") == [held["id"]] and not ids(cli, "review")
 
 
 def test_update_link_pin_archive_and_share_show_in_show(cli, repo):

@@ -111,6 +111,13 @@ def test_a_contradiction_comes_along_from_either_end_with_no_shared_word(engine)
     assert recalled(engine, "retries") == [first.id]
 
 
+def test_a_superseded_memory_no_longer_contradicts(engine):
+    first, second = note(engine, "Retries are safe"), note(engine, "Gateway double-charges cards")
+    linking.link(engine, first.id, "contradicts", second.id, by="user")
+    linking.link(engine, note(engine, "Gateway was fixed").id, "supersedes", second.id, by="user")
+    assert not caveats(engine.get(first.id), engine.project)
+
+
 def test_links_cannot_hide_both_of_a_pair(engine):
     first, second = note(engine, "Retries are safe"), note(engine, "Gateway double-charges cards")
     linking.link(engine, second.id, "supersedes", first.id, by="user")
