@@ -167,7 +167,8 @@ def attempt(install: Callable[[], Path], index: dict[str, str]) -> str:
             seconds, after = time.monotonic() - started, os.times()
             main_job(rainman)
         except Failed as error:
-            return f"FAILED: {error}"
+            logged = [log.read_text().splitlines()[-1] for log in Path.home().rglob("faults.jsonl")]
+            return f"FAILED: {error} {' '.join(logged)}"
     cpu = sum(after[2:4]) - sum(before[2:4])
     return f"ok  installed in {seconds:.1f} s ({cpu:.1f} s of CPU)"
 

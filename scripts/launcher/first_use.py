@@ -122,7 +122,11 @@ def main(folder: str, name: str) -> int:
     except InstallError as error:
         print(error, file=sys.stderr)
     except OSError as error:
-        print(f"rainman: cannot install: {error}", file=sys.stderr)
+        message = f"Rainman cannot install itself ({error}). Set RAINMAN_HOME to a writable folder."
+        if name != "hook":
+            print(message, file=sys.stderr)
+        elif b'"SessionStart"' in sys.stdin.buffer.read():  # there is nowhere to note "told"
+            print(json.dumps({"systemMessage": message}))
     return 1
 
 

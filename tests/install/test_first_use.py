@@ -112,3 +112,20 @@ def test_a_host_that_connects_during_a_slow_install_gets_the_tools_when_it_ends(
         assert "notifications/tools/list_changed" in notices
         assert ask("tools/list") == {"id": "tools/list", "result": {"tools": [{"name": "recall"}]}}
     assert server.returncode == 0
+
+
+def test_an_unwritable_data_folder_is_reported_when_a_session_starts(launcher):
+    launcher.env["RAINMAN_HOME"] = str(launcher.script)
+    assert "writable folder" in launcher.hook("SessionStart")["systemMessage"]
+    assert launcher.hook("PostToolUse") == {}
+
+
+def test_on_windows_a_drive_letter_root_and_the_local_app_data_folder_are_used(launcher):
+    """To a POSIX shell such a root is a relative name, which a link in the project can answer."""
+    root = "C:\\Users\\Zoë\\new\\tools"
+    (launcher.project / root).symlink_to(launcher.root)
+    launcher.env |= {"OS": "Windows_NT", "CLAUDE_PLUGIN_ROOT": root}
+    launcher.hook("SessionStart")
+    settle(launcher.home)
+    assert (launcher.home / "rainman" / "envs" / "one" / "ready").exists()
+    assert "hookSpecificOutput" in launcher.hook("PreCompact")

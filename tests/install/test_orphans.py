@@ -1,9 +1,12 @@
 """Nothing that a session starts outlives it."""
 
 import json
+import os
 import subprocess
 import sys
+from unittest.mock import Mock
 
+from rainman_hooks.main import handle
 from support.plugin import ROOT, SH
 from support.processes import settle
 
@@ -21,3 +24,12 @@ def test_after_fifty_hooks_none_of_their_children_remain(repo, home, monkeypatch
         subprocess.run([*LAUNCHER, "hook"], input=payload.encode(), check=True)
     settle(home, seconds=30)
     assert len(list(home.glob("rainman/data/heartbeat/*"))) == 4
+
+
+def test_a_worker_starts_where_there_is_neither_fork_nor_posix_spawn(engine, home, monkeypatch):
+    monkeypatch.delattr(os, "fork", raising=False)
+    monkeypatch.setattr(os, "posix_spawn", Mock(side_effect=NotImplementedError), raising=False)
+    prompt = "/rainman:remember Deploys wait for the backup"
+    handle(engine, {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": prompt})
+    settle(home)
+    assert "Deploys wait for the backup" in [memory.content for memory in engine.select()]
