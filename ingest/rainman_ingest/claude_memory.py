@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
 
 from rainman_core import files
@@ -12,6 +11,7 @@ from rainman_core.filters import EVERYTHING
 from rainman_core.memory import Memory, derive_id
 from rainman_ingest.extractors.passages import passages
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts.machine_text import without_added_text
 
 SOURCE = "claude-memory"
@@ -20,7 +20,7 @@ LARGEST_FILE = 2**20
 _FEWEST_WORDS = 3
 # The agent wrote these notes, so even one about a preference is no rule of the user's.
 _CATEGORIES = {"feedback": "pattern", "user": "pattern"}
-_POINTER = re.compile(
+_POINTER = pattern(
     r"\s{0,8}[-*] (?:\[[^\]]{1,200}\]\([^)]{1,200}\.md\)|`?[\w./-]{1,200}\.md`? [-—:])"
 )
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -17,6 +16,7 @@ from rainman_core.store.lock import locked
 from rainman_ingest import claude_folders as folders
 from rainman_ingest import claude_memory
 from rainman_ingest.extractors.repeats import drop_orders
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts.learner import learn_session
 from rainman_ingest.transcripts.reader import is_subagent_transcript
 from rainman_ingest.transcripts.state import state_path
@@ -24,7 +24,7 @@ from rainman_ingest.transcripts.state import state_path
 SOURCE = "transcripts"
 
 _VERSION = 1
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_UUID = pattern(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,6 +17,7 @@ from rainman_ingest.language.reactions import is_short_answer
 from rainman_ingest.language.replies import proposal
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.extractor import Extractor, Finding, Session
 from rainman_ingest.transcripts.machine_text import without_added_text
@@ -29,7 +29,7 @@ _SUBJECT_WORDS = 5
 _SUBJECT_SENTENCES = 6
 _WORDS_TO_STAND_ALONE = 22
 _MOST_FILES = 20
-_MEMORY_ID = re.compile(r"\b[0-9a-f]{8,12}\b")
+_MEMORY_ID = pattern(r"\b[0-9a-f]{8,12}\b")
 
 
 @dataclass

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from rainman_core.filters import Filter
@@ -22,13 +21,14 @@ from rainman_ingest.language.reactions import is_pushback
 from rainman_ingest.language.replies import concedes, promises
 from rainman_ingest.language.sentences import shorten
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.extractor import Finding, Notice, Revision
 
 _CONTEXT_LENGTH = 120
 _NOTICE_LENGTH = 100
 _RULES = Filter(forms=["rule"], trusts=["user"], layers=["local"])
-_PATH = re.compile(r"(?<![\w/:.])[\w.-]{1,80}(?:/[\w.-]{1,80}){0,8}\.[a-z]{1,5}\b")
+_PATH = pattern(r"(?<![\w/:.])[\w.-]{1,80}(?:/[\w.-]{1,80}){0,8}\.[a-z]{1,5}\b")
 
 
 class Rules(ExchangeExtractor):

@@ -9,48 +9,47 @@ from rainman_ingest.language.prompts import typed_paragraphs
 from rainman_ingest.language.rules import is_for_now
 from rainman_ingest.language.sentences import is_question, plain, split_sentences, without_filler
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 
 _OPTION_LENGTH = 380
 _MOST_OPTIONS = 8
 _ORDINALS = {"first": "1", "one": "1", "second": "2", "two": "2", "third": "3", "three": "3"}
 
-_NAMED = re.compile(r"[-* ]{0,4}(?:option|approach|alternative) (\d|[a-e])\b", re.IGNORECASE)
-_NUMBERED = re.compile(r"(?:- )?\(?(\d|[A-E])[.)] ")
-_OFFERS = re.compile(
+_NAMED = pattern(r"[-* ]{0,4}(?:option|approach|alternative) (\d|[a-e])\b", re.IGNORECASE)
+_NUMBERED = pattern(r"(?:- )?\(?(\d|[A-E])[.)] ")
+_OFFERS = pattern(
     r"\b(?:options?|approaches|alternatives|either|ways (?:to|forward)|which (?:one|do|would))\b"
 )
-_PICK = re.compile(
+_PICK = pattern(
     r"\b(?:option|approach|alternative) #?(\d|[a-e]|one|two|three)\b"
     r"|^(?:(?:yes|yeah),? )?(?:let's |i'd |i )?(?:go with|go for|do|take|pick|prefer|like) #?(\d"
     r"|[b-e])\b|^#?(\d|[a-e])(?:[.!,)]|$| please| (?:is|does|seems|sounds|looks)\b)"
     r"|\bthe (first|second|third)(?: one| option| approach|[.!,]|$)"
 )
-_PICK_BY_NAME = re.compile(
+_PICK_BY_NAME = pattern(
     r"\b(?:let's (?:do|use|go with|go for|try)|go with|go for|^do|^use) (?:the )?([^,.!]{2,40})"
 )
 # Steps of the session itself. Saying yes to one decides nothing about the project.
-_HOUSEKEEPING = re.compile(
+_HOUSEKEEPING = pattern(
     r"\b(?:commit\w*|push\w*|pr|pull request|merge|rebase|proceed|continue|go ahead|next|restart"
     r"|re-?run|kill|todo|work on|start(?:ing)? with|ready|review|discuss\w*|subagents?"
     r"|this session)\b"
 )
-_DESIGN = re.compile(
+_DESIGN = pattern(
     r"\b(?:i|we|me to|i'd) (?:use|store|keep) .{1,60} (?:for|as|in)\b|"
     r"\b(?:instead of|rather than|switch(?:ing)? (?:to|from|\S+ to)|replac\w+ .{1,60} with"
     r"|migrat\w+ .{0,40}to|mov\w+ .{1,60} (?:in)?to|adopt|drop support|i (?:recommend|propose"
     r"|suggest))\b"
 )
-_REASON = re.compile(
-    r"\b(?:because|since|so that|to avoid|as it|given that|otherwise|which avoids)\b"
-)
-_AGENT_CHOICE = re.compile(
+_REASON = pattern(r"\b(?:because|since|so that|to avoid|as it|given that|otherwise|which avoids)\b")
+_AGENT_CHOICE = pattern(
     r"\b(?:i|we) (?:\w+ly )?(?:chose|went with|opted|decided|picked|settled on)\b"
     r"|^(?:\w+ly )?(?:chose|went with|opted|decided|settled on)\b"
     r"|\b(?:deliberately|intentionally|on purpose)\b"
     r"|^(?:i |we )(?:used|kept|put|stored|switched)\b.{1,120}\b(?:instead of|rather than)\b"
 )
-_LABELLED_CHOICE = re.compile(r"(?:design )?decision(?: made)?:")
-_USER_CHOICE = re.compile(
+_LABELLED_CHOICE = pattern(r"(?:design )?decision(?: made)?:")
+_USER_CHOICE = pattern(
     r"(?:let's (?:go with|use|stick with|switch to)|we(?:'ll| will|'re going to| are going to) "
     r"(?:go with|use|stick with|switch to)|(?:we|i)(?:'ve| have)? (?P<firm>decided) (?:to|on"
     r"|against)|we're going with|i want to (?:use|go with)|(?P<label>decision):)"

@@ -13,9 +13,10 @@ from rainman_ingest.language.reactions import is_approval
 from rainman_ingest.language.rules import gives_absolute_order, rule_strength
 from rainman_ingest.language.sentences import clauses, is_question, plain
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 
 _NOT_A_LIMIT = r"(?!worry|know|think|see|understand|mind|care|remember|get\b|have\b|hesitate)"
-_LIMITING_CLAUSE = re.compile(
+_LIMITING_CLAUSE = pattern(
     rf"(?:(?:you|we) |let'?s |(?:can|could|would) (?:you|we) (?:please )?(?=not|only|avoid|stop))?"
     rf"(?:don't {_NOT_A_LIMIT}|avoid |only |(?:must|shouldn't|mustn't)\b"
     r"|stop \w+ing|stick (?:to|with)|stay (?:in|on|within|out|away)|hold off|refrain|make sure"
@@ -25,7 +26,7 @@ _LIMITING_CLAUSE = re.compile(
     r"|(?:ask|check with|wait for|confirm with) (?:me|my|first|before)|under no circumstances"
     r"|use .{1,60} (?:instead|rather than)|limit .{1,60} to "
 )
-_LIMITING_PHRASE = re.compile(
+_LIMITING_PHRASE = pattern(
     r"\bi (?:don't|never) want\b|\bi(?:'d| would) (?:rather|prefer)\b|\bleave .{1,60}\b(?:alone"
     r"|as[ -]is|as (?:it is|they are)|untouched|unchanged|to me|for now|for later)"
     r"|\bwithout (?:\w+ing|my|any|new)\b|\b(?:must|should) (?:not|never|only|stay|remain)\b"
@@ -34,7 +35,7 @@ _LIMITING_PHRASE = re.compile(
     r"|\bi(?:'ll| will) .{1,40}\bmyself\b|\b(?:don't|never) .{0,80}\byet\b"
 )
 # The work stops at a point until the user has had their say.
-_AWAITS_USER = re.compile(
+_AWAITS_USER = pattern(
     r"\b(?:show|tell|ask|let|give|check with|run it by|walk) me\b.{0,80}\b(?:before|first)\b"
     r"|\bbefore (?:you )?(?:\w+ ){1,6}?(?:show|tell|ask|let|check with) me\b"
     r"|\bbefore (?:you )?[^,]{1,60}, (?:show|tell|ask|let|check)\b"
@@ -43,18 +44,18 @@ _AWAITS_USER = re.compile(
     r"|\b(?:just|only) (?:plan|propose|analy[sz]e|investigate|explain|research)\b"
     r"|\b(?:plan|propose|discuss|analy[sz]e|explain)\b.{0,60}\b(?:first|before)\b"
 )
-_NO_WORK_YET = re.compile(
+_NO_WORK_YET = pattern(
     r"\b(?:don't|no|without) (?:\w+ )?(?:implement|cod|edit|chang|writ|start|fix|do)\w*"
     r"(?: (?:any\w*|it|the|code|changes|files)){0,4}(?: just)?(?: yet| for now|[.!]?$)"
 )
-_FOR_NOW = re.compile(r"\b(?:yet|for now|right now|until|for the moment|hold off)\b")
-_PERMISSION = re.compile(
+_FOR_NOW = pattern(r"\b(?:yet|for now|right now|until|for the moment|hold off)\b")
+_PERMISSION = pattern(
     r"\b(?:(?:you|we) (?:can|may)(?!'| not| only)|feel free|go ahead|(?:fine|ok|okay|safe|allowed)"
     r" (?:to|now)|(?:forget|ignore|scratch) (?:what i said|that|the rule)|never ?mind)\b"
 )
-_START_WORK = re.compile(r"(?:now )?(?:go ahead|proceed|implement|start|do it|apply|build it)\b")
-_NEGATION = re.compile(r"n't\b|\b(?:not|never|no|without|avoid|before)\b")
-_FORBIDDEN = re.compile(r"\b(?:don't|never|not|no|avoid|without|hold off(?: on)?) (.{1,80})")
+_START_WORK = pattern(r"(?:now )?(?:go ahead|proceed|implement|start|do it|apply|build it)\b")
+_NEGATION = pattern(r"n't\b|\b(?:not|never|no|without|avoid|before)\b")
+_FORBIDDEN = pattern(r"\b(?:don't|never|not|no|avoid|without|hold off(?: on)?) (.{1,80})")
 _ANY_CHANGE = topic_words("touch edit change modify leave alone file files")
 
 

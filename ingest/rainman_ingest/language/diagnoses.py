@@ -9,6 +9,7 @@ from rainman_ingest.language.markdown import Block, blocks, leading_sentences, u
 from rainman_ingest.language.prompts import user_sentences
 from rainman_ingest.language.sentences import is_question, plain, split_sentences
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 
 _LONGEST_REPLY = 30_000
 _LENGTH = 750
@@ -20,43 +21,39 @@ _NAME = (
     r"|diagnosis|culprit|bug|problem|what (?:broke|went wrong|happened|was (?:wrong|happening))"
     r"|what(?:'s| is) (?:wrong|happening|going on)|why it (?:broke|fail\w+|happen\w+))"
 )
-_HEADING = re.compile(rf"{_NAME}(?: analysis| found| identified)?(?:$|[,:(—-]| [(—-])")
-_LABEL = re.compile(
-    rf"(?:{_NAME}|(?:i )?found (?:it|the \w+))(?:[ ,][^.:§]{{0,24}})?(?:[:.!]| [—-])"
-)
-_BARE_LABEL = re.compile(
-    rf"^(?:actually,? )?{_NAME}(?: found(?: and fixed)?| confirmed)?[:.] ", re.I
-)
-_STATEMENT = re.compile(
+_HEADING = pattern(rf"{_NAME}(?: analysis| found| identified)?(?:$|[,:(—-]| [(—-])")
+_LABEL = pattern(rf"(?:{_NAME}|(?:i )?found (?:it|the \w+))(?:[ ,][^.:§]{{0,24}})?(?:[:.!]| [—-])")
+_BARE_LABEL = pattern(rf"^(?:actually,? )?{_NAME}(?: found(?: and fixed)?| confirmed)?[:.] ", re.I)
+_STATEMENT = pattern(
     r"\b(?:(?P<root>root cause|(?:real|actual|underlying) (?:issue|problem|cause|bug)|the culprit)"
     r"|the (?:issue|problem|bug|cause|reason))(?: here)? (?:is|was|turned out)\b"
     r"(?! (?:now |already )?(?:fixed|resolved|solved|gone|closed|open|real|still|not|clear)\b)"
 )
-_EXPLANATION = re.compile(
+_EXPLANATION = pattern(
     r"(?<!not )\bcaused by\b|\b(?:fail|crash|broke|break|hang|hung|happen|occur|leak)\w*"
     r"\b[^.]{0,60} because\b|\b(?:which is|that's|that is) why\b|\bturn(?:s|ed) out\b"
 )
-_HEDGE = re.compile(
+_HEDGE = pattern(
     r"\b(?:likely|probably|might|may be|maybe|perhaps|possibly|could be|i (?:think|suspect|believe)"
     r"|seems?|appears? to|almost certainly|hypothesis|my guess|not (?:yet )?(?:confirmed"
     r"|verified))\b"
 )
-_INQUIRY = re.compile(
+_INQUIRY = pattern(
     r"\bwhy (?:is|are|does|doesn't|isn't|won't|can't)\b.{0,120}\b(?:slow|fail|wrong|empty|null"
     r"|missing|twice|flaky|stuck|hang|crash)|\b(?:debug|diagnose|root cause|what(?:'s| is) causing"
     r"|flaky)\b|\bfix (?:\S+ ){0,5}(?:bug|error|crash|failure|leak|regression|race|hang)s?\b"
 )
-_PROOF = re.compile(r"\b(?:confirmed|verified|reproduced|bisected|measured)\b")
-_NO_PROOF = re.compile(
+_PROOF = pattern(r"\b(?:confirmed|verified|reproduced|bisected|measured)\b")
+_NO_PROOF = pattern(
     r"(?:n't|\bnot|\bno|\bnever|\bcannot) (?:\S+ ){0,3}(?:confirm|verif|repro)|\bun(?:confirm"
     r"|verif)"
 )
-_SLIP = re.compile(
+_SLIP = pattern(
     r"\b(?:typo|(?:missing|unused|forgotten) (?:import|comma|semicolon|bracket|brace)"
     r"|lint (?:failure|error)|formatting (?:issue|error)|(?:wrong|other) (?:directory|folder)"
     r"|i forgot|my (?:test|script|command))\b"
 )
-_NEXT_STEP = re.compile(r"(?:now |so )?(?:let me|let's|i'll|i need to|i will|we need to|want me)\b")
+_NEXT_STEP = pattern(r"(?:now |so )?(?:let me|let's|i'll|i need to|i will|we need to|want me)\b")
 
 
 class Diagnosis(NamedTuple):

@@ -14,17 +14,18 @@ from rainman_ingest.language.sentences import (
     without_filler,
 )
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 
 _ITEM_LENGTH = 400
 _FEWEST_WORDS = 5
 
-_HEADING = re.compile(
+_HEADING = pattern(
     r"(?:loose ends?(?: left\b.{0,20})?|(?:what's |still )?(?:left|remaining)(?: to do| work| tasks"
     r"| issues)?|(?:still )?(?:open|outstanding|unresolved)(?: items| issues| work)?|still (?:to do"
     r"|failing)|not (?:yet )?(?:done|fixed|addressed|implemented)|unfinished|deferred|skipped"
     r"|follow-ups?|the remaining (?:\w+ ){1,2}are)(?:$|[:,(]| \()"
 )
-_UNDONE = re.compile(
+_UNDONE = pattern(
     r"\b(?:left (?:open|unfixed|unfinished|failing|for (?:later|a follow-up))|(?:flagged|noted"
     r"|found) (?:but|and) (?:\w+ )?not (?:fixed|addressed)|not yet (?:implemented|fixed|wired"
     r"|migrated|handled)|still (?:fails?|failing|broken|needs? to be|to do|unresolved|outstanding)"
@@ -32,25 +33,25 @@ _UNDONE = re.compile(
     r"|i (?:haven't|have not|didn't|did not|couldn't|could not) (?:yet )?(?:fix|implement|finish"
     r"|get to|migrat|resolv)\w*)\b"
 )
-_NOT_WORK = re.compile(
+_NOT_WORK = pattern(
     r"\b(?:not|nothing|haven't|un)[ -]?(?:yet )?(?:been )?(?:committed|pushed)\b|^(?:none|nothing"
     r"|no )|\b(?:if|whether|would|should)\b.{0,40}\bstill\b|\bpre-existing\b.{0,80}\bunrelated\b"
 )
-_PARKS = re.compile(
+_PARKS = pattern(
     r"\b(?:(?:let's|we'll|we can|i'll|we will|we should) (?:\S+ ){1,12}?(?:later|tomorrow|next week"
     r"|another (?:time|day)|in a (?:later|future|separate|follow-up) \w+)|(?:leave"
     r"|save) .{1,80} for (?:later|tomorrow|another)|(?:come|get|circle) back to .{1,80}(?:later"
     r"|tomorrow|next)|(?:^|let's )(?:park|shelve|postpone|defer) |on hold\b|remind me to )"
 )
-_ROUTINE_OFFER = re.compile(
+_ROUTINE_OFFER = pattern(
     r"\b(?:commit\w*|push\w*|pr|pull request|merge|squash|restart|re-?run|try|test it|delete (?:it"
     r"|them)|what would you like|also|any other)\b"
 )
-_AWAITS_CHOICE = re.compile(r"\b(?:which|or|approv\w+|your (?:call|go)|fix|implement|proceed)\b")
-_ADMISSION = re.compile(r"\b(?:still|now|currently|is|are) (?:fails?|failing|broken|red)\b")
-_EXCUSE = re.compile(r"\b(?:pre-?existing|unrelated|expected|on purpose|by design|before my)\b")
-_PASSING = re.compile(r"\b(?:pass(?:es|ed|ing)?|green|clean|verified|committed|success\w*)\b")
-_DONE = re.compile(
+_AWAITS_CHOICE = pattern(r"\b(?:which|or|approv\w+|your (?:call|go)|fix|implement|proceed)\b")
+_ADMISSION = pattern(r"\b(?:still|now|currently|is|are) (?:fails?|failing|broken|red)\b")
+_EXCUSE = pattern(r"\b(?:pre-?existing|unrelated|expected|on purpose|by design|before my)\b")
+_PASSING = pattern(r"\b(?:pass(?:es|ed|ing)?|green|clean|verified|committed|success\w*)\b")
+_DONE = pattern(
     r"\b(?:fixed|done|implemented|added|finished|completed?|resolved|migrated|closed|landed"
     r"|now (?:pass|work)\w*)\b"
 )

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from rainman_ingest.language.sentences import fenced_lines, is_bullet, split_sentences
+from rainman_ingest.patterns import pattern
 
-_HEADING = re.compile(r"#{1,6}\s+(\S.{0,200})|\*\*([^*]{1,80})\*\*:?$")
-_RULER = re.compile(r"[-*_=━─]{3,}$")
-_LINK = re.compile(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,400}\)")
-_CODE_OR_BOLD = re.compile(r"(`[^`\n]{1,300}`)|\*\*")
-_DECORATION = re.compile(r"^[^\w`\"'(\[#.]{1,8}")
+_HEADING = pattern(r"#{1,6}\s+(\S.{0,200})|\*\*([^*]{1,80})\*\*:?$")
+_RULER = pattern(r"[-*_=━─]{3,}$")
+_LINK = pattern(r"\[([^\[\]\n]{1,200})\]\([^()\s]{1,400}\)")
+_CODE_OR_BOLD = pattern(r"(`[^`\n]{1,300}`)|\*\*")
+_DECORATION = pattern(r"^[^\w`\"'(\[#.]{1,8}")
 
 
 class Block(NamedTuple):

@@ -6,15 +6,16 @@ import re
 from collections.abc import Iterator
 
 from rainman_ingest.language.sentences import fenced_lines, is_bullet, split_sentences
+from rainman_ingest.patterns import pattern
 
 _LONGEST_PROMPT = 40_000
 _MOST_SENTENCES = 600
 _LINE_SAMPLE = 300
 _LONG_PROMPT = 2_500
 
-_OPENING_TAG = re.compile(r"<([A-Za-z][\w-]{1,40})(?:\s[^<>]{0,300})?>")
-_HEADING = re.compile(r"#{1,6} \S|-{3,}$|={3,}$")
-_MACHINE_LINE = re.compile(
+_OPENING_TAG = pattern(r"<([A-Za-z][\w-]{1,40})(?:\s[^<>]{0,300})?>")
+_HEADING = pattern(r"#{1,6} \S|-{3,}$|={3,}$")
+_MACHINE_LINE = pattern(
     r"""[>$❯›➜│┃|╭╰┌└├⎿⏺●✗✘×✓✔⚠{}\]]|//|/\*|@@|\+\+\+|PS\ [A-Z]:|\[[^\]]{1,40}\](?!\()
     |E\s{2}|at\ \S+\ ?\(|File\ "|Traceback|npm\ (?:ERR|WARN|error|warn)|\d{4}-\d\d-\d\d[T\ ]\d
     |\d\d:\d\d:\d\d|[\w.]{0,60}(?:Error|Exception|Warning)(?:\[\w+\])?:|\S+:\d+(?::\d+)?:
@@ -24,7 +25,7 @@ _MACHINE_LINE = re.compile(
 )
 _CODE_ENDINGS = ("{", "}", ");", "};", "=>", "/>")
 # "The reviewer wrote:", "here is the issue:". What follows is someone else's text.
-_INTRODUCTION = re.compile(
+_INTRODUCTION = pattern(
     r"\b(?:says?|(?<!\bi )said|wrote|writes|reads|replied|commented|reported|suggests|suggested"
     r"|states|pasted?|copied|contents? of \S{1,200}|translate|summari[sz]e|proofread|this (?:text"
     r"|message|email|comment|review)|here(?:'s| is| are) (?!.{0,30}\b(?:rules?|conventions?"

@@ -10,30 +10,31 @@ from rainman_ingest.language.prompts import typed_paragraphs
 from rainman_ingest.language.rules import Strength, is_for_now, redirects, rule_strength, specifies
 from rainman_ingest.language.sentences import is_question, plain, without_filler
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 
 _MOST_LISTED = 12
 _LONGEST_QUOTE = 600
 
 # An exception, a reason or the alternative: the rule is wrong or lame without it.
-_COMPLETES = re.compile(
+_COMPLETES = pattern(
     r"(?:except|unless|but |(?:the )?(?:only |one )?exceptions?\b|only (?:if|when|for)|because"
     r"|otherwise|instead|(?:it|they|those|these)(?:'s|'re| is| are| \w+s\b| break| get)"
     r"|that (?:way|includes|goes for|means))|.{1,120}\b(?:instead|(?:is|are) (?:fine|ok|okay|exempt"
     r"|the exception)(?: though)?)[.!]?$|if .{1,80}\b(?:ask|tell) me\b"
 )
-_TASK = re.compile(
+_TASK = pattern(
     r"(?:(?:can|could) you (?:please )?|let's |now )?(?:add|fix|implement|create|build|make|change"
     r"|update|remove|delete|rename|refactor|move|migrate|finish|continue|write|set up|revert"
     r"|commit)\b"
 )
-_PAUSE = re.compile(r"(?:[,;]| [—–-])\s(?:(?:and|but)\s)?|\s(?:and|but)\s")
-_INTERJECTION = re.compile(r"(?:(?:hm+|ok(?:ay)?|oh|ah|ugh|btw),? ){1,3}", re.IGNORECASE)
-_BARE_REMEMBER = re.compile(
+_PAUSE = pattern(r"(?:[,;]| [—–-])\s(?:(?:and|but)\s)?|\s(?:and|but)\s")
+_INTERJECTION = pattern(r"(?:(?:hm+|ok(?:ay)?|oh|ah|ugh|btw),? ){1,3}", re.IGNORECASE)
+_BARE_REMEMBER = pattern(
     r"(?:yes,? )?(?:please )?(?:remember (?:that|this|it)|keep (?:that|this) in mind|make (?:that"
     r"|it) a rule)(?:,? (?:please|for next time|for (?:the )?future|from now on"
     r"|going forward))?[.!]?"
 )
-_POINTS_BACK = re.compile(
+_POINTS_BACK = pattern(
     r"\b(?:do|use|run|touch|edit|change|call|delete|remove|skip|commit|push|update) "
     r"(?:it|them|(?:that|this|those|these)(?! (?:project|repo|codebase)))\b"
     r"|\b(?:like (?:that|this)|(?:that|this) way)\b"

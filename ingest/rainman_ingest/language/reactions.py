@@ -6,31 +6,32 @@ import re
 
 from rainman_ingest.language.prompts import user_sentences
 from rainman_ingest.language.sentences import is_question, plain, without_filler
+from rainman_ingest.patterns import pattern
 
 _OPENING_SENTENCES = 3
 _SHORT_ANSWER_WORDS = 25
 
-_YES = re.compile(
+_YES = pattern(
     r"(?:yes|yeah|yep|yup|y|sure|agreed?|approved?|lgtm|go ahead|go for it|do it|do that|proceed"
     r"|please do|ship it|(?:that |this )?(?:sounds|looks) (?:good|great|right|fine)|makes sense"
     r"|let'?s (?:do (?:it|that|this)|go)|perfect|great|exactly|correct|👍)(?![\w'])"
     r"|(?:ok(?:ay)?|go|fine|good|alright)(?:[.!,]|$| go| do)"
 )
-_CHOICE = re.compile(
+_CHOICE = pattern(
     r"(?:(?:let'?s |i'd |i )?(?:go with|go for|do|use|take|pick|prefer|like) )?"
     r"(?:(?:option|approach|plan|alternative|number) #?(?:\d|[a-e]|one|two|three)\b"
     r"|the (?:first|second|third|last|former|latter)(?: one| option| approach|[.!,]|$)"
     r"|#?(?:\d|[a-e])(?:[.!,)]|$| please| and \d))"
 )
-_NO = re.compile(r"(?:no|nope|nah)(?:[.!,:]|$| -| that| don't| i | we | it| you| use| not)")
-_OBJECTION = re.compile(
+_NO = pattern(r"(?:no|nope|nah)(?:[.!,:]|$| -| that| don't| i | we | it| you| use| not)")
+_OBJECTION = pattern(
     r"\b(?:that|this|it)(?:'s| is| was) (?:not (?:what|right|correct|it|true|the|how)|wrong"
     r"|incorrect)|\byou(?:'re| are) wrong|\bi (?:already )?(?:told you|said|asked (?:you|for))\b"
     r"|\bi didn't (?:ask|say|want|mean)|\bwhy did you\b|\byou (?:broke|forgot|missed|ignored"
     r"|shouldn't have|keep|didn't)\b|^(?:stop|wrong|revert|undo|roll back)\b"
     r"|\b(?:revert|undo) (?:that|this|it)\b|\bnot what i\b"
 )
-_PERSISTS = re.compile(
+_PERSISTS = pattern(
     r"\bstill (?:\w+ )?(?:fail|broken|break|crash|not\b|no\b|doesn't|don't|isn't|can't|get|see"
     r"|happen|wrong|the same|there|show|hang|error|throw|slow)"
     r"|^(?:i (?:get|see) )?(?:the )?same (?:error|problem|issue|result|failure|bug)\b"
@@ -39,7 +40,7 @@ _PERSISTS = re.compile(
     r"(?: it| anything| either| at all)?(?:$|[.,!:]| [:(-])"
     r"|\bno (?:change|difference|luck)\b|\b(?:error|bug|problem|it)(?:'s| is) back\b"
 )
-_BROKEN = re.compile(
+_BROKEN = pattern(
     r"\b(?:(?:doesn't|don't|does not|isn't|aren't|not|won't|didn't|no longer|stopped|can't|cannot"
     r"|never) (?:\w+ )?(?:work|load|render|show|open|start|build|compil|appear|appl|updat|sav|run"
     r"|connect|display|respond|fir|pass|log ?in)\w*|broken?|crash(?:es|ed|ing)|fail(?:s|ed|ing)"
@@ -48,16 +49,16 @@ _BROKEN = re.compile(
     r"(?:errors?|exceptions?|warnings?|[45]\d\d)|(?:is|are|looks?) (?:wrong|missing|blank|off)"
     r"|we lost|nothing happens|bugged|buggy)\b"
 )
-_HYPOTHETICAL = re.compile(r"(?:if|don't|never|make sure|ensure|add|write|create|implement)\b")
-_DISPUTE = re.compile(
+_HYPOTHETICAL = pattern(r"(?:if|don't|never|make sure|ensure|add|write|create|implement)\b")
+_DISPUTE = pattern(
     r"\bare you sure\b|\b(?:that|this|it)(?:'s not| is not| isn't| can't be| wasn't) (?:it|right"
     r"|true|the (?:cause|problem|issue|reason))\b|\byou(?:'re| are) wrong\b"
 )
-_CHANGE_OF_MIND = re.compile(
+_CHANGE_OF_MIND = pattern(
     r"^(?:actually|wait|no)\b.{0,120}\b(?:instead|go with|go back|option)\b|\bchanged my mind\b"
     r"|\bon second thought|\bscratch that\b|\b(?:revert|undo) (?:that|this|it)\b"
 )
-_WORKS = re.compile(
+_WORKS = pattern(
     r"\b(?:(?:that|it|this) (?:works|worked|fixed it|did it|did the trick|solved it|was it)"
     r"|(?:works|working|fixed|passes|passing) now|now (?:it )?works|(?:it's|is) (?:fixed|solved))\b"
     r"|^(?:works|fixed|confirmed)\b"

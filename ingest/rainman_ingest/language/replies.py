@@ -2,39 +2,38 @@
 
 from __future__ import annotations
 
-import re
-
 from rainman_ingest.language.diagnoses import cause
 from rainman_ingest.language.sentences import is_bullet, plain, split_sentences
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 
 _ENDING = 3_000
 _CLOSING_PARAGRAPHS = 2
 _WORDS_OF_A_PROPOSAL = 3
 
-_OFFER = re.compile(
+_OFFER = pattern(
     r"\b(?:say the word|say which|tell me (?:which|whether|if|what|how)|let me know (?:which"
     r"|whether|how you|what you|if you(?:'d| would)? (?:want|like|prefer))|if you(?:'d like| want"
     r"| agree| approve| prefer),? i(?:'ll| can| will)|your call|(?:awaiting|waiting for|need) your"
     r"|please confirm|once you (?:confirm|approve)|i (?:propose|suggest|recommend))\b"
 )
-_PLEASANTRY = re.compile(
+_PLEASANTRY = pattern(
     r"\b(?:anything else|something else|any (?:other |further )?questions|how can i help"
     r"|what would you like (?:me )?to (?:do|work on)|what's next|does (?:that|this) (?:help"
     r"|make sense))"
 )
-_CONCESSION = re.compile(
+_CONCESSION = pattern(
     r"\byou(?:'re| are| were) (?:\w+ )?(?:right|correct)\b|\b(?:good|fair) (?:point|catch|call)\b"
     r"|\bmy (?:mistake|bad|apologies|fault)\b|\bi apologi[sz]e\b|\bi should(?:n't| not)? have\b"
     r"|^(?:sorry|apologies|point taken)\b"
 )
-_RECEIPT = re.compile(r"(?:understood|noted|got it|agreed|will do|right|of course|makes sense)\b")
-_NARRATION = re.compile(
+_RECEIPT = pattern(r"(?:understood|noted|got it|agreed|will do|right|of course|makes sense)\b")
+_NARRATION = pattern(
     r"(?:(?:now|next|first|then|so|ok|good|great|perfect|finally|also),? )?(?:let me|let's|i'll"
     r"|i will|i need to|i'm going to|i should|now |\w+ing (?:the|a|it|for|on|with|now|to)\b)"
 )
 _WORDS_OF_A_FINDING = 10
-_PROMISE = re.compile(
+_PROMISE = pattern(
     r"\bi(?:'ll| will| won't)\b.{0,120}\b(?:from now on|going forward|in (?:the )?future"
     r"|next time)\b|\b(?:from now on|going forward|in (?:the )?future|next time),? i(?:'ll| will"
     r"| won't)\b|\bi(?:'ll| will) (?:remember|keep (?:that|this) in mind|always|never)\b"

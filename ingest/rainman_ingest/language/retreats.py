@@ -2,37 +2,36 @@
 
 from __future__ import annotations
 
-import re
-
 from rainman_ingest.language.markdown import blocks, leading_sentences, unmarked
 from rainman_ingest.language.sentences import is_question, plain, split_sentences
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 
 _LENGTH = 600
 _FEWEST_WORDS = 7
 
-_REVERTED = re.compile(
+_REVERTED = pattern(
     r"(?:^|\b(?:i|i've|i have|we|so|and) )(?:reverted|rolled back|backed out|undid|abandoned"
     r"|(?:rolled|backed) (?:it|that|this) (?:back|out))\b"
 )
-_TRIED = re.compile(
+_TRIED = pattern(
     r"(?:^|\b(?:i|we) )(?:(?:first|initially|also|originally) )?tried (?!to (?:run|push|commit|read"
     r"|open))|\bmy (?:first|initial|original|earlier) (?:\w+ )?(?:attempt|approach|idea)\b"
 )
-_FAILED = re.compile(
+_FAILED = pattern(
     r"\b(?:but|however|didn't|doesn't|failed|fails|broke|broken|breaks|worse|no effect"
     r"|no difference|reverted)\b"
 )
-_RULED_OUT = re.compile(
+_RULED_OUT = pattern(
     r"\b(?:dead end|ruled out|red herring)\b"
     r"|\b(?:won't|can't|cannot|doesn't|does not|didn't) (?:work|help)\b.{0,40}(?:\bbecause\b"
     r"|\bsince\b|:)"
 )
-_RULED_OUT_HEADING = re.compile(
+_RULED_OUT_HEADING = pattern(
     r"why .{1,80} (?:won't|can't|cannot|doesn't|does not|didn't) (?:work|help)"
     r"|what (?:didn't|did not|doesn't) work|dead ends?$|(?:rejected|failed) (?:approaches|attempts)"
 )
-_RETRACTION = re.compile(
+_RETRACTION = pattern(
     r"\bi was wrong\b|\bi misdiagnosed\b|\bmy (?:earlier|previous|first|original|initial) "
     r"(?:diagnosis|theory|explanation|analysis|hypothesis|claim|guess)\b.{0,60}"
     r"\b(?:wrong|incorrect|mistaken|off|doesn't hold)\b|^correction\b|\bnot what (?:i|we) thought\b"

@@ -15,30 +15,31 @@ from rainman_ingest.language.sentences import (
     plain,
     without_filler,
 )
+from rainman_ingest.patterns import pattern
 
 # "stated" is a rule by its wording, and "likely" is worded as a habit or a taste. "possible" is an
 # order that names no particular thing: a rule only if what happens next bears that out.
 Strength = Literal["stated", "likely", "possible", ""]
 
-_FOR_NOW = re.compile(
+_FOR_NOW = pattern(
     r"\b(?:yet|for now|right now|just now|today|tonight|this time|this once|at the moment"
     r"|for the moment|for the time being|temporar(?:y|ily)|meanwhile|until (?:i|we|you|the)"
     r"|(?:for|in|during|of|on) this (?:task|session|change|pr|fix|one|step|refactor|ticket|branch"
     r"|commit|conversation|chat|run|case|test|function|feature|round|phase|plan|review|issue))\b"
     r"|\bfor this[.,!]|\bfor this$"
 )
-_MUSING = re.compile(
+_MUSING = pattern(
     r"\b(?:would be (?:to|nice|good|great)|maybe|perhaps|what if|how about|(?:we|you) (?:could"
     r"|might)|not sure|i wonder|the idea is|used to)\b"
 )
-_REMEMBER = re.compile(
+_REMEMBER = pattern(
     r"(?:(?:i want you to|(?:can|could) you(?: please)?) )?"
     r"(?:(?:remember|keep in mind|bear in mind|don't forget)"
     r"(?: that\b| (?:this|these(?: \w+)?):|:|,| (?=we |i |our |the \S+ (?:\S+ )?(?:is|are) ))"
     r"|remember to (?:always|never)|for (?:future reference|next time)"
     r"|(?:(?:new|house|project|ground|standing) )rules?:|rule:)"
 )
-_FROM_NOW_ON = re.compile(
+_FROM_NOW_ON = pattern(
     r"\b(?:from now on|from here on|going forward|as a (?:general )?rule|in all future|ever again"
     r"|next time,? (?:please|don't|use|ask|run|just))\b"
     r"|^in (?:the )?future,? (?!we (?:might|may|could|will|can)|i\b|it\b|this\b|there\b)"
@@ -52,26 +53,26 @@ _NOT_AN_ORDER = (
     r"|before|again|once|have to|get|see|end up|know|seem|forget to|hit|(?!embed|shed)\w+[^e\W]ed"
     r"|\w{3,}ing|(?!alias)\w+[^su\W]s)\b)(?=[a-z§])"
 )
-_ABSOLUTE = re.compile(
+_ABSOLUTE = pattern(
     r"(?:(?:you|we) (?:should|must|need to|have to) |we |(?:make sure|be sure|remember) (?:to|you) "
     r"|i (?:want|need) you to |(?:can|could) you (?:please )?)?"
     rf"(?:always|never(?: ever)?|don't ever) {_NOT_AN_ORDER}"
     r"|i (?:always|never) want\b|under no circumstances"
 )
 # "Migrations must always be reversible". With "the" or "it" in front it specifies one thing.
-_GENERAL_DUTY = re.compile(
+_GENERAL_DUTY = pattern(
     r"(?!the |this |that |it |they |there |a |an |i )(?:\S+ ){1,4}must (?:always|never)\b"
     r"|(?:all (?:new )?|new )?(?:commits?|commit messages|prs?|pull requests|branch names|tests"
     r"|migrations|code|comments|docs) (?:here )?(?:should|must) (?:always|never)\b"
 )
-_JOINT = re.compile(r"(?:[,;:(—–]| --?) ?(?:(?:and|but|so|then) )?| (?:and|but|so|then) ")
-_CASE = re.compile(r"(?:when(?:ever)?|if|for|in|on|before|after|while) ")
-_IMPERATIVE = re.compile(
+_JOINT = pattern(r"(?:[,;:(—–]| --?) ?(?:(?:and|but|so|then) )?| (?:and|but|so|then) ")
+_CASE = pattern(r"(?:when(?:ever)?|if|for|in|on|before|after|while) ")
+_IMPERATIVE = pattern(
     r"(?:(?:can|could) you |let's |now |no\b|yes\b|don't |never |always |stop |remember|thanks|add"
     r"|fix|implement|create|build|make|change|update|remove|delete|rename|refactor|move|migrate"
     r"|finish|continue|write|set up|revert|commit|use|run|keep|go )"
 )
-_AGENTS_WORK = re.compile(
+_AGENTS_WORK = pattern(
     r"\b(?:always|never|ever) (?:use|run|edit|touch|modify|change|commit|push|merge|rebase|squash"
     r"|add|write|put|keep|ask|delete|install|import|mock|force|deploy|prefer|pin|update|check"
     r"|log)\b"
@@ -80,22 +81,22 @@ _HABIT_VERB = (
     r"(?:use|prefer|write|keep|put|name|follow|run(?! into| out)|squash|rebase|commit|push|merge"
     r"|deploy|allow|support|target|pin|mock|format|indent|store)"
 )
-_CUSTOM = re.compile(
+_CUSTOM = pattern(
     rf"we (?:only )?{_HABIT_VERB} .{{1,80}}\b(?:not|never|instead of|rather than)\b"
     r"|(?:this|our|the) (?:project|repo|repository|codebase|team) (?:only )?uses .{1,80}\bnot\b"
     r"|(?:(?:our|my) (?:\w+ )?(?:convention|policy)|the convention) (?:here )?is\b|(?:our"
     r"|my) rule is\b|i (?:generally|usually|always) prefer\b"
 )
-_WHOLE_PROJECT = re.compile(
+_WHOLE_PROJECT = pattern(
     r"\b(?:in|for|across|throughout|on) (?:this|our|the whole|all|any|every|all my|my) "
     r"(?:projects?|repos?|repository|codebase|team)\b|\b(?:project|repo)-wide\b"
 )
-_EVERY_TIME = re.compile(
+_EVERY_TIME = pattern(
     r"\b(?:whenever|every time|each time|any ?time) you\b(?! (?:need help|want|like|can|feel"
     r"|are ready))|\b(?:before|after|on|for|with) (?:every|each) (?:commit|change|edit|run|pr"
     r"|release|task)\b"
 )
-_ORDER = re.compile(
+_ORDER = pattern(
     r"(?:(?:remember|don't forget) to |don't (?!worry|know|think|see|understand|mind|care|get\b"
     r"|have\b|forget|bother)|avoid |stop \w+ing|prefer |only \w+ |use |run |keep |write |put |add "
     r"|update |ask |make sure|no )"
@@ -105,7 +106,7 @@ _A_KIND = (
     r"(?!(?:the|this|that|these|those|it|them|a|an|my|your|its|his|her|their|any(?:thing)?|all|both"
     r"|option|what|how|here|there|yet|now|so|too|me|more|one|\d+ for)\b)(?=[\w§@.-])"
 )
-_HABIT = re.compile(
+_HABIT = pattern(
     rf"we (?:don't {_HABIT_VERB}|(?:only )?(?:use|prefer|follow)) {_A_KIND}.{{1,70}}$|i (?:prefer"
     rf"|don't like|hate|dislike) (?!not |being ){_A_KIND}|(?:this|our) (?:project|repo|repository"
     rf"|codebase|team) (?:only )?uses {_A_KIND}|prefer {_A_KIND}.{{1,60}} (?:over|to) "
@@ -113,7 +114,7 @@ _HABIT = re.compile(
     rf"|(?:i think )?(?:it'?s better (?:not to|to not)|we should(?:n't| not| never)) {_HABIT_VERB}"
     rf" (?:any )?{_A_KIND}"
 )
-_GENERAL_ORDER = re.compile(
+_GENERAL_ORDER = pattern(
     r"(?:(?:don't|stop|you should(?:n't| not)|i don't want you(?: to)?|i (?:told"
     r"|asked) you not to) (?:us|add|writ|put|includ|run|creat|commit|push|mock|edit|mention|amend"
     r"|leav|mak|hardcod|skip|ask|touch|install|import|catch|squash|force.push)\w* (?:any )?"
@@ -123,31 +124,31 @@ _GENERAL_ORDER = re.compile(
     rf"|no (?:more )?\w+s? in \w+ \w+s\b"
 )
 # Said of one piece of work, however often.
-_HOLD = re.compile(
+_HOLD = pattern(
     r"don't (?:commit|push|edit|write|touch|run|make) (?:any )?(?:code|changes|files|edits)[.!]?$"
 )
-_USE = re.compile(rf"(?:only )?use {_A_KIND}")
-_THEN_DO = re.compile(
+_USE = pattern(rf"(?:only )?use {_A_KIND}")
+_THEN_DO = pattern(
     r"(?:whenever|every time|each time|any ?time) you [^,]{1,120}, (?!it|the|you|i\b|we|there|this"
     r"|that|my|some)"
 )
-_DESCRIBES_CHANGE = re.compile(
+_DESCRIBES_CHANGE = pattern(
     r"(?:from now on|going forward|in (?:the )?future),? (?:the \S+|it) (?!is\b)\w+s\b"
     r"|(?:this|that|it) (?!(?:project|repo|is|should|must)\b)"
 )
-_REDIRECTION = re.compile(
+_REDIRECTION = pattern(
     rf"use (?:{_A_KIND}|the (?:\S+ ){{0,3}}(?:script|target|wrapper|command|helper|task)\b)"
     r"|run (?:it|them|that|\w+s) (?:with|through|via|in|from)\b"
     r"|don't (?:edit|touch|modify|change|run|use)\b.{0,80}\b(?:directly|by hand|manually"
     r"|generated)\b|(?:\S+ ){1,4}(?:is|are) (?:auto-?)?generated\b|(?:it's|that's"
     r"|they're) (?:auto-?)?generated\b"
 )
-_REQUEST = re.compile(
+_REQUEST = pattern(
     r"(?:(?:can|could) you |let's |i (?:want|need) (?:you )?to )?"
     r"(?:add|write|implement|create|build|make(?! sure)|change|generate|draft)\b"
 )
 # What a program does, and the agent does not.
-_BEHAVIOUR = re.compile(
+_BEHAVIOUR = pattern(
     r"\b(?:always|never) (?:return|show|display|render|throw|raise|retry|redirect|default|send|hide"
     r"|respond|output|emit|print|exit|crash|block|sort|start|open|select|fall|round|be (?:visible"
     r"|shown|empty|null))\b"

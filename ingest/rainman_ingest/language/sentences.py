@@ -5,25 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from rainman_ingest.patterns import pattern
+
 LONGEST_SENTENCE = 700
 _WRAPPED_LINE = 60
 
-_FENCE = re.compile(r"\s{0,12}(`{3,}|~{3,})")
-_BULLET = re.compile(r"\s{0,12}(?:[-*+•]|\d{1,3}[.)])\s")
-_CODE_OR_END = re.compile(r"`[^`\n]{1,200}`|[.!?]{1,6}[\"”')*_]{0,3}(?=\s)|[。！？]")
-_ABBREVIATION = re.compile(r"\b(?:e\.g|i\.e|vs|cf|approx|incl|esp)\.$", re.IGNORECASE)
-_QUOTED = re.compile(
+_FENCE = pattern(r"\s{0,12}(`{3,}|~{3,})")
+_BULLET = pattern(r"\s{0,12}(?:[-*+•]|\d{1,3}[.)])\s")
+_CODE_OR_END = pattern(r"`[^`\n]{1,200}`|[.!?]{1,6}[\"”')*_]{0,3}(?=\s)|[。！？]")
+_ABBREVIATION = pattern(r"\b(?:e\.g|i\.e|vs|cf|approx|incl|esp)\.$", re.IGNORECASE)
+_QUOTED = pattern(
     r"`[^`]{1,300}`|\"[^\"]{1,400}\"|“[^”]{1,400}”|(?<!\w)'[^']{2,200}'(?!\w)|https?://\S{1,300}"
 )
-_MISSING_APOSTROPHE = re.compile(
-    r"\b(do|does|did|is|was|are|wo|ca|should|would|could|have|has)nt\b"
-)
-_CLAUSE_BREAK = re.compile(r"[,;:()—–]\s?|\s-{1,2}\s|\s(?:but|and|so|then)\s")
-_FILLER = re.compile(
+_MISSING_APOSTROPHE = pattern(r"\b(do|does|did|is|was|are|wo|ca|should|would|could|have|has)nt\b")
+_CLAUSE_BREAK = pattern(r"[,;:()—–]\s?|\s-{1,2}\s|\s(?:but|and|so|then)\s")
+_FILLER = pattern(
     r"(?:(?:ok(?:ay)?|oh|ah|hm+|also|and|but|so|btw|by the way|please|pls|plz|hey|claude|actually"
     r"|well|again|important|note|reminder|fyi|one more thing|just|ugh|wait)\b[\s,:!.-]{0,4}){0,5}"
 )
-_QUESTION_START = re.compile(
+_QUESTION_START = pattern(
     r"(?:why|how|what|which|who)(?:'s| (?:is|are|do|does|did|was|were|can|should|would|about))\b"
     r"|(?:is|are|does|did|can|could|should|would|will|shall|do) (?:we|you|i|it|there|they)\b"
 )

@@ -7,19 +7,18 @@ from typing import NamedTuple
 
 from rainman_ingest.language.sentences import LONGEST_SENTENCE, plain
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 
 _AGAINST = r"never|don'?t|do not|shouldn't|mustn't|not|no longer|no more|avoid|stop"
-_TURN = re.compile(
-    rf"\b({_AGAINST}|instead of|rather than|over|no(?= \w))\b|[,;:—–]|\.\s| - | but "
-)
-_REASON = re.compile(r"\b(?:because|since|so that|otherwise)\b")
-_SCOPE = re.compile(r"\b(?:for|in|on|when|before|after|under|inside|against|with|is|are)\b")
-_CORRECTION = re.compile(
+_TURN = pattern(rf"\b({_AGAINST}|instead of|rather than|over|no(?= \w))\b|[,;:—–]|\.\s| - | but ")
+_REASON = pattern(r"\b(?:because|since|so that|otherwise)\b")
+_SCOPE = pattern(r"\b(?:for|in|on|when|before|after|under|inside|against|with|is|are)\b")
+_CORRECTION = pattern(
     r"\b(?:actually|instead|any ?more|no longer|now|from here on|switch(?:ed|ing)?|moved|migrated"
     r"|changed my mind|scratch that|correction|going forward)\b|^no[,.]"
 )
-_PURPOSE = re.compile(r"\buse\b.{1,80}\bfor\b|\b(?:is|are)\b|\binstead\b")
-_RETRACTION = re.compile(
+_PURPOSE = pattern(r"\buse\b.{1,80}\bfor\b|\b(?:is|are)\b|\binstead\b")
+_RETRACTION = pattern(
     r"\b(?:forget|drop|scrap|remove|ignore) (?:the|that|my) (?:\S+ ){0,3}rule\b"
     r"|\brule\b.{0,60}\b(?:no longer|doesn't) appl|\bforget what i said\b"
 )

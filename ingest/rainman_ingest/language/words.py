@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
+from rainman_ingest.patterns import pattern
 
-_WORD = re.compile(r"[^\W_]{2,40}|\d")
-_CONTRACTION = re.compile(r"n['’]t\b|['’](?:s|ll|re|ve|d|m)\b")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
-_DOUBLED = re.compile(r"([bdgmnprt])\1$")
+_WORD = pattern(r"[^\W_]{2,40}|\d")
+_CONTRACTION = pattern(r"n['’]t\b|['’](?:s|ll|re|ve|d|m)\b")
+_ENDING = pattern(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
+_DOUBLED = pattern(r"([bdgmnprt])\1$")
 _EMPTY_WORDS = """
 a about actually after again ahead all already also always am an and any anymore anything are as at
 avoid be because been before being but by ca can could did do does doing done dont ever every
