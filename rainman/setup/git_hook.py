@@ -135,9 +135,10 @@ def _starter_script() -> bytes:
     return os.fsencode(f"""\
 # Read by the post-commit hook. It starts Rainman in the background and never fails the commit.
 # A rebase makes many commits at once; the next commit or ingest catches up with them.
-git_dir=$(git rev-parse --git-dir)
+answer=$(git rev-parse --git-dir HEAD)
+commit=${{answer##*[!0-9a-f]}}
+git_dir=${{answer%?"$commit"}}
 if [ -d "$git_dir/rebase-merge" ] || [ -d "$git_dir/rebase-apply" ]; then exit 0; fi
-commit=$(git rev-parse HEAD)
 unset CLAUDE_PROJECT_DIR RAINMAN_PROJECT
 {exports}set -- {shlex.join(part.replace(os.sep, "/") for part in command())}
 if command -v nice >/dev/null 2>&1; then set -- nice "$@"; fi

@@ -111,6 +111,11 @@ CASES = {
         "Tells the Time in tests.",
         ["Clock", "Now", "Advance"],
     ),
+    "signals.py": (
+        "from a import Signal as Signal, other\nstarted = Signal()\ndef send():\n    inner = 1\n",
+        "",
+        ["send", "Signal", "started"],
+    ),
     "Plain.java": (APACHE + "package a;\nclass Plain {}\n", "", ["Plain"]),
     "old.py": ("# import os\n# from a import b\nprint 'two'\ndef run(): pass\n", "", ["run"]),
 }

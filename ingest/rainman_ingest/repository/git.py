@@ -18,7 +18,10 @@ _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_TERMINAL_PROMPT": "0",
 }
-_OPTIONS = ("-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "log.follow=false")
+_OPTIONS = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "log.follow=false"]
+# Left alone, git maps whole packs, and its memory grows with the repository.
+_OPTIONS += ("-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=32m")
+_OPTIONS += ("-c", "core.deltaBaseCacheLimit=32m")
 _CHUNK = 64 * 1024
 
 

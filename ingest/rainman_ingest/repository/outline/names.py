@@ -13,13 +13,14 @@ from rainman_ingest.repository.outline.masking import Source
 class Name(NamedTuple):
     text: str
     offset: int
-    member: bool = False  # of a type, rather than of the file
+    member: bool = False  # of a type, or otherwise minor: listed last
 
 
 _PYTHON = pattern(
-    r"\n([ \t]*)(?:(?:async )?(def|class)[ \t]+(\w+)|([A-Z][A-Z0-9_]+)[ \t]*(?::|=(?!=)))"
+    r"\n([ \t]*)(?:(?:async )?(def|class)[ \t]+(\w+)|(?<=\n)(\w{3,}) ?(?:: \S|=(?!=)))"
 )
 _PYTHON_ALL = pattern(r"\n__all__[^=\n]{0,40}=\s{0,40}[\[(]([^\])]{0,20000})")
+_PYTHON_REEXPORT = pattern(r" (\w+) as \1\b")
 _PYTHON_TOP_LINE = pattern(r"\n(?:if|try|else|with)\b")
 
 
@@ -40,11 +41,13 @@ def python_names(source: Source) -> Iterator[Name]:
             public = scopes[-1][1] and not name.startswith("_")
         else:
             public = name in exported if exported else not name.startswith("_")
-        if public and (match[2] or not indent):
-            yield Name(name, match.end(), member=bool(scopes))
+        if public:
+            is_variable = not match[2] and not name.isupper()
+            yield Name(name, match.end(), member=bool(scopes) or is_variable)
         if match[2]:
             scopes.append((indent, public and match[2] == "class"))
-    yield from (Name(name, len(source.code)) for name in exported)
+    names = exported or _PYTHON_REEXPORT.findall(source.code)
+    yield from (Name(name, len(source.code)) for name in names)
 
 
 _GO = pattern(
