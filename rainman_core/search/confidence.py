@@ -79,10 +79,11 @@ def _sentences(prompt: str) -> list[set[tuple[str, ...]]]:
 def _sureness(query: Query, sentences: list[set[tuple[str, ...]]], match: Match) -> float:
     """For the whole prompt or, with a discount, for the one sentence that the memory bears on."""
     strengths = {term: amount / query.weights[term] for term, amount in match.terms.items()}
-    support = _support(query, set().union(*sentences), strengths, least_words=1)
+    is_episode = match.form == "exchange"
+    support = _support(query, set().union(*sentences), strengths, least_words=1 + is_episode)
     for sentence in sentences:
         support = max(support, SENTENCE_SHARE * _support(query, sentence, strengths, least_words=2))
-    doubt = _EPISODE_DOUBT if match.form == "exchange" else 1.0
+    doubt = _EPISODE_DOUBT if is_episode else 1.0
     return float(support / doubt / query.size**_STORE_SIZE_POWER)
 
 

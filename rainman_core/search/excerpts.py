@@ -43,7 +43,8 @@ def _best_span(text: str, weights: Mapping[str, float], width: int) -> tuple[int
             inside[dropped] -= 1
             weight -= 0.0 if inside[dropped] else weights[dropped]
             first += 1
-        if weight > best + 1e-9:
+        is_tighter = weight > best - 1e-9 and end - marks[first][0] < (span[1] - span[0]) / 2
+        if weight > best + 1e-9 or is_tighter:
             best, span = weight, (marks[first][0], end)
     return span
 

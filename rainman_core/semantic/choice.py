@@ -58,10 +58,16 @@ def save(dirs: Dirs, choice: Choice | None) -> None:
 def require_packages() -> None:
     missing = [name for name in _PACKAGES if importlib.util.find_spec(name) is None]
     if missing:
-        has_pip = importlib.util.find_spec("pip") is not None
-        python = f'"{sys.executable}"'
-        install = f"{python} -m pip install" if has_pip else f"uv pip install --python {python}"
-        raise Unavailable(f'{missing[0]} is missing; run: {install} "rainman-recall[semantic]"')
+        raise Unavailable(f"the semantic extra is missing; run: {_installer()} {' '.join(missing)}")
+
+
+def _installer() -> str:
+    python = f'"{sys.executable}"'
+    if importlib.util.find_spec("pip"):
+        return f"{python} -m pip install"
+    if shutil.which("uv"):
+        return f"uv pip install --python {python}"
+    return f"{'py' if os.name == 'nt' else 'python3'} -m pip --python {python} install"
 
 
 def obtain(dirs: Dirs, name: str) -> Choice:

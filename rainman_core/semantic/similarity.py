@@ -1,6 +1,9 @@
 """How near in meaning each memory is to a query. A long-lived process keeps the matrices."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +11,9 @@ from numpy.typing import NDArray
 from rainman_core.engine import Engine
 from rainman_core.semantic import embedding, encoder, vectors
 from rainman_core.semantic.choice import Choice, Unavailable
-from rainman_core.store.layers import Layer
+
+if TYPE_CHECKING:
+    from rainman_core.store.layers import Layer
 
 # A recall embeds this many new memories itself, which takes well under a second.
 MOST_EMBEDDED_AT_RECALL = 32

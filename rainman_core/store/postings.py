@@ -7,7 +7,8 @@ and then by age, so the start of a term's list is its best part, and a search ca
 from __future__ import annotations
 
 import json
-from collections import Counter
+import sqlite3
+from collections import Counter, defaultdict
 
 from rainman_core.store.strengths import LEVELS, STRENGTH, term_levels
 
@@ -20,13 +21,13 @@ if TYPE_CHECKING:
 
     Levels = dict[str, int]
 
-VERSION = 2
+VERSION = 3
 # Terms arrive ready made, so FTS5 must split at white space and nowhere else.
 _TOKEN_CHARACTERS = "!#$%&''()*+,-./:;<=>?@[\\]^_`{|}~"
 SCHEMA = (
     "CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0,"
     f" tokenize=\"ascii tokenchars '{_TOKEN_CHARACTERS}'\")",
-    "CREATE TABLE documents(doc INTEGER PRIMARY KEY, levels TEXT)",
+    "CREATE TABLE documents(doc INTEGER PRIMARY KEY, terms TEXT, levels BLOB)",
     "CREATE TABLE frequencies(term TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID",
 )
 # No term holds a space, so the total can live among the frequencies.
@@ -34,7 +35,6 @@ _DOCUMENTS = " documents"
 _DOC_BITS = 25  # with the level, a row id stays one of Python's small, quick integers
 _LAST_DOC = (1 << _DOC_BITS) - 1
 _PURGE_BATCH = 2_000
-_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class Postings:
@@ -51,13 +51,16 @@ class Postings:
         run("INSERT INTO postings(postings, rowid, terms) VALUES('delete', ?, ?)", _rows(removed))
         run("DELETE FROM documents WHERE doc = ?", [(doc,) for doc in removed])
         run("INSERT INTO postings(rowid, terms) VALUES(?, ?)", _rows(added))
-        run("INSERT INTO documents VALUES(?, ?)", [(doc, _encode(added[doc])) for doc in added])
+        run(
+            "INSERT INTO documents VALUES(?, ?, ?)",
+            [(doc, " ".join(levels), bytes(levels.values())) for doc, levels in added.items()],
+        )
         change, lost = _count(added), _count(removed)
         change.subtract(lost)
         self._database.rows(
             "INSERT INTO frequencies SELECT key, value FROM json_each(?) WHERE true ORDER BY key"
             " ON CONFLICT(term) DO UPDATE SET count = count + excluded.count",
-            [_encode(change)],
+            [json.dumps(change, ensure_ascii=False)],
         )
         run("DELETE FROM frequencies WHERE term = ? AND count <= 0", [(term,) for term in lost])
 
@@ -105,27 +108,26 @@ class Postings:
         return scores
 
     def levels_of(self, docs: Iterable[int]) -> dict[int, Levels]:
-        sql = "SELECT doc, levels FROM json_each(?) CROSS JOIN documents ON doc = value"
+        sql = "SELECT doc, terms, levels FROM json_each(?) CROSS JOIN documents ON doc = value"
         rows = self._database.rows(sql, [json.dumps(list(docs))])
         try:
-            parsed = json.loads(f"[{','.join([text for _, text in rows])}]")
-            return {doc: levels for (doc, _), levels in zip(rows, parsed, strict=True)}
-        except (ValueError, TypeError) as error:
-            import sqlite3
-
+            return {doc: dict(zip(text.split(), levels, strict=True)) for doc, text, levels in rows}
+        except (ValueError, TypeError, AttributeError) as error:
             raise sqlite3.DatabaseError(f"a document in the index is corrupt: {error}") from None
 
 
 def _rows(documents: Mapping[int, Levels]) -> list[tuple[int, str]]:
     """In rising order of row id, since FTS5 starts a new segment at each step back."""
-    rows = []
-    for doc, levels in documents.items():
-        lines: dict[int, str] = {}
-        for term, level in levels.items():
-            lines[level] = f"{lines[level]} {term}" if level in lines else term
+    by_level: list[list[tuple[int, str]]] = [[] for _ in STRENGTH]
+    for doc in sorted(documents, reverse=True):
+        lines: defaultdict[int, list[str]] = defaultdict(list)
+        for term, level in documents[doc].items():
+            lines[level].append(term)
         for level, line in lines.items():
-            rows.append(((LEVELS - level) << _DOC_BITS | _LAST_DOC - doc, line))
-    return sorted(rows)
+            by_level[level].append(
+                ((LEVELS - level) << _DOC_BITS | _LAST_DOC - doc, " ".join(line))
+            )
+    return [row for rows in reversed(by_level) for row in rows]
 
 
 def _count(documents: Mapping[int, Levels]) -> Counter[str]:

@@ -6,6 +6,7 @@ working out again, and it means the same in every layer.
 
 from __future__ import annotations
 
+import functools
 import math
 from collections import Counter
 
@@ -45,7 +46,7 @@ def term_levels(memory: Memory) -> dict[str, int]:
             extra[term] = extra.get(term, 0) + path_share
 
     by_count = {count: _level(count * share) for count in set(counts.values())}
-    levels = {term: by_count[count] for term, count in counts.items()}
+    levels = dict(zip(counts, map(by_count.__getitem__, counts.values()), strict=True))
     for term, more in extra.items():
         levels[term] = _level(counts.get(term, 0) * share + more)
     return levels
@@ -55,5 +56,7 @@ def _length_share(field: list[str], usual: int) -> float:
     return 1 / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(field) / usual)
 
 
+@functools.lru_cache(maxsize=50_000)
 def _level(count: float) -> int:
+    """BM25's saturation. The same few thousand weighted counts come up all the time."""
     return round(LEVELS * math.sqrt(count / (count + 1))) or 1

@@ -1,0 +1,136 @@
+"""Asked recall on the retrieval sets: recall@5 / MRR@10, and the time of a warm recall.
+
+    python -m eval.retrieval --data DIR [--ablations] [--semantic [MODEL]]
+    python -m eval.retrieval --data DIR --sizes 10000 100000 [--layer project]
+
+Memories go in through `rainman import`, and questions through `Rainman.recall`, untracked and as
+of their own time. With --sizes, all sets share one store, cut or grown to each size as
+`support.datasets.grown` describes. Times are CPU time, which other load changes less.
+"""
+
+import argparse
+import os
+import shutil
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from statistics import fmean, median, quantiles
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+from eval.support import datasets
+from eval.support.datasets import Corpus, figures, first_rank, imported_project
+from eval.support.sandbox import run_rainman, throwaway_home
+from rainman import Rainman
+from rainman_core.dirs import Dirs
+from rainman_core.semantic.choice import DEFAULT_MODEL, obtain
+
+# Each mechanism, and the constants under rainman_core that switch it off.
+ABLATIONS: dict[str, dict[str, object]] = {
+    "no recency": {"search.scoring.ACTIVATION_WEIGHT": 0},
+    "no neighbours": {"search.spreading.LENDING": {}},
+    "no named periods": {"search.scoring.PERIOD_FACTOR": 1.0},
+    "no question factor": {"search.scoring.QUESTION_FACTOR": 1.0},
+    "no query emphasis": {"search.query._FIRST_LINE_BONUS": 0, "search.query._OPENING_TERMS": 1e-9},
+    "no spelling": {"search.spelling._MAX_GUESSES": 0},
+    "no abstention": {
+        "search.recall.LEAST_SHARE_OF_BEST": 0,
+        "search.recall.LEAST_LONE_COVERAGE": 0,
+    },
+    "no budget": {"search.recall.POSTINGS": 10**6, "search.recall.CANDIDATES": 300},
+    "no opening weight": {"store.strengths._OPENING_COUNTS": []},
+}
+STYLES = ("title", "error")
+
+
+class Results:
+    def __init__(self, stores: list[tuple[Corpus, Path]]) -> None:
+        self.ranks: dict[str, list[int | None]] = defaultdict(list)
+        self.milliseconds: list[float] = []
+        for corpus, project in stores:
+            with closing(Rainman(project)) as store:
+                store.recall("warm up", track=False)
+                self._ask(store, corpus)
+
+    def _ask(self, store: Rainman, corpus: Corpus) -> None:
+        for style, questions in corpus.questions.items():
+            for question in questions:
+                start = time.process_time()
+                hits = store.recall(question.text, 10, track=False, as_of=question.now)
+                self.milliseconds.append((time.process_time() - start) * 1_000)
+                rank = first_rank((hit.memory.id for hit in hits), question.relevant)
+                self.ranks[corpus.set_name if style == "full" else style].append(rank)
+
+    def print_row(self, name: str, sets: list[str]) -> None:
+        ranks = [self.ranks[set_name] for set_name in sets]
+        recall, mrr = fmean(map(datasets.recall_at_5, ranks)), fmean(map(datasets.mrr_at_10, ranks))
+        times = f"{median(self.milliseconds):.1f} / {quantiles(self.milliseconds, n=20)[-1]:.1f}"
+        styles = [figures(self.ranks[style]) for style in STYLES]
+        print_cells(name, *map(figures, ranks), f"{recall:.3f} / {mrr:.3f}", *styles, times)
+
+
+def print_cells(*cells: str) -> None:
+    print("| " + " | ".join(f"{cell:<18}" for cell in cells) + " |", flush=True)
+
+
+@contextmanager
+def switched(constants: dict[str, object]) -> Iterator[None]:
+    """Change constants for a while. Those of the store take effect in a new index."""
+    with ExitStack() as stack:
+        if any(name.startswith("store.") for name in constants):
+            shutil.rmtree(Dirs().cache)
+            stack.callback(shutil.rmtree, Dirs().cache)
+        for name, value in constants.items():
+            stack.enter_context(patch(f"rainman_core.{name}", value))
+        yield
+
+
+def ablate(stores: list[tuple[Corpus, Path]], sets: list[str]) -> None:
+    run_rainman(stores[0][1], "config", "set", "scoring", "classic")
+    Results(stores).print_row("classic preset", sets)
+    run_rainman(stores[0][1], "config", "unset", "scoring")
+    for name, constants in ABLATIONS.items():
+        with switched(constants):
+            Results(stores).print_row(name, sets)
+
+
+def model_folder(name: str, download_to: Path) -> Path:
+    """Fetched before the environment is cleaned, which would lose its proxy and hub settings."""
+    with patch.dict(os.environ, RAINMAN_HOME=str(download_to), HF_HOME=str(download_to)):
+        return Path(obtain(Dirs(), name).tokenizer).parent
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--ablations", action="store_true")
+    parser.add_argument("--semantic", nargs="?", const=DEFAULT_MODEL, metavar="MODEL")
+    parser.add_argument("--sizes", type=int, nargs="+", default=[])
+    parser.add_argument("--layer", choices=("local", "project"), default="local")
+    arguments = parser.parse_args()
+    corpora = datasets.read_corpora(arguments.data)
+    sets = sorted({corpus.set_name for corpus in corpora})
+    print_cells("", *sets, "mean", *STYLES, "ms, median / 95th")
+    with TemporaryDirectory() as downloads, ExitStack() as stack:
+        model = arguments.semantic and model_folder(arguments.semantic, Path(downloads))
+        home = stack.enter_context(throwaway_home())
+        for size in arguments.sizes:
+            memories = datasets.grown(corpora, size)
+            project = imported_project(home, str(size), memories, "--layer", arguments.layer)
+            Results([(corpus, project) for corpus in corpora]).print_row(f"{size:,}", sets)
+        if arguments.sizes:
+            return
+        stores = [(c, imported_project(home, c.name, c.memories)) for c in corpora]
+        Results(stores).print_row("Rainman", sets)
+        if arguments.ablations:
+            ablate(stores, sets)
+        if model:
+            for _, project in stores:
+                run_rainman(project, "semantic", "enable", "--model", model)
+            Results(stores).print_row("with meaning", sets)
+
+
+if __name__ == "__main__":
+    main()

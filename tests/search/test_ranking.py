@@ -1,0 +1,131 @@
+import math
+
+import pytest
+
+from rainman_core import configuring
+from rainman_core.filters import Filter
+from rainman_core.memory import Memory
+from rainman_core.search import recall
+from rainman_core.search.arithmetic import arithmetic
+
+SAME = "The invoice export times out"
+
+
+def test_an_old_answer_beats_a_fresh_and_much_used_near_miss(engine, store, ask):
+    store(days_old=700, answer="pgbouncer drops prepared statements in transaction mode")
+    store(fresh=Memory("Bank statements arrive on Monday", category="failure"))
+    for at in range(20):
+        engine.record_use(["fresh"], at=engine.now() - at)
+    assert ask("pgbouncer prepared statements")[0] == "answer"
+
+
+@pytest.mark.parametrize(
+    ("better", "worse"),
+    [
+        ({}, {"timestamp": 1_700_000_000}),
+        ({"uses": [1_749_000_000, 1_749_500_000]}, {}),
+        ({"category": "failure"}, {"category": "note"}),
+        ({"layer": "local"}, {"layer": "global"}),
+        ({"helped": 1}, {}),
+        ({}, {"misled": 1}),
+        ({"tags": ["invoice"]}, {}),
+        ({"title": "Invoice"}, {}),
+        ({"file_refs": ["invoice/export.py"]}, {}),
+    ],
+)
+def test_of_two_equal_texts_the_stronger_memory_leads(store, ask, better, worse):
+    store(a=Memory(SAME, **worse), b=Memory(SAME, **better))
+    assert ask("invoice export") == ["b", "a"]
+
+
+def test_a_memory_whose_file_is_gone_ranks_lower(engine, repo, ask):
+    ids = []
+    for name in ("kept", "gone"):
+        (repo / f"{name}.py").write_text("def export(): ...\n")
+        ids.append(engine.add(Memory(f"{SAME} ({name})", file_refs=[f"{name}.py"])).memory.id)
+    (repo / "gone.py").unlink()
+    assert ask("invoice export") == ids
+    assert engine.recall("invoice export")[1].explain["factors"]["staleness"] == 0.5
+
+
+def test_results_are_never_padded(store, ask):
+    store(dns="DNS lookups fail inside Docker", work="Work on the file upload later")
+    assert ask("docker dns", 10) == ["dns"]
+    assert ask("kubernetes ingress certificate does not work") == []
+
+
+def test_an_error_key_or_a_file_is_evidence_without_a_shared_word(store, ask):
+    store(card=Memory("Clear the cache", keys=["error:abc"]), words="TypeError in the cart")
+    store(note=Memory("Mind the lock order", file_refs=["a/b.rs"]))
+    assert ask("TypeError", keys=["error:abc"]) == ["card", "words"]
+    assert ask("", files=["a/b.rs"]) == ["note"]
+
+
+def test_a_named_period_favours_its_memories(store, ask):
+    store(june=SAME)  # the clock stands in mid June 2025
+    store(days_old=8, week=SAME)
+    store(days_old=92, march=SAME)
+    assert ask("invoice export in March")[0] == "march"
+    assert ask("invoice export in March 2024")[0] == "june"
+    assert ask("invoice export last week")[0] == "week"
+
+
+def test_activation_spreads_both_ways_along_a_link_but_not_past_a_filter(store, ask):
+    store(symptom=Memory("Checkout hangs", links={"cause": "related", "old": "related"}))
+    store(cause="A lock is held", fix=Memory("Shorten it", links={"symptom": "supports"}))
+    store(old=Memory("Withdrawn theory", state="superseded"), stranger="Unrelated text")
+    found = ask("checkout hangs")
+    assert (found[0], set(found[1:])) == ("symptom", {"cause", "fix"})
+
+
+def test_a_passage_borrows_from_its_neighbour_and_a_lesson_does_not(store, ask):
+    for form in ("exchange", "rule"):
+        texts = ["Why is the webhook slow", "Lookups miss the index", "Lookups are fine"]
+        first, near, far = (Memory(text, form=form) for text in texts)
+        store(days_old=9, **{f"{form}-first": first, f"{form}-near": near})
+        store(days_old=8, **{f"{form}-far": far})
+    passages = ask("slow webhook lookups", 5, Filter(forms=["exchange"]))
+    lessons = ask("slow webhook lookups", 5, Filter(forms=["rule"]))
+    assert passages.index("exchange-near") < passages.index("exchange-far")
+    assert lessons.index("rule-far") < lessons.index("rule-near")
+
+
+def test_sections_of_a_manual_leave_room_for_the_commit(store, ask):
+    store(**{f"s{n}": Memory("Blueprints and prefixes", form="section") for n in range(30)})
+    store(commit=Memory("Nested blueprints join their prefixes", form="commit"))
+    assert "commit" in ask("blueprint prefixes")
+
+
+def test_a_narrow_filter_finds_what_lies_beyond_the_budget(store, ask, monkeypatch):
+    monkeypatch.setattr(recall, "POSTINGS", 1)
+    monkeypatch.setattr(recall, "CANDIDATES", 1)
+    store(rare=Memory("Far down in a longer text about other things is a cache", tags=["x"]))
+    store(**{f"m{number}": f"cache {number}" for number in range(150)})
+    assert ask("cache", 1, Filter(tag="x")) == ["rare"]
+
+
+def test_an_edited_or_removed_memory_leaves_no_term_behind(engine, store, ask):
+    store(a="Alpaca wool shrinks", b="Alpaca feed is late")
+    engine.update("a", lambda memory: setattr(memory, "content", "Llama wool shrinks"))
+    engine.remove(["b"])
+    assert (ask("alpaca"), ask("llama")) == ([], ["a"])
+    assert engine.store.layers[0].index.postings.frequencies(["alpaca", "wool"]) == {"wool": 1}
+
+
+@pytest.mark.parametrize("preset", ["actr", "classic"])
+def test_every_explanation_adds_up(engine, store, preset):
+    configuring.write(engine, "scoring", preset, for_project=False, by="user")
+    store(a=Memory(SAME, links={"b": "related"}, helped=2), b=Memory("Add a limit", layer="global"))
+    hits = engine.recall("invoice export")
+    assert len(hits) == 2
+    for hit in hits:
+        parts, boosts, factors = (hit.explain[k].values() for k in ("parts", "boosts", "factors"))
+        assert hit.score == pytest.approx(sum(parts) * (1 + sum(boosts)) * math.prod(factors))
+        assert arithmetic(hit)[0].startswith(f"score {hit.score:.3f} = {sum(parts):.3f}")
+
+
+def test_the_classic_preset_is_the_plain_weighted_sum(engine, store):
+    configuring.write(engine, "scoring", "classic", for_project=False, by="user")
+    store(days_old=14, a=Memory(SAME, category="decision", layer="global"))
+    (hit,) = engine.recall("invoice")
+    assert hit.score == pytest.approx(0.35 * 1 + 0.25 * 0.5 + 0.20 * 0.7, abs=1e-4)
