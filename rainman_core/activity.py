@@ -1,4 +1,7 @@
-"""What was learned and pushed in each session. It holds ids and numbers, never text."""
+"""What was learned and pushed in each session.
+
+A log holds ids and numbers, never text. Each recovery brief is kept in a file beside it.
+"""
 
 from __future__ import annotations
 
@@ -14,6 +17,17 @@ if TYPE_CHECKING:
 
     from rainman_core.engine import Engine
 
+BRIEF_SUFFIX = ".brief.json"
+REASONS = {
+    "startup": "at start-up",
+    "recovery": "after a compaction",
+    "summary": "to the summariser",
+    "prompt": "for a prompt",
+    "error": "for a returning error",
+    "file": "for a file",
+    "subagent": "to a subagent",
+}
+
 
 def safe_name(given: str) -> str:
     """A session's or an agent's id comes from outside, and names a file."""
@@ -28,16 +42,27 @@ class SessionLog:
         self.session_id = safe_name(session_id)
 
     def path(self, suffix: str = ".jsonl") -> str:
-        return os.path.join(_folder(self._engine), self.session_id + suffix)
+        return os.path.join(folder(self._engine), self.session_id + suffix)
 
     def entries(self) -> list[dict[str, Any]]:
         return files.read_json_lines(self.path())
 
-    def record(self, event: str, **details: object) -> None:
+    def record(self, event: str, *, brief: str = "", **details: object) -> None:
         self._engine.state_dir()
-        entry = {"at": round(self._engine.now(), 3), "event": event}
+        at = round(self._engine.now(), 3)
+        entry = {"at": at, "event": event}
         entry.update((name, value) for name, value in details.items() if value)
         files.append_line(self.path(), json.dumps(entry, separators=(",", ":")))
+        if brief:
+            files.write_json(self._brief_path(at), {"version": 1, "text": brief})
+
+    def brief(self, at: float) -> str:
+        """The text pushed at that moment; empty if it was not kept, or is no longer."""
+        kept = files.read_json(self._brief_path(at))
+        return str(kept.get("text", "")) if isinstance(kept, dict) else ""
+
+    def _brief_path(self, at: float) -> str:
+        return self.path(f".{round(at * 1_000)}{BRIEF_SUFFIX}")
 
     def pushes(self) -> list[dict[str, Any]]:
         return [entry for entry in self.entries() if entry.get("event") == "push"]
@@ -57,7 +82,7 @@ class SessionLog:
 
 def session_logs(engine: Engine) -> Iterator[SessionLog]:
     """Every session's log, most lately active first."""
-    paths = [path for path in files.list_folder(_folder(engine)) if path.endswith(".jsonl")]
+    paths = [path for path in files.list_folder(folder(engine)) if path.endswith(".jsonl")]
     for path in sorted(paths, key=os.path.getmtime, reverse=True):
         yield SessionLog(engine, os.path.basename(path).removesuffix(".jsonl"))
 
@@ -75,5 +100,5 @@ def recent_activity(engine: Engine, limit: int, session: str = "") -> list[dict[
     return sorted(entries, key=lambda entry: entry["at"])[-limit:]
 
 
-def _folder(engine: Engine) -> str:
+def folder(engine: Engine) -> str:
     return os.path.join(engine.state_dir(create=False), "activity")

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rainman_core import files
+from rainman_core.activity import BRIEF_SUFFIX
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
 from rainman_core.peer import places
@@ -79,7 +80,12 @@ def forget(engine: Engine, memory_id: str) -> Forgotten:
     # First, because a learner that holds a state file's lock may be waiting for a layer's.
     folders = Path(engine.dirs.data).glob("projects/*/state") if memory.layer == "global" else []
     for path in [file for folder in {state_dir, *folders} for file in _json_files(folder)]:
-        _erase_in_state(str(path), eraser)
+        if path.name.endswith(BRIEF_SUFFIX) and memory.id in str(files.read_json(str(path))):
+            files.remove(
+                str(path)
+            )  # a brief shortens what it cites, and the eraser would miss that
+        else:
+            _erase_in_state(str(path), eraser)
     quoted_in_repository = engine.writer.holding("local", partial(_erase, engine, memory, eraser))
     _remove_other_indexes(engine)
     erase_forgotten(engine, memory)

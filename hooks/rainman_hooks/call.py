@@ -95,14 +95,16 @@ class Call:
             from rainman_hooks.wording import wrap
 
             self._context = wrap(body)
-            self.record("push", why=why, ids=list(ids), chars=len(self._context))
+            # With learning off, nothing of the conversation is stored.
+            brief = self._context if why == "recovery" and self.settings["learn"] else ""
+            self.record("push", why=why, ids=list(ids), chars=len(self._context), brief=brief)
 
     def say_plainly(self, why: str, text: str) -> None:
         """For an event that takes no JSON."""
         self._plain_text = text
         self.record("push", why=why, chars=len(text))
 
-    def record(self, event: str, **details: object) -> None:
+    def record(self, event: str, **details: Any) -> None:
         try:
             self.log.record(event, agent=self.agent, **details)
         except OSError as error:  # a store that cannot be written can still speak

@@ -5,18 +5,8 @@ import time
 import click
 
 from rainman.cli import options, output
-from rainman_core.activity import recent_activity
+from rainman_core.activity import REASONS, recent_activity
 from rainman_core.describe import one_line
-
-_WHY = {
-    "startup": "at start-up",
-    "recovery": "after a compaction",
-    "summary": "to the summariser",
-    "prompt": "for a prompt",
-    "error": "for a returning error",
-    "file": "for a file",
-    "subagent": "to a subagent",
-}
 
 
 @click.command("log")
@@ -41,7 +31,7 @@ def command(limit: int, session: str, style: str) -> None:
     for entry in entries:
         what = f"learned {len(entry['ids'])}"
         if entry["event"] == "push":
-            what = f"pushed {entry['chars']:,} characters {_WHY.get(entry['why'], entry['why'])}"
+            what = f"pushed {entry['chars']:,} characters {REASONS.get(entry['why'], entry['why'])}"
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["at"]))
         output.say(f"{when}  {output.dim(entry['session'][:8])}  {what}")
         for memory_id in entry["ids"]:
