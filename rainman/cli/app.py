@@ -11,7 +11,7 @@ from rainman_core import __version__
 
 # Each name is a module of rainman.cli.commands (with _ for -) that defines `command`.
 SECTIONS = {
-    "Everyday": ["recall", "add", "list", "show", "forget", "status", "log"],
+    "Everyday": ["recall", "add", "list", "show", "forget", "status", "log", "graph"],
     "Learning": ["ingest", "learn-commit", "pause", "resume"],
     "Revising": ["review", "update", "link", "feedback", "pin", "archive", "restore"],
     "Looking after": ["consolidate", "working", "scratch", "context", "links", "export", "import"],

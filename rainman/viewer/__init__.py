@@ -1,0 +1,1 @@
+"""`rainman graph`: a local page that shows the memory, and lets its user correct it."""

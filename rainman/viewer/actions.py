@@ -1,0 +1,68 @@
+"""What the page can change. Each is the command's own call, with the command's own authority."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from rainman.viewer.asked import Asked
+from rainman.viewer.details import named
+from rainman.viewer.listing import Json, wording_of
+from rainman_core.engine import Engine
+from rainman_core.errors import InvalidInput
+from rainman_core.lifecycle import editing, review, sharing
+
+
+def edit(engine: Engine, asked: Asked) -> Json:
+    memory = named(engine, asked)
+    if memory.content != asked.text("shown"):
+        raise InvalidInput("it was changed while you were editing; copy your text, then cancel")
+    saved = editing.edit(
+        engine,
+        memory.id,
+        asked.text("content"),
+        by=asked.by,
+        replace=True,
+        category=asked.text("category"),
+        tags=asked.texts("tags"),
+    )
+    return _done(memory.id, saved.notices)
+
+
+def pin(engine: Engine, asked: Asked) -> Json:
+    memory = editing.pin(engine, named(engine, asked).id, by=asked.by, pinned=asked.flag("pinned"))
+    return _done(memory.id)
+
+
+def share(engine: Engine, asked: Asked) -> Json:
+    saved = sharing.share(engine, named(engine, asked).id, asked.text("layer"), by=asked.by)
+    return _done(saved.memory.id, saved.notices)
+
+
+def archive(engine: Engine, asked: Asked) -> Json:
+    return _done(editing.archive(engine, named(engine, asked).id, by=asked.by).id)
+
+
+def restore(engine: Engine, asked: Asked) -> Json:
+    return _done(editing.restore(engine, named(engine, asked).id, by=asked.by).id)
+
+
+def forget(engine: Engine, asked: Asked) -> Json:
+    beyond_reach = engine.forget(named(engine, asked).id).beyond_reach
+    return _done("", [f"copies may remain in {'; '.join(beyond_reach)}"])
+
+
+def decide(engine: Engine, asked: Asked) -> Json:
+    item = review.find(engine, asked.text("id"))
+    if wording_of(item) != asked.text("shown"):
+        raise InvalidInput("it has changed since it was shown; review it again")
+    (review.approve if asked.flag("approve") else review.reject)(engine, item, by=asked.by)
+    return _done(item.memory.id)
+
+
+def _done(memory_id: str, notices: list[str] | None = None) -> Json:
+    return {"id": memory_id, "notices": notices or []}
+
+
+ACTIONS: dict[str, Callable[[Engine, Asked], Json]] = {
+    action.__name__: action for action in (edit, pin, share, archive, restore, forget, decide)
+}

@@ -1,0 +1,74 @@
+"""Which memories the graph shows: the strongest, the hits, and those around a selection."""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+
+from rainman.viewer.asked import Asked
+from rainman.viewer.edges import edges, similar_edges
+from rainman.viewer.listing import Json
+from rainman_core.describe import one_line
+from rainman_core.engine import Engine
+from rainman_core.filters import ACTIVE, EVERYTHING, Filter
+from rainman_core.memory import Memory
+from rainman_core.search.activation import activation
+
+_LABEL_CHARS = 110
+_MOST_NEIGHBOURS = 20
+_MOST_EXPANDED = 12
+_PER_SHARED_NAME = 6
+
+
+def graph(engine: Engine, asked: Asked) -> Json:
+    def gather() -> dict[str, Memory]:
+        found = _strongest(engine, asked.where(), asked.limit(300, 2_000))
+        found += engine.store.find_many(asked.texts("hits")).values()
+        for centre in engine.store.find_many(asked.texts("around")[-_MOST_EXPANDED:]).values():
+            found += [centre, *_neighbours(engine, centre)]
+        return {memory.id: memory for memory in found}
+
+    memories, now = list(engine.store.reading(gather).values()), engine.now()
+    similar = similar_edges(engine, memories)
+    return {
+        "nodes": [_node(memory, now) for memory in memories],
+        "edges": [*edges(memories), *(similar or ())],
+        "semantic": similar is not None,
+    }
+
+
+def _strongest(engine: Engine, where: Filter, limit: int) -> list[Memory]:
+    """Lessons first. Episodes and references share the room that is left."""
+
+    def of(kind: str, most: int) -> list[Memory]:
+        wanted = most > 0 and kind in (where.kinds or [kind])
+        return (
+            [hit.memory for hit in engine.context(most, where.but(kinds=[kind]))] if wanted else []
+        )
+
+    lessons = of("lesson", limit)
+    room = limit - len(lessons)
+    in_turn = zip_longest(of("episode", room), of("reference", room))
+    return [*lessons, *(memory for pair in in_turn for memory in pair if memory)][:limit]
+
+
+def _neighbours(engine: Engine, centre: Memory) -> list[Memory]:
+    found = list(engine.store.find_many(centre.links).values())
+    found += engine.select(EVERYTHING.but(links_to=centre.id), _MOST_NEIGHBOURS)
+    served = engine.settings.policy.narrow(ACTIVE, engine.now())
+    sharing = [served.but(file=path) for path in centre.file_refs[:3]]
+    sharing += [served.but(tag=tag) for tag in centre.tags[:2]]
+    for where in sharing:
+        found += engine.select(where, _PER_SHARED_NAME)
+    return found[:_MOST_NEIGHBOURS]
+
+
+def _node(memory: Memory, now: float) -> Json:
+    return {
+        "id": memory.id,
+        "label": one_line(memory.title or memory.content, _LABEL_CHARS),
+        "category": memory.category,
+        "lesson": memory.kind == "lesson",
+        "importance": memory.importance,
+        "activation": round(activation(memory, now), 2),
+        "pinned": memory.pinned,
+    }

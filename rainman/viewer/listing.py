@@ -1,0 +1,110 @@
+"""Memories as rows: the list, a search, and the review queue."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Container
+from typing import Any
+
+from rainman.viewer.asked import Asked
+from rainman_core.describe import age, caveats, one_line
+from rainman_core.engine import Engine
+from rainman_core.filters import Filter
+from rainman_core.lifecycle import review
+from rainman_core.memory import CATEGORIES, KINDS, LAYERS, TRUST_LEVELS, Memory, derive_id
+from rainman_core.pause import is_paused
+from rainman_core.search.arithmetic import arithmetic
+from rainman_core.search.hit import Hit
+from rainman_core.terms import terms
+
+Json = dict[str, Any]
+
+_ROW_CHARS = 220
+_MOST_HITS = 100
+_MOST_QUEUED = 200
+
+
+def overview(engine: Engine, asked: Asked) -> Json:
+    return {
+        "project": os.path.basename(engine.project.root),
+        "by": asked.by,
+        "paused": is_paused(engine),
+        "problems": engine.store.problems()[:3],
+        "waiting": len(review.pending(engine)),
+        "choices": {"category": CATEGORIES, "kind": KINDS, "layer": LAYERS, "trust": TRUST_LEVELS},
+    }
+
+
+def listing(engine: Engine, asked: Asked) -> Json:
+    """Looking is not a use: a search here strengthens nothing."""
+    query, limit = asked.text("query").strip(), asked.limit(50, 2_000)
+    if query:
+        hits = engine.recall(query, min(limit, _MOST_HITS), asked.where(), track=False)
+        rows = [_hit_row(engine, hit) for hit in hits]
+        return {"rows": rows, "total": len(rows), "more": limit <= len(rows) < _MOST_HITS}
+    where = engine.settings.policy.narrow(asked.where(), engine.now())
+    total = engine.store.count(where)
+    rows = [row(engine, memory) for memory in _lessons_first(engine, where, limit)]
+    return {"rows": rows, "total": total, "more": limit < min(total, 2_000)}
+
+
+def _lessons_first(engine: Engine, where: Filter, limit: int) -> list[Memory]:
+    """Or one ingest would bury what was learned under a thousand references."""
+    found: list[Memory] = []
+    for kind in where.kinds or KINDS:
+        if len(found) < limit:
+            found += engine.select(where.but(kinds=[kind]), limit - len(found))
+    return found
+
+
+def queue(engine: Engine, asked: Asked) -> list[Json]:
+    def whole(memory: Memory) -> Json:
+        return row(engine, memory) | {"pieces": [memory.content]}
+
+    return [
+        {
+            "id": item.id,
+            "question": item.question,
+            "shown": wording_of(item),
+            "memory": whole(item.memory),
+            "other": item.other and whole(item.other),
+        }
+        for item in review.pending(engine)[:_MOST_QUEUED]
+    ]
+
+
+def wording_of(item: review.Item) -> str:
+    """Comes back with the answer, which then holds for these words only."""
+    return derive_id(item.subject, item.memory.content, item.other.content if item.other else "")
+
+
+def row(engine: Engine, memory: Memory) -> Json:
+    return {
+        "id": memory.id,
+        "pieces": [one_line(memory.content, _ROW_CHARS)],
+        "category": memory.category,
+        "form": (memory.form or memory.kind).replace("_", " "),
+        "layer": memory.layer,
+        "pinned": memory.pinned,
+        "age": age(memory.timestamp, engine.now()),
+        "caveats": caveats(memory, engine.project),
+    }
+
+
+def _hit_row(engine: Engine, hit: Hit) -> Json:
+    text = " ".join(hit.excerpt(_ROW_CHARS * 2 // 3).split())
+    score = {name: hit.explain[name] for name in ("parts", "boosts", "factors")}
+    return row(engine, hit.memory) | {
+        "pieces": _pieces(text, hit.explain["terms"]),
+        "score": score | {"total": hit.score, "lines": arithmetic(hit)},
+    }
+
+
+def _pieces(text: str, matched: Container[str]) -> list[str]:
+    """The text, cut so that every second piece is a word that matched."""
+    cuts = [0]
+    for word in re.finditer(r"\w+", text):
+        if any(term in matched for term in terms(word[0])):
+            cuts += word.span()
+    return [text[start:end] for start, end in zip(cuts, [*cuts[1:], len(text)], strict=True)]

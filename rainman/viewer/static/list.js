@@ -1,0 +1,46 @@
+// The list: lessons first and then the newest, or a search's hits.
+
+import { ask } from "./api.js";
+import { button, byId, counted, el, fill } from "./dom.js";
+import { markSelectedRow, memoryRow } from "./rows.js";
+import { filter, isFiltered, NO_FILTERS, set, state, watch } from "./state.js";
+
+const PAGE = 50;
+let limit = PAGE;
+
+function nothingFound() {
+  const text = state.query ? "Nothing bears on that." : "No memories to show.";
+  const clear = isFiltered() && button("Clear the filters", () => filter(NO_FILTERS));
+  return el("div", "empty", el("p", "", text), clear);
+}
+
+/** @param {() => void} showMore */
+async function show(showMore) {
+  const { query, filters } = state;
+  const { rows, total, more } = await ask("list", { ...filters, query, limit });
+  const best = Math.max(...rows.map((row) => row.score?.total ?? 0));
+  fill(
+    byId("list"),
+    ...rows.map((row) => memoryRow(row, { best })),
+    more && button("Show more", showMore, "more"),
+    !rows.length && nothingFound(),
+  );
+  byId("count").textContent = query
+    ? `${more ? "The best " : ""}${counted(total, "hit")}`
+    : counted(total, "memory", "memories");
+  byId("empty").hidden = total > 0 || Boolean(query) || isFiltered();
+  if (query || state.hits) set({ hits: query ? rows : null });
+}
+
+export function startList() {
+  watch(["query", "filters"], () => {
+    limit = PAGE;
+    byId("list").scrollTop = 0;
+  });
+  const update = watch(["query", "filters", "revision"], () => show(showMore));
+  function showMore() {
+    limit += PAGE;
+    update();
+  }
+  watch(["selected"], markSelectedRow);
+}

@@ -1,0 +1,73 @@
+// The frame of the page: its views, its banner, and the connection that keeps it live.
+
+import { startActivity } from "./activity.js";
+import { ask, enter, follow } from "./api.js";
+import { byId, sentence } from "./dom.js";
+import { startFilters } from "./filters.js";
+import { startGraph } from "./graph/view.js";
+import { startKeyboard } from "./keyboard.js";
+import { startList } from "./list.js";
+import { startPanel } from "./panel.js";
+import { startReview } from "./review.js";
+import { refresh, set, state, watch } from "./state.js";
+import { startTheme } from "./theme.js";
+
+const TROUBLES = {
+  live: "",
+  stopped: "rainman graph has stopped. Run it again, and open the address that it prints.",
+  locked: "This tab has no token for this run. Open the whole address that rainman graph printed.",
+};
+const AS_AGENT =
+  "An agent started this page, so changes made here count as the agent's. To pin, review or " +
+  "vouch for a memory, run rainman graph in your own terminal.";
+
+let trouble = "";
+
+function showBanner() {
+  const { by, paused, problems = [] } = state.overview ?? {};
+  const notes = [by === "agent" && AS_AGENT, paused && "Rainman is paused."];
+  const text = trouble || [...notes, ...problems.map(sentence)].filter(Boolean).join(" ");
+  byId("banner").textContent = text;
+  byId("banner").hidden = !text;
+}
+
+async function showOverview() {
+  const overview = await ask("overview", {});
+  document.title = `${overview.project} · Rainman`;
+  byId("project").textContent = overview.project;
+  byId("waiting").textContent = overview.waiting ? String(overview.waiting) : "";
+  set({ overview });
+  showBanner();
+}
+
+function startViews() {
+  for (const tab of document.querySelectorAll("nav button")) {
+    const view = tab.getAttribute("data-view") ?? "";
+    tab.addEventListener("click", () => set({ view }));
+    watch(["view"], () => {
+      tab.ariaCurrent = String(view === state.view);
+      byId(view).hidden = view !== state.view;
+    });
+  }
+}
+
+startTheme();
+startViews();
+watch(["revision"], showOverview);
+startFilters();
+startList();
+startGraph();
+startPanel();
+startReview();
+startActivity();
+startKeyboard();
+// Pasting a new run's address over this one's changes only the fragment, which loads nothing.
+addEventListener("hashchange", () => location.reload());
+
+await enter().catch(() => {});
+follow(refresh, (status) => {
+  trouble = TROUBLES[status];
+  byId("live").textContent = status === "live" ? "Live" : "Not connected";
+  byId("live").className = status;
+  showBanner();
+});

@@ -1,0 +1,142 @@
+// The side panel: everything about the selected memory.
+
+import { actionButtons, editor } from "./actions.js";
+import { ask, Refusal } from "./api.js";
+import { button, byId, counted, el, fill, when } from "./dom.js";
+import { activationPlot } from "./plot.js";
+import { dot, memoryRow } from "./rows.js";
+import { scoreBar } from "./score.js";
+import { filter, select, set, state, watch } from "./state.js";
+
+/** @type {Record<string, string>} */
+const TRUST = {
+  user: "user: your own word",
+  team: "team: shared with you",
+  agent: "agent: written by the agent",
+  observed: "observed: seen in a session",
+  ingested: "ingested: read from a source",
+};
+/** @type {Record<string, string>} */
+const LAYERS = {
+  local: "local: you, in this project",
+  project: "project: in the repository",
+  global: "global: you, in every project",
+};
+/** @type {Record<string, string>} */
+const INWARD = {
+  supports: "supported by",
+  supersedes: "superseded by",
+  contradicts: "contradicted by",
+};
+
+/** The id of the memory that is being edited. A live update must not take the draft away. */
+let editing = "";
+
+/** @param {string} title @param {import("./dom.js").Child[]} children */
+function section(title, ...children) {
+  return children.some(Boolean) && el("section", "", el("h3", "", title), ...children);
+}
+
+/** @param {Details} memory */
+function facts(memory) {
+  const { recall_count: uses, helped, misled } = memory;
+  const outcomes = helped || misled ? `; helped ${helped}, misled ${misled}` : "";
+  const sessions = memory.sessions
+    .slice(0, 3)
+    .map((session) =>
+      button(session.slice(0, 8), () => set({ view: "activity", session }), "link"),
+    );
+  const tags = memory.tags.map((tag) => button(tag, () => filter({ tag }), "link"));
+  /** @type {[string, (Node | string)[]][]} */
+  const pairs = [
+    ["Trust", [TRUST[memory.trust] ?? memory.trust]],
+    ["Layer", [LAYERS[memory.layer]]],
+    ["Source", [[memory.source, memory.author].filter(Boolean).join(", ")]],
+    ["Session", sessions],
+    ["Created", [when(memory.timestamp)]],
+    ["Expires", memory.expires ? [when(memory.expires)] : []],
+    ["Weight", [`importance ${memory.importance.toFixed(2)}, ${counted(uses, "use")}${outcomes}`]],
+    ["Tags", tags],
+    ["Id", [el("code", "", memory.id)]],
+  ];
+  const known = pairs.filter(([, values]) => values[0]);
+  return el("dl", "", ...known.flatMap(([name, is]) => [el("dt", "", name), el("dd", "", ...is)]));
+}
+
+/** @param {Details["files"][number]} file */
+function fileLine({ path, state: freshness }) {
+  const verdict = el("span", freshness === "fresh" ? "fresh" : "caveats", freshness);
+  const name = button(path, () => filter({ file: path }), "link");
+  return el("p", "file", name, verdict);
+}
+
+/** @param {Details["history"][number]} old */
+function revision({ content, at, by }) {
+  const caption = `Until ${when(at)}${by ? `, when the ${by} changed it` : ""}`;
+  return el("div", "revision", el("span", "facts", caption), el("p", "content", content));
+}
+
+/** @param {Details} memory */
+function about(memory) {
+  const score = state.hits?.find((hit) => hit.id === memory.id)?.score;
+  const links = memory.links.map(({ kind, inward, memory: other }) =>
+    memoryRow(other, { lead: (inward && INWARD[kind]) || kind }),
+  );
+  return [
+    score &&
+      section("Score", scoreBar(score, score.total), el("pre", "sums", score.lines.join("\n"))),
+    section("Origin", facts(memory)),
+    section("Cited files", ...memory.files.map(fileLine)),
+    section(`Activation ${memory.activation.level.toFixed(2)}`, activationPlot(memory.activation)),
+    section("Links", links.length > 0 && el("div", "rows boxed", ...links)),
+    section("History", ...memory.history.map(revision)),
+  ];
+}
+
+/** @param {Details} memory @param {() => void} update */
+function show(memory, update) {
+  const panel = byId("panel");
+  const close = button("×", () => select(""), "quiet");
+  close.ariaLabel = "Close";
+  const name = [memory.category, memory.form, memory.pinned && "pinned"].filter(Boolean);
+  const heading = el("div", "heading", el("h2", "", dot(memory.category), name.join(" · ")), close);
+  function edit() {
+    editing = memory.id;
+    const form = editor(memory, () => {
+      editing = "";
+      update();
+    });
+    fill(panel, heading, form, ...about(memory));
+    form.querySelector("textarea")?.focus();
+  }
+  if (panel.dataset.shown !== memory.id) panel.scrollTop = 0;
+  panel.dataset.shown = memory.id;
+  fill(
+    panel,
+    heading,
+    !memory.content.includes(memory.title) && el("p", "title", memory.title),
+    el("p", { className: "content", id: "content" }, memory.content),
+    memory.caveats.length > 0 && el("p", "caveats", memory.caveats.join("; ")),
+    actionButtons(memory, edit),
+    ...about(memory),
+  );
+  panel.hidden = false;
+}
+
+export function startPanel() {
+  const update = watch(["selected", "revision", "hits"], async () => {
+    const id = state.selected;
+    if (id !== editing) editing = "";
+    if (!id) {
+      byId("panel").hidden = true;
+      return byId("panel").replaceChildren();
+    }
+    try {
+      const memory = await ask("memory", { id });
+      if (id === state.selected && !editing) show(memory, update);
+    } catch (error) {
+      if (!(error instanceof Refusal && error.status === 404)) throw error;
+      if (id === state.selected) select("");
+    }
+  });
+}
