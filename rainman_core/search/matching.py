@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from rainman_core.store.index import Facts
     from rainman_core.store.layers import Layer
 
-MAX_TERMS = 24
+MAX_TERMS = 20
 _WIDENING = 8
 _EVIDENCE = {"key": 1.0, "file": 0.25}
 _DOCS_PER_HANDLE = 500

@@ -19,10 +19,10 @@ if TYPE_CHECKING:
     from rainman_core.filters import Filter
     from rainman_core.search.matching import Match
 
-CANDIDATES = 50
-POSTINGS = 5_000
+CANDIDATES = 30
+POSTINGS = 3_000
 # Boosts are small, so only this many matches beyond the limit can still rise into it.
-_CONTENDERS = 10
+_CONTENDERS = 6
 LEAST_SHARE_OF_BEST = 0.2
 LEAST_LONE_COVERAGE = 0.15
 
@@ -62,10 +62,13 @@ def best_hits(
 ) -> list[Hit]:
     """Score the matches that have a chance. Of two with one id, the nearer layer's counts."""
     in_period = named_period(query.text, now)
-    contenders = sorted(
+    ranked = sorted(
         matches,
         key=lambda match: -scoring.estimate(match, now, in_period=in_period(match.timestamp)),
-    )[: limit + _CONTENDERS]
+    )
+    # Sections are about to be demoted, so they must not take the places of the rest.
+    contenders = [match for match in ranked if match.form == "section"][:limit]
+    contenders += [match for match in ranked if match.form != "section"][: limit + _CONTENDERS]
     is_classic = engine.settings["scoring"] == "classic"
     best = max((match.relevance for match in matches), default=0.0)
     hits: dict[str, Hit] = {}

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _PATIENT_SECONDS = 120.0
 _IMPATIENT_SECONDS = 0.1
+_CACHE_KIB = 32_000  # a ceiling, which only a rebuild or a long-lived reader reaches
 
 
 class Database:
@@ -31,6 +32,7 @@ class Database:
     def connection(self) -> sqlite3.Connection:
         if self._connection is None:
             self._connection = self._connect()
+            self.rows(f"PRAGMA cache_size = -{_CACHE_KIB}")
             if not self.rows("PRAGMA user_version")[0][0]:
                 self._create()
         return self._connection

@@ -34,6 +34,7 @@ SCHEMA = (
 _DOCUMENTS = " documents"
 _DOC_BITS = 25  # with the level, a row id stays one of Python's small, quick integers
 _LAST_DOC = (1 << _DOC_BITS) - 1
+_LAST_ROW = LEVELS << _DOC_BITS | _LAST_DOC
 _PURGE_BATCH = 2_000
 
 
@@ -94,16 +95,16 @@ class Postings:
     def tally(self, wanted: Iterable[tuple[str, float, int]]) -> dict[int, float]:
         """Sum weight × strength by document, over the strongest `limit` of each term's list."""
         sql = (
-            "SELECT json_group_array(rowid) FROM"
+            f"SELECT json_group_array({_LAST_ROW} - rowid) FROM"
             " (SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid LIMIT ?)"
         )
         scores: dict[int, float] = {}
         so_far = scores.get
         for term, weight, limit in wanted:
-            gains = [weight * strength for strength in reversed(STRENGTH)]
+            gains = [weight * strength for strength in STRENGTH]
             # Quoting keeps a term from being read as syntax.
             for row in json.loads(self._database.rows(sql, [f'"{term}"', limit])[0][0]):
-                doc = ~row & _LAST_DOC
+                doc = row & _LAST_DOC
                 scores[doc] = so_far(doc, 0.0) + gains[row >> _DOC_BITS]
         return scores
 
@@ -124,9 +125,7 @@ def _rows(documents: Mapping[int, Levels]) -> list[tuple[int, str]]:
         for term, level in documents[doc].items():
             lines[level].append(term)
         for level, line in lines.items():
-            by_level[level].append(
-                ((LEVELS - level) << _DOC_BITS | _LAST_DOC - doc, " ".join(line))
-            )
+            by_level[level].append((_LAST_ROW - (level << _DOC_BITS | doc), " ".join(line)))
     return [row for rows in reversed(by_level) for row in rows]
 
 
