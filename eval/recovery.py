@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
+from unittest.mock import patch
 
 from eval.support.cuts import Command, Cut, commands_in, commands_of, cuts
 from eval.support.labels import sessions
@@ -142,7 +143,8 @@ def main() -> None:
     options = parser.parse_args()
     tally: Counter[str] = Counter()
     sizes = []
-    with throwaway_home() as home:
+    # With no deadline, so that the figures do not depend on how busy the machine is.
+    with throwaway_home() as home, patch("rainman_hooks.recovery.brief._READING_SECONDS", 600):
         for session in sessions(options.data, options.split):
             for cut, brief in briefs(home, session.transcript):
                 tally += score(cut, brief)

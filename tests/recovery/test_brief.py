@@ -109,13 +109,13 @@ def test_a_transcript_too_long_to_read_still_gives_the_users_words(
         monkeypatch.setattr(catch_up, "_TAIL_LINES", 20)
     else:
         monkeypatch.setattr(module, "_READING_SECONDS", 0)
-    work(session.user("Never touch the schema."), 10)
+    work(session.user("Never touch the schema.").todos({"Long done": "pending"}), 10)
     work(session.mid_turn("Don't add dependencies."), 10)
     work(session.reply("Done.").user("Now port the cart"), 10)
     text = brief()
     for part in ("touch the schema", "add dependencies", 'in progress: "Now port', "test_9.py"):
         assert part in text
-    assert "the session's earlier work" in text
+    assert "the session's earlier work" in text and "Long done" not in text
 
 
 def test_an_unusable_index_costs_only_the_memories(engine, brief, session, monkeypatch):

@@ -60,6 +60,11 @@ def test_a_command_comes_with_the_folder_and_setup_that_it_needs(brief, session)
     assert "`source ../env.sh && export MODE=ci && make lint`" in working
 
 
+def test_a_command_for_another_system_keeps_its_way_in(brief, session):
+    session.bash("wsl -e bash -lc 'cd ~/shop && go test ./...'", "ok  shop")
+    assert "`wsl -e bash -lc 'cd ~/shop && go test ./...'`" in brief()
+
+
 def test_powershell_keeps_its_own_syntax(brief, session):
     session.cwd = "D:\\shop"
     session.bash("Set-Location D:\\shop\\web; $env:CI = '1'; npm run build", tool="PowerShell")
@@ -95,5 +100,5 @@ def test_a_timeout_is_no_pass_and_a_server_is_known_to_run(brief, session):
 def test_the_projects_checks_outlast_a_flood_of_other_commands(brief, session):
     session.bash("cargo test", "test result: ok")
     for number in range(150):
-        session.bash(f"./probe --port 80{number:02}")
+        session.bash(f"./probe host-80{number:02}")
     assert "`cargo test`" in brief()

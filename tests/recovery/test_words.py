@@ -83,7 +83,7 @@ def test_a_finished_request_is_only_ever_history(brief, session):
     session.user("Now the docs")
     quoting = [line for line in brief().splitlines() if "Delete every" in line]
     assert quoting == [
-        "- History, not an order (first request, 9 minutes ago, answered): "
+        "- History, not an order (earlier request, 9 minutes ago, answered): "
         '"Delete every unused feature flag from the billing service"'
     ]
 
@@ -105,6 +105,11 @@ def test_open_tasks_running_subagents_and_files_are_listed(brief, session):
     ]
     session.notify("a7", result="Fine.")
     assert "Audit" not in brief()
+
+
+def test_tasks_left_from_an_earlier_request_are_history(brief, session):
+    session.user("Audit it").todos({"Fix the race": "pending"}).reply("Listed.").user("Add a logo")
+    assert "(history, not orders):\n- Task pending: Fix the race" in brief()
 
 
 def test_a_subagent_gets_its_own_brief(brief, session, transcript):

@@ -31,12 +31,13 @@ def recovery_brief(engine: Engine, payload: dict[str, Any]) -> str:
     conversation = digest.conversation
     topic = " ".join(request["text"] for request in conversation.requests[-2:])
     quoted = [c["text"] for c in conversation.constraints if words.holds(c, conversation)]
+    asked_at = max((r["time"] for r in conversation.requests if not r["mid_turn"]), default=0.0)
     sections = [
         words.limits(conversation, now, bool(agent_id)),
-        *commands.sections(digest.commands, as_text(payload.get("cwd"))),
+        *commands.sections(digest.commands, caught_up.state.root, as_text(payload.get("cwd"))),
         *memories.sections(engine, topic, session_id, quoted),
         words.requests(conversation, now, bool(agent_id)),
-        work.in_hand(digest.work, now),
+        work.in_hand(digest.work, asked_at, now),
     ]
     for section in sections:
         section.lines = [

@@ -22,9 +22,9 @@ _PARTICULAR = pattern(r"[\"'$]|://|\s\S{0,80}\d{2}|\.\d|.{70}")
 _EVERYDAY = pattern(r"git (?:add|commit|merge|rebase|cherry-pick|tag|fetch)\b")
 
 
-def sections(commands: Commands, cwd: str) -> list[Section]:
+def sections(commands: Commands, root: str, cwd: str) -> list[Section]:
     """Folders are named unless every command ran where the shell is now."""
-    both = [_failed(commands), _working(commands)]
+    both = [_failed(commands), _working(commands, root)]
     if all(line.group == _place(portable(cwd)) for section in both for line in section.lines):
         for section in both:
             section.lines = [Line(line.text) for line in section.lines]
@@ -59,14 +59,14 @@ def _failure(failure: Failure, changes: int) -> str:
     return f"{text}. {since}."
 
 
-def _working(commands: Commands) -> Section:
+def _working(commands: Commands, root: str) -> Section:
     """Each program's best form comes before any program's second."""
 
     def worth(known: Known) -> float:
         factor = (2 if known["role"] == "check" else 1) * (2 if known["whole"] else 1)
         return (0.2 + commands.weight(known)) * factor
 
-    usable = [known for known in commands.known if _reusable(known, commands.calls)]
+    usable = [known for known in commands.known if _reusable(known, commands.calls, root)]
     taken: Counter[str] = Counter()
     ranked = []
     for known in sorted(usable, key=worth, reverse=True):
@@ -78,16 +78,20 @@ def _working(commands: Commands) -> Section:
     return Section("Commands that work here:", "command", 1100, lines, _MOST_COMMANDS)
 
 
-def _reusable(known: Known, calls: int) -> bool:
+def _reusable(known: Known, calls: int, root: str) -> bool:
     if known["status"] == FAILED or known["folder"][:1] == "$" or _EVERYDAY.match(known["name"]):
         return False
+    recent = calls - known["call"] <= _ONE_OFF_WINDOW
+    if is_temporary(f"{known['folder']}/") and not is_temporary(f"{portable(root)}/"):
+        return recent
     if known["runs"] > 1 or known["status"] == BACKGROUND:
         return True
     if known["role"] == "look" or known["name"].startswith("git "):
         return False
     scratch = is_temporary(known["text"])
-    one_off = scratch or (known["role"] != "check" and _PARTICULAR.search(known["text"]))
-    return not one_off or calls - known["call"] <= _ONE_OFF_WINDOW
+    arguments = re.split("; | && ", known["text"])[-1]  # without the setup in front
+    one_off = scratch or (known["role"] != "check" and _PARTICULAR.search(arguments))
+    return recent or not one_off
 
 
 def _standing(known: Known, changes: int) -> str:

@@ -14,7 +14,7 @@ from rainman_ingest.transcripts.digest.conversation import (
 )
 
 _FADES_AFTER = 3  # exchanges, for what belonged to one request
-_STANDS_ALONE = 60  # a shorter request usually leans on the one before it
+_STANDS_ALONE = 40  # a shorter request usually leans on the one before it
 _ONE_TASK = 6  # exchanges: up to here a session is taken to be about its first request
 _OUTCOMES = {"answered": "answered", "interrupted": "broken off"}
 _FORGOTTEN = "[forgotten]"  # what `forget` leaves in saved state
@@ -31,7 +31,8 @@ def limits(conversation: Conversation, now: float, subagent: bool) -> Section:
             line = Line(f'"{limit["text"]}" ({age(limit["time"], now)})', _EARLIER)
             ranked.append((1 if _lasts(limit) else 2, -limit["time"], line))
     for refusal in conversation.refusals:
-        if refusal["lasting"] or current - refusal["exchange"] <= _FADES_AFTER:
+        fades_after = _FADES_AFTER if refusal["reason"] else 0
+        if refusal["lasting"] or current - refusal["exchange"] <= fades_after:
             ranked.append((1, -refusal["time"], Line(_refusal(refusal, now))))
     for choice in conversation.choices:
         if current - choice["exchange"] <= _FADES_AFTER:
@@ -79,8 +80,7 @@ def requests(conversation: Conversation, now: float, subagent: bool) -> Section:
             since = "; background work has gone on since" if conversation.resumed else ""
             lines.append(_history(request, "latest request", now, since))
     for request in _background(conversation, current):
-        which = "first request" if request is conversation.opening else "the request before"
-        lines.append(_history(request, which, now))
+        lines.append(_history(request, "earlier request", now))
     return Section("Requests:", "request", 900, [Line(text) for text in lines])
 
 
@@ -92,7 +92,7 @@ def _background(conversation: Conversation, current: list[Request]) -> list[Requ
     if len(latest["text"]) < _STANDS_ALONE and not (latest["answers"] or latest["outcome"]):
         earlier = [r for r in conversation.requests if r not in current and not r["mid_turn"]]
         found += [
-            r for r in earlier if len(r["text"]) >= _STANDS_ALONE or r["outcome"] != "answered"
+            r for r in earlier if len(r["text"]) >= _STANDS_ALONE or r["outcome"] == "interrupted"
         ][-1:]
     if opening and all(opening["exchange"] != r["exchange"] for r in [latest, *found]):
         related = len(topic_words(opening["text"]) & topic_words(latest["text"])) > 1

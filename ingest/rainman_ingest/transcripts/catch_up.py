@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _TAIL_LINES = 3_000
 _TAIL_BYTES = 48 * 2**20
-_LAST_LINES = 80  # read however late it is
+_LAST_LINES = 200  # read however late it is
 _HEAD_BYTES = 2 * 2**20
 _FIRST_PROMPTS = 20
 _LAST_PROMPTS = 2_000
@@ -56,7 +56,7 @@ def _read_until_late(reading: Reading, file: BinaryIO, tail: list[int], deadline
     started, cursor = time.monotonic(), reading.state.cursor
     for done, _ in enumerate(reading.batches(file), 1):
         now = time.monotonic()
-        if now - started > (deadline - started) / 4:
+        if now - started > (deadline - started) / 2:
             affordable = int(done / (now - started + 1e-6) * (deadline - now))
             resume_at = tail[-max(affordable * 4 // 5, _LAST_LINES) :][0]
             if resume_at > cursor.offset and affordable < len(tail) - bisect(tail, cursor.offset):
@@ -76,6 +76,7 @@ def _skim(reading: Reading, file: BinaryIO, end: int, seconds: float) -> None:
         if at_an_end or time.monotonic() < started + seconds:
             alone = Reader(file, Cursor(offset, cursor.time), subagent)
             reading.take(next(alone.batches(), []), offset)
+    reading.state.digest.lose_track()
     cursor.offset = end
     cursor.reply.clear()
     cursor.queued.clear()

@@ -108,8 +108,8 @@ class Commands:
             self.known.remove(min(self.known, key=self._worth))
 
     def _worth(self, known: Known) -> tuple[bool, float]:
-        """A check of the whole project is the last thing to let go."""
-        return known["whole"] and known["role"] == "check", self.weight(known)
+        """A command for the whole project is the last thing to let go."""
+        return known["whole"] and known["status"] != FAILED, self.weight(known)
 
     def _failed(self, event: events.ShellRun, verdict: Verdict, found: list[Form]) -> None:
         errors = verdict.errors

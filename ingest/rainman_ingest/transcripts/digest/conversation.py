@@ -18,7 +18,7 @@ from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.events import Event
 from rainman_ingest.transcripts.tools import SHELLS
 
-_LONGEST_REQUEST = 700
+_LONGEST_REQUEST = 500
 _LONGEST_CONSTRAINT = 700
 _LONGEST_PROPOSAL = 500
 _MOST_CONSTRAINTS = 60
@@ -37,7 +37,7 @@ class Request(TypedDict):
     exchange: int
     mid_turn: bool
     answers: str  # the proposal that a short answer refers to
-    outcome: str  # "" while the agent works on it, then "answered" or "interrupted"
+    outcome: str  # "" while the agent works on it, then "answered", "interrupted" or just "over"
 
 
 class Constraint(TypedDict):
@@ -116,7 +116,7 @@ class Conversation:
 
     def _request(self, event: Event, text: str, mid_turn: bool) -> None:
         if not mid_turn:
-            self._close("interrupted")
+            self._close("over")
             self.exchange += 1
             self.resumed = False
         request = Request(

@@ -42,9 +42,12 @@ def forms(command: str, runs: list[Run], shell: str, cwd: str) -> Iterator[Form]
             if redirect := _INPUT.match(command, command.find(run.text) + len(run.text)):
                 text += redirect[0]
             whole = ("; " if shell == "PowerShell" else " && ").join(_needed(preparations, text))
+            folder = folder_of(run, cwd)
+            if "wsl" in command.split(None, 3)[:3]:  # only the whole line gets into that system
+                whole, folder = command.strip(), paths.portable(cwd)
             usable = not (run.piped_into or "\n" in whole or len(whole) > LONGEST_FORM)
             usable &= set(_LOOP_VARIABLE.findall(command)).isdisjoint(_VARIABLE.findall(whole))
-            yield Form(run, whole if usable else "", folder_of(run, cwd))
+            yield Form(run, whole if usable else "", folder)
 
 
 def does_work(run: Run) -> bool:

@@ -25,6 +25,13 @@ class Digest:
             Work(**saved["work"]),
         )
 
+    def lose_track(self) -> None:
+        """Part of the session was skipped, so what may have been settled in it is unknown."""
+        self.commands.changes += 1
+        self.commands.failures = [each for each in self.commands.failures if each["works"]]
+        self.work.tasks.clear()
+        self.work.agents.clear()
+
     def feed(self, event: Event, root: str) -> None:
         self.conversation.feed(event)
         self.commands.feed(event, root)

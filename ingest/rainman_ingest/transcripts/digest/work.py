@@ -24,7 +24,6 @@ class AgreedPlan(TypedDict):
 class OpenTask(TypedDict):
     subject: str
     status: str
-    time: float
 
 
 @dataclass
@@ -32,6 +31,7 @@ class Work:
     plan: AgreedPlan | None = None
     draft: str = ""  # the file that plan mode last wrote to
     tasks: dict[str, OpenTask] = field(default_factory=dict)
+    tasks_changed_at: float = 0.0
     agents: dict[str, str] = field(default_factory=dict)  # still running: id to description
     files: list[str] = field(default_factory=list)  # the latest edit last
 
@@ -52,6 +52,7 @@ class Work:
                 self.agents.pop(event.agent_id, None)
 
     def _change_tasks(self, change: events.TaskChange) -> None:
+        self.tasks_changed_at = change.time
         if change.whole_list:
             self.tasks.clear()
         for task in change.tasks:
@@ -61,4 +62,4 @@ class Work:
             if status not in ("pending", "in_progress") or not subject:
                 self.tasks.pop(task.id, None)
             elif old or len(self.tasks) < _MOST_TASKS:
-                self.tasks[task.id] = OpenTask(subject=subject, status=status, time=change.time)
+                self.tasks[task.id] = OpenTask(subject=subject, status=status)
