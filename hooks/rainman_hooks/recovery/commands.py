@@ -89,7 +89,7 @@ def _reusable(known: Known, calls: int, root: str) -> bool:
     if known["role"] == "look" or known["name"].startswith("git "):
         return False
     scratch = is_temporary(known["text"])
-    arguments = re.split("; | && ", known["text"])[-1]  # without the setup in front
+    arguments = known["text"].rpartition("; ")[2].rpartition(" && ")[2]  # without its setup
     one_off = scratch or (known["role"] != "check" and _PARTICULAR.search(arguments))
     return recent or not one_off
 
