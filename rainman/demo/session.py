@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import subprocess
-import sys
 import uuid
 from collections.abc import Mapping
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
+
+from rainman_core.interpreter import python_running
 
 
 class ScriptedSession:
@@ -94,7 +95,7 @@ class ScriptedSession:
 def run_module(
     arguments: list[str], folder: Path, environment: Mapping[str, str], stdin: str = ""
 ) -> str:
-    command = [sys.executable, "-I", "-m", *arguments]
+    command = [*python_running(arguments[0]), *arguments[1:]]
     done = subprocess.run(
         command, cwd=folder, env=environment, input=stdin.encode(), capture_output=True, check=True
     )
