@@ -71,7 +71,7 @@ def _check_items(name: str, value: Any) -> None:
 
 def write(engine: Engine, name: str, value: Any, *, for_project: bool, by: str) -> str:
     """Set a value, or take it out if None, and return the file that was changed."""
-    if name in _GUARDS or name.startswith("sync.") or (name in _CONSENTS and value is not False):
+    if name in _GUARDS or (name in _CONSENTS and value is not False):
         require_user(by, f"change {name}", f"config {'unset' if value is None else 'set'} {name}")
     store = engine.store
     folder = store.folder(store.project_id(create=True)) if for_project else engine.dirs.config

@@ -20,11 +20,14 @@ def leave(engine: Engine, text: str) -> None:
     files.write_json(path, " ".join(engine.redactor.text(text).split()))
 
 
-def leave_once(engine: Engine, name: str, text: str) -> None:
-    """Leave a notice unless this project has had the one called `name`."""
+def is_first_time(engine: Engine, name: str) -> bool:
+    """True once for each name in each project."""
     marker = os.path.join(engine.state_dir(), "told", name)
-    if not os.path.exists(marker):
-        files.append_line(marker, "")
+    return not os.path.exists(marker) and files.append_line(marker, "") == 1
+
+
+def leave_once(engine: Engine, name: str, text: str) -> None:
+    if is_first_time(engine, name):
         leave(engine, text)
 
 

@@ -1,4 +1,4 @@
-"""Records from outside (imports, a repository's files, a remote), checked and made regular."""
+"""Records from outside (imports, a repository's files), checked and made regular."""
 
 from __future__ import annotations
 

@@ -125,5 +125,14 @@ class Call:
         shows_notices = self.event in _SHOW_NOTICES and not (self.agent or self.plain)
         waiting = notices.take(self.engine) if shows_notices else []
         if waiting:
-            reply["systemMessage"] = "\n".join(waiting)
+            reply["systemMessage"] = _with_runnable_commands("\n".join(waiting))
         return json.dumps(reply) if reply else self._plain_text
+
+
+def _with_runnable_commands(notice: str) -> str:
+    """Until `setup` is run, a user of the plugin has no `rainman` on PATH."""
+    shim = os.environ.get("RAINMAN_SHIM")
+    if not shim or any(os.path.exists(os.path.join(f, "rainman")) for f in os.get_exec_path()):
+        return notice
+    notice = notice.replace(": rainman forget ", ": /rainman:forget ")
+    return notice.replace("`rainman ", f'`"{shim}" ')

@@ -8,9 +8,15 @@ from typing import Any
 from rainman_core import faults, notices
 from rainman_core.activity import SessionLog
 from rainman_core.engine import Engine
+from rainman_ingest.claude_folders import has_past_sessions
 from rainman_ingest.transcripts import learner
 from rainman_ingest.transcripts.fields import as_text
 from rainman_ingest.transcripts.findings import Learned
+
+_OFFER = (
+    "Rainman can learn from this project's earlier sessions too, if you run"
+    " `rainman ingest --transcripts` (adding --undo takes it back)."
+)
 
 
 def learn_after_hook(engine: Engine, payload: dict[str, Any]) -> None:
@@ -18,6 +24,10 @@ def learn_after_hook(engine: Engine, payload: dict[str, Any]) -> None:
     field = "agent_transcript_path" if event == "SubagentStop" else "transcript_path"
     transcript = as_text(payload.get(field))
     if event == "SessionStart":
+        # Only in the first session: from then on, the earlier ones are those that it learned.
+        is_first = notices.is_first_time(engine, "past-sessions")
+        if is_first and has_past_sessions(engine.project, session_id):
+            notices.leave(engine, _OFFER)
         if transcript:
             learner.expect_session(engine, transcript, session_id)
         for path, unread_id, is_over in learner.unread_sessions(engine):

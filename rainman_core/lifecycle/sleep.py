@@ -146,7 +146,7 @@ class _Pass:
             self._engine.writer.holding(layer, partial(write, ids[start : start + _BATCH]))
 
     def _compare_claims(self) -> None:
-        """For claims that came by import, git or sync. The others were compared when written."""
+        """For claims that came by import or git. The others were compared when written."""
         for new in self._unexamined(corrections.CLAIMS):
             for old, verdict in corrections.affected_by(self._engine, new, new.timestamp):
                 if (old.timestamp, old.id) < (new.timestamp, new.id):

@@ -81,7 +81,7 @@ def test_hooks_that_the_agent_waits_for_import_nothing_heavy(ruled, repo, tmp_pa
         "from rainman_core.engine import Engine\n"
         "from rainman_hooks import main, spawn\n"
         "spawn.start_worker = lambda call: None\n"
-        f"for payload in {payloads!r}: main.handle(Engine(payload['cwd'], patient=False), payload)\n"
+        f"for each in {payloads!r}: main.handle(Engine(each['cwd'], patient=False), each)\n"
         "print(*set(sys.modules) - before)"
     )
     env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}

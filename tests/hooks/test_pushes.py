@@ -2,6 +2,7 @@
 
 import pytest
 
+from rainman_core import notices
 from rainman_core.activity import recent_activity
 from rainman_core.memory import Memory
 from rainman_core.pause import set_paused
@@ -177,3 +178,20 @@ def test_the_slash_command_stores_the_users_words_as_theirs(engine):
     fire(engine, "UserPromptSubmit", prompt="/rainman:remember Staging resets on Sundays")
     [memory] = engine.select()
     assert (memory.content, memory.trust) == ("Staging resets on Sundays", "user")
+
+
+def test_past_sessions_are_offered_once_and_not_read_unasked(engine, home):
+    slug = "".join(c if c.isalnum() else "-" for c in engine.project.root)
+    folder = home / ".claude" / "projects" / slug
+    folder.mkdir(parents=True)
+    Transcript(engine.project.root).user(f"{RULE}.").reply("Sure.").write(folder / "old.jsonl")
+    assert "rainman ingest --transcripts" in start(engine).message
+    assert start(engine, session="s2").printed == "" and list(engine.select()) == []
+
+
+def test_a_notice_names_a_command_that_a_user_of_the_plugin_has(engine, monkeypatch, tmp_path):
+    monkeypatch.setenv("RAINMAN_SHIM", "/data/bin/rainman")
+    monkeypatch.setenv("PATH", str(tmp_path))
+    notices.leave(engine, "Run `rainman doctor`. To reject it: rainman forget abc")
+    told = fire(engine, "UserPromptSubmit", prompt="ok").message
+    assert told == 'Run `"/data/bin/rainman" doctor`. To reject it: /rainman:forget abc'

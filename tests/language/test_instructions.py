@@ -4,6 +4,7 @@ from rainman_ingest.language.constraints import constraints, is_constraint, lift
 from rainman_ingest.language.rules import rule_strength
 
 STATED = [
+    "In this repo public functions must have docstrings.",
     "Always use pnpm here.",
     "Never edit files under vendor/",
     "From now on, write commit messages in the imperative.",
@@ -88,3 +89,11 @@ def test_constraints_come_back_word_for_word():
 )
 def test_only_a_word_on_the_same_matter_lifts_a_constraint(constraint, later, lifted):
     assert lifts(later, constraint) is lifted
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["Every endpoint has to check the tenant.", "Don't touch third_party/, it is vendored."],
+)
+def test_a_general_duty_or_a_ban_with_a_lasting_reason_is_a_likely_rule(sentence):
+    assert rule_strength(sentence) == "likely"

@@ -65,6 +65,17 @@ _GENERAL_DUTY = pattern(
     r"|(?:all (?:new )?|new )?(?:commits?|commit messages|prs?|pull requests|branch names|tests"
     r"|migrations|code|comments|docs) (?:here )?(?:should|must) (?:always|never)\b"
 )
+# "All handlers must return a Result" may also be one feature's specification.
+_DUTY_OF_ALL = pattern(
+    r"(?:all|every) (?!of |the |these |those )(?:\S+ ){1,4}(?:must|has to|have to) "
+)
+_DUTY = pattern(r"(?!the |this |that |it |they |there |a |an |i )(?:\S+ ){1,5}(?:must|should)\b")
+# The reason given is a fact about the project, and outlasts the task.
+_BAN_WITH_LASTING_REASON = pattern(
+    r"don't (?:edit|touch|modify|change|use|import|call) .{1,100}\b(?:it's|they're|that's|is|are) "
+    r"(?:all )?(?:frozen|(?:auto-?)?generated|vendored|deprecated|read-only|third-party"
+    r"|(?:owned|managed|maintained) by)\b"
+)
 _JOINT = pattern(r"(?:[,;:(—–]| --?) ?(?:(?:and|but|so|then) )?| (?:and|but|so|then) ")
 _CASE = pattern(r"(?:when(?:ever)?|if|for|in|on|before|after|while) ")
 _IMPERATIVE = pattern(
@@ -180,11 +191,12 @@ def rule_strength(sentence: str) -> Strength:
         return "stated"
     if place := _WHOLE_PROJECT.search(text):
         rest = text[place.end() :].lstrip(" ,") if place.start() == 0 else text
-        if habit or general or _HABIT.match(rest) or _GENERAL_ORDER.match(rest) or _USE.match(rest):
+        if habit or general or any(s.match(rest) for s in (_HABIT, _GENERAL_ORDER, _USE, _DUTY)):
             return "stated"
     if _HOLD.match(text):
         return ""
-    return "likely" if habit else "possible" if general else ""
+    likely = habit or _DUTY_OF_ALL.match(text) or _BAN_WITH_LASTING_REASON.match(text)
+    return "likely" if likely else "possible" if general else ""
 
 
 def _tails(text: str) -> list[str]:
