@@ -14,6 +14,7 @@ from rainman_ingest.commands.runs import Run
 from rainman_ingest.commands.verdict import FAILED, PASSED
 from rainman_ingest.extractors.cards import changes
 from rainman_ingest.language.reactions import is_approval
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.extractor import Extractor, Finding, Revision
 from rainman_ingest.transcripts.paths import is_absolute
@@ -36,11 +37,11 @@ _PROCEDURES = {
     ),
 }
 _SETTING_UP = "Setting up to run the tests"
-_STARTS_SERVICE = re.compile(r"compose up|docker run|\bcreatedb|services start|\bvenv\b|\bseed\b")
-_SOURCE = re.compile(
+_STARTS_SERVICE = pattern(r"compose up|docker run|\bcreatedb|services start|\bvenv\b|\bseed\b")
+_SOURCE = pattern(
     r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|cs|c|cc|cpp|h|rb|exs?|php|swift|vue|svelte|s?css|html)$"
 )
-_PART_OF_PROCEDURE = re.compile(r"(?i)migrat|version|alembic|schema|models?\b|__init__")
+_PART_OF_PROCEDURE = pattern(r"(?i)migrat|version|alembic|schema|models?\b|__init__")
 
 Step = dict[str, Any]
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from dataclasses import dataclass
 
 from rapidfuzz.distance import Prefix
@@ -11,6 +10,7 @@ from rapidfuzz.distance import Prefix
 from rainman_ingest.commands.programs import CHANGES
 from rainman_ingest.commands.runs import Run
 from rainman_ingest.language.sentences import shorten
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts.events import FileEdit, ShellRun
 from rainman_ingest.transcripts.extractor import Session
 from rainman_ingest.transcripts.paths import is_absolute, portable
@@ -28,15 +28,13 @@ _GIST = 90
 _COMMAND = 140
 _SHOWN = 3
 
-_TURNS_CHECK_OFF = re.compile(
+_TURNS_CHECK_OFF = pattern(
     r"mark\.(?:skip|xfail)\b|pytest\.skip\(|unittest\.skip\b|\b(?:it|test|describe)\.skip\b"
     r"|\bx(?:it|describe)\(|\bt\.Skip(?:f|Now)?\(|#\[ignore|@Disabled|@Ignore|\(Skip ?=|@tag :skip"
     r"|type: ?ignore|# ?noqa|@ts-(?:ignore|nocheck)|eslint-disable|//nolint|biome-ignore"
     r"|continue-on-error: true|allow_failure: true|\|\| true\b|ignoreBuildErrors|--deselect"
 )
-_RESETS = re.compile(
-    r"^chmod |node_modules|cache|\.venv|\.next|\.lock\b|\b(?:dist|build|target)/?$"
-)
+_RESETS = pattern(r"^chmod |node_modules|cache|\.venv|\.next|\.lock\b|\b(?:dist|build|target)/?$")
 PROSE = (".md", ".mdx", ".rst", ".adoc")
 _CHANGES_NOTHING = ("git add", "git commit", "git push", "git fetch", "gh", "curl", "wget")
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from rainman_ingest.commands import shapes
 from rainman_ingest.commands.errors import ErrorLine, failing_target
 from rainman_ingest.commands.runs import Run
@@ -12,11 +10,12 @@ from rainman_ingest.extractors.cards import changes, rerun, slips
 from rainman_ingest.extractors.cards.case import Case
 from rainman_ingest.extractors.cards.ledger import Ledger
 from rainman_ingest.language.reactions import is_short_answer
+from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts.events import Prompt, ShellRun
 from rainman_ingest.transcripts.paths import is_absolute, portable
 from rainman_ingest.transcripts.verdicts import verdict_of
 
-_ASKS_FOR_FIX = re.compile(r"(?i)\b(?:fix|fail|error|brok|still|again|try|continue|pass|green)")
+_ASKS_FOR_FIX = pattern(r"(?i)\b(?:fix|fail|error|brok|still|again|try|continue|pass|green)")
 _LONGEST_LINE = 1_000
 _FEW_FILES = 3
 _PATIENCE = 8  # tool calls within which another command counts as a replacement

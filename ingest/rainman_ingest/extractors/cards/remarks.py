@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from rainman_ingest.language.diagnoses import diagnosis
 from rainman_ingest.language.markdown import unmarked
 from rainman_ingest.language.sentences import is_question, plain, split_sentences
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 
 _SHORT_REMARK = 600
 _FEWEST_WORDS = 4
 
-_NO_STATEMENT = re.compile(
+_NO_STATEMENT = pattern(
     r"\b(?:let me|let's|i'll|i will|i(?:'m| am) going|need to (?:check|see|look|read|understand))\b"
     r"|\b(?:green|all pass\w*|committed|pushed)\b|:$"
     r"|^(?:now|next|perfect|great|good|all|done|fixed|running|checking|trying|try)\b"

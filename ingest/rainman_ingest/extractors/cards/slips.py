@@ -2,43 +2,42 @@
 
 from __future__ import annotations
 
-import re
-
 from rainman_ingest.extractors.cards.case import Case
 from rainman_ingest.extractors.cards.changes import EDIT, PROSE
 from rainman_ingest.language.sentences import is_question
 from rainman_ingest.language.words import topic_words
+from rainman_ingest.patterns import pattern
 
 _SMALL_JOB = 12  # tool calls
 
-_WRONG_PLACE = re.compile(
+_WRONG_PLACE = pattern(
     r"(?i)\b(?:cd|set-location|pushd):|file or directory not found|^(?:rm|mv|cp|ls|cat|sed|grep): "
     r"|cannot find main module|does not contain main module|not a git repository|pathspec"
     r"|ambiguous argument|could not (?:find `cargo\.toml`|read package\.json)|can't (?:open|read) "
     r"|no (?:pom|test files|tests|such file or directory \(os)\b|msb1003|no makefile found"
 )
-_EVERYDAY_GIT = re.compile(
+_EVERYDAY_GIT = pattern(
     r"(?i)^conflict \(|merge conflict|has no upstream branch|nothing (?:added )?to commit"
     r"|branch named .{1,200} already exists|(?:local|unstaged) changes|unknown (?:option|switch)"
 )
 # What any compiler or linter says of code that is simply not finished.
-_UNFINISHED_CODE = re.compile(
+_UNFINISHED_CODE = pattern(
     r"(?i)\b(?:syntax ?error|invalid.syntax|indentationerror|nameerror|unexpected token|undeclared"
     r"|is not defined|undefined(?::| name| function| variable)|unused|(?:and|but) not used"
     r"|cannot find (?:name|symbol|value|type|function)|does not exist in the current context"
     r"|never (?:used|read)|line (?:too long|length|is \d+ char)|(?:not|un)[ -]?(?:sorted|formatted)"
     r"|would reformat|formatter would|expected ['‘`][;,)}\]]|(?:not enough|too many) arguments)"
 )
-_ON_PURPOSE = re.compile(
+_ON_PURPOSE = pattern(
     r"(?i)\b(?:on purpose|(?:deliberately|intentionally) (?:br|fail|introd|wrong)\w*|red phase"
     r"|expect(?:ed|ing)? (?:\w+ ){0,3}to fail|fail(?:s|ed|ing)?,? as (?:expected|intended)"
     r"|negative (?:check|control)|temporarily (?:break|revert|remov|disabl|comment)\w*"
     r"|(?:confirm|verify|prove|sure|watch) (?:\w+ ){0,6}(?:fails|catches|goes red)"
     r"|should (?:now )?fail|without (?:the|my) fix|failing test first)\b"
 )
-_NOT_OURS = re.compile(r"(?i)\b(?:pre-?existing|unrelated|not (?:related to|caused by) (?:my|our))")
-_TEST_FILE = re.compile(r"(?i)(?:^|/)(?:tests?|specs?|__tests__|e2e)/|[._](?:test|spec)\.|\btest_")
-_SETTINGS_FILE = re.compile(
+_NOT_OURS = pattern(r"(?i)\b(?:pre-?existing|unrelated|not (?:related to|caused by) (?:my|our))")
+_TEST_FILE = pattern(r"(?i)(?:^|/)(?:tests?|specs?|__tests__|e2e)/|[._](?:test|spec)\.|\btest_")
+_SETTINGS_FILE = pattern(
     r"(?i)\.(?:toml|ya?ml|ini|cfg|gradle|kts|csproj|props|mod|lock|properties)$|\.config\.\w+$"
     r"|(?:^|/)(?:package\.json|pom\.xml|mix\.exs|makefile|dockerfile|gemfile|requirements|\.\w+rc"
     r"|[tj]sconfig|conftest|config/\w+\.(?:exs|rb|json)|(?:config|settings|setup)\.py)"
