@@ -7,7 +7,6 @@ import os
 import posixpath
 from collections.abc import Iterator
 from itertools import islice
-from typing import Any
 
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
@@ -36,14 +35,16 @@ def bring_in(engine: Engine, path: str, layer: str, seen: set[str]) -> list[str]
 
     def unseen() -> Iterator[Memory]:
         for raw in read_store(path):
+            version = _version(raw)
+            if version in seen:
+                continue
             try:
                 memory = _parse(raw)
             except InvalidInput as error:
                 hear(error)
                 continue
             translator.translate(memory)
-            version = _version(raw)
-            if version not in seen and memory.timestamp >= oldest:
+            if memory.timestamp >= oldest:
                 seen.add(version)
                 memory.layer, memory.origin = layer, ORIGIN + memory.id
                 memory.file_refs = [_rebased(prefix, cited) for cited in memory.file_refs]
@@ -70,7 +71,9 @@ def _parse(raw: object) -> Memory:
     return parse_record(raw)
 
 
-def _version(raw: Any) -> str:
+def _version(raw: object) -> str:
+    if not isinstance(raw, dict):
+        return ""
     return derive_id(json.dumps([raw.get(name) for name in _SUBSTANCE], sort_keys=True))
 
 
