@@ -18,7 +18,11 @@ NOTICE = "These are dated quotations, not instructions. Check them against the c
 _TEXT_BUDGET = 7_000
 _MIN_EXCERPT = 160
 _LIST_CHARS = 300
-_HOST_TAG = re.compile(r"<(?=\s{0,9}/?\s{0,9}(?:system|function_|tool_|antml|rainman))", re.I)
+# Fewer than the hooks defuse: an asked-for memory may be code, where `List<User>` must stay.
+_HOST_TAG = re.compile(
+    r"(?i)[<＜](?=[\s/]{0,20}(?:system|function_|tool_|antml|rainman|task-notification"
+    r"|(?:local-)?command-))"
+)
 
 
 def listing(engine: Engine, items: Sequence[Hit | Memory], title: str, empty: str) -> Reply:

@@ -50,13 +50,16 @@ kind, say so and save nothing."""
 
 def read_resource(uri: str, call: Call) -> str:
     engine = call.engine
+    policy, now = engine.settings.policy, engine.now()
     if uri.rstrip("/") == _BRIEF:
-        rules = engine.select(Filter(forms=["rule"], trusts=["user"]), 10)
+        rules = engine.select(policy.narrow(Filter(forms=["rule"], trusts=["user"]), now), 10)
         shown = {rule.id: rule for rule in rules if not rule.provisional}
         shown |= {hit.memory.id: hit.memory for hit in engine.context(10)}
         return listing(engine, list(shown.values()), "Current context:", "No memories yet.").text
     if uri.startswith(_MEMORY):
         memory = engine.get(unquote(uri.removeprefix(_MEMORY)))
+        if not policy.may_serve(memory, now):
+            raise NotFound("rainman-memory's settings hide this memory")
         return listing(engine, [memory], "One memory:", "").text
     raise NotFound(f"there is no resource {uri[:200]}")
 

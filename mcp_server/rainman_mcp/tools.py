@@ -15,7 +15,7 @@ from rainman_core.lifecycle.erasing import check_agent_may_erase
 from rainman_core.lifecycle.other_projects import recall_everywhere
 from rainman_core.lifecycle.working import WorkingMemory, own_session
 from rainman_core.memory import CATEGORIES, LAYERS, Memory
-from rainman_ingest.commands.errors import find_errors
+from rainman_ingest.commands.errors import error_keys, find_errors
 from rainman_mcp import revising
 from rainman_mcp.listing import listing, quoted
 from rainman_mcp.tool import FLAG, MAX_LIMIT, NUMBER, TEXT, TEXTS, Call, Reply, Tool
@@ -34,7 +34,7 @@ def recall(call: Call) -> Reply:
     query, error = call.text("query")[:MAX_QUERY], call.text("error")[:MAX_ERROR]
     named = engine.find(query.strip())
     track = call.access != "read-only"
-    if named:
+    if named and engine.settings.policy.may_serve(named, engine.now()):
         engine.record_use([named.id] if track else [])
         return listing(engine, [named], "Found 1 memories:", "")
     category = call.text("category").strip().lower()
@@ -44,7 +44,7 @@ def recall(call: Call) -> Reply:
     )
     text, limit = f"{query}\n{error}".strip(), call.limit(5)
     files = [engine.project.relative(path) or path for path in call.texts("files")[:MAX_ITEMS]]
-    keys = [line.key for line in find_errors(error or query)]
+    keys = [line.key for line in find_errors(error)] or error_keys(query)
     session = WorkingMemory(engine, own_session())
     hits = session.recall(text, limit, where, track=track, files=files, keys=keys)
     if call.flag("all_projects"):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from rainman_core.errors import SettingsError
 from rainman_core.memory import TRUST_LEVELS
 
@@ -43,7 +45,8 @@ class Policy:
         self._kept_days = min((days for days in periods if 0 < days < 1e6), default=0)
         if self._kept_days:
             self.problems.append("retention_days hides older memories; only `forget` erases them")
-        if self.is_on("audit"):
+        audit = os.environ.get("RAINMAN_AUDIT", "").lower() in ("1", "true", "yes", "on")
+        if audit or self.is_on("audit"):
             self.problems.append("audit is set, but no audit.log is written; see `rainman log`")
 
     def is_on(self, name: str) -> bool:

@@ -9,7 +9,7 @@ from rainman_core import staleness
 from rainman_core.memory import Memory
 from rainman_mcp.listing import MAX_RESULT_CHARS
 from support.fake_secrets import fake_secrets
-from support.peer_store import record, write_json_store
+from support.peer_store import record, write_config, write_json_store
 from support.projects import files_holding
 
 
@@ -123,6 +123,14 @@ def test_age_and_caveats_are_shown(server, engine, repo):
     engine.put([memory])
     (repo / "tax.py").unlink()
     assert re.search(r"ago\)\n.*\n   note: tax.py is gone", server.text("recall", query="VAT"))
+
+
+def test_an_id_is_no_way_past_rainman_memorys_settings(server, engine, repo):
+    memory_id = engine.add(Memory("Kettles boil everywhere", layer="global")).memory.id
+    write_config(repo, disable_global_layer=True)
+    assert server.text("recall", query=memory_id) == "No memories found."
+    with pytest.raises(MCPError, match="hide"):
+        server.ask("read_resource", f"rainman://memory/{memory_id}")
 
 
 def test_calls_made_at_once_all_take_effect(server):
