@@ -33,7 +33,8 @@ _CONCLUSION = (
     "Fixed. The root cause was that total() added VAT to each item as a float and never rounded, "
     "so fractions of a cent piled up. It now rounds each line to whole cents in src/cart.ts."
 )
-_KEPT_VARIABLES = ("PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
+# Under the launcher, RAINMAN_SOURCE is how a child process finds this code.
+_KEPT_VARIABLES = ("RAINMAN_SOURCE", "PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
 
 
 def play(home: Path) -> Iterator[tuple[str, str]]:

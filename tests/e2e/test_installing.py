@@ -59,6 +59,7 @@ def test_the_plugin_installs_itself_in_a_first_session_updates_and_leaves_memori
     rig.shell(SH, shim.as_posix(), "setup")
     assert "hooks" not in json.loads((rig.config / "settings.json").read_bytes())
     assert FACT in shell_rainman("recall", "staging database")
+    assert "<rainman>" in shell_rainman("demo")
 
     for name in ("plugin.json", ".claude-plugin/plugin.json", "rainman_core/__init__.py"):
         text = (repository / name).read_text()
