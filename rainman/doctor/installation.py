@@ -26,7 +26,7 @@ def interpreter(engine: Engine) -> Iterator[Finding]:
     if done.stdout.split() == [b"rainman", __version__.encode()]:
         yield passed(f"Rainman {__version__} on Python {platform.python_version()}, {command[0]}")
     else:
-        said = (done.stdout + done.stderr).decode("utf-8", "replace").strip()[-200:]
+        said = " ".join((done.stdout + done.stderr).decode("utf-8", "replace").split())[-200:]
         yield failure(f"{command[0]} does not start Rainman {__version__}: {said}", REINSTALL)
 
 
