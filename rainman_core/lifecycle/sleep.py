@@ -141,6 +141,13 @@ class _Pass:
             current = self._engine.store.find_many(batch, ACTIVE.but(layers=[layer])).values()
             self._engine.writer.save(layer, [memory for memory in current if change(memory)])
 
+        def in_index_order() -> list[str]:
+            """So that a batch rewrites neighbouring pages, and not one page for each memory."""
+            layers = self._engine.store.layers_for(Filter(layers=[layer]))
+            docs = {name: doc for each in layers for name, doc in each.index.docs_of(ids).items()}
+            return sorted(docs, key=docs.__getitem__)
+
+        ids = self._engine.store.reading(in_index_order)
         for start in range(0, len(ids), _BATCH):
             time.sleep(_BETWEEN_BATCHES if start else 0)
             self._engine.writer.holding(layer, partial(write, ids[start : start + _BATCH]))
