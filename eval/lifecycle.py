@@ -3,7 +3,7 @@
     python -m eval.lifecycle --data DIR [--seed N]
 
 Both runs follow one script (eval/support/two_years.py), and nobody ever answers a proposal. "Off"
-has no corrections and no sleep. "On" has the daily background pass.
+has no corrections and no sleep. "On" has the background pass, every third day.
 
 served as current   the old fact is in the top five of a question asked after its correction, with
                     no warning that it may be outdated
@@ -60,7 +60,7 @@ class Run:
                 )
             for day in range(DAYS):
                 self.now = START + day * DAY
-                if self.is_on:
+                if self.is_on and day % 3 == 0:
                     sleep_if_due(self.engine)
                 self.start_session(day)
                 for write in script.days[day].writes:
@@ -151,7 +151,7 @@ class Run:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     arguments = parser.parse_args()
     script = Script(read_corpora(arguments.data), arguments.seed)
     columns = []

@@ -15,6 +15,7 @@ LONGEST = 800
 _CLAUSE_END = re.compile(r"[,;:!?](?:\s|$)|[()\n—–]|\.(?:\s|$)| -+ | but | so | because ")
 _WORD = re.compile(r"\w(?:[\w./:@+#'-]{0,80}[\w+#])?")
 _PHRASES = re.compile(r"\b(no longer|no more|instead of|rather than|used to|away from|any more)\b")
+_VALUE = re.compile(r"\d|[a-z][A-Z]|\w[._/]\w")  # a number, or a name from code
 _DISABLE = re.compile(r"\bdisabl(?=e|ing)")
 
 
@@ -82,6 +83,9 @@ class Claim:
     """`words` are those that name something: no stop words, common verbs or cues."""
 
     def __init__(self, text: str) -> None:
+        written = _WORD.findall(text[:LONGEST])
+        self.spelled = " ".join(["", *written, ""]).lower()
+        self.values = {word.lower() for word in written if _VALUE.search(word)}
         text = _DISABLE.sub("not enabl", text[:LONGEST].lower().replace("’", "'"))
         text = _PHRASES.sub(lambda match: match[0].replace(" ", "_"), text)
         clauses = [_WORD.findall(clause) for clause in _CLAUSE_END.split(text)]

@@ -11,6 +11,7 @@ MAY_CORRECT = "may correct"
 REPEATS = "repeats"
 
 _LONGEST_VALUE = 2
+_TELLING_OVERLAP = 4
 _NAMES_A_CASE = ("for", "when", "during")
 
 
@@ -22,13 +23,13 @@ def compare(new_text: str, old_text: str) -> str:
     if not new.stems & old.stems:
         return ""
     pair = _Pair(new, old)
-    if pair.has_other_subject():
-        return ""
-    if not new.hedges - old.hedges and (pair.denies_it() or pair.changes_its_value()):
+    is_on_subject = not pair.has_other_subject()
+    is_firm = is_on_subject and not new.hedges - old.hedges
+    if is_firm and (pair.denies_it() or pair.changes_its_value()):
         return CORRECTS
-    if pair.conflicts():
+    if pair.retells_it_otherwise() or (is_on_subject and pair.conflicts()):
         return MAY_CORRECT
-    return REPEATS if pair.repeats() else ""
+    return REPEATS if is_on_subject and pair.repeats() else ""
 
 
 class _Pair:
@@ -95,6 +96,16 @@ class _Pair:
         return (was.before in COPULAS and len(self.shared) > 1) or (
             was.before in USING and has_purpose
         )
+
+    def retells_it_otherwise(self) -> bool:
+        """So much is shared that the subject is the same, however it is put, but a value is not."""
+        new, old, shared = self.new, self.old, len(self.shared)
+        if shared < _TELLING_OVERLAP or old.spelled in new.spelled:
+            return False
+        covers_old, covers_new = shared / len(old.stems), shared / len(new.stems)
+        if new.values - old.values and old.values:
+            return covers_old >= 0.75 or covers_new >= 0.5
+        return len(self.lost) == 1 and bool(self.gained) and covers_old > 0.8
 
     def conflicts(self) -> bool:
         if self.flipped and not self.lost and len(self.gained) <= 1:

@@ -44,6 +44,14 @@ def test_a_plain_correction_is_recognised(old, new):
         (CACHE, "We no longer use Redis for the session cache in tests"),
         ("Always squash commits before merging", "Never squash commits before merging"),
         ("Enable the query cache in tests", "Disable the query cache in tests"),
+        (
+            "Every PayQueue worker keeps one open connection to the ledger database",
+            "Oh, every JobRunner worker keeps one open connection to the ledger database",
+        ),
+        (
+            "Nightly invoice exports to the finance bucket are retried 3 times, an hour apart",
+            "nightly invoice exports, finance bucket: 5",
+        ),
         ("The client supports Python 3.11", "The client now supports Python 3.12"),
         ("The request timeout is 30s", "The request timeout is now 60s for uploads"),
     ],
