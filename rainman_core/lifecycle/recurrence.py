@@ -16,7 +16,10 @@ from rainman_core.terms import terms
 FORM = "recurrence"
 EPISODES = Filter(kinds=["episode"], layers=["local"])
 INCIDENTS = Filter(
-    kinds=["lesson"], forms=["", "card", "cause"], categories=["failure", "solution"], layers=["local"]
+    kinds=["lesson"],
+    forms=["", "card", "cause"],
+    categories=["failure", "solution"],
+    layers=["local"],
 )
 _OCCASIONS = 3
 _MOST_SOURCES = 8

@@ -55,7 +55,9 @@ def workspaces(engine: Engine) -> list[Workspace]:
 
     def count() -> Counter[str]:
         where = Filter(layers=["local"], states=(), workspace=None)
-        counts = [each.index.count_by("workspace", where) for each in engine.store.layers_for(where)]
+        counts = [
+            each.index.count_by("workspace", where) for each in engine.store.layers_for(where)
+        ]
         return sum(map(Counter, counts), Counter())
 
     counts = engine.store.reading(count)

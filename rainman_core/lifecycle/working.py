@@ -61,7 +61,9 @@ class WorkingMemory:
             for hit in hits:
                 _prime(hit, focus)
             best = sorted(hits, key=lambda hit: -hit.score)[:limit]
-            hits = with_rivals(engine, best, limit, engine.settings.policy.narrow(where, engine.now()))
+            hits = with_rivals(
+                engine, best, limit, engine.settings.policy.narrow(where, engine.now())
+            )
         if track and hits:
             engine.record_use([hit.memory.id for hit in hits])
             with suppress(OSError):  # a store that cannot be written can still answer
