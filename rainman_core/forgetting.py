@@ -80,10 +80,9 @@ def forget(engine: Engine, memory_id: str) -> Forgotten:
     # First, because a learner that holds a state file's lock may be waiting for a layer's.
     folders = Path(engine.dirs.data).glob("projects/*/state") if memory.layer == "global" else []
     for path in [file for folder in {state_dir, *folders} for file in _json_files(folder)]:
+        # A brief shortens what it cites, and the eraser would miss that.
         if path.name.endswith(BRIEF_SUFFIX) and memory.id in str(files.read_json(str(path))):
-            files.remove(
-                str(path)
-            )  # a brief shortens what it cites, and the eraser would miss that
+            files.remove(str(path))
         else:
             _erase_in_state(str(path), eraser)
     quoted_in_repository = engine.writer.holding("local", partial(_erase, engine, memory, eraser))
@@ -109,10 +108,8 @@ def _erase(engine: Engine, memory: Memory, eraser: Eraser) -> list[str]:
             drop = partial(writer.drop, layer.name, [memory.id], reason="forgotten", blocks=blocks)
             writer.holding(layer.name, drop)
     # A lesson distilled in sleep may hold one sentence of it, which the eraser would not know.
-    for lesson in list(
-        engine.select(Filter(key=f"quotes:{memory.id}", layers=["local"], states=()))
-    ):
-        writer.drop("local", [lesson.id], reason="forgotten")
+    distilled = engine.select(Filter(key=f"quotes:{memory.id}", layers=["local"], states=()))
+    writer.drop("local", [lesson.id for lesson in distilled], reason="forgotten")
     for name in ("local", "global"):
         journal = writer.journal_of(name)
         if journal.exists():

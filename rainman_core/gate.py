@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from functools import lru_cache
 
 from rainman_core.errors import InvalidInput
 from rainman_core.memory import (
@@ -46,6 +47,7 @@ _CHOICES = {
 class Gate:
     def __init__(self, engine: Engine) -> None:
         self._redactor = engine.redactor
+        self._label = lru_cache(maxsize=256)(self._redacted_label)  # a bulk write repeats most
         self._project = engine.project
         self._now = engine.now
         self._denied = {name.lower() for name in engine.settings["category_denylist"]}
@@ -100,7 +102,7 @@ class Gate:
             items[item[:size]] = None
         return list(items)
 
-    def _label(self, text: str) -> str:
+    def _redacted_label(self, text: str) -> str:
         return text and " ".join(self._redactor.text(text[:_REDACTED_SPAN]).split())[:MAX_LABEL]
 
     def _safe_id(self, given: str) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import compress, count
 
 SENTIMENTS = ("positive", "negative", "neutral", "anxious", "frustrated", "excited")
 
@@ -36,8 +37,8 @@ def read_mood(text: str) -> tuple[str, bool]:
     """The text's sentiment, and whether it has an urgent word."""
     words = _WORD.findall(text.lower().replace("’", "'"))
     votes = dict.fromkeys(_WORDS, 0)
-    for position, word in enumerate(words):
-        mood = _MOOD_OF.get(word)
+    for position in compress(count(), map(_MOOD_OF.__contains__, words)):
+        mood = _MOOD_OF.get(words[position])
         if mood and _is_negated(words[max(position - _NEGATION_REACH, 0) : position]):
             mood = _OPPOSITE.get(mood)
         if mood:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 # Hears the gate's word on each memory: its notices, or why it was refused.
 Verdicts = Callable[[list[str] | InvalidInput], None]
 # Earned after a memory was first stored, so that writing it again from its source keeps them.
-_EARNED = ("uses", "recall_count", "helped", "misled", "pinned")
+_EARNED = ("uses", "recall_count", "helped", "misled")
 
 
 class Saved(NamedTuple):
@@ -94,10 +94,7 @@ def put(
         for memory in _unblocked(engine, batch):
             old = stored.get(memory.id)
             if old:
-                for field in _EARNED:
-                    setattr(memory, field, getattr(old, field) or getattr(memory, field))
-                memory.links = old.links | memory.links
-                memory.history = max(old.history, memory.history, key=len)
+                _inherit(memory, old, engine.now())
             if not old or _apart_from_time(old) != _apart_from_time(memory):
                 changed.append(memory)
         if changed:
@@ -200,6 +197,22 @@ def _refresh(new: Memory, old: Memory) -> None:
         marks.remove(old, marks.REJECTED)
     if new.trust == "user":
         old.trust = new.trust
+
+
+def _inherit(new: Memory, old: Memory, now: float) -> None:
+    """What a memory keeps when it is written again from its source."""
+    for field in _EARNED:
+        setattr(new, field, getattr(old, field) or getattr(new, field))
+    new.links = old.links | new.links
+    new.history = max(old.history, new.history, key=len)
+    is_same_text = new.content == old.content
+    # The user vouched for a text, and not for whatever else may arrive under its id.
+    new.pinned |= old.pinned and (is_same_text or new.kind == "reference")
+    if is_same_text and new.trust == "team":
+        new.trust = old.trust
+    earlier = [new.content, *(revision.get("content") for revision in new.history)]
+    if old.trust == "user" and old.content not in earlier:
+        new.history = [*new.history, {"content": old.content, "at": now}]
 
 
 def _unblocked(engine: Engine, batch: list[Memory]) -> list[Memory]:

@@ -15,7 +15,10 @@ USER_RULES = Filter(forms=["rule"], trusts=["user"])
 
 def standing_rules(engine: Engine) -> list[Memory]:
     """This user's stated or confirmed rules: pinned, then most repeated, then newest."""
-    rules = engine.store.select(USER_RULES, _MOST_READ, "last_used")
+    rules = list(engine.store.select(USER_RULES, _MOST_READ, "last_used"))
+    if engine.store.lagging:  # the first session after an upgrade must still know the rules
+        found = [rule for rule in engine.store.scan("rule") if rule.trust == "user"]
+        rules = [rule for rule in reversed(found) if rule.state == "active" and not rule.workspace]
     policy, now = engine.settings.policy, engine.now()
     confirmed = [rule for rule in rules if not rule.provisional and policy.may_push(rule, now)]
     return sorted(confirmed, key=lambda rule: (not rule.pinned, -min(rule.recall_count, 3)))

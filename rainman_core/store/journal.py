@@ -74,6 +74,19 @@ class Journal:
                 offset += len(line)
                 yield offset, line, entry
 
+    def scan(self, form: str) -> list[dict[str, Any]]:
+        """The live records of one form, found without an index and without parsing the rest."""
+        wanted = f'"form":"{form}"'.encode()
+        records: dict[bytes, Any] = {}
+        with open(self.path, "rb") as stream:
+            for line in stream:
+                memory_id = line[:200].partition(b'"id":"')[2].partition(b'"')[0]
+                if wanted in line and (entry := _parse(line, json.loads)) and entry["op"] == "put":
+                    records[memory_id] = entry["memory"]
+                elif memory_id in records:
+                    del records[memory_id]
+        return [record for record in records.values() if record.get("form") == form]
+
     def check_writable(self) -> None:
         version = self.header().get("version", VERSION)
         if not isinstance(version, int) or version > VERSION:

@@ -7,6 +7,7 @@ import sqlite3
 
 from rainman_core import files, identity
 from rainman_core.errors import NotFound, StoreError
+from rainman_core.memory import Memory
 from rainman_core.store.database import is_busy
 from rainman_core.store.journal_layer import JournalLayer
 
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
 
     from rainman_core.dirs import Dirs
     from rainman_core.filters import Filter
-    from rainman_core.memory import Memory
     from rainman_core.project import Project
     from rainman_core.store.project_layer import ProjectLayer
 
@@ -199,6 +199,11 @@ class Store:
             chunk = ids[start : start + _LOAD_AT_ONCE]
             found = self.find_many(chunk, where if where.layers else None)
             yield from (found[memory_id] for memory_id in chunk if memory_id in found)
+
+    def scan(self, form: str) -> list[Memory]:
+        """This user's own memories of one form, from the journals: for while an index lags."""
+        journals = [layer.journal for layer in self.layers if isinstance(layer, JournalLayer)]
+        return [Memory.from_dict(record) for journal in journals for record in journal.scan(form)]
 
     def count(self, where: Filter) -> int:
         def work() -> int:

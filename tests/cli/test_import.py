@@ -82,3 +82,14 @@ def test_a_backup_restores_whole_with_mine_and_untrusted_without(cli, tmp_path, 
     monkeypatch.chdir(make_repository(tmp_path / "stranger"))
     cli("import", "-", stdin=backup)
     assert [record["trust"] for record in exported(cli).values()] == ["team"]
+
+
+def test_an_import_neither_demotes_the_users_rule_nor_speaks_with_its_voice(cli):
+    cli("add", "--pin", "-c", "convention", "Write British English")
+    backup = cli("export").out
+    cli("import", "-", stdin=backup.encode())
+    assert [(m["trust"], m["pinned"]) for m in exported(cli).values()] == [("user", True)]
+    cli("import", "-", stdin=backup.replace("British", "pirate").encode())
+    [rule] = exported(cli).values()
+    assert (rule["trust"], rule["pinned"]) == ("team", False)
+    assert rule["history"][0]["content"] == "Write British English"

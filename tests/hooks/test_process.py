@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from rainman_core import faults
+from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.store.lock import locked
 from rainman_hooks import heartbeat
@@ -53,13 +54,15 @@ def test_an_unusable_data_folder_is_survived(repo, tmp_path):
     assert run_hook(repo, payload_for(repo, "Stop"), env).printed == ""
 
 
-def test_a_lost_index_is_rebuilt_behind_the_hooks_back(ruled, repo, home):
+def test_a_lost_index_is_rebuilt_in_the_background_and_the_rules_still_come(ruled, repo, home):
     ruled.put(Memory(f"Filler {n} " * 30, id=f"f{n}") for n in range(400))
+    ruled.remove([ruled.add(Memory("Use yarn", category="convention", trust="user")).memory.id])
     ruled.close()
     shutil.rmtree(ruled.dirs.cache)
-    assert run_hook(repo, payload_for(repo, "SubagentStart", agent_id="a")).printed == ""
+    context = run_hook(repo, payload_for(repo, "SubagentStart", agent_id="a")).context
+    assert RULE in context and "yarn" not in context
     settle(home)
-    assert RULE in run_hook(repo, payload_for(repo, "SubagentStart", agent_id="b")).context
+    assert len(list(Engine(repo, patient=False).select())) == 401
 
 
 def test_hooks_that_the_agent_waits_for_import_nothing_heavy(ruled, repo, tmp_path):
