@@ -10,7 +10,7 @@ from rainman_core.memory import Memory
 from rainman_hooks.recovery import brief as module
 from rainman_hooks.recovery.layout import size
 from rainman_hooks.wording import wrap
-from rainman_ingest.transcripts import catch_up, extractors
+from rainman_ingest.transcripts import catch_up, extractors, skim
 from rainman_ingest.transcripts.learner import learn_session
 from support.fake_secrets import fake_secrets
 
@@ -104,7 +104,9 @@ def test_it_holds_no_secret_and_no_private_text(brief, session):
 def test_a_transcript_too_long_to_read_still_gives_the_users_words(
     brief, session, monkeypatch, limit
 ):
+    monkeypatch.setattr(catch_up, "_FEW_LINES", 10)
     monkeypatch.setattr(catch_up, "_LAST_LINES", 10)
+    monkeypatch.setattr(skim, "_CHUNK", 1000)
     if limit == "lines":
         monkeypatch.setattr(catch_up, "_TAIL_LINES", 20)
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,8 +34,9 @@ def handle(call: Call) -> None:
 
 
 def _give_recovery_brief(call: Call) -> None:
+    started = time.monotonic()
     from rainman_hooks.recovery.brief import recovery_brief
 
-    body = recovery_brief(call.engine, call.payload)
+    body = recovery_brief(call.engine, call.payload, time.monotonic() - started)
     cited = call.engine.store.find_many(re.findall(r"\[([^\s,\[\]]{1,60})[,\]]", body))
     call.say("recovery", body, cited)

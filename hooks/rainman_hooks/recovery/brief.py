@@ -15,18 +15,23 @@ if TYPE_CHECKING:
     from rainman_core.engine import Engine
 
 BUDGET = 3_800
-_READING_SECONDS = 0.9  # half of a hook's deadline
+_READING_SECONDS = 1.1  # of a hook's 1.8
 _FOOTER_SIZE = 230  # and the transcript's path
 _LONGEST_PATH = 300
 
 
-def recovery_brief(engine: Engine, payload: dict[str, Any]) -> str:
-    """The brief, for the dispatcher to wrap; empty if there is nothing to say."""
+def recovery_brief(engine: Engine, payload: dict[str, Any], spent: float = 0.0) -> str:
+    """The brief, for the dispatcher to wrap; empty if there is nothing to say.
+
+    `spent` is how long the hook took to get here. A machine that was slow then will be slow again
+    after the reading, so it counts twice.
+    """
     transcript, agent_id = as_text(payload.get("transcript_path")), as_text(payload.get("agent_id"))
     if agent_id:
         transcript = subagent_transcript(transcript, agent_id)
     session_id = as_text(payload.get("session_id"))
-    caught_up = catch_up(engine, transcript, session_id, agent_id, _READING_SECONDS)
+    seconds = max(_READING_SECONDS - 2 * spent, 0.0)
+    caught_up = catch_up(engine, transcript, session_id, agent_id, seconds)
     digest, now = caught_up.state.digest, engine.now()
     conversation = digest.conversation
     topic = " ".join(request["text"] for request in conversation.requests[-2:])

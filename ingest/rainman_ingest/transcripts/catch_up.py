@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import time
 from bisect import bisect
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
 
 _TAIL_LINES = 3_000
 _TAIL_BYTES = 48 * 2**20
-_LAST_LINES = 200  # read however late it is
+_FEW_LINES = 200  # so short a tail is read whole, however late it is
+_LAST_LINES = 40  # and so is this much of a longer one
 _HEAD_BYTES = 2 * 2**20
-_FIRST_PROMPTS = 20
+_FIRST_PROMPTS = 10
 _LAST_PROMPTS = 2_000
 
 
@@ -45,7 +47,8 @@ def catch_up(
         complete = tail[0] == cursor.offset
         if not complete:
             _skim(reading, file, tail[0], seconds * 0.5)
-        while resume_at := _read_until_late(reading, file, tail, started + seconds):
+        deadline = started + seconds if len(tail) > _FEW_LINES else math.inf
+        while resume_at := _read_until_late(reading, file, tail, deadline):
             _skim(reading, file, resume_at, seconds * 0.05)
             complete = False
     return CaughtUp(reading.state, complete)
@@ -68,7 +71,7 @@ def _skim(reading: Reading, file: BinaryIO, end: int, seconds: float) -> None:
     started = time.monotonic()
     cursor, subagent = reading.state.cursor, bool(reading.state.agent_id)
     head_end = min(end, cursor.offset + _HEAD_BYTES)
-    first = skim.prompt_lines(file, cursor.offset, head_end, started + seconds)
+    first = skim.prompt_lines(file, cursor.offset, head_end, math.inf)
     lines = sorted({*first, *skim.prompt_lines(file, head_end, end, started + seconds * 0.7)})
     del lines[_FIRST_PROMPTS:-_LAST_PROMPTS]
     for number, offset in enumerate(lines):
