@@ -89,7 +89,7 @@ def session_logs(engine: Engine) -> Iterator[SessionLog]:
 
 def recent_activity(engine: Engine, limit: int, session: str = "") -> list[dict[str, Any]]:
     """The latest pushes and learnings, oldest first, of sessions whose id starts with `session`."""
-    blank = {"ids": [], "why": "", "chars": 0, "agent": ""}
+    blank: dict[str, Any] = {"ids": [], "why": "", "chars": 0, "agent": ""}
     entries = [
         blank | entry | {"session": log.session_id}
         for log in session_logs(engine)

@@ -35,6 +35,9 @@ def import_records(
     adapt: Callable[[Memory, object], object] | None = None,
 ) -> ImportReport:
     """Keeps ids and merges nothing. A bad record is reported by line, and the rest still arrive."""
+    report = ImportReport()
+    line = 0
+    seen: dict[str, int] = {}
 
     def memories() -> Iterator[Memory]:
         nonlocal line
@@ -63,9 +66,6 @@ def import_records(
         elif set(verdict) - {REDACTED_NOTICE}:
             report.cut += 1
 
-    report = ImportReport()
-    line = 0
-    seen: dict[str, int] = {}
     report.stored = engine.put(memories(), note)
     return report
 
