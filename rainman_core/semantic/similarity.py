@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 # A recall embeds this many new memories itself, which takes well under a second.
 MOST_EMBEDDED_AT_RECALL = 32
 _KEPT_MATRICES = 6
-_ROWS_AT_ONCE = 4_096
 
 
 @dataclass(frozen=True)
@@ -56,9 +55,9 @@ def similarities(
     for layer in layers:
         if layer.index.postings.size():
             matrix = _matrix(engine, choice, layer)
-            starts = range(0, len(matrix.rows), _ROWS_AT_ONCE)
-            products = [matrix.rows[at : at + _ROWS_AT_ONCE] @ asked for at in starts]
-            found[layer] = Similarities(matrix.docs, np.concatenate(products) / matrix.lengths)
+            # Unlike `@`, this makes no copy of the rows as floats, and starts no threads.
+            products = np.einsum("ij,j->i", matrix.rows, asked)
+            found[layer] = Similarities(matrix.docs, products / matrix.lengths)
     return found
 
 
