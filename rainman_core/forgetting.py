@@ -4,32 +4,27 @@ from __future__ import annotations
 
 import json
 import os
-import re
 from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
 from rainman_core import files
 from rainman_core.activity import BRIEF_SUFFIX
+from rainman_core.engine import Engine
+from rainman_core.eraser import Eraser
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
 from rainman_core.peer import places
 from rainman_core.semantic.vectors import erase_forgotten
 from rainman_core.store.index import VERSION as INDEX_VERSION
+from rainman_core.store.index import Index
+from rainman_core.store.journal import FILE_NAME
 from rainman_core.store.journal_layer import JournalLayer
 from rainman_core.store.lock import locked
+from rainman_core.traces import leave_traces
 from rainman_core.writing import text_tombstone
-
-if TYPE_CHECKING:
-    from rainman_core.engine import Engine
-
-MARK = "[forgotten]"
-# Identifiers and closed vocabularies: a short memory such as "local" must not rewrite them.
-_NOT_QUOTATIONS = frozenset(
-    {"op", "id", "kind", "category", "layer", "trust", "state", "sentiment", "form", "links"}
-    | {"device", "reason", "blocks", "into", "source", "origin"}
-)
 
 
 class Forgotten(NamedTuple):
@@ -37,46 +32,11 @@ class Forgotten(NamedTuple):
     beyond_reach: list[str]
 
 
-class Eraser:
-    """Blanks a memory's present and earlier texts, however a quotation wrapped their lines."""
-
-    def __init__(self, memory: Memory) -> None:
-        texts = [memory.content, memory.metadata.get("quote")]
-        texts += [revision.get("content") for revision in memory.history]
-        # A quotation may leave off the full stop, or carry on with the sentence.
-        cores = {text.strip().rstrip(".!") or text for text in texts if isinstance(text, str)}
-        self._texts = sorted(filter(str.strip, cores), key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(_quotation, self._texts)), re.IGNORECASE)
-
-    def erase(self, value: Any) -> Any:
-        """`value` with every quotation blanked: the same object if it held none."""
-        erased: Any = value
-        if isinstance(value, str):
-            erased = self._pattern.sub(MARK, value)
-        elif isinstance(value, list):
-            erased = [self.erase(item) for item in value]
-        elif isinstance(value, dict):
-            erased = {
-                self._erase_key(key): item if _is_label(key, item) else self.erase(item)
-                for key, item in value.items()
-            }
-        return value if erased == value else erased
-
-    def _erase_key(self, key: str) -> str:
-        return key if key.isidentifier() else self._pattern.sub(MARK, key)
-
-    def erase_raw(self, text: str) -> str:
-        """For damaged JSON, where the text may be escaped, and may be cut short."""
-        for plain in self._texts:
-            for spelling in {plain, json.dumps(plain, ensure_ascii=False)[1:-1]}:
-                text = text.replace(spelling, MARK)
-        return self._pattern.sub(MARK, text)
-
-
 def forget(engine: Engine, memory_id: str) -> Forgotten:
     memory = engine.get(memory_id)
     eraser = Eraser(memory)
     state_dir = Path(engine.state_dir())
+    leave_traces(engine, eraser.traces, everywhere=memory.layer == "global")
     # First, because a learner that holds a state file's lock may be waiting for a layer's.
     folders = Path(engine.dirs.data).glob("projects/*/state") if memory.layer == "global" else []
     for path in [file for folder in {state_dir, *folders} for file in _json_files(folder)]:
@@ -86,6 +46,8 @@ def forget(engine: Engine, memory_id: str) -> Forgotten:
         else:
             _erase_in_state(str(path), eraser)
     quoted_in_repository = engine.writer.holding("local", partial(_erase, engine, memory, eraser))
+    if memory.layer == "global":
+        _erase_in_other_projects(engine, eraser)
     _remove_other_indexes(engine)
     erase_forgotten(engine, memory)
     beyond = ["Claude Code's own transcripts, and any export or backup"]
@@ -94,6 +56,7 @@ def forget(engine: Engine, memory_id: str) -> Forgotten:
     if memory.origin.startswith(places.ORIGIN):
         beyond.append("rainman-memory's own store in .rainman/, which is never changed")
     beyond += [f"the shared memory {other}, which quotes it" for other in quoted_in_repository]
+    beyond += [f"the memory {other}, which says more (forget it too?)" for other in eraser.kept]
     return Forgotten(memory, beyond)
 
 
@@ -119,15 +82,30 @@ def _erase(engine: Engine, memory: Memory, eraser: Eraser) -> list[str]:
     for layer in store.layers:
         if layer.name == "project":
             shared = engine.select(Filter(layers=["project"], states=()))
-            quoting = [m.id for m in shared if eraser.erase(m.content) is not m.content]
-        with layer.index.database:
-            layer.index.postings.purge_deleted()
-        layer.index.database.wipe_free_space()
+            quoting = [m.id for m in shared if eraser.is_in(m.content)]
+        _purge(layer.index)
     return quoting
 
 
+def _erase_in_other_projects(engine: Engine, eraser: Eraser) -> None:
+    """A global memory is quoted wherever it was first said."""
+    for journal in Path(engine.dirs.data).glob(f"projects/*/{FILE_NAME}"):
+        if journal.parent.name != engine.store.project_id():
+            with closing(Engine(journal.parent, clock=engine.now)) as other:
+                other.store.assume_project(journal.parent.name)
+                layer = other.store.local_layer()
+                other.writer.holding("local", partial(_erase_in_journal, layer, eraser))
+                _purge(layer.index)
+
+
+def _purge(index: Index) -> None:
+    with index.database:
+        index.postings.purge_deleted()
+    index.database.wipe_free_space()
+
+
 def _erase_in_journal(layer: JournalLayer, eraser: Eraser) -> None:
-    layer.compact(eraser.erase)
+    layer.compact(eraser.erase_entry)
     for path in layer.journal.damaged_files():
         text = Path(path).read_bytes().decode("utf-8", "surrogateescape")
         files.write_bytes(path, eraser.erase_raw(text).encode("utf-8", "surrogateescape"))
@@ -145,7 +123,7 @@ def _erase_in_state(path: str, eraser: Eraser) -> None:
     with locked(path):
         lines = path.endswith(".jsonl")
         value = files.read_json_lines(path) if lines else files.read_json(path)
-        erased = eraser.erase(value)
+        erased = eraser.erase_state(value)
         if value is None:
             files.remove(path)
         elif erased is not value:
@@ -162,14 +140,3 @@ def _remove_other_indexes(engine: Engine) -> None:
             path.parent.name == "worktrees" or f"-{INDEX_VERSION}." not in path.name
         ):
             files.remove(str(path))
-
-
-def _is_label(key: str, value: object) -> bool:
-    return key in _NOT_QUOTATIONS and not (isinstance(value, str) and " " in value)
-
-
-def _quotation(text: str) -> str:
-    """Whole words only: forgetting "tests" must not turn "attests" into nonsense."""
-    start = r"(?<![A-Za-z0-9])" if text[0].isascii() and text[0].isalnum() else ""
-    end = r"(?![A-Za-z0-9])" if text[-1].isascii() and text[-1].isalnum() else ""
-    return start + r"\s+".join(map(re.escape, text.split())) + end

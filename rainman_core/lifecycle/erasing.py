@@ -6,8 +6,8 @@ from itertools import islice
 
 from rainman_core.activity import session_logs
 from rainman_core.engine import Engine
+from rainman_core.eraser import Eraser
 from rainman_core.filters import EVERYTHING
-from rainman_core.forgetting import Eraser
 from rainman_core.lifecycle.authority import NotAllowed, is_agents_own
 from rainman_core.memory import Memory
 
@@ -22,11 +22,11 @@ def check_agent_may_erase(engine: Engine, memory: Memory) -> None:
     way_out = f"archive it, or the user can run /rainman:forget {memory.id}"
     if not is_agents_own(memory):
         raise NotAllowed(f"with mcp.access read-write you may erase only your own notes; {way_out}")
-    # Erasing blanks every quotation, so a note could be made just to cut words out of a rule.
+    # Erasing blanks every quotation, so a note could be made just to cut a rule out of a brief.
     eraser = Eraser(memory)
     for other in engine.select(EVERYTHING.but(trusts=["user", "team"], layers=["local", "global"])):
-        if eraser.erase(other.content) is not other.content:
-            raise NotAllowed(f"erasing it would also blank those words in {other.id}; {way_out}")
+        if eraser.is_in(other.content):
+            raise NotAllowed(f"erasing it would also blank quotations of {other.id}; {way_out}")
 
 
 def _user_asked(engine: Engine) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
 from rainman_core.pause import pauses
+from rainman_core.traces import ForgottenTexts
 from rainman_ingest.transcripts import paths
 from rainman_ingest.transcripts.events import Event, Prompt
 from rainman_ingest.transcripts.reader import Cursor, Reader
@@ -34,7 +35,7 @@ class Reading:
             parent = load_state(engine, state.session_id)
             unseen += parent.secrecy.spans
             state.root = state.root or parent.root
-        self._screen = Screen(engine.redactor, state.secrecy, unseen)
+        self._screen = Screen(engine.redactor, state.secrecy, unseen, ForgottenTexts(engine))
         if file:
             self._recall_private_prompts(file)
 

@@ -1,4 +1,4 @@
-"""What may be seen of each event: nothing paused, private or from a sensitive file."""
+"""What may be seen of each event: nothing paused, private, forgotten or from a sensitive file."""
 
 from __future__ import annotations
 
@@ -15,9 +15,11 @@ from rainman_ingest.transcripts.fields import as_text
 
 if TYPE_CHECKING:
     from rainman_core.redaction import Redactor
+    from rainman_core.traces import ForgottenTexts
 
 _OPEN_END = 1e18
 _MOST_PRIVATE = 50
+_ECHO_SECONDS = 600  # the agent is apt to repeat what it has just been told to forget
 _LABELS = frozenset({"uuid", "cwd", "branch", "tool", "agent_id"})
 _OPTIONS = ("run_in_background", "subagent_type")
 _PRIVATE_SPAN = pattern(r"<private(?:\s[^<>]{0,200})?>(.*?)(?:</private>|\Z)", re.I | re.DOTALL)
@@ -37,12 +39,18 @@ class Screen:
     """Text comes out redacted, because extractors cut it up and a secret can span the cut."""
 
     def __init__(
-        self, redactor: Redactor, secrecy: Secrecy, unseen: Iterable[Iterable[float]]
+        self,
+        redactor: Redactor,
+        secrecy: Secrecy,
+        unseen: Iterable[Iterable[float]],
+        forgotten: ForgottenTexts,
     ) -> None:
         self._redactor = redactor
         self._secrecy = secrecy
         self._unseen = [tuple(span) for span in unseen]
         self._private_texts: set[str] = set()
+        self._forgotten = forgotten
+        self._traces = forgotten.after(_OPEN_END)
 
     def admit(self, event: Event, offset: int = 0) -> Event | None:
         if isinstance(event, events.Prompt):
@@ -54,6 +62,8 @@ class Screen:
             return self._bare(event)
         if isinstance(event, events.ToolCall) and self._is_sensitive(event):
             return _nameless_edit(event)
+        is_reply = isinstance(event, events.AgentText | events.TurnEnd)
+        self._traces = self._forgotten.after(event.time - _ECHO_SECONDS * is_reply)
         clean: Event = self._clean(_trimmed(event) if isinstance(event, events.ToolCall) else event)
         return clean
 
@@ -98,7 +108,7 @@ class Screen:
             text = self._redactor.text(value.replace("\r\n", "\n").replace("\r", "\n"))
             for private in sorted(self._private_texts, key=len, reverse=True):
                 text = text.replace(private, "[private]")
-            return text
+            return self._traces.blank(text)
         if isinstance(value, tuple):
             return tuple(map(self._clean, value))
         if isinstance(value, Event | events.Choice | events.Task):
