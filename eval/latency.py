@@ -64,6 +64,8 @@ def main() -> None:
     medians = {}
     with throwaway_home() as home:
         subprocess.run([LAUNCHER, "--version"], env=os.environ | network, check=True)
+        # A sleep would archive these old texts, and the store would no longer have its size.
+        subprocess.run([LAUNCHER, "config", "set", "sleep.background", "false"], check=True)
         python = next((home / "rainman" / "data" / "envs").glob("*/**/bin/python"))
         for size in options.sizes:
             print(f"\n## {size:,} memories\n", flush=True)
@@ -74,10 +76,10 @@ def main() -> None:
                 cases += _peer_cases(home, options.peer.absolute(), corpora, size)
             _measure(cases, project, options.runs)
             medians[size] = _report(cases, options.cpu)
+            if options.json:
+                options.json.write_text(json.dumps(medians, indent=1))
             _report_warm_recall(project, corpora)
             _report_rebuild(home, project)
-    if options.json:
-        options.json.write_text(json.dumps(medians, indent=1))
 
 
 def _fill(home: Path, corpora: list[Corpus], size: int, shared: int) -> Path:
