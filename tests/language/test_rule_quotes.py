@@ -28,6 +28,8 @@ from rainman_ingest.language.stance import contradicts, repeats
         "Always address review comments in a new commit.",
         "Never embed credentials in a URL.",
         "Never bring in lodash.",
+        "Always show the diff before you commit.",
+        "Going forward, sign every commit.",
         "When you touch the schema, always regenerate the client.",
         "The linter is strict here, so always run it first.",
         "For database changes, never skip the down migration.",
@@ -63,6 +65,13 @@ def test_a_stated_rule_is_quoted_whole(prompt):
         "The lock file is left behind and never cleaned up.",
         "When the cache is cold, we always fail the first request.",
         "In the nightly job, we use a smaller dataset.",
+        "Going forward with the second design.",
+        "Remember I need the report by Thursday.",
+        "Keep in mind that I'm away until 4.",
+        "From now on the endpoint should return a page of results.",
+        "Never merge this branch, it is only a spike.",
+        "Always rebuild first, then start it and tell me what happens.",
+        "Always show the banner while an upload is running.",
     ],
 )
 def test_other_prompts_hold_no_rule(prompt):

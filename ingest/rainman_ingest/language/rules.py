@@ -27,6 +27,9 @@ _FOR_NOW = pattern(
     r"|(?:for|in|during|of|on) this (?:task|session|change|pr|fix|one|step|refactor|ticket|branch"
     r"|commit|conversation|chat|run|case|test|function|feature|round|phase|plan|review|issue))\b"
     r"|\bfor this[.,!]|\bfor this$"
+    # A deadline, or where someone is at the moment.
+    r"|\b(?:tomorrow|yesterday|this (?:morning|afternoon|evening|week)|until \d"
+    r"|(?:by|until) (?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|noon|lunch|eod))\b"
 )
 _MUSING = pattern(
     r"\b(?:would be (?:to|nice|good|great)|maybe|perhaps|what if|how about|(?:we|you) (?:could"
@@ -40,8 +43,8 @@ _REMEMBER = pattern(
     r"|(?:(?:new|house|project|ground|standing) )rules?:|rule:)"
 )
 _FROM_NOW_ON = pattern(
-    r"\b(?:from now on|from here on|going forward|as a (?:general )?rule|in all future|ever again"
-    r"|next time,? (?:please|don't|use|ask|run|just))\b"
+    r"\b(?:from now on|from here on|going forward(?! with)|as a (?:general )?rule|in all future"
+    r"|ever again|next time,? (?:please|don't|use|ask|run|just))\b"
     r"|^in (?:the )?future,? (?!we (?:might|may|could|will|can)|i\b|it\b|this\b|there\b)"
     r"|^(?:we )?(?:don't|stop) (?:use|using|support) .{1,80}\b(?:any ?more|in (?:the )?future)\b"
     r"|^we no longer (?:use|support|allow)\b"
@@ -145,6 +148,8 @@ _THEN_DO = pattern(
 )
 _DESCRIBES_CHANGE = pattern(
     r"(?:from now on|going forward|in (?:the )?future),? (?:the \S+|it) (?!is\b)\w+s\b"
+    r"|(?:from now on|going forward),? (?:the|this|that) (?:function|method|class|endpoint|button"
+    r"|page|field|form|component|script|query) (?:should|must|will)\b"
     r"|(?:this|that|it) (?!(?:project|repo|is|should|must)\b)"
 )
 _REDIRECTION = pattern(
@@ -166,6 +171,18 @@ _BEHAVIOUR = pattern(
 )
 
 
+# The same, with no request beside it. "Always show me the diff" is for the agent.
+_ON_SCREEN = pattern(
+    r"(?:always|never) (?:show|display|render|hide|redirect) (?:the|this|that) (?!diff|plan|output"
+    r"|command|full|result|test|changes|code|sql|query|error)"
+)
+# The order is about one thing that is at hand, or is the first step of a task.
+_ONE_OCCASION = pattern(
+    r"\b(?:always|never|ever) \w+ (?:this|that) (?:branch|pr|commit|change|patch)\b"
+    r"|\b(?:then|and) (?:tell|show) me (?:what|how|if|whether|the)\b"
+)
+
+
 def rule_strength(sentence: str) -> Strength:
     text = without_filler(plain(sentence))
     if len(sentence) > LONGEST_SENTENCE or is_for_now(sentence):
@@ -173,6 +190,8 @@ def rule_strength(sentence: str) -> Strength:
     if is_question(sentence) and not text.startswith(("can you", "could you")):
         return ""
     if _MUSING.search(text) and not asks_to_remember(sentence):
+        return ""
+    if _ONE_OCCASION.search(text) and text.startswith(("always", "never", "don't ever")):
         return ""
     parts = [text, *clauses(sentence)]
     if asks_to_remember(sentence) or gives_absolute_order(sentence) or _GENERAL_DUTY.match(text):
@@ -250,4 +269,5 @@ def _leads_to_order(text: str, joint: str) -> bool:
 def specifies(sentence: str, prompt: list[str]) -> bool:
     """Whether "always" or "never" describes the thing that this prompt asks to have built."""
     asks = any(_REQUEST.match(without_filler(plain(other))) for other in prompt)
-    return asks and _BEHAVIOUR.search(plain(sentence)) is not None
+    text = plain(sentence)
+    return bool((asks and _BEHAVIOUR.search(text)) or _ON_SCREEN.match(without_filler(text)))
