@@ -1,4 +1,4 @@
-"""Shell and PowerShell commands whose output is likely to hold secrets."""
+"""Shell and PowerShell commands whose output, or own text, is likely to hold secrets."""
 
 from collections.abc import Callable, Iterator
 
@@ -14,6 +14,7 @@ _READERS = set(
 )
 # Their first argument is a pattern or a script, and not a file.
 _SEARCHERS = {"grep", "egrep", "fgrep", "rg", "ag", "sed", "awk", "jq", "yq", "findstr"}
+_WRITERS = {"tee", "add-content", "set-content", "out-file"}
 _SHELLS = {"sh", "bash", "zsh", "dash", "pwsh", "powershell", "cmd", "eval"}
 _REMOTES = {"ssh", "docker", "podman", "kubectl", "docker-compose", "wsl"}
 _WRAPPERS = {"sudo", "doas", "time", "command", "nice", "nohup", "xargs", "timeout", "exec", "env"}
@@ -90,6 +91,12 @@ def _prints(words: list[str], is_sensitive: Callable[[str], bool], depth: int) -
     if not words:
         return False
     program, arguments = _program(words[0]), words[1:]
+    # A command that fills such a file has the contents in its own text.
+    if program in _WRITERS and any(map(is_sensitive, arguments)):
+        return True
+    fills = program in ("echo", "printf") or "<<" in arguments
+    if fills and any(redirection(before) and is_sensitive(word) for before, word in pairs):
+        return True
     if compiled(_PRINTS_SECRETS).match(" ".join([program, *arguments])[:200].lower()):
         return True
     if program in _SHELLS or program in _REMOTES:

@@ -55,6 +55,9 @@ def test_ordinary_paths(path):
         "$env:DB_PASSWORD",
         "Get-ChildItem Env:",
         "gh auth token",
+        "echo DOOR=mauve >> .env",
+        "cat > .env.local <<'EOF'\nDOOR=mauve\nEOF",
+        "printf 'DOOR=mauve' | sudo tee -a /srv/.env",
     ],
 )
 def test_commands_that_print_secrets(command):

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, BinaryIO
 from rainman_core.pause import pauses
 from rainman_core.traces import ForgottenTexts
 from rainman_ingest.transcripts import paths
-from rainman_ingest.transcripts.events import Event, Prompt
+from rainman_ingest.transcripts.events import Event
 from rainman_ingest.transcripts.reader import Cursor, Reader
-from rainman_ingest.transcripts.screen import Screen
+from rainman_ingest.transcripts.screen import Screen, typed_in
 from rainman_ingest.transcripts.state import SessionState, load_state
 
 if TYPE_CHECKING:
@@ -42,8 +42,7 @@ class Reading:
     def _recall_private_prompts(self, file: BinaryIO) -> None:
         for offset in self.state.secrecy.offsets:
             for event in next(Reader(file, Cursor(offset)).batches(), []):
-                if isinstance(event, Prompt):
-                    self._screen.hide(event.text)
+                self._screen.hide(typed_in(event))
 
     def reader(self, file: BinaryIO) -> Reader:
         return Reader(file, self.state.cursor, subagent=bool(self.state.agent_id))

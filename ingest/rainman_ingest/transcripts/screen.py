@@ -23,6 +23,10 @@ _ECHO_SECONDS = 600  # the agent is apt to repeat what it has just been told to 
 _LABELS = frozenset({"uuid", "cwd", "branch", "tool", "agent_id"})
 _OPTIONS = ("run_in_background", "subagent_type")
 _PRIVATE_SPAN = pattern(r"<private(?:\s[^<>]{0,200})?>(.*?)(?:</private>|\Z)", re.I | re.DOTALL)
+_PLACE = ("uuid", "time", "cwd", "branch")
+_WRITES = pattern(
+    r"(?i)(?<![\d>])>>? ?[^\s&>/]|\btee\b|\bsed -i|\b(?:add|set)-content\b|\bout-file\b"
+)
 _NOT_A_WORD = pattern(r"\d|\w[@/_.:-]\w")
 
 
@@ -55,6 +59,8 @@ class Screen:
     def admit(self, event: Event, offset: int = 0) -> Event | None:
         if isinstance(event, events.Prompt):
             event = self._enter(event, offset)
+        elif has_private(typed := typed_in(event)):
+            self._begin_private(typed, event.time, offset)
         if any(start <= event.time < end for start, end in self._unseen):
             self._secrecy.hidden = True
             return None
@@ -82,12 +88,16 @@ class Screen:
             if secrecy.spans and secrecy.spans[-1][1] == _OPEN_END:
                 secrecy.spans[-1][1] = prompt.time
         if private:
-            self.hide(prompt.text)
-            secrecy.offsets = [*secrecy.offsets[-_MOST_PRIVATE:], offset]
-            if not secrecy.spans or secrecy.spans[-1][1] != _OPEN_END:
-                secrecy.spans.append([prompt.time, _OPEN_END])
-            secrecy.hidden = True
+            self._begin_private(prompt.text, prompt.time, offset)
         return replace(prompt, private=secrecy.hidden)
+
+    def _begin_private(self, text: str, time: float, offset: int) -> None:
+        secrecy = self._secrecy
+        self.hide(text)
+        secrecy.offsets = [*secrecy.offsets[-_MOST_PRIVATE:], offset]
+        if not secrecy.spans or secrecy.spans[-1][1] != _OPEN_END:
+            secrecy.spans.append([time, _OPEN_END])
+        secrecy.hidden = True
 
     def _bare(self, event: Event) -> Event | None:
         """Any of the agent's words could repeat what is private, so only the outline is left."""
@@ -107,7 +117,8 @@ class Screen:
         if isinstance(value, str):
             text = self._redactor.text(value.replace("\r\n", "\n").replace("\r", "\n"))
             for private in sorted(self._private_texts, key=len, reverse=True):
-                text = text.replace(private, "[private]")
+                if private.lower() in text.lower():
+                    text = re.sub(re.escape(private), "[private]", text, flags=re.IGNORECASE)
             return self._traces.blank(text)
         if isinstance(value, tuple):
             return tuple(map(self._clean, value))
@@ -119,6 +130,15 @@ class Screen:
         return value
 
 
+def typed_in(event: Event) -> str:
+    """What the user may have written of an event."""
+    if isinstance(event, events.Answers):
+        return "\n".join(choice.answer for choice in event.choices)
+    if isinstance(event, events.Refusal):
+        return event.reason
+    return event.text if isinstance(event, events.Prompt | events.Plan) else ""
+
+
 def _trimmed(call: events.ToolCall) -> events.ToolCall:
     """Without what no one reads, so that it need not be redacted."""
     options = {name: value for name, value in call.input.items() if name in _OPTIONS}
@@ -128,6 +148,8 @@ def _trimmed(call: events.ToolCall) -> events.ToolCall:
 
 def _nameless_edit(event: Event) -> Event | None:
     """That something changed still matters: a check that passes next was not flaky."""
+    if isinstance(event, events.ShellRun) and _WRITES.search(event.command):
+        return events.FileEdit(**{name: getattr(event, name) for name in _PLACE}, path="")
     if not isinstance(event, events.FileEdit):
         return None
     return replace(event, path="", old="", new="", output="", input={})

@@ -20,6 +20,8 @@ _Details = dict[str, Any]
 _REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take this action")
 _STOPPED_MIDWAY = "this call was stopped while running"
 _REASON = pattern(r"(?:the user said|reason for the rejection):\s*(.*)", re.DOTALL | re.I)
+# These tools word their own errors, and so could put words in the user's mouth.
+_OWN_ERROR_TEXT = ("mcp__", "Agent", "Task", "Web")
 _HOST_NOTE = "\n\nNote: The user's next message"
 # The host turned the call down, so it says nothing about the command.
 _NEVER_RAN = pattern(
@@ -66,7 +68,7 @@ def _own_action(call: ToolCall) -> str:
 def _refusal(at: Event, call: ToolCall) -> events.Refusal:
     names = ("command", "file_path", "notebook_path", "plan", "url", "description")
     target = next(filter(None, (as_text(call.input.get(name)) for name in names)), "")
-    found = _REASON.search(call.output)
+    found = None if call.tool.startswith(_OWN_ERROR_TEXT) else _REASON.search(call.output)
     reason = found[1].partition(_HOST_NOTE)[0].strip() if found else ""
     return events.Refusal(**vars(at), tool=call.tool, target=bounded(target), reason=reason)
 
