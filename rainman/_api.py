@@ -76,6 +76,9 @@ class Rainman:
 
     def forget(self, memory_id: str) -> Memory:
         """Erase the memory with this id or unique prefix, and return it."""
+        from rainman.caller import check_may_erase
+
+        check_may_erase(self._engine, self._engine.get(memory_id))
         return self._engine.forget(memory_id).memory
 
     def close(self) -> None:

@@ -22,3 +22,14 @@ def written_by_caller(engine: Engine, memory: Memory, layer: str | None) -> Memo
     shares = not is_agent() and engine.project.shares_memories()
     memory.layer = layer or ("project" if shares else "local")
     return memory
+
+
+def check_may_erase(engine: Engine, memory: Memory) -> None:
+    """An agent that was refused over MCP must not get further by trying its shell."""
+    if is_agent() and engine.settings["mcp.access"] != "full":
+        from rainman_core.lifecycle.authority import require_user
+        from rainman_core.lifecycle.erasing import check_agent_may_erase
+
+        if engine.settings["mcp.access"] == "read-only":
+            require_user("agent", "erase while mcp.access is read-only", f"forget {memory.id}")
+        check_agent_may_erase(engine, memory)

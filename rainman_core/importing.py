@@ -31,7 +31,8 @@ def import_records(
     *,
     layer: str | None = None,
     mine: bool = False,
-    on_record: Callable[[], object] | None = None,
+    by: str = "user",
+    on_record: Callable[[], object] = lambda: None,
     adapt: Callable[[Memory, object], object] | None = None,
 ) -> ImportReport:
     """Keeps ids and merges nothing. A bad record is reported by line, and the rest still arrive."""
@@ -43,8 +44,7 @@ def import_records(
         nonlocal line
         for line, raw in read_values(stream):
             report.read += 1
-            if on_record:
-                on_record()
+            on_record()
             try:
                 if isinstance(raw, InvalidInput):
                     raise raw
@@ -54,6 +54,8 @@ def import_records(
                 if memory.id in seen:
                     raise InvalidInput(f"the id is already used on line {seen[memory.id]}")
                 seen[memory.id] = line
+                if by != "user" and engine.find(memory.id):
+                    continue  # an agent's import only adds, or it could overwrite anything
                 if staleness.CITED not in memory.metadata:
                     staleness.record(memory, engine.project)
                 yield memory

@@ -49,6 +49,8 @@ def add(engine: Engine, memory: Memory) -> Saved:
 
         notices += settle(engine, saved.memory, memory.timestamp, stated=memory.trust == "user")
         saved = saved._replace(memory=engine.find(saved.memory.id) or saved.memory)
+    if saved.memory.state != "active":
+        notices.append(f"{saved.memory.id} says the same, and stays {saved.memory.state}")
     return saved._replace(notices=notices + saved.notices)
 
 
@@ -179,13 +181,17 @@ def _store(engine: Engine, memory: Memory, *, explicit: bool) -> Saved:
 
 def _refresh(new: Memory, old: Memory) -> None:
     add_use(old, new.timestamp)
+    # Or by repeating the user's words an agent could confirm them, revive them or make them a rule.
+    if new.trust != "user" and (old.trust == "user" or old.metadata.get("quarantined")):
+        old.state = "active" if _only_faded(old) else old.state
+        return
     old.tags += new.tags
     old.file_refs += new.file_refs
     old.keys += new.keys
     old.links = old.links | {to: kind for to, kind in new.links.items() if to != old.id}
-    old.provisional = old.provisional and new.provisional
+    old.provisional = old.provisional and (new.provisional or new.trust == "agent" != old.trust)
     old.form = old.form or new.form
-    old.expires = new.expires if new.trust == "user" or old.trust != "user" else old.expires
+    old.expires = new.expires
     old.pinned |= new.pinned
     if new.category != "note" and old.category == "note":
         old.category, old.importance = new.category, new.importance
@@ -199,6 +205,11 @@ def _refresh(new: Memory, old: Memory) -> None:
         old.trust = new.trust
 
 
+def _only_faded(memory: Memory) -> bool:
+    is_set_aside = marks.has(memory, marks.REJECTED) or memory.metadata.get("quarantined")
+    return memory.state == "archived" and not (memory.form == "rule" or is_set_aside)
+
+
 def _inherit(new: Memory, old: Memory, now: float) -> None:
     """What a memory keeps when it is written again from its source."""
     for field in _EARNED:
@@ -209,10 +220,20 @@ def _inherit(new: Memory, old: Memory, now: float) -> None:
     # The user vouched for a text, and not for whatever else may arrive under its id.
     new.pinned |= old.pinned and (is_same_text or new.kind == "reference")
     if is_same_text and new.trust == "team":
-        new.trust = old.trust
+        _keep_decisions(new, old)
     earlier = [new.content, *(revision.get("content") for revision in new.history)]
     if old.trust == "user" and old.content not in earlier:
         new.history = [*new.history, {"content": old.content, "at": now}]
+
+
+def _keep_decisions(new: Memory, old: Memory) -> None:
+    """An old export, or someone else's, does not undo what this user has decided since."""
+    new.trust = old.trust
+    if old.trust == "user":
+        new.provisional, new.form, new.category = old.provisional, old.form, old.category
+    if old.state != "active" and not old.metadata.get("quarantined"):
+        new.state = old.state
+    new.keys += [key for key in old.keys if key.startswith(marks.PREFIX) and key not in new.keys]
 
 
 def _unblocked(engine: Engine, batch: list[Memory]) -> list[Memory]:

@@ -20,7 +20,8 @@ def standing_rules(engine: Engine) -> list[Memory]:
         found = [rule for rule in engine.store.scan("rule") if rule.trust == "user"]
         rules = [rule for rule in reversed(found) if rule.state == "active" and not rule.workspace]
     policy, now = engine.settings.policy, engine.now()
-    confirmed = [rule for rule in rules if not rule.provisional and policy.may_push(rule, now)]
+    allowed = [rule for rule in rules if policy.may_push(rule, now)]
+    confirmed = [rule for rule in allowed if not (rule.provisional or rule.has_expired(now))]
     return sorted(confirmed, key=lambda rule: (not rule.pinned, -min(rule.recall_count, 3)))
 
 

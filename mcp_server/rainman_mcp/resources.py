@@ -53,7 +53,7 @@ def read_resource(uri: str, call: Call) -> str:
     policy, now = engine.settings.policy, engine.now()
     if uri.rstrip("/") == _BRIEF:
         rules = engine.select(policy.narrow(Filter(forms=["rule"], trusts=["user"]), now), 10)
-        shown = {rule.id: rule for rule in rules if not rule.provisional}
+        shown = {rule.id: rule for rule in rules if not (rule.provisional or rule.has_expired(now))}
         shown |= {hit.memory.id: hit.memory for hit in engine.context(10)}
         return listing(engine, list(shown.values()), "Current context:", "No memories yet.").text
     if uri.startswith(_MEMORY):

@@ -103,7 +103,7 @@ def print_rows(engine: Engine, memories: Sequence[Memory]) -> None:
     if not sys.stdout.isatty():
         for memory in memories:
             when = age(memory.timestamp, now)
-            say(f"{memory.id}  {when:<15} {label(memory)} {one_line(memory.content, 160)}")
+            say(f"{memory.id}  {when:<15} {label(memory)} {_row_text(memory, 160)}")
         return
     from rich.console import Console
     from rich.table import Table
@@ -119,6 +119,11 @@ def print_rows(engine: Engine, memories: Sequence[Memory]) -> None:
             age(memory.timestamp, now),
             memory.layer,
             Text(memory.category, _COLOURS.get(memory.category, "")),
-            Text(one_line(memory.content, 300)),
+            Text(_row_text(memory, 300)),
         )
     Console().print(table)
+
+
+def _row_text(memory: Memory, size: int) -> str:
+    state = "" if memory.state == "active" else f"({memory.state}) "
+    return state + one_line(memory.content, size)

@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import click
 
+from rainman.caller import check_may_erase
 from rainman.cli import options, output
 
 
@@ -18,7 +19,10 @@ def command(ids: tuple[str, ...]) -> None:
     """
     engine = options.open_engine()
     beyond_reach: dict[str, None] = {}
-    for memory_id in dict.fromkeys([engine.get(given).id for given in ids]):
+    memories = options.named_memories(engine, ids)
+    for memory in memories:
+        check_may_erase(engine, memory)
+    for memory_id in [memory.id for memory in memories]:
         beyond_reach.update(dict.fromkeys(engine.forget(memory_id).beyond_reach))
         # Not the text: run by an agent, that would put it in the transcript once more.
         output.say(f"Forgot {memory_id}")

@@ -4,7 +4,7 @@ from typing import IO
 
 import click
 
-from rainman.caller import is_agent
+from rainman.caller import actor, is_agent
 from rainman.cli import options, output
 from rainman.cli.progress import progress
 from rainman_core.errors import InvalidInput
@@ -37,7 +37,9 @@ def command(file: IO[bytes], layer: str | None, mine: bool, style: str) -> None:
     engine = options.open_engine()
     with progress("Importing") as step:
         adapt = Translator(own=mine).adapt
-        report = import_records(engine, file, layer=layer, mine=mine, on_record=step, adapt=adapt)
+        report = import_records(
+            engine, file, layer=layer, mine=mine, by=actor(), on_record=step, adapt=adapt
+        )
     if style == "json":
         output.print_json(vars(report))
     else:
