@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from itertools import zip_longest
 
 from rainman.viewer.asked import Asked
@@ -13,6 +14,7 @@ from rainman_core.filters import ACTIVE, EVERYTHING, Filter
 from rainman_core.memory import Memory
 from rainman_core.search.activation import activation
 
+_KEPT_SECONDS = 600
 _LABEL_CHARS = 110
 _MOST_NEIGHBOURS = 20
 _MOST_EXPANDED = 12
@@ -21,7 +23,10 @@ _PER_SHARED_NAME = 6
 
 def graph(engine: Engine, asked: Asked) -> Json:
     def gather() -> dict[str, Memory]:
-        found = _strongest(engine, asked.where(), asked.limit(300, 2_000))
+        revisions = [layer.index.meta().get("revision") for layer in engine.store.layers]
+        version = (engine.store.stamp(), engine.now() // _KEPT_SECONDS, *revisions)
+        filters = tuple(vars(asked.where()).items())
+        found = [*_kept_strongest(engine, filters, asked.limit(300, 2_000), version)]
         found += engine.store.find_many(asked.texts("hits")).values()
         for centre in engine.store.find_many(asked.texts("around")[-_MOST_EXPANDED:]).values():
             found += [centre, *_neighbours(engine, centre)]
@@ -34,6 +39,14 @@ def graph(engine: Engine, asked: Asked) -> Json:
         "edges": [*edges(memories), *(similar or ())],
         "semantic": similar is not None,
     }
+
+
+@lru_cache(maxsize=1)
+def _kept_strongest(
+    engine: Engine, filters: tuple[tuple[str, object], ...], limit: int, version: object
+) -> list[Memory]:
+    """Each search and each click asks again, and this is the slow part."""
+    return _strongest(engine, ACTIVE.but(**dict(filters)), limit)
 
 
 def _strongest(engine: Engine, where: Filter, limit: int) -> list[Memory]:

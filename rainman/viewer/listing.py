@@ -21,6 +21,7 @@ from rainman_core.terms import terms
 Json = dict[str, Any]
 
 _ROW_CHARS = 220
+_MOST_ROWS = 2_000
 _MOST_HITS = 100
 _MOST_QUEUED = 200
 
@@ -38,15 +39,23 @@ def overview(engine: Engine, asked: Asked) -> Json:
 
 def listing(engine: Engine, asked: Asked) -> Json:
     """Looking is not a use: a search here strengthens nothing."""
-    query, limit = asked.text("query").strip(), asked.limit(50, 2_000)
+    query, limit = asked.text("query").strip(), asked.limit(50, _MOST_ROWS)
     if query:
         hits = engine.recall(query, min(limit, _MOST_HITS), asked.where(), track=False)
         rows = [_hit_row(engine, hit) for hit in hits]
-        return {"rows": rows, "total": len(rows), "more": limit <= len(rows) < _MOST_HITS}
-    where = engine.settings.policy.narrow(asked.where(), engine.now())
-    total = engine.store.count(where)
-    rows = [row(engine, memory) for memory in _lessons_first(engine, where, limit)]
-    return {"rows": rows, "total": total, "more": limit < min(total, 2_000)}
+        return {"rows": rows, "more": limit <= len(rows) < _MOST_HITS}
+    found = _lessons_first(engine, _served(engine, asked), limit + 1)
+    rows = [row(engine, memory) for memory in found[:limit]]
+    return {"rows": rows, "more": limit < len(found) <= _MOST_ROWS}
+
+
+def count(engine: Engine, asked: Asked) -> int:
+    """Apart from the list, which need not wait while a large store is counted."""
+    return engine.store.count(_served(engine, asked))
+
+
+def _served(engine: Engine, asked: Asked) -> Filter:
+    return engine.settings.policy.narrow(asked.where(), engine.now())
 
 
 def _lessons_first(engine: Engine, where: Filter, limit: int) -> list[Memory]:
@@ -54,7 +63,7 @@ def _lessons_first(engine: Engine, where: Filter, limit: int) -> list[Memory]:
     found: list[Memory] = []
     for kind in where.kinds or KINDS:
         if len(found) < limit:
-            found += engine.select(where.but(kinds=[kind]), limit - len(found))
+            found += engine.store.select(where.but(kinds=[kind]), limit - len(found), "last_used")
     return found
 
 

@@ -37,6 +37,7 @@ _TYPES = {
 _VIEWS: dict[str, View] = {
     "overview": listing.overview,
     "list": listing.listing,
+    "count": listing.count,
     "graph": graph.graph,
     "memory": details.details,
     "queue": listing.queue,

@@ -8,9 +8,12 @@ from contextlib import suppress
 import uvicorn
 
 from rainman.viewer.access import Keys, StrictHeaders
+from rainman.viewer.asked import Asked
+from rainman.viewer.graph import graph
 from rainman.viewer.routes import API, build
 from rainman_core import loopback
 from rainman_core.engine import Engine
+from rainman_core.errors import RainmanError
 
 
 def serve(engine: Engine, port: int, *, by: str, on_ready: Callable[[str, str], object]) -> None:
@@ -29,4 +32,6 @@ def serve(engine: Engine, port: int, *, by: str, on_ready: Callable[[str, str], 
         # A fragment is never sent, so no log or Referer holds it.
         address = f"http://{loopback.ADDRESS}:{port}/#"
         on_ready(address + keys.token, address + keys.ticket)
+        with suppress(RainmanError):  # the page will ask too, and show the error
+            graph(engine, Asked(b"", by))  # the slow part, while the browser starts
         server.run([listener])

@@ -1,4 +1,4 @@
-// The list: lessons first and then the newest, or a search's hits.
+// The list: lessons first and then the latest made or used, or a search's hits.
 
 import { ask } from "./api.js";
 import { button, byId, counted, el, fill } from "./dom.js";
@@ -17,7 +17,7 @@ function nothingFound() {
 /** @param {() => void} showMore */
 async function show(showMore) {
   const { query, filters } = state;
-  const { rows, total, more } = await ask("list", { ...filters, query, limit });
+  const { rows, more } = await ask("list", { ...filters, query, limit });
   const best = Math.max(...rows.map((row) => row.score?.total ?? 0));
   fill(
     byId("list"),
@@ -25,11 +25,11 @@ async function show(showMore) {
     more && button("Show more", showMore, "more"),
     !rows.length && nothingFound(),
   );
-  byId("count").textContent = query
-    ? `${more ? "The best " : ""}${counted(total, "hit")}`
-    : counted(total, "memory", "memories");
-  byId("empty").hidden = total > 0 || Boolean(query) || isFiltered();
+  byId("empty").hidden = rows.length > 0 || Boolean(query) || isFiltered();
   if (query || state.hits) set({ hits: query ? rows : null });
+  byId("count").textContent = query
+    ? `${more ? "The best " : ""}${counted(rows.length, "hit")}`
+    : counted(more ? await ask("count", filters) : rows.length, "memory", "memories");
 }
 
 export function startList() {

@@ -1,14 +1,10 @@
 // The frame of the page: its views, its banner, and the connection that keeps it live.
 
-import { startActivity } from "./activity.js";
 import { ask, enter, follow } from "./api.js";
 import { byId, sentence } from "./dom.js";
 import { startFilters } from "./filters.js";
 import { startGraph } from "./graph/view.js";
-import { startKeyboard } from "./keyboard.js";
 import { startList } from "./list.js";
-import { startPanel } from "./panel.js";
-import { startReview } from "./review.js";
 import { refresh, set, state, watch } from "./state.js";
 import { startTheme } from "./theme.js";
 
@@ -38,6 +34,7 @@ async function showOverview() {
   byId("waiting").textContent = overview.waiting ? String(overview.waiting) : "";
   set({ overview });
   showBanner();
+  requestAnimationFrame(() => setTimeout(() => import("./later.js")));
 }
 
 function startViews() {
@@ -57,10 +54,6 @@ watch(["revision"], showOverview);
 startFilters();
 startList();
 startGraph();
-startPanel();
-startReview();
-startActivity();
-startKeyboard();
 // Pasting a new run's address over this one's changes only the fragment, which loads nothing.
 addEventListener("hashchange", () => location.reload());
 

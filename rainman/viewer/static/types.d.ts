@@ -107,7 +107,8 @@ interface SessionEvent {
 
 interface Answers {
   overview: Overview;
-  list: { rows: Row[]; total: number; more: boolean };
+  list: { rows: Row[]; more: boolean };
+  count: number;
   graph: Graph;
   memory: Details;
   queue: Question[];

@@ -86,19 +86,24 @@ function outline({ pen, camera }, body) {
 /** @param {Scene} scene */
 export function paintLabels(scene) {
   const { pen, camera, layout, lit, selected, hovered } = scene;
-  pen.font = "12px system-ui, sans-serif";
+  pen.font = "12px Inter, system-ui, sans-serif";
   pen.textBaseline = "middle";
+  const isSparse = layout.bodies.length < 150;
   const dots = layout.bodies
     .map((body) => ({
       body,
       x: camera.screenX(body),
       y: camera.screenY(body),
       radius: camera.screenRadius(body),
-      weight: (lit ? lit.has(body) : body.lesson) ? 3 : lit ? 0.2 : 0.7,
+      weight: (lit ? lit.has(body) : body.lesson || isSparse) ? 3 : lit ? 0.2 : 0.7,
     }))
     .filter(({ x, y }) => x > 0 && y > 0 && x < camera.width && y < camera.height);
   const visible = new Set(dots.map(({ body }) => body));
-  const wanted = new Set([hovered, selected, ...(layout.heat > RESTLESS ? [] : (lit ?? visible))]);
+  const wanted = new Set([
+    hovered,
+    selected,
+    ...(layout.heat > RESTLESS ? [] : [...scene.near, ...(lit ?? visible)]),
+  ]);
   const most = Math.max(4, (camera.width * camera.height) / PIXELS_PER_LABEL);
   /** @type {Box[]} */
   const taken = [];

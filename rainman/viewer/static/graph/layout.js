@@ -3,8 +3,7 @@
 import { repel } from "./repulsion.js";
 
 /**
- * @typedef {GraphNode & {x: number, y: number, vx: number, vy: number, radius: number,
- *   degree: number, held: boolean}} Body
+ * @typedef {GraphNode & Mass} Body
  * @typedef {{from: Body, to: Body, kind: string, group: string}} Spring
  */
 
@@ -16,6 +15,17 @@ const COOLING = 0.975;
 const COLD = 0.004;
 const GOLDEN_ANGLE = Math.PI * (3 - Math.sqrt(5));
 const OWN_GROUPS = ["file", "tag", "similar"];
+
+class Mass {
+  /** Not a number until it has a place. */
+  x = Number.NaN;
+  y = Number.NaN;
+  vx = 0;
+  vy = 0;
+  radius = 0;
+  degree = 0;
+  held = false;
+}
 
 export class Layout {
   /** @type {Body[]} */
@@ -33,7 +43,7 @@ export class Layout {
     const old = this.byId;
     const oldSprings = this.springs.length;
     this.bodies = nodes.map((node) => {
-      const body = old.get(node.id) ?? { x: Number.NaN, y: 0, vx: 0, vy: 0, held: false };
+      const body = old.get(node.id) ?? new Mass();
       const radius = 2 + 8 * node.importance ** 1.5;
       return Object.assign(body, node, { radius, degree: 0 });
     });
@@ -99,7 +109,7 @@ export class Layout {
     for (const { from, to } of this.springs) {
       const dx = to.x + to.vx - from.x - from.vx;
       const dy = to.y + to.vy - from.y - from.vy;
-      const length = Math.hypot(dx, dy) || 1;
+      const length = Math.sqrt(dx * dx + dy * dy) || 1;
       const stiffness = 0.7 / Math.min(from.degree, to.degree);
       const pull = ((length - SPRING_LENGTH) / length) * heat * stiffness;
       const share = from.degree / (from.degree + to.degree); // a hub moves less than its leaves

@@ -12,13 +12,16 @@ import { paintLabels } from "./labels.js";
  * @property {import("./camera.js").Camera} camera
  * @property {Body | undefined} selected
  * @property {Body | undefined} hovered
- * @property {Set<Body> | null} lit the hits and the selection's neighbours; null lights all
+ * @property {boolean} rough squares and plain lines, which cost a tenth without a graphics card
+ * @property {Body[]} near the selection's neighbours
+ * @property {Set<Body> | null} lit what stands out during a search
  */
 
 /** @type {Record<string, number[]>} */
-const DASHES = { tag: [1, 3], similar: [5, 4] };
+const DASHES = { tag: [2, 2.5], similar: [7, 4] };
 const ARROWED = ["supports", "supersedes", "contradicts"];
 const UNLIT = 0.4;
+const LARGEST_SQUARE = 6;
 const TURN = 2 * Math.PI;
 
 /** @param {Scene} scene @param {Spring} spring */
@@ -32,25 +35,22 @@ function paintArrow({ pen, camera }, { from, to }) {
   pen.lineTo(x - 7 * Math.cos(angle + 0.45), y - 7 * Math.sin(angle + 0.45));
 }
 
-/** @param {Scene} scene */
-function paintSprings(scene) {
-  const { pen, camera, layout, selected, hovered, lit } = scene;
-  let style = "";
-  for (const spring of layout.springs) {
-    const { from, to, kind } = spring;
+/** One path for each kind. @param {Scene} scene @param {Spring[]} springs */
+function paintSprings(scene, springs, isNear = false) {
+  const { pen, camera, lit, rough } = scene;
+  pen.globalAlpha = isNear ? 1 : lit ? UNLIT : 0.7;
+  for (const kind of new Set(springs.map((spring) => spring.kind))) {
     const isArrowed = ARROWED.includes(kind);
-    const isNear = from === selected || to === selected || from === hovered || to === hovered;
-    if (kind !== style) {
-      style = kind;
-      pen.strokeStyle = colour(`edge-${kind}`);
-      pen.setLineDash(DASHES[kind] ?? []);
-    }
-    pen.globalAlpha = isNear ? 1 : lit ? UNLIT : 0.6;
-    pen.lineWidth = isNear || isArrowed ? 1.5 : 1 / devicePixelRatio ** 0.5;
+    pen.strokeStyle = colour(`edge-${kind}`);
+    pen.setLineDash((!rough && DASHES[kind]) || []);
+    pen.lineWidth = isNear ? 2 : isArrowed ? 1.5 : rough ? 1 / devicePixelRatio : 1;
     pen.beginPath();
-    pen.moveTo(camera.screenX(from), camera.screenY(from));
-    pen.lineTo(camera.screenX(to), camera.screenY(to));
-    if (isArrowed) paintArrow(scene, spring);
+    for (const spring of springs) {
+      if (spring.kind !== kind) continue;
+      pen.moveTo(camera.screenX(spring.from), camera.screenY(spring.from));
+      pen.lineTo(camera.screenX(spring.to), camera.screenY(spring.to));
+      if (isArrowed) paintArrow(scene, spring);
+    }
     pen.stroke();
   }
   pen.setLineDash([]);
@@ -58,14 +58,18 @@ function paintSprings(scene) {
 }
 
 /** @param {Scene} scene @param {Body} body */
-function paintBody({ pen, camera, lit, selected, hovered }, body) {
+function paintBody({ pen, camera, lit, selected, hovered, rough }, body) {
   const [x, y, radius] = [camera.screenX(body), camera.screenY(body), camera.screenRadius(body)];
   if (x < -radius || y < -radius || x > camera.width + radius || y > camera.height + radius) return;
   const strength = 0.3 + 0.7 * Math.sqrt(Math.min(body.activation, 1));
   pen.fillStyle = colour(body.category, lit ? (lit.has(body) ? 1 : strength * UNLIT) : strength);
-  pen.beginPath();
-  pen.arc(x, y, radius, 0, TURN);
-  pen.fill();
+  if (rough && radius < LARGEST_SQUARE) {
+    pen.fillRect(x - 0.85 * radius, y - 0.85 * radius, 1.7 * radius, 1.7 * radius);
+  } else {
+    pen.beginPath();
+    pen.arc(x, y, radius, 0, TURN);
+    pen.fill();
+  }
   if (body === selected || body === hovered || body.pinned) {
     pen.strokeStyle = body === selected ? colour("text") : colour(body.category);
     pen.lineWidth = body === selected ? 2 : 1.25;
@@ -82,7 +86,10 @@ export function paint(scene) {
   pen.globalAlpha = 1;
   pen.fillStyle = colour("stage");
   pen.fillRect(0, 0, camera.width + 1, camera.height + 1);
-  paintSprings(scene);
+  const isInFocus = (/** @type {Body} */ body) => body === scene.selected || body === scene.hovered;
+  const near = layout.springs.filter(({ from, to }) => isInFocus(from) || isInFocus(to));
+  paintSprings(scene, layout.springs);
+  paintSprings(scene, near, true);
   for (let at = layout.bodies.length - 1; at >= 0; at--) paintBody(scene, layout.bodies[at]);
-  paintLabels(scene);
+  if (!scene.rough) paintLabels(scene);
 }

@@ -7,7 +7,7 @@
  *   Cells are listed depth first, and `end` is the place after a cell's last descendant.
  */
 
-const FARNESS = 1.1;
+const FARNESS = 0.9;
 const DEEPEST = 20;
 const NEAREST_SQUARED = 25;
 

@@ -11,6 +11,9 @@ import { paint } from "./paint.js";
 const STEPPING_MS = 3;
 const UNSEEN_STEPPING_MS = 50;
 const MOST_STEPS = 4;
+const MANY_BODIES = 800;
+const LATE_MS = 18;
+const REST_MS = 200;
 
 const canvas = /** @type {HTMLCanvasElement} */ (byId("graph"));
 const size = /** @type {HTMLSelectElement} */ (byId("graph-size"));
@@ -18,19 +21,46 @@ const layout = new Layout();
 const camera = new Camera();
 const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
 /** @type {import("./paint.js").Scene} */
-const scene = { pen, layout, camera, selected: undefined, hovered: undefined, lit: null };
+const scene = {
+  pen,
+  layout,
+  camera,
+  selected: undefined,
+  hovered: undefined,
+  rough: false,
+  near: [],
+  lit: null,
+};
 const wantsStillness = matchMedia("(prefers-reduced-motion: reduce)");
 /** @type {Graph} */
 let graph = { nodes: [], edges: [], semantic: false };
 let frameIsDue = false;
+let requestedAt = 0;
+let slowFrames = 0;
+let restTimer = 0;
 
 function redraw() {
-  if (!frameIsDue) requestAnimationFrame(frame);
+  if (frameIsDue) return;
   frameIsDue = true;
+  requestedAt = performance.now();
+  requestAnimationFrame(frame);
+}
+
+/** A large graph that moves too slowly is drawn roughly, until it comes to rest. */
+function keepPace() {
+  slowFrames = performance.now() - requestedAt > LATE_MS ? slowFrames + 1 : 0;
+  scene.rough ||= slowFrames > 2 && layout.bodies.length > MANY_BODIES;
+  clearTimeout(restTimer);
+  restTimer = setTimeout(() => {
+    if (!scene.rough || layout.moving) return;
+    scene.rough = false;
+    draw();
+  }, REST_MS);
 }
 
 function frame() {
   frameIsDue = false;
+  keepPace();
   const isDragging = scene.hovered?.held;
   const skipsMotion = wantsStillness.matches && !isDragging;
   const until = performance.now() + (skipsMotion ? UNSEEN_STEPPING_MS : STEPPING_MS);
@@ -52,7 +82,8 @@ function light() {
     from === selected || to === selected ? [from, to] : [],
   );
   const hits = state.hits?.flatMap(({ id }) => layout.byId.get(id) ?? []) ?? [];
-  scene.lit = state.hits || selected ? new Set([...hits, ...near]) : null;
+  scene.near = near;
+  scene.lit = state.hits && new Set([...hits, ...near]);
   if (selected) scene.lit?.add(selected);
   if (selected && selected !== scene.selected && !camera.follows) camera.reveal(selected);
   scene.selected = selected;
@@ -82,7 +113,7 @@ function resize() {
   Object.assign(camera, { width, height });
   canvas.width = Math.round(width * devicePixelRatio);
   canvas.height = Math.round(height * devicePixelRatio);
-  layout.aspect = Math.min(Math.max(width / height, 0.6), 1.8);
+  layout.aspect = Math.min(Math.max(width / height, 0.7), 1.2);
   draw(); // now, since resizing has cleared the canvas
 }
 

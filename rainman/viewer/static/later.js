@@ -1,0 +1,13 @@
+// The parts that the first paint does not need.
+
+import { startActivity } from "./activity.js";
+import { startKeyboard } from "./keyboard.js";
+import { startPanel } from "./panel.js";
+import { startReview } from "./review.js";
+import { set, state } from "./state.js";
+
+startPanel();
+startReview();
+startActivity();
+startKeyboard();
+set({ view: state.view, selected: state.selected }); // for what was clicked in the meantime
