@@ -8,7 +8,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_core.memory import Memory
 
-_EDGE_PUNCTUATION = ".,;:!?\"'`*()“”‘’"
+_AROUND = "\"'`*()“”‘’"
+_AFTER = _AROUND + ".,;:!?"  # in front these have a meaning: "!=", ".env", "../api"
 
 
 def essence(memory: Memory) -> str:
@@ -16,9 +17,14 @@ def essence(memory: Memory) -> str:
     card = memory.metadata.get("card")
     if isinstance(card, dict) and card.get("error") and card.get("fix"):
         return f"{card['error']}\0{card['fix']}"
-    words = (word.strip(_EDGE_PUNCTUATION) for word in memory.content.casefold().split())
+    words = map(_plain, memory.content.split())
     # Unlike stop words, these cannot turn the meaning. A final "a" is a name, as in "plan A".
     return re.sub(r" (?:a|an|the|please)(?= )", "", " " + " ".join(filter(None, words)))
+
+
+def _plain(word: str) -> str:
+    word = word.lstrip(_AROUND).rstrip(_AFTER)
+    return word if word.startswith("-") else word.casefold()  # `-d` and `-D` are two options
 
 
 def essence_key(memory: Memory) -> str:

@@ -62,6 +62,9 @@ def test_a_duplicate_refreshes_the_old_memory(engine, clock):
         ("Use tabs, not spaces, in Makefiles", "Use spaces, not tabs, in Makefiles"),
         ("The admin server runs on port 8080", "The admin server runs on port 8081"),
         ("Pin the numpy package to < 2", "Pin the numpy package to > 2"),
+        ("Compare the order ids with !==", "Compare the order ids with =="),
+        ("Delete merged branches with git branch -d", "Delete merged branches with git branch -D"),
+        ("Start the server from ../api", "Start the server from ./api"),
     ],
 )
 def test_a_correction_that_looks_alike_stays_and_is_linked(engine, old, new):
