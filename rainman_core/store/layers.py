@@ -197,7 +197,7 @@ class Store:
         ids = list(dict.fromkeys(memory_id for _, memory_id in rows))[:limit]
         for start in range(0, len(ids), _LOAD_AT_ONCE):
             chunk = ids[start : start + _LOAD_AT_ONCE]
-            found = self.find_many(chunk, where if where.layers else None)
+            found = self.find_many(chunk, where)  # a nearer layer may have the id, and not pass
             yield from (found[memory_id] for memory_id in chunk if memory_id in found)
 
     def scan(self, form: str) -> list[Memory]:
