@@ -66,15 +66,20 @@ def _answer(payload: dict[str, Any], raw: bytes, as_peer: bool) -> str:
 
 def handle(engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) -> str:
     """The reply to one event; empty if there is nothing to say."""
+    from rainman_core.errors import SettingsError
     from rainman_core.pause import is_paused
     from rainman_hooks import heartbeat
     from rainman_hooks.call import Call
 
-    call = Call(engine, payload, as_peer=as_peer)
+    starting = payload["hook_event_name"] == "SessionStart" and payload.get("source") != "compact"
+    try:
+        call = Call(engine, payload, as_peer=as_peer)
+    except SettingsError as error:  # a teammate's typo must not switch Rainman off unnoticed
+        _log_fault(payload["hook_event_name"], error)
+        return json.dumps({"systemMessage": f"Rainman is off: {error}"}) if starting else ""
     if not call.settings["enabled"]:
         return ""
     if is_paused(engine):
-        starting = call.event == "SessionStart" and payload.get("source") != "compact"
         return json.dumps({"systemMessage": _PAUSED}) if starting else ""
     module = __import__(f"rainman_hooks.events.{_MODULES[call.event]}", fromlist=["handle"])
     try:

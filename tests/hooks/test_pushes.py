@@ -6,7 +6,8 @@ from rainman_core import notices
 from rainman_core.activity import recent_activity
 from rainman_core.memory import Memory
 from rainman_core.pause import set_paused
-from support.hooks import configure, fire
+from rainman_hooks.main import handle
+from support.hooks import Reply, configure, fire, payload_for
 from support.transcript import Transcript
 
 RULE = "Always use pnpm in this repository"
@@ -195,3 +196,11 @@ def test_a_notice_names_a_command_that_a_user_of_the_plugin_has(engine, monkeypa
     notices.leave(engine, "Run `rainman doctor`. To reject it: rainman forget abc")
     told = fire(engine, "UserPromptSubmit", prompt="ok").message
     assert told == 'Run `"/data/bin/rainman" doctor`. To reject it: /rainman:forget abc'
+
+
+def test_a_bad_settings_file_is_named_to_the_user_when_a_session_starts(engine, repo):
+    (repo / ".rainman").mkdir(exist_ok=True)
+    (repo / ".rainman" / "config.json").write_text('{"learn": "no"}')
+    start = Reply(handle(engine, payload_for(repo, "SessionStart", source="startup")))
+    assert "config.json: learn must be true or false" in start.message and not start.context
+    assert handle(engine, payload_for(repo, "UserPromptSubmit", prompt="Fix the cart")) == ""
