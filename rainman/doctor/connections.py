@@ -9,7 +9,7 @@ from rainman.doctor.finding import Finding, failure, passed, warning
 from rainman.setup import claude, git_hook
 from rainman.setup.changes import read
 from rainman.setup.connect import connect
-from rainman.setup.hosts import HOSTS, SERVER
+from rainman.setup.hosts import HOSTS, SERVER, is_over_http
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
 from rainman_hooks import heartbeat
@@ -62,7 +62,7 @@ def _host(name: str, root: Path, path: Path, *, for_user: bool) -> Iterator[Find
     except InvalidInput as error:
         yield failure(str(error), f"correct it, then run {setup}")
         return
-    if entry is None:
+    if entry is None or is_over_http(entry):
         return
     command = entry.get("command")
     if isinstance(command, str) and shutil.which(command):

@@ -53,7 +53,7 @@ class Host:
         settings, keys = self.open(root), [self.section, SERVER]
         if remove:
             settings.remove(keys)
-        else:
+        elif not is_over_http(settings.get(keys, object)):
             settings.merge(keys, self.entry(shared=bool(root and self.project_file)))
         return settings.change()
 
@@ -65,6 +65,11 @@ class Host:
         document = open_document(self.user_file(), "")
         document.set([self.section], {SERVER: self.entry(shared=shared)})
         return document.text
+
+
+def is_over_http(entry: object) -> bool:
+    """The user's own entry for `serve --http`, which a command beside its address would break."""
+    return isinstance(entry, dict) and not {"url", "httpUrl", "serverUrl"}.isdisjoint(entry)
 
 
 def _folder(variable: str, default: Path) -> Path:
