@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rainman_core.memory import Memory
-from rainman_core.traces import MARK, Trace, Traces, trace_of
+from rainman_core.traces import MARK, Traces, trace_of, words_of
 
 # Identifiers and closed vocabularies: a short memory such as "local" must not rewrite them.
 _NOT_QUOTATIONS = frozenset(
@@ -37,8 +37,10 @@ class Eraser:
         self._pattern = re.compile("|".join(map(_quotation, self._texts)), re.IGNORECASE)
         self._sessions = {key for key in memory.keys if key.startswith("session:")}
         learned = self._sessions and memory.kind != "reference"
-        self.traces = _traces(memory, self._texts if learned else [])
-        self.traces += [trace_of(text) for text in self._texts if len(text) >= _FEWEST_CHARACTERS]
+        runs = _sentences(memory, self._texts) if learned else []
+        runs += [words_of(text) for text in self._texts if len(text) >= _FEWEST_CHARACTERS]
+        self.traces = [trace_of(run) for run in runs if run]
+        self._longest_words = {max(run, key=len) for run in runs if run}  # to pass over most text
         self._sentences = Traces(self.traces)
         self.kept: list[str] = []  # the ids of memories that still hold some of it
 
@@ -85,19 +87,21 @@ class Eraser:
         return self._pattern.sub(MARK, text)
 
     def _blank_sentences(self, text: str) -> str:
-        return self._sentences.blank(self._blank(text))
+        text = self._blank(text)
+        may_hold_one = any(map(text.casefold().__contains__, self._longest_words))
+        return self._sentences.blank(text) if may_hold_one else text
 
 
-def _traces(memory: Memory, texts: list[str]) -> list[Trace]:
+def _sentences(memory: Memory, texts: list[str]) -> list[list[str]]:
     pieces = {piece for text in texts for piece in re.split(_BETWEEN_QUOTATIONS, text)}
     # "Asked: It fails. Why?" is also quoted whole, where each sentence is too short to tell.
     pieces |= {line.partition(": ")[2] for text in texts for line in text.split("\n")}
-    traces = [trace for trace in map(trace_of, pieces) if trace.length >= _FEWEST_WORDS]
+    runs = [run for run in map(words_of, pieces) if len(run) >= _FEWEST_WORDS]
     card = memory.metadata.get("card")
     error = card.get("error") if isinstance(card, dict) else None
     if isinstance(error, str) and len(error) >= _FEWEST_CHARACTERS:
-        traces.append(trace_of(error))
-    return traces
+        runs.append(words_of(error))
+    return runs
 
 
 def _mapped(value: Any, blank: Callable[[str], str]) -> Any:

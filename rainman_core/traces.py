@@ -32,22 +32,25 @@ class Trace(NamedTuple):
     digest: str
 
 
-def trace_of(text: str) -> Trace:
-    words = [word.casefold() for word in re.findall(_WORD, text)]
-    return Trace(_opening(words[0]) if words else 0, len(words), derive_id(*words))
+def words_of(text: str) -> list[str]:
+    return [word.casefold() for word in re.findall(_WORD, text)]
+
+
+def trace_of(words: list[str]) -> Trace:
+    return Trace(_opening(words[0]), len(words), derive_id(*words))
 
 
 class Traces:
     def __init__(self, traces: Iterable[Trace]) -> None:
         self._digests: dict[int, dict[int, set[str]]] = {}
         for opening, length, digest in sorted(traces, key=lambda trace: -trace.length):
-            if length > 0:
-                self._digests.setdefault(opening, {}).setdefault(length, set()).add(digest)
+            self._digests.setdefault(opening, {}).setdefault(length, set()).add(digest)
 
     def blank(self, text: str) -> str:
         found = list(re.finditer(_WORD, text)) if self._digests else []
         words = [match[0].casefold() for match in found]
-        kept, end = [], 0
+        kept: list[str] = []
+        end = 0
         for place, word in enumerate(words):
             for length, digests in self._digests.get(_opening(word), {}).items():
                 run = words[place : place + length]
