@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 
 from rainman_core.lifecycle.claims import ADDING, COPULAS, LONGEST, SCOPES, USING, Claim, Word
+from rainman_core.lifecycle.plainness import is_plain
 
 CORRECTS = "corrects"  # plainly, and on the very same subject
 MAY_CORRECT = "may correct"
@@ -26,7 +27,7 @@ def compare(new_text: str, old_text: str) -> str:
     is_on_subject = not pair.has_other_subject()
     is_firm = is_on_subject and not new.hedges - old.hedges
     if is_firm and (pair.denies_it() or pair.changes_its_value()):
-        return CORRECTS
+        return CORRECTS if is_plain(new, old) else MAY_CORRECT
     if pair.retells_it_otherwise() or (is_on_subject and pair.conflicts()):
         return MAY_CORRECT
     return REPEATS if is_on_subject and pair.repeats() else ""

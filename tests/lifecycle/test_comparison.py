@@ -10,6 +10,7 @@ CACHE = "We use Redis for the session cache"
     ("old", "new"),
     [
         (PORT, "The staging database now listens on port 5433"),
+        (PORT, "Heads up: the staging database now listens on port 5433, because of a clash"),
         (PORT, "Actually, the staging database listens on port 5433."),
         (PORT, "The staging database listens on port 5433, not 5432"),
         (PORT, "Correction: the staging database port is 5433"),
@@ -90,6 +91,32 @@ def test_another_subject_is_left_alone(old, new):
     ],
 )
 def test_a_sibling_or_a_part_is_never_plainly_corrected(old, new):
+    assert compare(new, old) != CORRECTS
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The timeout is 30 seconds", "On staging, the timeout is now 60 seconds"),
+        ("The timeout is 30 seconds", "Staging: the timeout is now 60 seconds"),
+        ("The timeout is 30 seconds", "The timeout is now 60 seconds (staging)"),
+        ("The database port is 5432", "The database port is now 5433, but only in CI"),
+        ("Use npm to install packages", "For the app, use yarn instead of npm to install packages"),
+        ("Never commit to main", "It is wrong to commit to main"),
+        ("Never commit to main", "Actually I had to commit to main yesterday"),
+        ("Don't use lodash", "lodash was replaced by ramda"),
+        ("Always validate input", "Not validating input is wrong"),
+        ("Never log tokens", "We actually log tokens, which is a bug"),
+        ("Use ruff for linting", "Should we use flake8 instead of ruff for linting"),
+        ("The pool size is 10", "Previously, the pool size was 5"),
+        ("We use Jest", "Jest is not deprecated"),
+        ("We use Postgres", "We have not migrated from Postgres to Mongo"),
+        ("Renamed the users table", "Renamed the orders table"),
+        ("Fixed bug 123 in the parser", "Now fixed bug 456 in the parser"),
+        ("The login test is flaky", "The login test is now slow"),
+    ],
+)
+def test_an_exception_an_agreement_or_another_event_hides_nothing(old, new):
     assert compare(new, old) != CORRECTS
 
 
