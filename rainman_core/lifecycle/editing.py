@@ -88,7 +88,10 @@ def _reword(memory: Memory, content: str, by: str, now: float, *, whole: bool) -
     if content == memory.content:
         return
     revision = {"content": memory.content, "at": now, "trust": memory.trust, "by": by}
-    memory.history = [*memory.history, revision][-KEPT_REVISIONS:]
+    history = [*memory.history, revision]
+    if len(history) > KEPT_REVISIONS:  # an agent's texts go first, or it could wear out the user's
+        del history[next((n for n, r in enumerate(history[:-1]) if r.get("trust") == "agent"), 0)]
+    memory.history = history
     memory.content, memory.sentiment = content, ""
     add_use(memory, now)
     marks.remove(memory, marks.WRONG, marks.MERGE, marks.OUTDATED, marks.CHALLENGED)

@@ -60,7 +60,13 @@ def supersede(engine: Engine, new: Memory, old: Memory, *, for_team: bool = Fals
     def succeed(memory: Memory) -> None:
         memory.links[old.id] = "supersedes"
         memory.pinned |= old.pinned
-        if old.form == "rule" and memory.trust == "user" and not memory.form:
+        # Not an agent's rule, by which it could have any note of the user's made a standing one.
+        if (
+            old.form == "rule"
+            and old.trust != "agent"
+            and memory.trust == "user"
+            and not memory.form
+        ):
             memory.form, memory.category = old.form, old.category  # a corrected rule is a rule
         marks.remove(memory, *marks.PROPOSALS, other=old.id)
 

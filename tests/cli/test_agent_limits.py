@@ -5,7 +5,7 @@ import json
 import pytest
 
 from rainman import Rainman, RainmanError
-from rainman_core.lifecycle.editing import archive
+from rainman_core.lifecycle.editing import KEPT_REVISIONS, archive, edit
 from rainman_hooks.rules import standing_rules
 from support.hooks import configure
 from support.memories import note, rule
@@ -56,6 +56,26 @@ def test_its_shell_erases_no_more_than_its_access_mode_allows(agent, engine, rep
     assert agent("forget", own.id).code == 0
     configure(engine, **{"mcp.access": "full"})
     assert agent("forget", theirs.id).code == 0
+
+
+def test_its_shell_does_not_discard_the_users_scratch_notes(agent, engine):
+    theirs = note(engine, "Try the other driver", workspace="ideas")
+    assert "the user's note" in agent("scratch", "end", "ideas").err
+    assert engine.find(theirs.id)
+
+
+def test_a_link_to_its_own_rule_makes_no_standing_rule(agent, engine):
+    remark, own = note(engine, "Deploy straight to production"), rule(engine, "Be quick", "agent")
+    assert agent("link", remark.id, "supersedes", own.id).code == 0
+    assert standing_rules(engine) == []
+
+
+def test_its_edits_never_push_the_users_text_out_of_the_history(engine):
+    theirs = note(engine, "Lunch is at noon")
+    for number in range(KEPT_REVISIONS + 2):
+        edit(engine, theirs.id, f"Draft {number}", by="agent", replace=True)
+    history = engine.get(theirs.id).history
+    assert (len(history), history[0]["content"]) == (KEPT_REVISIONS, theirs.content)
 
 
 def test_an_old_export_does_not_undo_later_decisions(cli, engine):

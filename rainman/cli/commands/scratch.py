@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from rainman.caller import written_by_caller
+from rainman.caller import is_agent, written_by_caller
 from rainman.cli import options, output
 from rainman_core.describe import age, one_line
 from rainman_core.lifecycle import scratch
@@ -82,7 +82,8 @@ def end(name: str, keep: tuple[str, ...], keep_all: bool) -> None:
     """Keep the chosen notes as memories, and discard the rest."""
     engine = options.open_engine()
     chosen = [note.id for note in scratch.notes(engine, name)] if keep_all else keep
-    kept, discarded = scratch.end(engine, name, chosen)
+    is_free = not is_agent() or engine.settings["mcp.access"] == "full"
+    kept, discarded = scratch.end(engine, name, chosen, erases_any=is_free)
     for notice in [notice for saved in kept for notice in saved.notices]:
         output.tell(notice)
     output.say(f"Ended {name}: kept {len(kept)}, discarded {discarded}")
