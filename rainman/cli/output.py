@@ -11,6 +11,7 @@ import click
 
 from rainman_core.describe import age, caveats, one_line
 from rainman_core.engine import Engine
+from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory
 from rainman_core.search.hit import Hit
 
@@ -71,6 +72,9 @@ def print_for_programs(engine: Engine, items: Iterable[Hit | Memory], style: str
         for item in items:
             memory = item.memory if isinstance(item, Hit) else item
             say(memory.content if style == "plain" else _markdown(engine, memory))
+            doubts = marks.doubts(memory) if memory.state == "active" else [memory.state]
+            if doubts and style == "plain":  # which has no room for them
+                tell(f"“{one_line(memory.content, 60)}”: {'; '.join(doubts)}")
     return style != "rich"
 
 

@@ -9,6 +9,7 @@ from rainman_core.filters import Filter
 from rainman_core.lifecycle import marks
 from rainman_core.lifecycle.claims import LONGEST
 from rainman_core.lifecycle.comparison import CORRECTS, MAY_CORRECT, REPEATS, compare
+from rainman_core.lifecycle.editing import change
 from rainman_core.lifecycle.linking import doubt_cast_by, propose, supersede
 from rainman_core.memory import Memory
 
@@ -46,12 +47,14 @@ def settle(engine: Engine, new: Memory, as_of: float, *, stated: bool) -> list[s
     # Said again after it was corrected, it is current once more, and its correction is in doubt.
     for other in engine.select(Filter(links_to=new.id)) if stated else ():
         if other.links[new.id] == "supersedes":
-            engine.update(other.id, lambda memory: memory.links.pop(new.id, None))
+            for_team = other.layer == new.layer
+            change(engine, other.id, lambda m: m.links.pop(new.id, None), for_team=for_team)
             found.append((other, MAY_CORRECT))
     for old, verdict in found:
         quote = f"{old.id} (“{one_line(old.content, 60)}”)"
         if stated and verdict == CORRECTS and not _is_exception(new, old):
-            supersede(engine, new, old)
+            # The team gets the correction through git, and must not be left with both.
+            supersede(engine, new, old, for_team=new.layer == old.layer == "project")
             done.append(f"this supersedes {quote}; `rainman restore {old.id}` undoes that")
         elif propose(engine, old, proposal_for(new, old, verdict), new.id):
             does = "repeat" if verdict == REPEATS else "replace"

@@ -151,3 +151,30 @@ def test_other_projects_are_searched_only_when_asked(cli, repo, tmp_path, monkey
 
 def test_the_help_fits_a_screen(cli):
     assert len(cli("--help").out.splitlines()) <= 32
+
+
+def test_a_shared_correction_reaches_a_teammate(cli, repo, tmp_path, monkeypatch):
+    def seen_by_teammate(name):
+        theirs = make_repository(tmp_path / name)
+        shutil.copytree(repo / ".rainman", theirs / ".rainman")
+        with monkeypatch.context() as patch:
+            patch.chdir(theirs)
+            return ids(cli, "recall", "staging port")
+
+    cli("init")
+    old = added(cli, "add", "Staging listens on port 5432")
+    new = added(cli, "add", "Staging now listens on port 5433")
+    assert seen_by_teammate("first") == [new]
+    cli("restore", old)
+    assert set(seen_by_teammate("second")) == {old, new}
+    cli("link", new, "supersedes", old)
+    cli("add", "Staging listens on port 5432")
+    assert old in seen_by_teammate("third")
+
+
+def test_plain_output_still_warns_of_an_outdated_memory(cli):
+    cli("add", "Logs rotate every 7 days")
+    newer = added(cli, "add", "Logs rotate every 9 days")
+    printed = cli("recall", "logs", "-F", "plain")
+    assert printed.out == "Logs rotate every 9 days\nLogs rotate every 7 days\n"
+    assert f"may be outdated by {newer}" in printed.err
