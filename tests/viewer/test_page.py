@@ -98,6 +98,18 @@ def test_an_empty_page_fills_live_and_shows_markup_as_text(engine, repo, visit):
     expect(graph).to_have_attribute("aria-label", re.compile("1 memory"))
     graph.click()  # a lone memory is in the middle
     expect(page.locator("#content")).to_have_text(MARKUP)
+    middle = graph.bounding_box()
+    x, y = middle["x"] + middle["width"] / 2, middle["y"] + middle["height"] / 2
+    for start, end in [((x, y), (x + 50, y)), ((x, y + 200), (x, y + 300))]:  # drag it, then pan
+        page.mouse.move(*start)
+        page.mouse.down()
+        page.mouse.move(*end)
+        page.mouse.up()
+    page.mouse.move(x, y)
+    expect(graph).to_have_css("cursor", "grab")
+    press(page, "Fit")
+    graph.hover()
+    expect(graph).to_have_css("cursor", "pointer")
     page.fill("#search", "bold")
     expect(page.locator("#list mark")).to_have_text("bold")
 

@@ -94,7 +94,7 @@ export function paintLabels(scene) {
       body,
       x: camera.screenX(body),
       y: camera.screenY(body),
-      radius: camera.screenRadius(body),
+      radius: camera.screenRadius(body) + (body === selected ? 5 : 0),
       weight: (lit ? lit.has(body) : body.lesson || isSparse) ? 3 : lit ? 0.2 : 0.7,
     }))
     .filter(({ x, y }) => x > 0 && y > 0 && x < camera.width && y < camera.height);
@@ -107,18 +107,18 @@ export function paintLabels(scene) {
   const most = Math.max(4, (camera.width * camera.height) / PIXELS_PER_LABEL);
   /** @type {Box[]} */
   const taken = [];
-  const said = new Set(); // passages of one exchange share a title
+  const said = new Set(); // passages of one exchange begin alike
   let tries = 0;
   for (const body of wanted) {
     if (!body || !visible.has(body)) continue;
     const inFocus = body === selected || body === hovered;
-    if (said.has(body.label) && !inFocus) continue;
-    if (taken.length >= most || ++tries > most * TRIES_PER_LABEL) break;
     const text = shorten(body.label, body === hovered ? CHARS_IN_FOCUS : CHARS);
+    if (said.has(text) && !inFocus) continue;
+    if (taken.length >= most || ++tries > most * TRIES_PER_LABEL) break;
     const place = placeFor(scene, body, pen.measureText(text).width + 2 * INSET, taken, dots);
-    if (place && (inFocus || place.hidden < 3)) {
+    if (place && (body === hovered || place.hidden < 3)) {
       taken.push(place.box);
-      said.add(body.label);
+      said.add(text);
       paintLabel(scene, place.box, text, inFocus);
       if (!inFocus) outline(scene, body);
     }
