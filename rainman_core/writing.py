@@ -172,8 +172,11 @@ def _store(engine: Engine, memory: Memory, *, explicit: bool) -> Saved:
             memory.links.setdefault(relative.id, "related")
         engine.writer.save(memory.layer, [memory], shared=True)
         return Saved(memory, True, [])
-    shared = explicit and memory.layer == "project"
-    refreshed = update(engine, [twin.id], partial(_refresh, memory), shared=shared)
+    if explicit and memory.layer == "project":
+        from rainman_core.lifecycle.editing import change
+
+        return Saved(change(engine, twin.id, partial(_refresh, memory), for_team=True), False, [])
+    refreshed = update(engine, [twin.id], partial(_refresh, memory), shared=False)
     if not explicit:
         engine.writer.drop(memory.layer, [memory.id], reason="merged", into=twin.id)
     return Saved(refreshed[0] if refreshed else twin, False, [])

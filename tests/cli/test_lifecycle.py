@@ -178,3 +178,12 @@ def test_plain_output_still_warns_of_an_outdated_memory(cli):
     printed = cli("recall", "logs", "-F", "plain")
     assert printed.out == "Logs rotate every 9 days\nLogs rotate every 7 days\n"
     assert f"may be outdated by {newer}" in printed.err
+
+
+def test_saying_a_shared_memory_again_puts_nothing_private_in_its_file(cli, repo):
+    mine = added(cli, "add", "The vendor is hopeless")
+    cli("update", mine, "--replace", "The vendor's API needs retries")
+    cli("share", mine)
+    cli("add", "-t", "http", "The vendor's API needs retries")
+    (text,) = (path.read_text() for path in (repo / ".rainman/memories").glob("*.json"))
+    assert "http" in text and "hopeless" not in text
