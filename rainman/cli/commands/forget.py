@@ -9,7 +9,7 @@ from rainman.cli import options, output
 @click.command("forget")
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 def command(ids: tuple[str, ...]) -> None:
-    """Erase memories for good, with every quotation of them that Rainman holds.
+    """Erase memories for good, and all quotations of them.
 
     Reading the same session again does not bring one back; adding it by hand does.
 

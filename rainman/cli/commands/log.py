@@ -14,7 +14,7 @@ from rainman_core.describe import one_line
 @click.option("--session", default="", metavar="ID", help="Only the session whose id starts so.")
 @options.format_option
 def command(limit: int, session: str, style: str) -> None:
-    """Show what was learned and what was pushed: when, why and at what size.
+    """Show what was learned and pushed, when and why.
 
     \b
     Example:

@@ -16,7 +16,7 @@ from rainman_ingest.repository.current_names import update_names
 @click.argument("memory_id", metavar="ID")
 @options.format_option
 def command(memory_id: str, style: str) -> None:
-    """Show one memory whole, with its origin, uses, links and history.
+    """Show one memory with its origin, links and history.
 
     A unique start of the id is enough.
 
