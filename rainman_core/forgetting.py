@@ -15,6 +15,7 @@ from rainman_core.activity import BRIEF_SUFFIX
 from rainman_core.engine import Engine
 from rainman_core.eraser import Eraser
 from rainman_core.filters import Filter
+from rainman_core.lifecycle.linking import withdraw_doubts
 from rainman_core.memory import Memory
 from rainman_core.peer import places
 from rainman_core.semantic.vectors import erase_forgotten
@@ -50,6 +51,7 @@ def forget(engine: Engine, memory_id: str) -> Forgotten:
         _erase_in_other_projects(engine, eraser)
     _remove_other_indexes(engine)
     erase_forgotten(engine, memory)
+    withdraw_doubts(engine, memory)
     beyond = ["Claude Code's own transcripts, and any export or backup"]
     if memory.layer == "project":
         beyond.append("git history and other checkouts: commit the file's deletion")

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import partial
 
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
+from rainman_core.filters import EVERYTHING
 from rainman_core.lifecycle import marks
 from rainman_core.lifecycle.editing import change
 from rainman_core.memory import LINK_TYPES, Memory
@@ -76,6 +78,22 @@ def supersede(engine: Engine, new: Memory, old: Memory, *, for_team: bool = Fals
         other for other, kind in old.links.items() if kind == "contradicts" and other != new.id
     ]
     engine.update_many(rivals, partial(_set_link, old.id, ""))
+
+
+def withdraw_doubts(engine: Engine, gone: Memory) -> None:
+    """Take back the warnings that an erased memory had put on others."""
+
+    def clear(memory: Memory) -> None:
+        memory.links.pop(gone.id, None)
+        marks.remove(memory, marks.OUTDATED, other=gone.id)
+
+    doubted = engine.select(EVERYTHING.but(key=marks.key(marks.OUTDATED, gone.id)))
+    rivals = [other for other, kind in gone.links.items() if kind == "contradicts"]
+    for other in engine.store.find_many([*rivals, *(memory.id for memory in doubted)]).values():
+        with suppress(InvalidInput):  # its category may have been denied since
+            change(
+                engine, other.id, clear, for_team=other.id in rivals and other.layer == gone.layer
+            )
 
 
 def propose(engine: Engine, memory: Memory, proposal: str, other: str = "") -> bool:

@@ -187,3 +187,14 @@ def test_saying_a_shared_memory_again_puts_nothing_private_in_its_file(cli, repo
     cli("add", "-t", "http", "The vendor's API needs retries")
     (text,) = (path.read_text() for path in (repo / ".rainman/memories").glob("*.json"))
     assert "http" in text and "hopeless" not in text
+
+
+def test_a_forgotten_memory_casts_no_doubt(cli):
+    cli("init")
+    kept = added(cli, "add", "Logs rotate every 7 days")
+    newer = added(cli, "add", "Logs rotate every 9 days")
+    rival = added(cli, "add", "Nothing is ever rotated")
+    cli("link", rival, "contradicts", kept)
+    assert f"outdated by {newer}; contradicted by {rival}" in cli("recall", "logs").out
+    cli("forget", newer, rival)
+    assert "note:" not in cli("recall", "logs").out
