@@ -13,6 +13,7 @@ REPEATS = "repeats"
 
 _LONGEST_VALUE = 2
 _TELLING_OVERLAP = 4
+_POINTING_OVERLAP = 3
 _NAMES_A_CASE = ("for", "when", "during")
 
 
@@ -28,7 +29,7 @@ def compare(new_text: str, old_text: str) -> str:
     is_firm = is_on_subject and not new.hedges - old.hedges
     if is_firm and (pair.denies_it() or pair.changes_its_value()):
         return CORRECTS if is_plain(new, old) else MAY_CORRECT
-    if pair.retells_it_otherwise() or (is_on_subject and pair.conflicts()):
+    if pair.retells_it_otherwise() or pair.points_at_it() or (is_on_subject and pair.conflicts()):
         return MAY_CORRECT
     return REPEATS if is_on_subject and pair.repeats() else ""
 
@@ -107,6 +108,14 @@ class _Pair:
         if new.values - old.values and old.values:
             return covers_old >= 0.75 or covers_new >= 0.5
         return len(self.lost) == 1 and bool(self.gained) and covers_old > 0.8
+
+    def points_at_it(self) -> bool:
+        """A remark shorter than the claim, which names its topic and a value that it lacks."""
+        new, old, shared = self.new, self.old, len(self.shared)
+        if len(new.stems) > len(old.stems) or not (old.values and new.values - old.values):
+            return False
+        quotes_its_value = bool(new.values & old.values)
+        return shared >= _POINTING_OVERLAP and (quotes_its_value or shared >= 0.4 * len(new.stems))
 
     def conflicts(self) -> bool:
         if self.flipped and not self.lost and len(self.gained) <= 1:
