@@ -23,6 +23,7 @@ from rainman_core.engine import Engine
 from rainman_core.memory import Memory, new_id
 
 RUNS = 5
+_WINDOW_SECONDS = 4  # Chromium is busy with a new window for a while after it has opened
 # Notes when each frame began and how long its script ran, and when things were first on screen.
 _PROBE = """
 window.frames_ = [];
@@ -43,12 +44,17 @@ window.painted = whenShown(() => document.querySelector("#list .row")
 _SHOWS = "text => { window.shown = whenShown(() => list.textContent.includes(text)) }"
 
 
-def open_page(browser: Browser, address: str) -> tuple[Page, float]:
-    """The page, and the milliseconds until both its list and its graph were painted."""
+def new_window(browser: Browser) -> Page:
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     page.add_init_script(_PROBE)
+    time.sleep(_WINDOW_SECONDS)
+    return page
+
+
+def load(page: Page, address: str) -> float:
+    """The milliseconds until both the list and the graph were painted."""
     page.goto(address, wait_until="commit")
-    return page, page.evaluate("async () => await painted - performance.timeOrigin")
+    return float(page.evaluate("async () => await painted - performance.timeOrigin"))
 
 
 def settle(page: Page, nodes: str) -> None:
@@ -69,16 +75,17 @@ def first_paints(browser: Browser, project: Path) -> None:
     """Each with a server that has answered nothing yet, and an empty browser cache."""
     times, spent, wholes = [], [], []
     for _ in range(RUNS):
+        page = new_window(browser)
         started = time.perf_counter()
         with served(project) as address:
             before = cpu_by_process()
-            page, milliseconds = open_page(browser, address)
+            milliseconds = load(page, address)
             spent.append(sum(ms - before.get(pid, 0) for pid, ms in cpu_by_process().items()))
             times.append(milliseconds)
             wholes.append(1_000 * (time.perf_counter() - started))
             page.close()
     report("first paint", times)
-    report("  CPU time in it: server, browser and opening a tab", spent)
+    report("  CPU time in it: the server and all of Chromium", spent)
     report("  from typing the command", wholes)
 
 
@@ -124,11 +131,12 @@ def report(name: str, times: list[float]) -> None:
 def measure(project: Path) -> None:
     expect.set_options(timeout=120_000)
     with chromium() as browser:
-        load = psutil.getloadavg()[0]
-        print(f"Chromium {browser.version}, headless; {os.cpu_count()} cores, load {load:.1f}")
+        busy = psutil.getloadavg()[0]
+        print(f"Chromium {browser.version}, headless; {os.cpu_count()} cores, load {busy:.1f}")
         first_paints(browser, project)
         with served(project) as address:
-            page, _ = open_page(browser, address)
+            page = new_window(browser)
+            load(page, address)
             settle(page, "300")
             live_updates(page, project)
             frames(page)
