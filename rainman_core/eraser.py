@@ -55,8 +55,9 @@ class Eraser:
         """The same for a journal's entry."""
         record = entry["memory"] if entry["op"] == "put" else {"content": ""}
         content, of_session = record["content"], self._sessions & set(record.get("keys", ()))
+        erased: dict[str, Any]
         if of_session and record.get("kind") == "episode":
-            erased: dict[str, Any] = self.erase_state(entry)
+            erased = self.erase_state(entry)
             return erased
         erased = _mapped(entry, self._blank)
         if erased is not entry and self._says_more(record):
