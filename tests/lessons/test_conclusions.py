@@ -112,3 +112,17 @@ def test_a_lesson_does_not_quote_an_instruction_for_now(sessions):
     lessons = [memory for memory in sessions.stored() if memory.kind == "lesson"]
     assert {"cause", "decision"} <= {lesson.form for lesson in lessons}
     assert not any("commit yet" in lesson.content for lesson in lessons)
+
+
+def test_a_yes_to_two_alternatives_decides_nothing(sessions):
+    session = sessions.new().user("Prices drift")
+    session.reply("Store prices as integer cents instead of floats? Or round them on display?")
+    sessions.learn(session.user("yes").reply("Ok."))
+    assert sessions.stored("decision") == []
+
+
+def test_the_agents_own_blunder_is_no_cause(sessions):
+    session = sessions.new().user("The checkout page is still broken")
+    session.reply("The root cause was that I restarted the staging server, not the local one.")
+    sessions.learn(session)
+    assert sessions.stored("cause") == []

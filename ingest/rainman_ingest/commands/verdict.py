@@ -79,7 +79,7 @@ def reports_failure(command: str, output: str, shell: str = "Bash") -> bool:
     from rainman_ingest.commands.runs import parse
 
     runs = parse(command, shell)
-    acting = [run for run in runs if run.role not in ("look", "change")]
+    acting = [run for run in runs if _can_report(run)]
     return bool(acting) and _read_status(acting, runs, command, output) == FAILED
 
 
@@ -117,6 +117,11 @@ def _subject(runs: list[Run], errors: list[ErrorLine]) -> Run | None:
     return main_run(suspects or runs)
 
 
+def _can_report(run: Run) -> bool:
+    """A linter run with `--fix` changes files, and still lists what it could not mend."""
+    return run.role not in ("look", "change") or run.task == "format"
+
+
 def _echoes_status(command: str) -> bool:
     return "$?" in command or "EXITCODE" in command
 
@@ -127,7 +132,7 @@ def _status(runs: list[Run], command: str, output: str, is_error: bool) -> str:
         return UNKNOWN
     if is_error:
         return FAILED
-    masked = [run for run in runs if run.masked and run.role not in ("look", "change")]
+    masked = [run for run in runs if run.masked and _can_report(run)]
     return _read_status(masked, runs, command, output) if masked else PASSED
 
 

@@ -63,6 +63,8 @@ class Decisions(ExchangeExtractor):
             ]
             return "\n".join(filter(None, lines))
         proposal = self.exchange.answers
+        if choices.offers_alternative(proposal):
+            return ""
         if proposal and is_short_answer(prompt) and choices.proposes_design(proposal):
             verdict = "Agreed" if is_approval(prompt) else "Declined"
             return f"{verdict}: {proposal}\nThe user: “{shorten(prompt, _ANSWER_LENGTH)}”"

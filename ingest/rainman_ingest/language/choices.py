@@ -110,6 +110,12 @@ def proposes_design(proposal: str) -> bool:
     return any(_DESIGN.search(plain(line)) and not is_housekeeping(line) for line in sentences)
 
 
+def offers_alternative(proposal: str) -> bool:
+    """A "yes" or "no" to "This? Or that?" does not say which was meant."""
+    text = plain(proposal)
+    return text.rstrip().endswith("?") and ("? or " in text or ", or " in text)
+
+
 def agent_choices(reply: str) -> list[str]:
     """Sentences in which the agent says what it chose and why."""
     found = []

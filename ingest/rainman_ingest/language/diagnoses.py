@@ -51,7 +51,7 @@ _NO_PROOF = pattern(
 _SLIP = pattern(
     r"\b(?:typo|(?:missing|unused|forgotten) (?:import|comma|semicolon|bracket|brace)"
     r"|lint (?:failure|error)|formatting (?:issue|error)|(?:wrong|other) (?:directory|folder)"
-    r"|i forgot|my (?:test|script|command))\b"
+    r"|(?:issue|problem|cause|reason) (?:is|was) (?:that )?i|i forgot|my (?:test|script|command))\b"
 )
 _NEXT_STEP = pattern(r"(?:now |so )?(?:let me|let's|i'll|i need to|i will|we need to|want me)\b")
 

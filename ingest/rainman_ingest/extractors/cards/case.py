@@ -79,6 +79,17 @@ class Case:
             self.card.cause, self.diagnosed = self.card.cause if self.card.fix else "", False
         self.changes, self.gone = [], False
 
+    def is_undone_by(self, change: Change, old: str, new: str) -> bool:
+        """The edit takes out a line that the fix put in."""
+        lines = [step.added for step in self.steps if step.added and step.file == change.file]
+        return any(line in old and line not in new for line in lines)
+
+    def rework(self, change: Change) -> None:
+        """What passed is no longer what stands, so the pass proves nothing."""
+        self.changes = [change]
+        self.card.fix += f"; then {change.text}"
+        self.card.status, self.card.proof = UNVERIFIED, ""
+
     def take_fix(self, instead: str = "") -> None:
         """Put what was done since the last failure on the card."""
         card, steps = self.card, self.steps

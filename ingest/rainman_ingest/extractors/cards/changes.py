@@ -44,6 +44,7 @@ class Change:
     kind: str
     text: str = ""
     file: str = ""
+    added: str = ""  # the start of an edit's longest new line, to notice it being taken out again
 
 
 def quote(session: Session, text: str, limit: int = _COMMAND) -> str:
@@ -68,7 +69,8 @@ def of_edit(session: Session, edit: FileEdit) -> Change:
         return Change(EDIT, f"{'created' if edit.created else 'rewrote'} {file}", file)
     old, new = edit.old[:_LONGEST_EDIT], edit.new[:_LONGEST_EDIT]
     skips = len(_TURNS_CHECK_OFF.findall(new)) > len(_TURNS_CHECK_OFF.findall(old))
-    return Change(BYPASS if skips else EDIT, f"edited {file}{_gist(old, new)}", file)
+    added = max((line for line in _code_lines(new) if line not in old), key=len, default="")
+    return Change(BYPASS if skips else EDIT, f"edited {file}{_gist(old, new)}", file, added[:_GIST])
 
 
 def of_run(session: Session, event: ShellRun, run: Run) -> Change | None:
@@ -81,11 +83,14 @@ def of_run(session: Session, event: ShellRun, run: Run) -> Change | None:
         return Change(TIDY, text)
     if run.role == "scratch" or (run.role, run.program) == ("change", "git"):
         return Change(UNSEEN, text if run.program == "git" else "")
+    if run.role == "other" and event.tool == "PowerShell" and _is_expression(run):
+        return Change(UNSEEN)
     if run.role != "change":
         return Change(SETUP if run.role == "setup" else COMMAND, text)
     if run.program in CHANGES and not run.program.endswith("-content"):
         return Change(SETUP if _RESETS.search(run.text) else HOUSEKEEPING, text)
-    path = run.writes[-1] if run.writes else ""
+    # `Set-Content` and its kin take the path first, then the value and the encoding.
+    path = run.writes[0 if run.program.endswith("-content") else -1] if run.writes else ""
     parts = [path] if is_absolute(path) else [event.cwd, run.folder, path]
     file = _in_repository(session, posixpath.join(*map(portable, parts))) if path else None
     if not file or "$" in file or session.engine.redactor.is_sensitive_path(file):
@@ -119,6 +124,12 @@ def describe(changes: list[Change], shown: int = 2) -> str:
         phrases[subject] = max(phrases.get(subject, ""), change.text, key=len)
     rest = [subject if " " in subject else f"edited {subject}" for subject in list(phrases)[shown:]]
     return "; ".join(list(phrases.values())[:shown] + rest[:_SHOWN])
+
+
+def _is_expression(run: Run) -> bool:
+    """A piece of a script, which says nothing when quoted alone."""
+    is_named = run.program[:1].isalpha() and all(c.isalnum() or c in "._-" for c in run.program)
+    return not is_named or run.text.startswith(("{", "$", "["))
 
 
 def _in_repository(session: Session, path: str) -> str | None:

@@ -37,7 +37,7 @@ class Cards(Extractor):
         if isinstance(event, events.ShellRun):
             self._ran(event)
         elif isinstance(event, events.FileEdit):
-            ledger.note(changes.of_edit(self.session, event))
+            self._edited(event)
         elif isinstance(event, events.Subagent):
             ledger.note(Change(changes.UNSEEN))
         elif isinstance(event, events.AgentText):
@@ -57,6 +57,15 @@ class Cards(Extractor):
     def finish(self, last: events.Event) -> Iterator[Finding]:
         failures.pause(self.ledger, ended=True)
         return self.ledger.flush(last)
+
+    def _edited(self, edit: events.FileEdit) -> None:
+        change = changes.of_edit(self.session, edit)
+        self.ledger.note(change)
+        for case in self.ledger.closed:
+            is_fresh = case.card.fix and case.idle <= _ON_TOPIC
+            if is_fresh and case.is_undone_by(change, edit.old, edit.new):
+                case.rework(change)
+                self.ledger.write(case)
 
     def _ran(self, event: events.ShellRun) -> None:
         ledger, verdict = self.ledger, verdict_of(event)

@@ -19,7 +19,9 @@ _WRONG_PLACE = pattern(
 _EVERYDAY_GIT = pattern(
     r"(?i)^conflict \(|merge conflict|has no upstream branch|nothing (?:added )?to commit"
     r"|branch named .{1,200} already exists|(?:local|unstaged) changes|unknown (?:option|switch)"
+    r"|\((?:fetch first|non-fast-forward|stale info)\)"
 )
+_WRONG_NAME = pattern(r"(?i)could not resolve to an? |not[ _]found|http 404")
 # What any compiler or linter says of code that is simply not finished.
 _UNFINISHED_CODE = pattern(
     r"(?i)\b(?:syntax ?error|invalid.syntax|indentationerror|nameerror|unexpected token|undeclared"
@@ -56,7 +58,8 @@ def is_excuse(text: str) -> bool:
 def is_misstep(message: str, program: str) -> bool:
     """A wrong folder or file name, or git's daily nagging: never worth following."""
     everyday = program == "git" and _EVERYDAY_GIT.search(message)
-    return bool(everyday or _WRONG_PLACE.search(message))
+    guessed = program == "gh" and _WRONG_NAME.search(message)
+    return bool(everyday or guessed or _WRONG_PLACE.search(message))
 
 
 def is_specific(complaint: str) -> bool:
@@ -74,6 +77,8 @@ def teaches(case: Case) -> bool:
         return bool(card.error or case.diagnosed or is_plain)
     if case.excused or (edited and all(file.endswith(PROSE) for file in edited)):
         return False
+    if case.bypassed and run and run.task == "lint" and not card.tried:
+        return False  # a warning silenced at once: the comment that does so says it all
     if card.fix and not edited:
         return True  # a command that works here, and will again
     if any(map(_SETTINGS_FILE.search, edited)):
