@@ -56,3 +56,17 @@ def test_a_lint_warning_silenced_at_once_makes_no_card(sessions):
     session = sessions.start().bash("eslint src", LINT_ERROR, 1)
     session.edit("src/cart.js", "log(total)", "log(total) // eslint-disable-line")
     assert sessions.cards_from(session.bash("eslint src", "").reply("Done.")) == []
+
+
+def test_a_fault_cut_from_a_piped_lint_report_is_not_taken_as_fixed(sessions):
+    session = sessions.start().bash("eslint src", LINT_ERROR, 1)
+    session.edit("eslint.config.js", "semi: 1", "semi: 0")
+    session.bash("eslint src | tail -1", "src/tax.js:9:1: error: Missing radix parameter")
+    cards = sessions.cards_from(session.bash("eslint src", ""))
+    assert not any("console" in card.content for card in cards)
+
+
+def test_a_task_run_through_mise_is_known_for_what_it_is(sessions):
+    session = sessions.start().bash("mise run lint", LINT_ERROR, 1)
+    session.edit("src/cart.js", "log(total)", "log(total) // eslint-disable-line")
+    assert sessions.cards_from(session.bash("mise run lint", "").reply("Done.")) == []

@@ -59,7 +59,7 @@ NO_PROGRAM = names(
     "continue sleep wait trap shopt popd pop-location start-sleep foreach try catch"
 )
 
-SCRIPT_RUNNERS = names("npm pnpm yarn bun deno composer")
+SCRIPT_RUNNERS = names("npm pnpm yarn bun deno composer mise")
 TASK_RUNNERS = names("make just task rake mvn gradle mix sbt nx turbo mise poe invoke")
 HAS_SUBCOMMANDS = (
     SCRIPT_RUNNERS
@@ -109,6 +109,7 @@ LOOKS = names(
     "journalctl zcat tac rev findstr select-string select-object where-object sort-object "
     "foreach-object measure-object format-table format-list out-string out-null write-host "
     "write-output test-path resolve-path convertfrom-json tee-object gci gc sls select % ? rainman"
+    " join-path split-path"
 )
 LOOKING_SUBCOMMANDS = names(
     "status log logs diff show blame grep ls list ls-files ls-tree ls-remote rev-parse rev-list "

@@ -128,7 +128,9 @@ def _failed_again(ledger: Ledger, case: Case, run: Run, errors: list[ErrorLine])
     if errors and rerun.repeats(run, before):
         # Where the command's form changed too, a program run in between is only half the story.
         sure = [s for s in case.steps if s.kind != changes.COMMAND or run.launch == before.launch]
-        case.gone = bool(sure)
+        # A linter lists every fault at once, so one missing from a piped list may just be cut off.
+        is_excerpt = run.masked and run.task in ("lint", "format")
+        case.gone = bool(sure) and not is_excerpt
         if not case.gone:
             ledger.drop(case)
     return False
