@@ -55,11 +55,10 @@ class Eraser:
         """The same for a journal's entry."""
         record = entry["memory"] if entry["op"] == "put" else {"content": ""}
         content, of_session = record["content"], self._sessions & set(record.get("keys", ()))
-        erased: dict[str, Any]
         if of_session and record.get("kind") == "episode":
-            erased = self.erase_state(entry)
-            return erased
-        erased = _mapped(entry, self._blank)
+            episode: dict[str, Any] = self.erase_state(entry)
+            return episode
+        erased: dict[str, Any] = _mapped(entry, self._blank)
         if erased is not entry and self._says_more(record):
             own = {name: record[name] for name in ("content", "metadata") if name in record}
             erased = erased | {"memory": erased["memory"] | own}
