@@ -110,12 +110,14 @@ class _Pair:
         return len(self.lost) == 1 and bool(self.gained) and covers_old > 0.8
 
     def points_at_it(self) -> bool:
-        """A remark shorter than the claim, which names its topic and a value that it lacks."""
-        new, old, shared = self.new, self.old, len(self.shared)
-        if len(new.stems) > len(old.stems) or not (old.values and new.values - old.values):
-            return False
-        quotes_its_value = bool(new.values & old.values)
-        return shared >= _POINTING_OVERLAP and (quotes_its_value or shared >= 0.4 * len(new.stems))
+        """A remark shorter than the claim, which names its topic, its value and one other."""
+        new, old = self.new, self.old
+        return (
+            len(new.stems) <= len(old.stems)
+            and len(self.shared) >= max(_POINTING_OVERLAP, 0.4 * len(new.stems))
+            and bool(new.values & old.values)
+            and len(new.values - old.values) == 1
+        )
 
     def conflicts(self) -> bool:
         if self.flipped and not self.lost and len(self.gained) <= 1:

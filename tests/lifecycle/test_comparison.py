@@ -126,5 +126,5 @@ def test_the_same_in_other_words_repeats():
 
 def test_a_short_remark_with_the_topic_and_another_value_only_proposes():
     old = "The export worker gives up on a large invoice batch after 30 seconds and logs nothing"
-    assert compare("export worker, invoice: 45 please", old) == MAY_CORRECT
+    assert compare("export worker: 30 turned into 45", old) == MAY_CORRECT
     assert compare("The export button is 45 pixels wide", old) == ""
