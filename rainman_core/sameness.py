@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 
 TYPE_CHECKING = False
@@ -22,6 +23,7 @@ def essence(memory: Memory) -> str:
     return re.sub(r" (?:a|an|the|please)(?= )", "", " " + " ".join(filter(None, words)))
 
 
+@functools.lru_cache(maxsize=50_000)  # a rebuild meets the same words again and again
 def _plain(word: str) -> str:
     word = word.lstrip(_AROUND).rstrip(_AFTER)
     return word if word.startswith("-") else word.casefold()  # `-d` and `-D` are two options

@@ -13,7 +13,7 @@ from rainman_core.store.database import Database
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Callable, Iterable, Mapping
     from typing import Any
 
     from rainman_core.filters import Filter
@@ -51,6 +51,7 @@ _SCHEMA = (
     *postings.SCHEMA,
 )
 _PLAIN_TABLES = ("meta", "memories", "records", "handles", "tombstones", "notes", "files")
+_WORTH_ORJSON = 1_000  # records; below that its import costs more than it saves
 AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -94,10 +95,8 @@ class Index:
         kept = [(doc, memory) for doc, memory in documents.items() if memory]
         slots = ", ".join("?" * (len(_COLUMNS) + 5))
         run(f"INSERT INTO memories VALUES({slots})", [_row(doc, memory) for doc, memory in kept])
-        run(
-            "INSERT INTO records VALUES(?, ?)",
-            [(doc, json.dumps(memory.to_stored(), ensure_ascii=False)) for doc, memory in kept],
-        )
+        encode = _encoder(len(kept))
+        run("INSERT INTO records VALUES(?, ?)", [(doc, encode(m.to_stored())) for doc, m in kept])
         run(
             "INSERT OR IGNORE INTO handles VALUES(?, ?)",
             [(handle, doc) for doc, memory in kept for handle in _handles(memory)],
@@ -174,6 +173,14 @@ def searched_text(memory: Memory) -> str:
 
 def text_hash(memory: Memory) -> int:
     return int(derive_id(searched_text(memory)), 16)
+
+
+def _encoder(count: int) -> Callable[[object], str]:
+    if count < _WORTH_ORJSON:
+        return json.JSONEncoder(ensure_ascii=False).encode
+    import orjson
+
+    return lambda record: orjson.dumps(record).decode()
 
 
 def _row(doc: int, memory: Memory) -> tuple[object, ...]:
