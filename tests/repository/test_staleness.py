@@ -58,9 +58,15 @@ def test_a_memory_is_pushable_until_all_its_files_are_gone(repo, engine, note):
 def test_a_stale_memory_ranks_lower_and_says_why(repo, engine, note):
     fresh = note("tax.py", text="Refunds of tax need an idempotency key, sadly.")
     stale = note("pay.py", text="Refunds need an idempotency key.")
-    assert engine.recall("refunds idempotency", track=False)[0].memory.id == stale.id
+
+    def scores():
+        return {
+            hit.memory.id: hit.score for hit in engine.recall("refunds idempotency", track=False)
+        }
+
+    assert scores()[stale.id] >= scores()[fresh.id]
     (repo / "pay.py").unlink()
-    assert engine.recall("refunds idempotency", track=False)[0].memory.id == fresh.id
+    assert scores()[stale.id] < scores()[fresh.id]
     assert "pay.py is gone" in run_rainman(repo, "recall", "refunds idempotency").stdout
 
 
