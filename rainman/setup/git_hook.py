@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import re
 import shlex
+import subprocess
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ _ANY_BLOCK = re.compile(
 )
 _HEADER = b"#!/bin/sh\n# Created by Rainman.\n"
 _SHELL_SHEBANG = re.compile(rb"#![^\n]{0,100}\b(?:ba|da|k|z)?sh\b[^\n]{0,100}\n")
+_TRIAL_SECONDS = 60
 _ASIDE = "before-rainman"
 _FOLDER_VARIABLES = re.compile(r"RAINMAN_(?:HOME|\w+_DIR|PYTHON)|XDG_(?:DATA|CONFIG|CACHE)_HOME")
 
@@ -105,10 +107,12 @@ def status(root: str | Path) -> Status:
     if not places.sourced and not os.access(places.hook, os.X_OK):
         return Status(True, f"{places.hook} is not executable")
     program = os.fsdecode(_read(places.starter)).partition("\nset -- ")[2].partition("\n")[0]
-    with suppress(ValueError, IndexError):
-        if os.path.exists(shlex.split(program)[0]):
-            return Status(installed=True)
-    return Status(True, f"{places.starter} names a program that is gone")
+    # Only our program is tried: the hook may also hold the user's own, which may do anything.
+    with suppress(ValueError, OSError, subprocess.SubprocessError):
+        trial = [*shlex.split(program), "learn-commit", "--help"]
+        subprocess.run(trial, capture_output=True, timeout=_TRIAL_SECONDS, check=True)
+        return Status(installed=True)
+    return Status(True, f"{places.starter} names a program that is gone, or does not start")
 
 
 def _places(root: str | Path) -> _Places:

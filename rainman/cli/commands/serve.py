@@ -20,7 +20,7 @@ def command(over_http: bool, port: int | None) -> None:
 
     \b
     Examples:
-      RAINMAN_PROJECT=~/work/shop rainman serve
+      RAINMAN_PROJECT=~/code/shop rainman serve
       rainman serve --http
     """
     if port is not None and not over_http:
