@@ -30,7 +30,7 @@ def status(engine: Engine) -> dict[str, Any]:
                 where = Filter(states=()) if column == "state" else ACTIVE
                 counts.update(layer.index.count_by(column, where))
             by_layer[layer.name] += sum(layer.index.count_by("state", ACTIVE).values())
-            tags.update(layer.index.count_tags(ACTIVE))
+            tags.update(layer.index.count_handles("tag", ACTIVE))
         return {
             "project": engine.project.root,
             "total": by_layer.total(),

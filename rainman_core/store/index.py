@@ -155,13 +155,15 @@ class Index:
         sql = f"SELECT {column}, count(*) FROM memories WHERE {condition} GROUP BY 1"
         return dict(self.database.rows(sql, arguments))
 
-    def count_tags(self, where: Filter) -> dict[str, int]:
+    def count_handles(self, kind: str, where: Filter) -> dict[str, int]:
+        """How many memories have each "tag", or cite each "file"."""
         condition, arguments = _condition(where)
         sql = (
-            "SELECT substr(handle, 5), count(*) FROM handles CROSS JOIN memories USING(doc)"
-            f" WHERE handle >= 'tag:' AND handle < 'tag;' AND {condition} GROUP BY 1"
+            "SELECT handle, count(*) FROM handles CROSS JOIN memories USING(doc)"
+            f" WHERE handle >= ? AND handle < ? AND {condition} GROUP BY handle"
         )
-        return dict(self.database.rows(sql, arguments))
+        rows = self.database.rows(sql, [f"{kind}:", f"{kind};", *arguments])
+        return {handle[len(kind) + 1 :]: count for handle, count in rows}
 
 
 def searched_text(memory: Memory) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+import random
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -17,6 +18,7 @@ from rainman_ingest.repository.log import read_commits
 from rainman_ingest.repository.run import load_state, save_state
 
 _MAX_PATHS = 500
+_MAX_CITERS = 50  # of one path at a time; the rest follow in the next run
 _MAX_COMMITS = "--max-count=200"
 _MAX_HOPS = 5
 _MAX_NEW_FILES = 200
@@ -79,7 +81,7 @@ def follow_renames(engine: Engine, memories: Iterable[Memory] | None = None) -> 
     root = engine.project.root
     citing: dict[str, list[str]] = {}
     states: dict[str, State] = {}
-    for memory in engine.select(_CITING) if memories is None else memories:
+    for memory in _citing_missing_files(engine) if memories is None else memories:
         for path in staleness.checked_paths(memory):
             if path in citing or not _exists(root, path):
                 citing.setdefault(path, []).append(memory.id)
@@ -111,6 +113,21 @@ def follow_renames(engine: Engine, memories: Iterable[Memory] | None = None) -> 
     if not moved:
         save_state(engine, "renames", fruitless=[situation, *fruitless][:_REMEMBERED_SEARCHES])
     return len(moved)
+
+
+def _citing_missing_files(engine: Engine) -> Iterator[Memory]:
+    """This runs at each session start and commit, so it asks the index and loads little."""
+
+    def cited_paths() -> set[str]:
+        layers = engine.store.layers_for(_CITING)
+        return {path for layer in layers for path in layer.index.count_handles("file", _CITING)}
+
+    root = engine.project.root
+    missing = sorted(path for path in engine.store.reading(cited_paths) if not _exists(root, path))
+    if len(missing) > _MAX_PATHS:  # many are gone for good, so each commit tries another sample
+        random.Random(Git(root).commit()).shuffle(missing)
+    for path in missing[:_MAX_PATHS]:
+        yield from engine.select(_CITING.but(file=path), _MAX_CITERS)
 
 
 def move_citations(moves: Mapping[str, str], memory: Memory) -> None:
