@@ -35,7 +35,7 @@ class Staleness:
         self.state = state
         self.note = note
         self.factor = _FACTORS[state]
-        self.is_missing_files = state in ("some_gone", "all_gone", "unseen")
+        self.is_missing_files = state in ("some_gone", "all_gone")  # of those once seen here
         self.pushable = state != "all_gone"
 
 
