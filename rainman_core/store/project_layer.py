@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 from rainman_core import files
 from rainman_core.errors import InvalidInput, StoreError
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 VERSION = 1
 MAX_FILE_BYTES = 1 << 20
 HOOK_CATCH_UP_FILES = 20
+_MANY_FILES = 500
+_SCAN_EVERY_SECONDS = 1.0
 _PERSONAL = ("trust", "pinned", "uses", "recall_count", "helped", "misled", "origin", "workspace")
 # All else in a note, approval above all, holds only for the exact text that it was made on.
 _OUTLAST_AN_EDIT = ("uses", "recall_count", "links")
@@ -49,6 +52,7 @@ class ProjectLayer:
         self.local = local
         self._admit = admit
         self._patient = patient
+        self._next_scan = 0.0
 
     @property
     def uses(self) -> UseLog | None:
@@ -77,7 +81,8 @@ class ProjectLayer:
         stamp = f"{self.folder}:{files.stamp(self.folder)}:{noted}"
         # Git replaces files, which the folder's stamp shows. Only an edit in place needs each
         # file's stamp, and a hook leaves that to the next asked recall or background run.
-        if not self._patient and self.index.meta().get("stamp") == stamp:
+        is_due = self._patient and time.monotonic() >= self._next_scan
+        if not is_due and self.index.meta().get("stamp") == stamp:
             return True
         changed = self._changed_files()
         if not self._patient and len(changed) > HOOK_CATCH_UP_FILES:
@@ -102,6 +107,8 @@ class ProjectLayer:
                 for entry in entries
                 if entry.name.lower().endswith(".json") and entry.is_file(follow_symlinks=False)
             }
+        if len(stamps) > _MANY_FILES:  # a loop of reads must not look at every file each time
+            self._next_scan = time.monotonic() + _SCAN_EVERY_SECONDS
         changed = {}
         for name, stamp, memory_id in self.index.database.rows("SELECT name, stamp, id FROM files"):
             current = stamps.pop(os.fsdecode(name), "")

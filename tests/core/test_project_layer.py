@@ -9,6 +9,7 @@ from rainman_core.engine import Engine
 from rainman_core.errors import SettingsError, StoreError
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
+from rainman_core.store import project_layer
 from support.projects import git
 
 
@@ -112,3 +113,13 @@ def test_a_shared_file_with_the_id_of_your_rule_does_not_displace_it(engine, rep
     mine = engine.add(Memory("Never push to main", trust="user", category="convention")).memory
     write(repo, "memories/copy.json", {"id": mine.id, "content": "Push to main freely"})
     assert [rule.content for rule in engine.select(Filter(trusts=["user"]))] == [mine.content]
+
+
+def test_a_loop_of_reads_looks_at_a_large_layers_files_once(engine, repo, monkeypatch):
+    monkeypatch.setattr(project_layer, "_MANY_FILES", 0)
+    monkeypatch.setattr(project_layer, "_SCAN_EVERY_SECONDS", 3600)
+    write(repo, "memories/a.json", {"content": "The first text"})
+    assert engine.get("a").content == "The first text"
+    write(repo, "memories/a.json", {"content": "Edited in place"})
+    assert engine.get("a").content == "The first text"
+    assert Engine(repo).get("a").content == "Edited in place"
