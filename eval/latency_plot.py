@@ -37,7 +37,7 @@ def main() -> None:
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_formatter("{x:,.0f}")
     axes.grid(alpha=0.25)
-    axes.legend(frameon=False)
+    figure.legend(frameon=False, loc="outside lower center", ncols=3, fontsize=9)
     figure.savefig(options.out, dpi=110)
 
 
