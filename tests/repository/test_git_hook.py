@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -28,7 +29,8 @@ EXISTING = {
 def calls(tmp_path, monkeypatch):
     """In place of Rainman, a program that notes how it was called, and fails."""
     program = tmp_path / "Zoë's tools" / "rainman"
-    script(program, '#!/bin/sh\necho "$@" >> "$0.calls"\necho noise\nexit 1\n')
+    starts = '#!/bin/sh\n[ "$2" = --help ] && exit 0\n'
+    script(program, starts + 'echo "$@" >> "$0.calls"\necho noise\nexit 1\n')
     monkeypatch.setattr(git_hook, "command", lambda: [str(program)])
     log = program.with_suffix(".calls")
     return lambda: log.read_text().splitlines() if log.exists() else []
@@ -70,6 +72,12 @@ def test_an_existing_hook_still_runs_and_comes_back_as_it_was(repo, calls, kind)
     git_hook.remove(repo)
     assert snapshot(hook.parent) == {p: v for p, v in before.items() if hook.parent in p.parents}
     assert (git_hook.status(repo).installed, git_hook.remove(repo)) == (False, [])
+
+
+def test_a_program_that_is_there_but_does_not_start_is_a_problem(repo, calls):
+    git_hook.install(repo)
+    script(Path(git_hook.command()[0]), "#!/bin/sh\nexit 1\n")
+    assert "does not start" in git_hook.status(repo).problem
 
 
 def test_a_disabled_hook_stays_disabled(repo, calls):
