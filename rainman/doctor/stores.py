@@ -83,7 +83,7 @@ def _stored(layer: JournalLayer | ProjectLayer) -> dict[str, int]:
             elif entry and entry["op"] == "drop":
                 found.pop(entry_id(entry), None)
         return found
-    for path in files.list_folder(layer.folder):
+    for path in files.list_folder(layer.files.folder):
         if path.lower().endswith(".json") and not os.path.islink(path):
             try:
                 memory = layer.read_file(os.path.basename(path))

@@ -12,10 +12,10 @@ import os
 import time
 
 from rainman_core import files
-from rainman_core.errors import InvalidInput, StoreError
-from rainman_core.lifecycle import marks
-from rainman_core.memory import Memory, derive_id
+from rainman_core.errors import InvalidInput
+from rainman_core.memory import Memory
 from rainman_core.store.index import Index
+from rainman_core.store.memory_files import MemoryFiles, file_name, read_memory_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,12 +25,9 @@ if TYPE_CHECKING:
     from rainman_core.store.journal_layer import JournalLayer
     from rainman_core.store.uses import UseLog
 
-VERSION = 1
-MAX_FILE_BYTES = 1 << 20
 HOOK_CATCH_UP_FILES = 20
 _MANY_FILES = 500
 _SCAN_EVERY_SECONDS = 1.0
-_PERSONAL = ("trust", "pinned", "uses", "recall_count", "helped", "misled", "origin", "workspace")
 # All else in a note, approval above all, holds only for the exact text that it was made on.
 _OUTLAST_AN_EDIT = ("uses", "recall_count", "links")
 
@@ -47,7 +44,7 @@ class ProjectLayer:
         *,
         patient: bool,
     ) -> None:
-        self.folder = os.path.join(shared_dir, "memories")
+        self.files = MemoryFiles(shared_dir)
         self.index = Index(index_stem, patient=patient)
         self.local = local
         self._admit = admit
@@ -59,26 +56,13 @@ class ProjectLayer:
         return self.local.uses if self.local else None
 
     def exists(self) -> bool:
-        return os.path.isdir(self.folder) and not self._is_linked()
-
-    def create(self) -> None:
-        self._refuse_link()
-        os.makedirs(self.folder, exist_ok=True)
-        if not os.listdir(self.folder):  # git does not carry an empty folder
-            files.write_bytes(os.path.join(self.folder, ".gitkeep"), b"", files.SHARED)
-
-    def _refuse_link(self) -> None:
-        if self._is_linked():
-            raise StoreError(f"{self.folder} is behind a symbolic link, which is not followed")
-
-    def _is_linked(self) -> bool:
-        return os.path.islink(self.folder) or os.path.islink(os.path.dirname(self.folder))
+        return self.files.exists()
 
     def refresh(self) -> bool:
         """Bring the index up to date. False if that was too much work for a hook."""
         self.index.database.follow_file()
         noted = self._notes("SELECT value FROM meta WHERE name = 'notes_clock'")
-        stamp = f"{self.folder}:{files.stamp(self.folder)}:{noted}"
+        stamp = f"{self.files.folder}:{files.stamp(self.files.folder)}:{noted}"
         # Git replaces files, which the folder's stamp shows. Only an edit in place needs each
         # file's stamp, and a hook leaves that to the next asked recall or background run.
         is_due = self._patient and time.monotonic() >= self._next_scan
@@ -101,12 +85,7 @@ class ProjectLayer:
     def _changed_files(self) -> dict[str, str]:
         """The stamp of each file that is new or changed, and an empty one for each that is gone."""
         clocks = dict(self._notes("SELECT id, clock FROM notes"))
-        with os.scandir(self.folder) as entries:
-            stamps = {
-                entry.name: files.stamp(entry.path)
-                for entry in entries
-                if entry.name.lower().endswith(".json") and entry.is_file(follow_symlinks=False)
-            }
+        stamps = self.files.stamps()
         if len(stamps) > _MANY_FILES:  # a loop of reads must not look at every file each time
             self._next_scan = time.monotonic() + _SCAN_EVERY_SECONDS
         changed = {}
@@ -144,20 +123,7 @@ class ProjectLayer:
 
     def read_file(self, name: str) -> Memory:
         """The memory as the team has it. Raises InvalidInput, saying what is wrong with it."""
-        from rainman_core.records import parse_record
-
-        path = os.path.join(self.folder, name)
-        raw = _read_object(path)
-        raw.pop("version", None)
-        if not any(key.strip().lower() == "id" for key in raw):
-            raw["id"] = name[: -len(".json")]
-        memory = parse_record(raw)
-        blank = Memory("", trust="team")
-        for field in _PERSONAL:
-            setattr(memory, field, getattr(blank, field))
-        memory.keys = [key for key in memory.keys if not key.startswith(marks.PREFIX)]
-        memory.layer = "project"
-        memory.timestamp = memory.timestamp or os.path.getmtime(path)
+        memory = read_memory_file(self.files.path(name))
         self._admit(memory)
         return memory
 
@@ -167,24 +133,11 @@ class ProjectLayer:
 
     def write_file(self, memory: Memory) -> None:
         """Put the memory's shared fields in the work tree."""
-        self._refuse_link()
-        name = (self.names_of(memory.id) or [_file_name(memory.id)])[-1]
-        path = os.path.join(self.folder, name)
-        if os.path.lexists(path):
-            _check_replaceable(path)
-        record = {"version": VERSION} | memory.to_stored()
-        record["links"] = {to: kind for to, kind in memory.links.items() if kind != "related"}
-        record["keys"] = [key for key in memory.keys if not key.startswith(marks.PREFIX)]
-        empty = [field for field in ("links", "keys") if not record[field]]
-        for field in ("layer", *_PERSONAL, *empty):
-            record.pop(field, None)
-        os.makedirs(self.folder, exist_ok=True)
-        text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
-        files.write_bytes(path, text.encode(), files.SHARED)
+        self.files.write((self.names_of(memory.id) or [file_name(memory.id)])[-1], memory)
 
     def note_for(self, memory: Memory) -> dict[str, Any]:
         """How `memory` differs from its file."""
-        shared = self.read_file((self.names_of(memory.id) or [_file_name(memory.id)])[-1])
+        shared = self.read_file((self.names_of(memory.id) or [file_name(memory.id)])[-1])
         theirs = vars(shared)
         fields = {name: value for name, value in vars(memory).items() if value != theirs[name]}
         fields.pop("unknown", None)
@@ -192,13 +145,12 @@ class ProjectLayer:
 
     def delete_files(self, memory_id: str) -> None:
         for name in self.names_of(memory_id):
-            files.remove(os.path.join(self.folder, name))
+            files.remove(self.files.path(name))
 
     def problems(self) -> list[str]:
         rows = self.index.database.rows("SELECT name, problem FROM files WHERE problem != ''")
         return [
-            f"{os.path.join(self.folder, os.fsdecode(name))} was skipped: {problem}"
-            for name, problem in rows
+            f"{self.files.path(os.fsdecode(name))} was skipped: {problem}" for name, problem in rows
         ]
 
 
@@ -208,37 +160,3 @@ def _with_note(memory: Memory, note: dict[str, Any]) -> Memory:
         fields = {name: fields[name] for name in _OUTLAST_AN_EDIT if name in fields}
     links = fields.get("links", {}) | memory.links
     return Memory.from_dict(memory.to_stored() | fields | {"links": links})
-
-
-def _file_name(memory_id: str) -> str:
-    """Imported ids may hold anything, and some file systems ignore letter case."""
-    plain = memory_id.replace("_", "").replace("-", "")
-    safe = plain.isascii() and plain.isalnum() and plain == plain.lower() and 6 <= len(plain) <= 64
-    return f"{memory_id if safe else derive_id(memory_id)}.json"
-
-
-def _read_object(path: str) -> dict[str, Any]:
-    if os.path.getsize(path) > MAX_FILE_BYTES:
-        raise InvalidInput("it is larger than 1 MB")
-    text = files.read_text(path)
-    if any(line.startswith(("<<<<<<< ", ">>>>>>> ")) for line in text.split("\n")):
-        raise InvalidInput("it has merge conflict markers")
-    try:
-        raw = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InvalidInput(f"it is not valid JSON ({error})") from None
-    if not isinstance(raw, dict):
-        raise InvalidInput("it must hold one JSON object")
-    return raw
-
-
-def _check_replaceable(path: str) -> None:
-    try:
-        version = _read_object(path).get("version", VERSION)
-    except InvalidInput as error:
-        raise StoreError(f"{path} was left as it is: {error}") from None
-    if not isinstance(version, int) or version > VERSION:
-        raise StoreError(
-            f"{path} has format version {version}, and this Rainman writes version {VERSION};"
-            " update Rainman"
-        )

@@ -47,7 +47,7 @@ def test_the_texts_are_rainman_memorys_with_id_and_age(server):
 
 
 def test_remember_stays_out_of_the_repository_unless_told_and_never_has_user_trust(server, engine):
-    engine.store.project_layer().create()
+    engine.store.project_layer().files.create()
     for arguments, layer in [
         ({}, "local"),
         ({"global": True}, "global"),

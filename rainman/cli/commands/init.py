@@ -14,6 +14,6 @@ def command(folder: str | None) -> None:
     Rainman learns and recalls without it. Once it exists, `rainman add` writes there.
     """
     engine = Engine(folder) if folder else options.open_engine()
-    engine.store.project_layer().create()
+    engine.store.project_layer().files.create()
     output.say(f"Initialized Rainman at {engine.project.shared_dir}")
     output.say(f"Global store at {engine.store.global_layer.journal.folder}")
