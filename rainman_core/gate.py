@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from functools import lru_cache
 
 from rainman_core.errors import InvalidInput
+from rainman_core.memo import memoized
 from rainman_core.memory import (
     CATEGORIES,
     IMPORTANCE,
@@ -35,6 +35,7 @@ URGENCY_BONUS = 0.15
 REDACTED_NOTICE = "a secret was replaced by [REDACTED]"
 # Redaction reads this far, so that the cut cannot halve a secret and leave it unrecognised.
 _REDACTED_SPAN = 20 * MAX_CONTENT
+_REMEMBERED = 20_000
 _CHOICES = {
     "category": CATEGORIES,
     "kind": KINDS,
@@ -47,16 +48,19 @@ _CHOICES = {
 class Gate:
     def __init__(self, engine: Engine) -> None:
         self._redactor = engine.redactor
-        self._label = lru_cache(maxsize=256)(self._redacted_label)  # a bulk write repeats most
+        # A bulk write repeats most of its labels, tags and paths.
+        self._label = memoized(self._redacted_label, _REMEMBERED)
+        self._item = memoized(self._redacted_item, _REMEMBERED)
         self._project = engine.project
         self._now = engine.now
         self._denied = {name.lower() for name in engine.settings["category_denylist"]}
 
     def admit(self, memory: Memory) -> list[str]:
         """Make `memory` fit to store, in place. Returns what the user should be told."""
+        fields = vars(memory)
         for field, choices in _CHOICES.items():
-            if getattr(memory, field) not in choices:
-                value = self._label(str(getattr(memory, field)))[:40]
+            if fields[field] not in choices:
+                value = self._label(str(fields[field]))[:40]
                 raise InvalidInput(f"unknown {field} {value!r}; use one of {', '.join(choices)}")
         if memory.category in self._denied:
             raise InvalidInput(f"the setting category_denylist refuses {memory.category} memories")
@@ -65,12 +69,12 @@ class Gate:
         memory.tags = self._items("tags", memory.tags, MAX_TAG, notices)
         paths = map(self._portable_path, memory.file_refs)
         memory.file_refs = self._items("files", paths, MAX_PATH, notices)
-        memory.keys = list(dict.fromkeys(self._redactor.text(key) for key in memory.keys))
+        memory.keys = list(dict.fromkeys(map(self._redactor.text, memory.keys)))
         for field in ("title", "source", "author", "form", "origin", "workspace", "sentiment"):
-            setattr(memory, field, self._label(getattr(memory, field)))
+            fields[field] = self._label(fields[field])
         for field in ("history", "metadata", "unknown"):
-            if getattr(memory, field):
-                setattr(memory, field, self._redactor.value(getattr(memory, field)))
+            if fields[field]:
+                fields[field] = self._redactor.value(fields[field])
         memory.id = self._safe_id(memory.id) if memory.id else new_id()
         memory.links = {self._safe_id(target): kind for target, kind in memory.links.items()}
         self._fill_in(memory)
@@ -82,7 +86,7 @@ class Gate:
         if len(content) < MIN_CONTENT:
             hidden = " outside <private> tags" if len(given) >= MIN_CONTENT else ""
             raise InvalidInput(f"a memory needs at least {MIN_CONTENT} characters{hidden}")
-        if content.count("[REDACTED]") > given.count("[REDACTED]"):
+        if content != given and content.count("[REDACTED]") > given.count("[REDACTED]"):
             notices.append(REDACTED_NOTICE)
         if len(content) > MAX_CONTENT or len(given) > _REDACTED_SPAN:
             notices.append(f"the text was cut from {len(given):,} to {MAX_CONTENT:,} characters")
@@ -90,8 +94,7 @@ class Gate:
 
     def _items(self, name: str, given: Iterable[str], size: int, notices: list[str]) -> list[str]:
         items: dict[str, None] = {}
-        for raw in given:
-            item = " ".join(self._redactor.text(raw[:_REDACTED_SPAN]).split("\n")).strip()
+        for item in map(self._item, given):
             if not item or item[:size] in items:
                 continue
             if len(items) == MAX_ITEMS:
@@ -102,11 +105,14 @@ class Gate:
             items[item[:size]] = None
         return list(items)
 
+    def _redacted_item(self, text: str) -> str:
+        return self._redactor.text(text[:_REDACTED_SPAN]).replace("\n", " ").strip()
+
     def _redacted_label(self, text: str) -> str:
         return text and " ".join(self._redactor.text(text[:_REDACTED_SPAN]).split())[:MAX_LABEL]
 
     def _safe_id(self, given: str) -> str:
-        return given if self._label(given) == given else derive_id(given)
+        return given if self._redacted_label(given) == given else derive_id(given)
 
     def _portable_path(self, path: str) -> str:
         inside = self._project.relative(path) if os.path.isabs(path) else None

@@ -65,6 +65,7 @@ _REQUIRED_FIELDS = (
     "state",
 )
 FIELDS = frozenset(_REQUIRED_FIELDS + _OPTIONAL_FIELDS)
+_ALWAYS_STORED = frozenset(_REQUIRED_FIELDS)
 _DERIVED_FIELDS = frozenset({"linked_ids", "last_recalled"})
 
 
@@ -153,6 +154,8 @@ class Memory:
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> Memory:
         """Load a record that we wrote. Outside input goes through `records.parse_record`."""
+        if FIELDS.issuperset(record):
+            return cls(**record)
         memory = cls(**{name: value for name, value in record.items() if name in FIELDS})
         for name in record.keys() - FIELDS - _DERIVED_FIELDS:
             memory.unknown[name] = record[name]
@@ -160,10 +163,9 @@ class Memory:
 
     def to_stored(self) -> dict[str, Any]:
         """The compact form that journals and files hold."""
-        fields = vars(self)
-        record = {name: fields[name] for name in _REQUIRED_FIELDS}
-        record.update({name: fields[name] for name in _OPTIONAL_FIELDS if fields[name]})
-        return record | self.unknown
+        record = {name: v for name, v in vars(self).items() if v or name in _ALWAYS_STORED}
+        record.update(record.pop("unknown", ()))
+        return record
 
     def to_dict(self) -> dict[str, Any]:
         """The public form, with every field present."""

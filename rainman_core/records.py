@@ -14,22 +14,25 @@ if TYPE_CHECKING:
 
 MAX_NESTING = 32
 _MAX_TIME = 1e11  # larger numbers are milliseconds: as seconds they would be past the year 5000
+_NUMBERS = (int, float)
+_CONTAINERS = (dict, list)
 _TEMPLATE = vars(Memory(""))
 _TYPES: dict[str, tuple[type, ...]] = {
-    name: (int, float) if isinstance(_TEMPLATE[name], float) else (type(_TEMPLATE[name]),)
+    name: _NUMBERS if isinstance(_TEMPLATE[name], float) else (type(_TEMPLATE[name]),)
     for name in FIELDS
 }
 _ITEM_TYPES: dict[str, tuple[type, ...]] = {
     "tags": (str,),
     "file_refs": (str,),
     "keys": (str,),
-    "uses": (int, float),
+    "uses": _NUMBERS,
     "history": (dict,),
 }
 _TYPE_NAMES = {str: "text", list: "a list", dict: "an object", bool: "true or false"}
 _ALIASES = {"files": "file_refs", "time": "timestamp"}
-_KNOWN_NAMES = FIELDS | _ALIASES.keys() | {"linked_ids", "last_recalled"}
+_NAMES = {name: name for name in (*FIELDS, "linked_ids", "last_recalled")} | _ALIASES
 _SEARCH_RESULT_FIELDS = ("score", "explain")
+_CHOICES = frozenset({"category", "kind", "layer", "trust", "state", "sentiment"})
 
 
 def type_fault(record: dict[str, Any]) -> str:
@@ -37,12 +40,12 @@ def type_fault(record: dict[str, Any]) -> str:
     if "content" not in record:
         return "it has no content"
     for name, value in record.items():
-        expected = _TYPES.get(name)
-        if expected and not isinstance(value, expected):
-            return f"{name} must be {_TYPE_NAMES.get(expected[0], 'a number')}"
-        items = _ITEM_TYPES.get(name)
-        if items and not all(isinstance(item, items) for item in value):
-            return f"each of {name} must be {_TYPE_NAMES.get(items[0], 'a number')}"
+        if not isinstance(value, _TYPES.get(name, object)):
+            return f"{name} must be {_TYPE_NAMES.get(_TYPES[name][0], 'a number')}"
+    for name, expected in _ITEM_TYPES.items():
+        for item in record.get(name, ()):
+            if not isinstance(item, expected):
+                return f"each of {name} must be {_TYPE_NAMES.get(expected[0], 'a number')}"
     return ""
 
 
@@ -51,7 +54,11 @@ def parse_record(raw: object) -> Memory:
     if not isinstance(raw, dict):
         raise InvalidInput("a memory must be a JSON object")
     _check_nesting(raw)
-    record = {_field_name(name): value for name, value in raw.items() if value is not None}
+    record: dict[str, Any] = {
+        _NAMES.get(name) or _NAMES.get(name.strip().lower(), name): value
+        for name, value in raw.items()
+        if value is not None
+    }
     for name in _SEARCH_RESULT_FIELDS:
         record.pop(name, None)
     _loosen(record)
@@ -96,11 +103,6 @@ def _parse_iso(text: str) -> float:
         return math.nan
 
 
-def _field_name(given: str) -> str:
-    name = given.strip().lower()
-    return _ALIASES.get(name, name) if name in _KNOWN_NAMES else given
-
-
 def _loosen(record: dict[str, Any]) -> None:
     """Accept the spellings that people and other tools use for the same value."""
     if isinstance(record.get("id"), int):
@@ -111,20 +113,25 @@ def _loosen(record: dict[str, Any]) -> None:
     for name in ("tags", "file_refs"):
         if isinstance(record.get(name), str):
             record[name] = record[name].split(",")
-    for name in ("category", "kind", "layer", "trust", "state", "sentiment"):
-        if isinstance(record.get(name), str):
+    for name in _CHOICES.intersection(record):
+        if isinstance(record[name], str):
             record[name] = record[name].strip().lower()
 
 
 def _check_nesting(record: dict[str, Any]) -> None:
-    level: list[Any] = [record]
+    level: list[Any] = list(record.values())
     for _ in range(MAX_NESTING):
-        values = [
-            value for node in level for value in (node.values() if isinstance(node, dict) else node)
-        ]
-        if any(isinstance(value, int | float) and not abs(value) < 2**63 for value in values):
-            raise InvalidInput("it holds a number that is not finite, or too large")
-        level = [value for value in values if isinstance(value, dict | list)]
-        if not level:
+        below: list[Any] = []
+        is_nested = False
+        for value in level:
+            if isinstance(value, str):
+                continue
+            if isinstance(value, _CONTAINERS):
+                below += value.values() if isinstance(value, dict) else value
+                is_nested = True
+            elif isinstance(value, _NUMBERS) and not abs(value) < 2**63:
+                raise InvalidInput("it holds a number that is not finite, or too large")
+        if not is_nested:
             return
+        level = below
     raise InvalidInput(f"it is nested more than {MAX_NESTING} levels deep")

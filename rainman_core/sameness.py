@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import functools
-import re
+from rainman_core.memo import memoized
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -11,6 +10,8 @@ if TYPE_CHECKING:
 
 _AROUND = "\"'`*()“”‘’"
 _AFTER = _AROUND + ".,;:!?"  # in front these have a meaning: "!=", ".env", "../api"
+# Unlike stop words, these cannot turn the meaning.
+_FILLERS = frozenset({"a", "an", "the", "please"})
 
 
 def essence(memory: Memory) -> str:
@@ -18,15 +19,24 @@ def essence(memory: Memory) -> str:
     card = memory.metadata.get("card")
     if isinstance(card, dict) and card.get("error") and card.get("fix"):
         return f"{card['error']}\0{card['fix']}"
-    words = map(_plain, memory.content.split())
-    # Unlike stop words, these cannot turn the meaning. A final "a" is a name, as in "plan A".
-    return re.sub(r" (?:a|an|the|please)(?= )", "", " " + " ".join(filter(None, words)))
+    words = memory.content.split()
+    last = ""  # stays whatever it is: a final "a" is a name, as in "plan A"
+    while words and not last:
+        last = _plain(words.pop())
+    return " " + " ".join([*filter(None, map(_known_telling, words)), last])
 
 
-@functools.lru_cache(maxsize=50_000)  # a rebuild meets the same words again and again
 def _plain(word: str) -> str:
     word = word.lstrip(_AROUND).rstrip(_AFTER)
     return word if word.startswith("-") else word.casefold()  # `-d` and `-D` are two options
+
+
+def _telling(word: str) -> str:
+    plain = _plain(word)
+    return "" if plain in _FILLERS else plain
+
+
+_known_telling = memoized(_telling, 200_000)
 
 
 def essence_key(memory: Memory) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from itertools import compress, count
 
 SENTIMENTS = ("positive", "negative", "neutral", "anxious", "frustrated", "excited")
@@ -30,14 +29,20 @@ _URGENT = frozenset(
     {"critical", "urgent", "important", "security", "production", "outage", "never", "always"}
     | {"must", "breaking", "dangerous", "vulnerability", "corruption", "irreversible"}
 )
-_WORD = re.compile(r"[a-z']+")
+_NOTABLE = _URGENT.union(_MOOD_OF)
+# Translating and splitting is several times quicker than finding the words with a pattern.
+_ONLY_WORDS = bytes(byte if byte in b"abcdefghijklmnopqrstuvwxyz'" else 32 for byte in range(256))
 
 
 def read_mood(text: str) -> tuple[str, bool]:
     """The text's sentiment, and whether it has an urgent word."""
-    words = _WORD.findall(text.lower().replace("’", "'"))
+    letters = text.lower().replace("’", "'").encode("ascii", "replace").translate(_ONLY_WORDS)
+    words = letters.decode().split()
+    notable = _NOTABLE.intersection(words)
+    if not notable:
+        return "neutral", False
     votes = dict.fromkeys(_WORDS, 0)
-    for position in compress(count(), map(_MOOD_OF.__contains__, words)):
+    for position in compress(count(), map(notable.__contains__, words)):
         mood = _MOOD_OF.get(words[position])
         if mood and _is_negated(words[max(position - _NEGATION_REACH, 0) : position]):
             mood = _OPPOSITE.get(mood)
@@ -45,7 +50,7 @@ def read_mood(text: str) -> tuple[str, bool]:
             # A feeling outweighs the plain word for what caused it, and a fix the bug it names.
             votes[mood] += 5 if mood in _STRONG_MOODS else 3 if mood == "positive" else 2
     winner = max(votes, key=votes.__getitem__)
-    return winner if votes[winner] else "neutral", not _URGENT.isdisjoint(words)
+    return winner if votes[winner] else "neutral", not _URGENT.isdisjoint(notable)
 
 
 def _is_negated(before: list[str]) -> bool:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from itertools import chain
 
+from rainman_core.memo import memoized
 from rainman_core.stemmer import stem
 from rainman_core.stop_words import STOP_WORDS
 
@@ -36,29 +36,25 @@ def terms(text: str) -> list[str]:
     then its parts. Scripts without spaces give overlapping pairs of characters. No term holds
     white space or a double quote.
     """
-    return list(chain.from_iterable(map(_CHUNKS.__getitem__, text.split())))
+    found: list[str] = []
+    for chunk in map(_known_chunk_terms, text.split()):
+        found += chunk
+    return found
 
 
-class _ChunkTerms(dict[str, tuple[str, ...]]):
-    """Terms by run of non-space characters. Most runs repeat, so indexing is mostly look-ups."""
-
-    def __missing__(self, chunk: str) -> tuple[str, ...]:
-        if len(self) >= _MAX_CACHED:
-            self.clear()
-        if not chunk.isascii():
-            found = _foreign_terms(chunk)
-        elif chunk.isalpha():
-            found = _word_terms(chunk)
-        else:
-            frame = _FRAME_PACKAGES.match(chunk)
-            found = _compound_terms(chunk[frame.end() :] if frame else chunk)
-        result = tuple(found)
-        if len(chunk) <= 4 * MAX_TERM_LENGTH:
-            self[chunk] = result
-        return result
+def _chunk_terms(chunk: str) -> tuple[str, ...]:
+    """The terms of a run of non-space characters."""
+    if not chunk.isascii():
+        return tuple(_foreign_terms(chunk))
+    if chunk.isalpha():
+        return tuple(_word_terms(chunk))
+    frame = _FRAME_PACKAGES.match(chunk)
+    return tuple(_compound_terms(chunk[frame.end() :] if frame else chunk))
 
 
-_CHUNKS = _ChunkTerms()
+# Most runs repeat, and so do the parts of those that do not: indexing is mostly look-ups.
+_known_chunk_terms = memoized(_chunk_terms, _MAX_CACHED)
+_known_stem = memoized(stem, _MAX_CACHED // 2)
 
 
 def _compound_terms(chunk: str) -> list[str]:
@@ -77,7 +73,8 @@ def _compound_terms(chunk: str) -> list[str]:
             if name != whole and "." in name and len(name) <= MAX_TERM_LENGTH:
                 found.append(name)
         for word in words:
-            found += _CHUNKS[word] if word.isalpha() and word.isascii() else _word_terms(word)
+            is_plain = word.isalpha() and word.isascii()
+            found += _known_chunk_terms(word) if is_plain else _word_terms(word)
     return found
 
 
@@ -94,7 +91,7 @@ def _word_terms(word: str) -> list[str]:
         split = _HUMP.findall(word) if word.isascii() else word.split("_")
         if len(split) > 1:
             parts += [part.casefold() for part in split]
-    return [stem(part) for part in parts if part and part not in STOP_WORDS]
+    return [_known_stem(part) for part in parts if part and part not in STOP_WORDS]
 
 
 def _foreign_terms(chunk: str) -> list[str]:

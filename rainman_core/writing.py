@@ -10,6 +10,7 @@ from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from rainman_core import files, relatives, staleness
+from rainman_core.collector import CollectorPause
 from rainman_core.errors import InvalidInput
 from rainman_core.filters import EVERYTHING
 from rainman_core.gate import Gate
@@ -268,9 +269,13 @@ def _admitted_batches(
             on_verdict(verdict)
         return isinstance(verdict, list)
 
+    def next_batch() -> list[Memory]:
+        with CollectorPause():
+            return list(islice(admitted, BATCH))
+
     gate = Gate(engine)
     admitted = filter(is_admitted, memories)
-    while batch := list(islice(admitted, BATCH)):
+    while batch := next_batch():
         batch.sort(key=lambda memory: memory.layer)
         for layer, group in groupby(batch, key=lambda memory: memory.layer):
             yield layer, list(group)

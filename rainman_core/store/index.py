@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sqlite3
+from operator import attrgetter
 
 from rainman_core import terms
 from rainman_core.memory import Memory, derive_id
@@ -13,7 +14,7 @@ from rainman_core.store.database import Database
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
+    from collections.abc import Iterable, Mapping
     from typing import Any
 
     from rainman_core.filters import Filter
@@ -33,6 +34,10 @@ _COLUMNS = (
     "pinned",
     "sentiment",
 )
+_facts = attrgetter(*_COLUMNS)
+# What a memory's terms are made from, and what its handles are.
+_wording = attrgetter("content", "title", "tags", "file_refs")
+_labels = attrgetter("kind", "keys", "links")
 _SCHEMA = (
     "CREATE TABLE meta(name TEXT PRIMARY KEY, value) WITHOUT ROWID",
     "CREATE TABLE memories(doc INTEGER PRIMARY KEY, id TEXT UNIQUE, timestamp REAL,"
@@ -76,33 +81,48 @@ class Index:
     def write(self, changes: Mapping[str, Memory | None]) -> None:
         """Store each memory under its id, or take it out if None. Needs a transaction."""
         known = self.docs_of(changes)
+        before = self.load(known.values())
         next_doc = self.database.rows("SELECT coalesce(max(doc), 0) + 1 FROM memories")[0][0]
-        documents: dict[int, Memory | None] = {}
-        for memory_id, memory in changes.items():
-            if memory_id in known:
-                documents[known[memory_id]] = memory
-            elif memory:
-                documents[next_doc] = memory
-                next_doc += 1
         # A use, a link or a new state leaves the terms as they are, and they are the slow part.
-        before = {doc: _indexed_text(memory) for doc, memory in self.load(known.values()).items()}
-        reworded = {
-            d: m for d, m in documents.items() if not m or before.get(d) != _indexed_text(m)
-        }
-        run = self.database.connection.executemany
+        reworded: dict[int, Memory | None] = {}
+        relabelled: dict[int, Memory] = {}
+        touched: dict[int, Memory] = {}
+        for memory_id, memory in changes.items():
+            doc = known.get(memory_id, next_doc)
+            old = before.get(doc)
+            if old and memory and _wording(old) == _wording(memory):
+                (touched if _has_same_handles(old, memory) else relabelled)[doc] = memory
+            elif memory or memory_id in known:
+                reworded[doc] = memory
+                next_doc += doc == next_doc
+        replaced = [(doc,) for doc in known.values() if doc not in touched]
         for table in ("memories", "records", "handles"):
-            run(f"DELETE FROM {table} WHERE doc = ?", [(doc,) for doc in known.values()])
-        kept = [(doc, memory) for doc, memory in documents.items() if memory]
-        slots = ", ".join("?" * (len(_COLUMNS) + 5))
-        run(f"INSERT INTO memories VALUES({slots})", [_row(doc, memory) for doc, memory in kept])
-        encode = _encoder(len(kept))
-        run("INSERT INTO records VALUES(?, ?)", [(doc, encode(m.to_stored())) for doc, m in kept])
-        run(
-            "INSERT OR IGNORE INTO handles VALUES(?, ?)",
-            [(handle, doc) for doc, memory in kept for handle in _handles(memory)],
-        )
+            self.database.connection.executemany(f"DELETE FROM {table} WHERE doc = ?", replaced)
+        self._insert({doc: memory for doc, memory in reworded.items() if memory} | relabelled)
+        self._update(touched)
         self.postings.write(reworded)
         self.set_meta(revision=os.urandom(8))
+
+    def _insert(self, memories: dict[int, Memory]) -> None:
+        run = self.database.connection.executemany
+        run(
+            f"INSERT INTO memories VALUES(?, ?, ?, ?, ?{', ?' * len(_COLUMNS)})",
+            [
+                (doc, m.id, m.timestamp, _last_used(m), text_hash(m), *_facts(m))
+                for doc, m in memories.items()
+            ],
+        )
+        run("INSERT INTO records VALUES(?, ?)", _records(memories))
+        run("INSERT OR IGNORE INTO handles VALUES(?, ?)", _handles(memories))
+
+    def _update(self, memories: dict[int, Memory]) -> None:
+        run = self.database.connection.executemany
+        run(
+            f"UPDATE memories SET timestamp = ?, last_used = ?, {' = ?, '.join(_COLUMNS)} = ?"
+            " WHERE doc = ?",
+            [(m.timestamp, _last_used(m), *_facts(m), doc) for doc, m in memories.items()],
+        )
+        run("REPLACE INTO records VALUES(?, ?)", _records(memories))
 
     def docs_of(self, ids: Iterable[str]) -> dict[str, int]:
         sql = f"SELECT id, doc FROM memories WHERE id {AMONG}"
@@ -177,34 +197,34 @@ def text_hash(memory: Memory) -> int:
     return int(derive_id(searched_text(memory)), 16)
 
 
-def _encoder(count: int) -> Callable[[object], str]:
-    if count < _WORTH_ORJSON:
-        return json.JSONEncoder(ensure_ascii=False).encode
+def _records(memories: dict[int, Memory]) -> list[tuple[int, str]]:
+    if len(memories) < _WORTH_ORJSON:
+        encode = json.JSONEncoder(ensure_ascii=False).encode
+        return [(doc, encode(memory.to_stored())) for doc, memory in memories.items()]
     import orjson
 
-    return lambda record: orjson.dumps(record).decode()
+    return [(doc, orjson.dumps(memory.to_stored()).decode()) for doc, memory in memories.items()]
 
 
-def _row(doc: int, memory: Memory) -> tuple[object, ...]:
-    last_used = max([memory.timestamp, *memory.uses])
-    fields = vars(memory)
-    columns = [fields[name] for name in _COLUMNS]
-    return (doc, memory.id, memory.timestamp, last_used, text_hash(memory), *columns)
+def _last_used(memory: Memory) -> float:
+    return max([memory.timestamp, *memory.uses])
 
 
-def _indexed_text(memory: Memory) -> tuple[object, ...]:
-    return memory.content, memory.title, memory.tags, memory.file_refs
+def _has_same_handles(old: Memory, new: Memory) -> bool:
+    """Of two memories with the same wording."""
+    return _labels(old) == _labels(new) and old.metadata.get("card") == new.metadata.get("card")
 
 
-def _handles(memory: Memory) -> list[str]:
+def _handles(memories: dict[int, Memory]) -> list[tuple[str, int]]:
     from rainman_core.sameness import essence_key
 
+    items = memories.items()
     return [
-        *[f"key:{key}" for key in memory.keys],
-        *[f"tag:{tag.casefold()}" for tag in memory.tags],
-        *[f"file:{path}" for path in memory.file_refs],
-        *[f"link:{target}" for target in memory.links],
-        *([f"key:{essence_key(memory)}"] if memory.kind == "lesson" else []),
+        *[(f"key:{key}", doc) for doc, memory in items for key in memory.keys],
+        *[(f"tag:{tag.casefold()}", doc) for doc, memory in items for tag in memory.tags],
+        *[(f"file:{path}", doc) for doc, memory in items for path in memory.file_refs],
+        *[(f"link:{target}", doc) for doc, memory in items for target in memory.links],
+        *[(f"key:{essence_key(memory)}", doc) for doc, memory in items if memory.kind == "lesson"],
     ]
 
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from itertools import islice
 
 from rainman_core import files
 from rainman_core.memory import Memory
@@ -23,7 +22,8 @@ if TYPE_CHECKING:
 
     from rainman_core.store.journal import Entry
 
-BATCH = 2_000
+BATCH = 5_000
+_BATCH_BYTES = 8_000_000
 HOOK_CATCH_UP_BYTES = 64_000
 _MIN_DEAD_ENTRIES = 200
 _FRESH: dict[str, Any] = {"offset": 0, "clock": 0, "entries": 0, "damaged": 0, "notes_clock": 0}
@@ -50,7 +50,9 @@ class JournalLayer:
                     return False  # emptying a large index is slow too
                 if self.journal.size() - position["offset"] > HOOK_CATCH_UP_BYTES:
                     return False
-            with self.index.database:
+            from rainman_core.collector import CollectorPause
+
+            with CollectorPause(), self.index.database:
                 if self._index_batch():
                     break
         return True
@@ -74,11 +76,15 @@ class JournalLayer:
         position = self._position()
         if not position["offset"]:
             self.index.clear()
-        lines = list(islice(self.journal.read(position["offset"]), BATCH))
-        entries = [entry for _, _, entry in lines if entry]
+        offset, finished = position["offset"], True
+        lines: list[Entry | None] = []
+        for offset, _, entry in self.journal.read(position["offset"]):
+            lines.append(entry)
+            if len(lines) == BATCH or offset - position["offset"] > _BATCH_BYTES:
+                finished = offset >= files.size_in(stamp)
+                break
+        entries = [entry for entry in lines if entry]
         self._apply(entries)
-        offset = lines[-1][0] if lines else position["offset"]
-        finished = len(lines) < BATCH
         notes = [entry["clock"] for entry in entries if entry["op"] == "note"]
         self.index.set_meta(
             offset=offset,
@@ -88,20 +94,22 @@ class JournalLayer:
             clock=max([position["clock"], *[entry["clock"] for entry in entries]]),
             notes_clock=max([position["notes_clock"], *notes]),
             entries=position["entries"] + len(entries),
-            damaged=position["damaged"] + sum(entry is None for _, _, entry in lines),
+            damaged=position["damaged"] + lines.count(None),
         )
         return finished
 
     def _apply(self, entries: Iterable[Entry]) -> None:
         changes: dict[str, Memory | None] = {}
         run = self.index.database.rows
+        may_be_blocked = self.has_tombstones()
         for entry in entries:
             memory_id = entry_id(entry)
             if entry["op"] == "put":
                 changes[memory_id] = Memory.from_dict(entry["memory"] | {"layer": self.name})
-                run("DELETE FROM tombstones WHERE name = ?", [memory_id])
+                if may_be_blocked:
+                    run("DELETE FROM tombstones WHERE name = ?", [memory_id])
             elif entry["op"] == "drop":
-                changes[memory_id] = None
+                changes[memory_id], may_be_blocked = None, True
                 for name in [memory_id, *entry.get("blocks", ())] if entry.get("reason") else ():
                     run("REPLACE INTO tombstones VALUES(?, ?)", [str(name), str(entry["reason"])])
             elif entry["op"] == "note":

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
+from itertools import chain
 
 from rainman_core.store.strengths import LEVELS, STRENGTH, term_levels
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
     from rainman_core.memory import Memory
     from rainman_core.store.database import Database
 
-    Levels = dict[str, int]
+    Document = tuple[list[str], bytes]  # terms, and the level of each
 
 VERSION = 3
 # Terms arrive ready made, so FTS5 must split at white space and nowhere else.
@@ -27,6 +28,8 @@ _TOKEN_CHARACTERS = "!#$%&''()*+,-./:;<=>?@[\\]^_`{|}~"
 SCHEMA = (
     "CREATE VIRTUAL TABLE postings USING fts5(terms, content='', detail=none, columnsize=0,"
     f" tokenize=\"ascii tokenchars '{_TOKEN_CHARACTERS}'\")",
+    # Room for a whole batch, which then makes one segment. Each segment costs every search.
+    f"INSERT INTO postings(postings, rank) VALUES('hashsize', {32 << 20})",
     "CREATE TABLE documents(doc INTEGER PRIMARY KEY, terms TEXT, levels BLOB)",
     "CREATE TABLE frequencies(term TEXT PRIMARY KEY, count INTEGER) WITHOUT ROWID",
 )
@@ -44,17 +47,17 @@ class Postings:
 
     def write(self, documents: dict[int, Memory | None]) -> None:
         """Index new or changed documents, and take out those that are None."""
-        old = self.levels_of(documents)
+        old = self._load(documents)
         new = {doc: term_levels(memory) for doc, memory in documents.items() if memory}
-        removed = {doc: levels for doc, levels in old.items() if new.get(doc) != levels}
-        added = {doc: levels for doc, levels in new.items() if old.get(doc) != levels}
+        removed = {doc: document for doc, document in old.items() if new.get(doc) != document}
+        added = {doc: document for doc, document in new.items() if old.get(doc) != document}
         run = self._database.connection.executemany
         run("INSERT INTO postings(postings, rowid, terms) VALUES('delete', ?, ?)", _rows(removed))
         run("DELETE FROM documents WHERE doc = ?", [(doc,) for doc in removed])
         run("INSERT INTO postings(rowid, terms) VALUES(?, ?)", _rows(added))
         run(
             "INSERT INTO documents VALUES(?, ?, ?)",
-            [(doc, " ".join(levels), bytes(levels.values())) for doc, levels in added.items()],
+            [(doc, " ".join(terms), levels) for doc, (terms, levels) in added.items()],
         )
         change, lost = _count(added), _count(removed)
         change.subtract(lost)
@@ -75,7 +78,7 @@ class Postings:
         self._database.rows("INSERT INTO postings(postings) VALUES('delete-all')")
         docs = [row[0] for row in self._database.rows("SELECT doc FROM documents")]
         for start in range(0, len(docs), _PURGE_BATCH):
-            rows = _rows(self.levels_of(docs[start : start + _PURGE_BATCH]))
+            rows = _rows(self._load(docs[start : start + _PURGE_BATCH]))
             insert = "INSERT INTO postings(rowid, terms) VALUES(?, ?)"
             self._database.connection.executemany(insert, rows)
 
@@ -108,31 +111,38 @@ class Postings:
                 scores[doc] = so_far(doc, 0.0) + gains[row >> _DOC_BITS]
         return scores
 
-    def levels_of(self, docs: Iterable[int]) -> dict[int, Levels]:
+    def levels_of(self, docs: Iterable[int]) -> dict[int, dict[str, int]]:
+        return {
+            doc: dict(zip(*document, strict=True)) for doc, document in self._load(docs).items()
+        }
+
+    def _load(self, docs: Iterable[int]) -> dict[int, Document]:
         sql = "SELECT doc, terms, levels FROM json_each(?) CROSS JOIN documents ON doc = value"
-        rows = self._database.rows(sql, [json.dumps(list(docs))])
-        try:
-            return {doc: dict(zip(text.split(), levels, strict=True)) for doc, text, levels in rows}
-        except (ValueError, TypeError, AttributeError) as error:
-            raise sqlite3.DatabaseError(f"a document in the index is corrupt: {error}") from None
+        documents = {}
+        for doc, text, levels in self._database.rows(sql, [json.dumps(list(docs))]):
+            terms = text.split() if isinstance(text, str) else None
+            if terms is None or not isinstance(levels, bytes) or len(terms) != len(levels):
+                raise sqlite3.DatabaseError("a document in the index is corrupt")
+            documents[doc] = terms, levels
+        return documents
 
 
-def _rows(documents: Mapping[int, Levels]) -> list[tuple[int, str]]:
+def _rows(documents: Mapping[int, Document]) -> list[tuple[int, str]]:
     """In rising order of row id, since FTS5 starts a new segment at each step back."""
     by_level: list[list[tuple[int, str]]] = [[] for _ in STRENGTH]
+    lines: list[list[str]] = [[] for _ in STRENGTH]
     for doc in sorted(documents, reverse=True):
-        lines: defaultdict[int, list[str]] = defaultdict(list)
-        for term, level in documents[doc].items():
+        terms, levels = documents[doc]
+        for term, level in zip(terms, levels, strict=True):
             lines[level].append(term)
-        for level, line in lines.items():
-            by_level[level].append((_LAST_ROW - (level << _DOC_BITS | doc), " ".join(line)))
-    return [row for rows in reversed(by_level) for row in rows]
+        for level in set(levels):
+            by_level[level].append((_LAST_ROW - (level << _DOC_BITS | doc), " ".join(lines[level])))
+            lines[level].clear()
+    return list(chain.from_iterable(reversed(by_level)))
 
 
-def _count(documents: Mapping[int, Levels]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for levels in documents.values():
-        counts.update(levels.keys())
+def _count(documents: Mapping[int, Document]) -> Counter[str]:
+    counts = Counter(chain.from_iterable(terms for terms, _ in documents.values()))
     if documents:
         counts[_DOCUMENTS] = len(documents)
     return counts

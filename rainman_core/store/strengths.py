@@ -6,9 +6,7 @@ working out again, and it means the same in every layer.
 
 from __future__ import annotations
 
-import functools
-import math
-from collections import Counter
+from itertools import repeat
 
 from rainman_core.terms import terms
 
@@ -19,6 +17,8 @@ if TYPE_CHECKING:
 LEVELS = 24
 # Steps are finer among weak terms, which is all that a long text has.
 STRENGTH = [(level / LEVELS) ** 2 for level in range(LEVELS + 1)]
+# BM25's saturation, count / (count + 1), turned round: the weighted count that earns each level.
+_LEAST_COUNTS = [0, *[1 / ((LEVELS / (level + 0.5)) ** 2 - 1) for level in range(1, LEVELS)]]
 
 _CONTENT_LENGTH = 40
 _PATHS_LENGTH = 30
@@ -28,35 +28,33 @@ _LABEL_COUNT = 1.5  # a term of the title or the tags counts as this many in a t
 _OPENING_COUNTS = [8 / (4 + position) for position in range(24)]
 
 
-def term_levels(memory: Memory) -> dict[str, int]:
-    """Each term's index into `STRENGTH`."""
+def term_levels(memory: Memory) -> tuple[list[str], bytes]:
+    """The memory's terms, each once, and each one's index into `STRENGTH`."""
+    import bisect
+
+    counts = _weighted_counts(memory)
+    return list(counts), bytes(map(bisect.bisect, repeat(_LEAST_COUNTS), counts.values()))
+
+
+def _weighted_counts(memory: Memory) -> dict[str, float]:
+    counts: dict[str, float] = {}
     content = terms(memory.content)
     share = _length_share(content, _CONTENT_LENGTH)
-    counts = Counter(content)
-    # Of two places in the opening the earlier is written last, and so counts.
-    extra = dict(reversed(list(zip(content, _OPENING_COUNTS, strict=False))))
+    for term, opening in zip(content, _OPENING_COUNTS, strict=False):
+        counts[term] = counts.get(term, opening) + share  # only its first place earns the bonus
+    for term in content[len(_OPENING_COUNTS) :]:
+        counts[term] = counts.get(term, 0.0) + share
     if memory.title or memory.tags:
-        for term in set(terms(" ".join([memory.title, *memory.tags]))):
-            extra[term] = extra.get(term, 0) + _LABEL_COUNT
+        for term in dict.fromkeys(terms(" ".join([memory.title, *memory.tags]))):
+            counts[term] = counts.get(term, 0.0) + _LABEL_COUNT
     if memory.file_refs:
         names = [path.rpartition("/")[2] for path in memory.file_refs]
         paths = terms(" ".join([*memory.file_refs, *names]))
-        path_share = _length_share(paths, _PATHS_LENGTH)
+        share = _length_share(paths, _PATHS_LENGTH)
         for term in paths:
-            extra[term] = extra.get(term, 0) + path_share
-
-    by_count = {count: _level(count * share) for count in set(counts.values())}
-    levels = dict(zip(counts, map(by_count.__getitem__, counts.values()), strict=True))
-    for term, more in extra.items():
-        levels[term] = _level(counts.get(term, 0) * share + more)
-    return levels
+            counts[term] = counts.get(term, 0.0) + share
+    return counts
 
 
 def _length_share(field: list[str], usual: int) -> float:
     return 1 / (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * len(field) / usual)
-
-
-@functools.lru_cache(maxsize=50_000)
-def _level(count: float) -> int:
-    """BM25's saturation. The same few thousand weighted counts come up all the time."""
-    return round(LEVELS * math.sqrt(count / (count + 1))) or 1
