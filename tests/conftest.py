@@ -1,6 +1,11 @@
 """Fixtures for every test. `home` is always on: no test may meet the real home folder."""
 
+import gc
 import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
 
 import pytest
 
@@ -11,10 +16,34 @@ _FOREIGN_PREFIXES = ("RAINMAN_", "CLAUDE", "ANTHROPIC_", "XDG_", "GIT_", "CODEX_
 _KEPT = {"CLAUDE_BIN", "GIT_SSL_CAINFO"}
 
 
+def pytest_configure():
+    # Containers often forbid bytecode, and every run would then compile the tests again.
+    sys.dont_write_bytecode = False
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Importing makes a million objects and no garbage, so the collector need never visit them."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@pytest.fixture(autouse=True)
+def no_wait_for_the_disk(monkeypatch):
+    """Only a power cut would show the difference. Child processes still sync."""
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
     """A throw-away home folder, with Rainman's data, config and cache in `rainman/` inside it."""
-    folder = tmp_path_factory.mktemp("home")
+    # Not `mktemp`, which lists all earlier tests' folders to number a new one.
+    fence = Path(tempfile.mkdtemp(dir=_made(tmp_path_factory.getbasetemp() / "homes")))
+    folder = _made(fence / "home")
     for name in list(os.environ):
         if name.startswith(_FOREIGN_PREFIXES) and name not in _KEPT:
             monkeypatch.delenv(name)
@@ -25,13 +54,18 @@ def home(tmp_path_factory, monkeypatch):
     (folder / ".gitconfig").write_text(
         "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
     )
-    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+    monkeypatch.chdir(_made(fence / "cwd"))
     return folder
 
 
 @pytest.fixture
-def repo(tmp_path):
-    return make_repository(tmp_path / "shop")
+def repo(tmp_path, tmp_path_factory):
+    """A repository with one empty commit. Copying one is quicker than running git twice."""
+    original = tmp_path_factory.getbasetemp() / "repository"
+    if not original.exists():
+        for sample in make_repository(original).glob(".git/hooks/*.sample"):
+            sample.unlink()
+    return shutil.copytree(original, tmp_path / "shop", copy_function=shutil.copyfile)
 
 
 @pytest.fixture
@@ -44,3 +78,8 @@ def engine(repo, clock):
     opened = Engine(repo, clock=clock)
     yield opened
     opened.close()
+
+
+def _made(folder):
+    folder.mkdir(exist_ok=True)
+    return folder
