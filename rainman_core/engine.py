@@ -82,7 +82,7 @@ class Engine:
         if self._writer is None:
             from rainman_core.store.writer import Writer
 
-            self._writer = Writer(self.store, self.dirs.data)
+            self._writer = Writer(self.store, self.dirs.data, self.now)
         return self._writer
 
     def state_dir(self, create: bool = True) -> str:

@@ -5,6 +5,7 @@ import os
 import sqlite3
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from rainman.doctor.finding import Finding, failure, passed, warning
@@ -75,21 +76,20 @@ def indexes(engine: Engine) -> Iterator[Finding]:
 
 def _stored(layer: JournalLayer | ProjectLayer) -> dict[str, int]:
     """A hash of each memory's text, by id, read from the JSON alone."""
+    if isinstance(layer, ProjectLayer):
+        ids = set(_stored(layer.team)) if layer.team else set()
+        for name in layer.files.stamps():
+            with suppress(InvalidInput, OSError):  # reported with the stores
+                ids.add(layer.read_file(name).id)
+        shared = layer.as_shared(ids)
+        forgotten = layer.team.tombstones(ids) if layer.team else {}
+        return {id: hash(shared[id].content) if id in shared else 0 for id in ids - set(forgotten)}
     found: dict[str, int] = {}
-    if isinstance(layer, JournalLayer):
-        for _, _, entry in layer.journal.read():
-            if entry and entry["op"] == "put":
-                found[entry_id(entry)] = hash(entry["memory"].get("content"))
-            elif entry and entry["op"] == "drop":
-                found.pop(entry_id(entry), None)
-        return found
-    for path in files.list_folder(layer.files.folder):
-        if path.lower().endswith(".json") and not os.path.islink(path):
-            try:
-                memory = layer.read_file(os.path.basename(path))
-            except (InvalidInput, OSError):
-                continue  # reported with the stores
-            found[memory.id] = hash(memory.content)
+    for _, _, entry in layer.journal.read():
+        if entry and entry["op"] == "put":
+            found[entry_id(entry)] = hash(entry["memory"].get("content"))
+        elif entry and entry["op"] == "drop":
+            found.pop(entry_id(entry), None)
     return found
 
 

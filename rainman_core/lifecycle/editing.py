@@ -27,12 +27,12 @@ def change(engine: Engine, memory_id: str, how: Change, *, for_team: bool = Fals
     """
 
     def change_both() -> Memory:
-        mine, layer = engine.get(memory.id), engine.store.project_layer()
-        theirs = layer.read_file(layer.names_of(memory.id)[-1])
+        mine = engine.get(memory.id)
+        theirs = engine.store.project_layer().as_shared([memory.id])[memory.id]
         for each in (theirs, mine):
             how(each)
             Gate(engine).admit(each)
-        layer.write_file(theirs)
+        engine.writer.publish([theirs])
         engine.writer.save("project", [mine])
         return mine
 

@@ -61,7 +61,7 @@ def share(engine: Engine, memory_id: str, layer: str = "project", *, by: str) ->
 
 def _write(engine: Engine, memory: Memory) -> None:
     if memory.layer == "project":
-        engine.store.project_layer().write_file(_for_the_team(memory))
+        engine.writer.publish([_for_the_team(memory)])
     engine.writer.save(memory.layer, [memory])
 
 

@@ -52,7 +52,9 @@ _SCHEMA = (
     # A journal's tombstones and notes, and the files behind the project layer.
     "CREATE TABLE tombstones(name TEXT PRIMARY KEY, reason TEXT) WITHOUT ROWID",
     "CREATE TABLE notes(id TEXT PRIMARY KEY, clock INTEGER, json TEXT)",
-    "CREATE TABLE files(name TEXT PRIMARY KEY, stamp TEXT, id TEXT, problem TEXT)",
+    "CREATE INDEX by_clock ON notes(clock)",
+    "CREATE TABLE files(name TEXT PRIMARY KEY, stamp TEXT, id TEXT, problem TEXT, ahead INTEGER)",
+    "CREATE INDEX by_memory ON files(id)",
     *postings.SCHEMA,
 )
 _PLAIN_TABLES = ("meta", "memories", "records", "handles", "tombstones", "notes", "files")

@@ -9,6 +9,7 @@ from rainman_core import files, identity
 from rainman_core.errors import NotFound, StoreError
 from rainman_core.memory import Memory
 from rainman_core.store.database import is_busy
+from rainman_core.store.journal import FILE_NAME
 from rainman_core.store.journal_layer import JournalLayer
 
 TYPE_CHECKING = False
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from rainman_core.filters import Filter
     from rainman_core.project import Project
     from rainman_core.store.project_layer import ProjectLayer
+    from rainman_core.store.team_journal import TeamJournal
 
     Layer = JournalLayer | ProjectLayer
     T = TypeVar("T")
@@ -49,6 +51,7 @@ class Store:
         self._registered = False
         self._local: JournalLayer | None = None
         self._shared: ProjectLayer | None = None
+        self._team: TeamJournal | None = None
         self._depth = 0
 
     def project_id(self, *, create: bool = False) -> str:
@@ -89,15 +92,31 @@ class Store:
             name = f"{zlib.crc32(root):08x}{zlib.adler32(root):08x}"
             stem = os.path.join(self._dirs.cache, "worktrees", name)
             shared_dir = self._project.shared_dir
-            self._shared = ProjectLayer(shared_dir, stem, None, self._admit, patient=self.patient)
+            self._shared = ProjectLayer(shared_dir, stem, self._admit, patient=self.patient)
         self._shared.local = self._local
+        self._shared.team = self.team_journal() if self._has_team_journal() else None
         return self._shared
+
+    def team_journal(self) -> TeamJournal:
+        """What a team remote has brought. The project must have an id."""
+        if self._team is None:
+            from rainman_core.store.team_journal import TeamJournal
+
+            stem = os.path.join(self._dirs.cache, "teams", self.project_id())
+            self._team = TeamJournal("team", self._team_folder(), stem, patient=self.patient)
+        return self._team
+
+    def _team_folder(self) -> str:
+        return os.path.join(self.folder(self.project_id()), "team")
+
+    def _has_team_journal(self) -> bool:
+        return self._local is not None and os.path.isdir(self._team_folder())
 
     def refresh(self) -> None:
         found: list[Layer] = [self.global_layer]
         if self.project_id():
             found.append(self._open_local(self.project_id()))
-        if os.path.isdir(self._project.shared_dir):
+        if os.path.isdir(self._project.shared_dir) or self._has_team_journal():
             found.append(self.project_layer())
         self.layers = [layer for layer in reversed(found) if layer.exists()]
         self.lagging = False
@@ -134,7 +153,7 @@ class Store:
             except sqlite3.DatabaseError as error:
                 if is_busy(error):
                     raise
-                for layer in self.layers:
+                for layer in [*self.layers, *filter(None, [self._team])]:
                     layer.index.database.discard()
                 self.refresh()
                 return work()
@@ -222,10 +241,11 @@ class Store:
         journals = [self.global_layer]
         if self.project_id():
             journals.append(self._open_local(self.project_id()))
+            paths.append(os.path.join(self._team_folder(), FILE_NAME))
         paths += [path for layer in journals for path in (layer.journal.path, layer.uses.path)]
         return " ".join(map(files.stamp, paths))
 
     def close(self) -> None:
-        for layer in (self.global_layer, self._local, self._shared):
+        for layer in (self.global_layer, self._local, self._shared, self._team):
             if layer:
                 layer.index.database.close()

@@ -1,8 +1,8 @@
-"""The team's layer: one JSON file per memory in `.rainman/memories/`.
+"""The team's layer: the files of `.rainman/memories/`, and what a team remote has brought.
 
-Anyone who can commit can write these files, so each is read like any outside input and gets `team`
-trust. What this user has to add (uses, approval, a pin, automatic links) is a note in their own
-local journal, which the index lays over the file.
+Anyone in the team can write these, so each is read like any outside input and gets `team` trust.
+What this user has to add (uses, approval, a pin, automatic links) is a note in their own local
+journal. The index holds one memory for each id: the later of file and remote, under the note.
 """
 
 from __future__ import annotations
@@ -14,18 +14,20 @@ import time
 from rainman_core import files
 from rainman_core.errors import InvalidInput
 from rainman_core.memory import Memory
-from rainman_core.store.index import Index
+from rainman_core.store.index import AMONG, Index
+from rainman_core.store.journal_layer import BATCH
 from rainman_core.store.memory_files import MemoryFiles, file_name, read_memory_file
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import Any
 
     from rainman_core.store.journal_layer import JournalLayer
+    from rainman_core.store.team_journal import TeamJournal
     from rainman_core.store.uses import UseLog
 
-HOOK_CATCH_UP_FILES = 20
+HOOK_CATCH_UP = 20  # memories
 _MANY_FILES = 500
 _SCAN_EVERY_SECONDS = 1.0
 # All else in a note, approval above all, holds only for the exact text that it was made on.
@@ -36,17 +38,12 @@ class ProjectLayer:
     name = "project"
 
     def __init__(
-        self,
-        shared_dir: str,
-        index_stem: str,
-        local: JournalLayer | None,
-        admit: Callable[[Memory], object],
-        *,
-        patient: bool,
+        self, shared_dir: str, index_stem: str, admit: Callable[[Memory], object], *, patient: bool
     ) -> None:
         self.files = MemoryFiles(shared_dir)
         self.index = Index(index_stem, patient=patient)
-        self.local = local
+        self.local: JournalLayer | None = None
+        self.team: TeamJournal | None = None
         self._admit = admit
         self._patient = patient
         self._next_scan = 0.0
@@ -56,105 +53,189 @@ class ProjectLayer:
         return self.local.uses if self.local else None
 
     def exists(self) -> bool:
-        return self.files.exists()
+        return self.team is not None or self.files.exists()
 
     def refresh(self) -> bool:
         """Bring the index up to date. False if that was too much work for a hook."""
         self.index.database.follow_file()
-        noted = self._notes("SELECT value FROM meta WHERE name = 'notes_clock'")
-        stamp = f"{self.files.folder}:{files.stamp(self.files.folder)}:{noted}"
+        if self.team and not self.team.refresh():
+            return False
+        clocks, meta = self._clocks(), self.index.meta()
+        if self._follows_other_journals(meta, clocks):
+            if not self._patient:
+                return False
+            with self.index.database:
+                self.index.clear()
+            meta = {}
+        stamp = f"{self.files.folder}:{files.stamp(self.files.folder)}"
         # Git replaces files, which the folder's stamp shows. Only an edit in place needs each
         # file's stamp, and a hook leaves that to the next asked recall or background run.
         is_due = self._patient and time.monotonic() >= self._next_scan
-        if not is_due and self.index.meta().get("stamp") == stamp:
+        changed = self._changed_files() if is_due or meta.get("stamp") != stamp else {}
+        behind = sum(clock - meta.get(name, 0) for name, clock in clocks.items())
+        if not (changed or behind) and meta.get("stamp") == stamp:
             return True
-        changed = self._changed_files()
-        if not self._patient and len(changed) > HOOK_CATCH_UP_FILES:
+        if not self._patient and len(changed) + len(self._noted()[0]) > HOOK_CATCH_UP:
             return False
-        if changed or self.index.meta().get("stamp") != stamp:
+        while True:
             with self.index.database:
-                self._index_files(self._changed_files())
-                self.index.set_meta(stamp=stamp)
-        return True
+                ids, reached = self._noted()
+                self._index(ids, changed)
+                self.index.set_meta(stamp=stamp, journal=self._journal_path(), **reached)
+            if len(ids) < BATCH:
+                return True
+            changed = {}
 
-    def _notes(self, sql: str, *arguments: str) -> list[Any]:
-        if self.local is None or not self.local.exists():
-            return []
-        return self.local.index.database.rows(sql, arguments)
+    def _journals(self) -> dict[str, JournalLayer]:
+        named = {"notes": self.local, "team": self.team}
+        return {name: layer for name, layer in named.items() if layer and layer.exists()}
+
+    def _journal_path(self) -> str:
+        return self.local.journal.path if self.local else ""
+
+    def _clocks(self) -> dict[str, int]:
+        sql = "SELECT coalesce(max(clock), 0) FROM notes"
+        found = {n: layer.index.database.rows(sql)[0][0] for n, layer in self._journals().items()}
+        return {"notes": 0, "team": 0} | found
+
+    def _follows_other_journals(self, meta: dict[str, Any], clocks: dict[str, int]) -> bool:
+        """As after a restored backup, or when another project has taken this folder."""
+        is_ahead = any(meta.get(name, 0) > clock for name, clock in clocks.items())
+        return is_ahead or meta.get("journal", "") not in ("", self._journal_path())
+
+    def _noted(self) -> tuple[list[str], dict[str, int]]:
+        """The next ids with a new note or a new team record, and the clocks that they reach."""
+        meta = self.index.meta()
+        limit = BATCH if self._patient else HOOK_CATCH_UP + 1
+        sql = "SELECT id, clock FROM notes WHERE clock > ? ORDER BY clock LIMIT ?"
+        ids, reached = [], {}
+        for name, layer in self._journals().items():
+            for memory_id, clock in layer.index.database.rows(sql, [meta.get(name, 0), limit]):
+                ids.append(memory_id)
+                reached[name] = clock
+        return ids, reached
 
     def _changed_files(self) -> dict[str, str]:
         """The stamp of each file that is new or changed, and an empty one for each that is gone."""
-        clocks = dict(self._notes("SELECT id, clock FROM notes"))
         stamps = self.files.stamps()
         if len(stamps) > _MANY_FILES:  # a loop of reads must not look at every file each time
             self._next_scan = time.monotonic() + _SCAN_EVERY_SECONDS
         changed = {}
-        for name, stamp, memory_id in self.index.database.rows("SELECT name, stamp, id FROM files"):
+        for name, stamp in self.index.database.rows("SELECT name, stamp FROM files"):
             current = stamps.pop(os.fsdecode(name), "")
-            if stamp != f"{current}/{clocks.get(memory_id, 0)}":
+            if stamp != current:
                 changed[os.fsdecode(name)] = current
         return changed | stamps
 
-    def _index_files(self, changed: dict[str, str]) -> None:
+    def _index(self, noted: list[str], changed: dict[str, str]) -> None:
         run = self.index.database.rows
-        memories: dict[str, Memory | None] = {}
-        for name in changed:
-            for (memory_id,) in run("SELECT id FROM files WHERE name = ?", [os.fsencode(name)]):
-                memories[memory_id] = None
-            run("DELETE FROM files WHERE name = ?", [os.fsencode(name)])
-        for name, stamp in sorted(changed.items()):
-            if not stamp:
-                continue
-            memory_id, clock, problem = "", 0, ""
+        ids, read = set(noted), {}
+        for name, stamp in changed.items():
+            key = os.fsencode(name)
+            ids.update(row[0] for row in run("SELECT id FROM files WHERE name = ?", [key]))
+            run("DELETE FROM files WHERE name = ?", [key])
+            if stamp:
+                memory_id, problem = "", ""
+                try:
+                    read[name] = self.read_file(name)
+                    memory_id = read[name].id
+                except (InvalidInput, OSError) as error:
+                    problem = str(error)
+                run("INSERT INTO files VALUES(?, ?, ?, ?, 0)", [key, stamp, memory_id, problem])
+                ids.add(memory_id)
+        ids.discard("")
+        shared, ahead = self._resolve(ids, read)
+        self.index.database.connection.executemany(
+            "UPDATE files SET ahead = ? WHERE id = ?", [(id in ahead, id) for id in ids]
+        )
+        notes = self._notes(shared)
+        self.index.write({id: _with_note(shared.get(id), notes.get(id)) for id in ids})
+
+    def _resolve(
+        self, ids: Iterable[str], read: dict[str, Memory]
+    ) -> tuple[dict[str, Memory], set[str]]:
+        """Each memory as the team has it, and the ids of those whose file is ahead of the remote."""
+        shared = {}
+        sql = f"SELECT id, max(name) FROM files WHERE id {AMONG} GROUP BY id"
+        for memory_id, key in self.index.database.rows(sql, [json.dumps(list(ids))]):
+            name = os.fsdecode(key)
             try:
-                memory = self.read_file(name)
-                memory_id = memory.id
-                noted = self._notes("SELECT clock, json FROM notes WHERE id = ?", memory_id)
-                clock, note = noted[0] if noted else (0, "{}")
-                memories[memory_id] = _with_note(memory, json.loads(note))
-            except (InvalidInput, OSError) as error:
-                problem = str(error)
-            row = [os.fsencode(name), f"{stamp}/{clock}", memory_id, problem]
-            run("INSERT INTO files VALUES(?, ?, ?, ?)", row)
-        # A copy of a deleted file may hold the same id: have it read again.
-        for memory_id in [known for known, memory in memories.items() if known and not memory]:
-            run("UPDATE files SET stamp = '' WHERE id = ?", [memory_id])
-        self.index.write(memories)
+                shared[memory_id] = read.get(name) or self.read_file(name)
+            except (InvalidInput, OSError):
+                continue  # it has changed since, and the next scan will see that
+        ahead = set(shared)
+        if self.team:
+            from rainman_core.store.team_journal import as_memory, covers
+
+            for memory_id in self.team.tombstones(shared):
+                del shared[memory_id]
+                ahead.remove(memory_id)
+            for memory_id, record in self.team.records(ids).items():
+                if record and (memory_id not in shared or covers(record, shared[memory_id])):
+                    shared[memory_id] = as_memory(record)
+                    ahead.discard(memory_id)
+        return shared, ahead
+
+    def _notes(self, ids: Iterable[str]) -> dict[str, str]:
+        if self.local is None or not self.local.exists():
+            return {}
+        sql = f"SELECT id, json FROM notes WHERE id {AMONG}"
+        return dict(self.local.index.database.rows(sql, [json.dumps(list(ids))]))
 
     def read_file(self, name: str) -> Memory:
-        """The memory as the team has it. Raises InvalidInput, saying what is wrong with it."""
+        """Raises InvalidInput, saying what is wrong with the file."""
         memory = read_memory_file(self.files.path(name))
         self._admit(memory)
         return memory
+
+    def as_shared(self, ids: Iterable[str]) -> dict[str, Memory]:
+        """The memories as the team has them, without this user's notes."""
+        return self._resolve(list(ids), {})[0]
+
+    def ahead_of_remote(self) -> list[str]:
+        """The ids of the files that hold what the team's remote has not seen."""
+        rows = self.index.database.rows("SELECT DISTINCT id FROM files WHERE ahead")
+        return [memory_id for (memory_id,) in rows]
 
     def names_of(self, memory_id: str) -> list[str]:
         rows = self.index.database.rows("SELECT name FROM files WHERE id = ?", [memory_id])
         return sorted(os.fsdecode(name) for (name,) in rows)
 
-    def write_file(self, memory: Memory) -> None:
-        """Put the memory's shared fields in the work tree."""
-        self.files.write((self.names_of(memory.id) or [file_name(memory.id)])[-1], memory)
-
-    def note_for(self, memory: Memory) -> dict[str, Any]:
-        """How `memory` differs from its file."""
-        shared = self.read_file((self.names_of(memory.id) or [file_name(memory.id)])[-1])
-        theirs = vars(shared)
-        fields = {name: value for name, value in vars(memory).items() if value != theirs[name]}
-        fields.pop("unknown", None)
-        return {"text": shared.content, "fields": fields}
+    def write_files(self, memories: Iterable[Memory]) -> None:
+        """Put the memories' shared fields in the work tree."""
+        written = {}
+        for memory in memories:
+            name = (self.names_of(memory.id) or [file_name(memory.id)])[-1]
+            self.files.write(name, memory)
+            written[name] = files.stamp(self.files.path(name))
+        with self.index.database:
+            self._index([], written)
 
     def delete_files(self, memory_id: str) -> None:
         for name in self.names_of(memory_id):
             files.remove(self.files.path(name))
 
     def problems(self) -> list[str]:
-        rows = self.index.database.rows("SELECT name, problem FROM files WHERE problem != ''")
-        return [
-            f"{self.files.path(os.fsdecode(name))} was skipped: {problem}" for name, problem in rows
-        ]
+        run = self.index.database.rows
+        rows = run("SELECT name, problem FROM files WHERE problem != ''")
+        if self.team:
+            hidden = "SELECT name FROM files WHERE id != '' AND id NOT IN (SELECT id FROM memories)"
+            rows += [(name, "it was forgotten, so delete it") for (name,) in run(hidden)]
+        return [f"{self.files.path(os.fsdecode(name))} was skipped: {why}" for name, why in rows]
 
 
-def _with_note(memory: Memory, note: dict[str, Any]) -> Memory:
+def note_on(shared: Memory, mine: Memory) -> dict[str, Any]:
+    """How this user's view of a memory differs from the team's."""
+    theirs = vars(shared)
+    fields = {name: value for name, value in vars(mine).items() if value != theirs[name]}
+    fields.pop("unknown", None)
+    return {"text": shared.content, "fields": fields}
+
+
+def _with_note(memory: Memory | None, stored_note: str | None) -> Memory | None:
+    if not (memory and stored_note):
+        return memory
+    note = json.loads(stored_note)
     fields = note.get("fields", {})
     if note.get("text") != memory.content:
         fields = {name: fields[name] for name in _OUTLAST_AN_EDIT if name in fields}

@@ -12,13 +12,16 @@ from rainman_core.memory import Memory
 from rainman_core.store.journal_layer import JournalLayer
 from rainman_core.store.layers import Store
 from rainman_core.store.lock import PATIENT_SECONDS, locked
+from rainman_core.store.project_layer import note_on
+from rainman_core.store.team_journal import revised
 
 T = TypeVar("T")
 _IMPATIENT_SECONDS = 0.2
 
 
 class Writer:
-    def __init__(self, store: Store, data_dir: str) -> None:
+    def __init__(self, store: Store, data_dir: str, now: Callable[[], float]) -> None:
+        self._now = now
         self._store = store
         self._data_dir = data_dir
         self._device = ""
@@ -48,32 +51,52 @@ class Writer:
             raise StoreError(f"cannot write {place}: {error.strerror or error}") from error
 
     def append(self, layer: str, entries: Sequence[dict[str, Any]]) -> None:
+        """Add to a layer's journal; to the copy of the team's remote if `layer` is "team"."""
         if entries:
             self._device = self._device or identity.device_id(self._data_dir)
-            self.journal_of(layer).append(entries, self._device)
+            journal = self._store.team_journal() if layer == "team" else self.journal_of(layer)
+            journal.append(entries, self._device)
 
     def save(self, layer: str, memories: Sequence[Memory], *, shared: bool = False) -> None:
-        """Store memories. A project memory's file changes only if `shared`; else just its note."""
+        """Store memories. The team's version changes only if `shared`; else just the note on it."""
         if layer != "project":
             self.append(layer, [{"op": "put", "memory": each.to_stored()} for each in memories])
         else:
-            project = self._store.project_layer()
-            for memory in memories if shared else ():
-                project.write_file(memory)
-            notes = [{"op": "note", "id": m.id, "note": project.note_for(m)} for m in memories]
-            self.append(layer, notes)
+            if shared:
+                self.publish(memories)
+            theirs = self._store.project_layer().as_shared(memory.id for memory in memories)
+            notes = {m.id: note_on(theirs[m.id], m) for m in memories if m.id in theirs}
+            self.append(layer, [{"op": "note", "id": id, "note": n} for id, n in notes.items()])
         self._store.refresh_after_write()
+
+    def publish(self, memories: Sequence[Memory]) -> None:
+        """Change what the team has. A memory that only the remote holds is given no file."""
+        project = self._store.project_layer()
+        remote = project.team.records(memory.id for memory in memories) if project.team else {}
+        project.write_files(m for m in memories if project.names_of(m.id) or not remote.get(m.id))
+        self.publish_to_remote([memory for memory in memories if memory.id in remote])
+
+    def publish_to_remote(self, memories: Sequence[Memory]) -> None:
+        """Make these the team's versions, which the next sync sends."""
+        if memories:
+            team = self._store.team_journal()
+            team.journal.check_writable()
+            before = team.records(memory.id for memory in memories)
+            records = [revised(before.get(m.id), m, self._now()) for m in memories]
+            self.append("team", [{"op": "put", "memory": record} for record in records])
 
     def drop(self, layer: str, ids: Iterable[str], **tombstone: object) -> None:
         """Take memories out. With a `reason`, their ids and any names in `blocks` stay blocked."""
-        entries: list[dict[str, Any]] = []
-        for memory_id in ids:
-            if layer == "project":
-                self._store.project_layer().delete_files(memory_id)
-                entries.append({"op": "note", "id": memory_id, "note": {}})
-            if layer != "project" or tombstone:
-                entries.append({"op": "drop", "id": memory_id, **tombstone})
-        self.append(layer, entries)
+        drops: list[dict[str, Any]] = [{"op": "drop", "id": id, **tombstone} for id in ids]
+        if layer == "project":
+            project = self._store.project_layer()
+            if project.team:  # the team learns that it is gone, and nothing of this user's events
+                self.append("team", [{n: v for n, v in d.items() if n != "blocks"} for d in drops])
+            for drop in drops:
+                project.delete_files(drop["id"])
+            notes = [{"op": "note", "id": drop["id"], "note": {}} for drop in drops]
+            drops = notes + drops if tombstone else notes
+        self.append(layer, drops)
         self._store.refresh_after_write()
 
 
