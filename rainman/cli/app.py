@@ -15,7 +15,7 @@ SECTIONS = {
     "Learning": ["ingest", "learn-commit", "pause", "resume"],
     "Revising": ["review", "update", "link", "feedback", "pin", "archive", "restore"],
     "Looking after": ["consolidate", "working", "scratch", "context", "links", "export", "import"],
-    "Teams": ["init", "share"],
+    "Teams": ["init", "share", "check"],
     "Setting up": [
         "demo",
         "setup",

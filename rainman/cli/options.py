@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import click
 
+from rainman.caller import is_agent
 from rainman.cli.output import tell
 from rainman_core import files
 from rainman_core.engine import Engine
@@ -25,11 +26,15 @@ MAX_STDIN_BYTES = 16 << 20
 _SECONDS = {"m": 60, "h": 3_600, "d": 86_400, "w": 7 * 86_400, "y": 365 * 86_400}
 
 
-def open_engine() -> Engine:
+def project_folder() -> str:
     folder = os.environ.get("RAINMAN_PROJECT") or os.getcwd()
     if not os.path.isdir(folder):
         raise InvalidInput(f"RAINMAN_PROJECT names {folder}, which is not a folder")
-    engine = Engine(folder)
+    return folder
+
+
+def open_engine() -> Engine:
+    engine = Engine(project_folder())
     click.get_current_context().call_on_close(engine.close)
     for line in pick_up(engine):
         tell(line)
@@ -49,6 +54,11 @@ def text_argument(words: tuple[str, ...]) -> str:
     if len(data) > MAX_STDIN_BYTES:
         raise InvalidInput("standard input may be 16 MB at most; pipe it through `tail`")
     return files.decode(data)
+
+
+def at_terminal() -> bool:
+    """Whether a person is there to answer questions."""
+    return sys.stdin.isatty() and sys.stdout.isatty() and not is_agent()
 
 
 def one_of(choices: tuple[str, ...]) -> click.Choice[str]:

@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-import sys
-
 import click
 
 from rainman.caller import actor
@@ -40,12 +38,11 @@ def command(action: str | None, ids: tuple[str, ...], interactive: bool, style: 
             _decide(engine, item, action)
         return
     items = review.pending(engine)
-    at_terminal = sys.stdin.isatty() and sys.stdout.isatty() and actor() == "user"
     if style == "json":
         output.print_json_array(item.to_dict() for item in items)
     elif not items:
         output.say("Nothing awaits review.")
-    elif interactive or (at_terminal and not action):
+    elif interactive or (options.at_terminal() and not action):
         require_user(actor(), "approve or reject", "review")
         _ask(engine, items)
     else:
