@@ -5,12 +5,14 @@ from __future__ import annotations
 import difflib
 import json
 import os
+from contextlib import suppress
 from typing import Any
 
 from rainman_core import files
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput
+from rainman_core.errors import InvalidInput, SettingsError
 from rainman_core.lifecycle.authority import require_user
+from rainman_core.pause import note_switches
 from rainman_core.settings import SETTINGS, read_file
 from rainman_core.store.lock import locked
 
@@ -85,4 +87,6 @@ def write(engine: Engine, name: str, value: Any, *, for_project: bool, by: str) 
         text = json.dumps(values, indent=2, ensure_ascii=False) + "\n"
         # A link from a dotfiles repository stays a link.
         files.write_bytes(os.path.realpath(path), text.encode("utf-8", "replace"))
+    with suppress(SettingsError):  # another value is bad, and every hook is off until it is mended
+        note_switches(engine, just_set=True)
     return path

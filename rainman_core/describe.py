@@ -31,7 +31,7 @@ def caveats(memory: Memory, project: Project) -> list[str]:
     found = [memory.state] if memory.state != "active" else []
     if memory.provisional:
         found.append(_PROVISIONAL.get(memory.form, "unconfirmed"))
-    elif memory.form == "runbook":
+    elif memory.form == "runbook" and memory.trust != "team":  # a file can say so of itself
         found.append("confirmed")
     found += marks.doubts(memory) if memory.state == "active" else []
     if marks.has(memory, marks.WRONG):

@@ -10,6 +10,8 @@ import functools
 import os
 import stat
 
+from rainman_core import quoting
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
@@ -182,4 +184,5 @@ def _gone_note(paths: list[str], branch: object, project: Project) -> str:
 
 def _listed(paths: list[str]) -> str:
     rest = len(paths) - _NAMED_IN_NOTE
-    return ", ".join(paths[:_NAMED_IN_NOTE]) + (f" and {rest} more" if rest > 0 else "")
+    named = (quoting.name(path, 80) for path in paths[:_NAMED_IN_NOTE])
+    return ", ".join(named) + (f" and {rest} more" if rest > 0 else "")

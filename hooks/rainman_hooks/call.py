@@ -92,7 +92,7 @@ class Call:
 
     def say(self, why: str, body: str, ids: Iterable[str]) -> None:
         if body:
-            from rainman_hooks.wording import wrap
+            from rainman_core.quoting import wrap
 
             self._context = wrap(body)
             # With learning off, nothing of the conversation is stored.

@@ -67,7 +67,7 @@ def _answer(payload: dict[str, Any], raw: bytes, as_peer: bool) -> str:
 def handle(engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) -> str:
     """The reply to one event; empty if there is nothing to say."""
     from rainman_core.errors import SettingsError
-    from rainman_core.pause import is_paused
+    from rainman_core.pause import is_paused, note_switches
     from rainman_hooks import heartbeat
     from rainman_hooks.call import Call
 
@@ -77,6 +77,10 @@ def handle(engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) ->
     except SettingsError as error:  # a teammate's typo must not switch Rainman off unnoticed
         _log_fault(payload["hook_event_name"], error)
         return json.dumps({"systemMessage": f"Rainman is off: {error}"}) if starting else ""
+    try:
+        note_switches(engine)
+    except OSError as error:  # a store that cannot be written can still speak
+        _log_fault(call.event, error)
     if not call.settings["enabled"]:
         return ""
     if is_paused(engine):

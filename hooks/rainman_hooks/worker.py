@@ -22,7 +22,10 @@ def _learn(engine: Engine, payload: dict[str, Any]) -> None:
 def _remember(engine: Engine, payload: dict[str, Any]) -> None:
     """The agent saves the command's text too, but only a hook knows that the user typed it."""
     from rainman_ingest.language.rules import rule_strength
+    from rainman_ingest.transcripts.relayed import agent_sent
 
+    if agent_sent(payload.get("transcript_path"), payload["prompt"]):
+        return
     text = payload["prompt"].split(None, 1)[1]
     category = "convention" if rule_strength(text) else "note"
     engine.add(Memory(text, category=category, trust="user", source="command"))

@@ -9,6 +9,7 @@ from mcp import types
 
 from rainman_core.errors import InvalidInput, NotFound
 from rainman_core.filters import Filter
+from rainman_core.quoting import wrap
 from rainman_mcp import tools
 from rainman_mcp.listing import listing
 from rainman_mcp.tool import Call
@@ -49,6 +50,11 @@ kind, say so and save nothing."""
 
 
 def read_resource(uri: str, call: Call) -> str:
+    """Wrapped, like a prompt's memories: a host puts both into a message of the user's."""
+    return wrap(_resource(uri, call))
+
+
+def _resource(uri: str, call: Call) -> str:
     engine = call.engine
     policy, now = engine.settings.policy, engine.now()
     if uri.rstrip("/") == _BRIEF:
@@ -73,4 +79,4 @@ def write_prompt(name: str, call: Call) -> str:
     if not task:
         raise InvalidInput("before_task needs the argument task")
     known = tools.recall(replace(call, arguments={"query": task})).text
-    return f"What Rainman holds on this task:\n\n{known}\n\nThe task: {task}"
+    return f"What Rainman holds on this task:\n\n{wrap(known)}\n\nThe task: {task}"

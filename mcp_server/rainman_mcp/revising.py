@@ -7,7 +7,7 @@ from rainman_core.errors import InvalidInput
 from rainman_core.lifecycle import editing, linking
 from rainman_core.lifecycle import scratch as workspaces
 from rainman_core.memory import LINK_TYPES
-from rainman_mcp.listing import listing, quoted
+from rainman_mcp.listing import listing
 from rainman_mcp.tool import FLAG, TEXT, TEXTS, Call, Reply, Tool
 
 _ACTIONS = ("append", "replace", "helpful", "wrong", "archive", "restore", *LINK_TYPES)
@@ -55,9 +55,8 @@ def scratch(call: Call) -> Reply:
 
 
 def _reply(result: str, notices: list[str]) -> Reply:
-    notes = [quoted(notice) for notice in notices]
-    text = "\n".join([quoted(result), *(f"Note: {note}" for note in notes)])
-    return Reply(text, {"result": quoted(result), "notices": notes})
+    text = "\n".join([result, *(f"Note: {notice}" for notice in notices)])
+    return Reply(text, {"result": result, "notices": notices})
 
 
 TOOLS = [

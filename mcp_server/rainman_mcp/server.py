@@ -11,6 +11,7 @@ from mcp.server.lowlevel import Server
 
 from rainman_core import __version__
 from rainman_core.errors import InvalidInput, NotFound, RainmanError
+from rainman_core.quoting import disarm
 from rainman_mcp import resources
 from rainman_mcp.calls import Context, RootsNeeded, Runner
 from rainman_mcp.tool import Call
@@ -45,9 +46,10 @@ class Handlers:
         except RootsNeeded as need:
             return need.result()
         except RainmanError as error:
-            message = types.TextContent(text=f"Error: {error}")
+            message = types.TextContent(text=disarm(f"Error: {error}"))
             return types.CallToolResult(content=[message], is_error=True)
-        return types.CallToolResult(content=[types.TextContent(text=text)], structured_content=data)
+        message = types.TextContent(text=disarm(text))
+        return types.CallToolResult(content=[message], structured_content=_disarmed(data))
 
     async def list_resources(self, context: Context, params: object) -> types.ListResourcesResult:
         return types.ListResourcesResult(resources=resources.RESOURCES)
@@ -91,9 +93,18 @@ class Handlers:
         try:
             return await self._runner.run(context, params, work, arguments)
         except (NotFound, InvalidInput) as error:
-            raise MCPError(types.INVALID_PARAMS, str(error)) from None
+            raise MCPError(types.INVALID_PARAMS, disarm(str(error))) from None
         except RainmanError as error:
-            raise MCPError(types.INTERNAL_ERROR, str(error)) from None
+            raise MCPError(types.INTERNAL_ERROR, disarm(str(error))) from None
+
+
+def _disarmed(value: Any) -> Any:
+    """Every field, here at the one way out: an id or a file's name may be anyone's text too."""
+    if isinstance(value, dict):
+        return {name: _disarmed(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_disarmed(item) for item in value]
+    return disarm(value) if isinstance(value, str) else value
 
 
 def build() -> Server[Any]:

@@ -17,7 +17,7 @@ from rainman_core.lifecycle.working import WorkingMemory, own_session
 from rainman_core.memory import CATEGORIES, LAYERS, Memory
 from rainman_ingest.commands.errors import error_keys, find_errors
 from rainman_mcp import revising
-from rainman_mcp.listing import listing, quoted
+from rainman_mcp.listing import listing
 from rainman_mcp.tool import FLAG, MAX_LIMIT, NUMBER, TEXT, TEXTS, Call, Reply, Tool
 
 MAX_QUERY = 500
@@ -76,10 +76,10 @@ def remember(call: Call) -> Reply:
         )
     )
     memory = saved.memory
-    notices += [quoted(notice) for notice in dict.fromkeys(saved.notices)]
+    notices += dict.fromkeys(saved.notices)
     if not saved.created:
         notices.append("this was already known, so the older memory was refreshed")
-    lines = [f"Remembered [{memory.category}]: {quoted(one_line(memory.content, 100))}"]
+    lines = [f"Remembered [{memory.category}]: {one_line(memory.content, 100)}"]
     lines += [f"ID: {memory.id}", *(f"Note: {notice}" for notice in notices)]
     data = {"id": memory.id, "category": memory.category, "layer": memory.layer}
     return Reply("\n".join(lines), data | {"created": saved.created, "notices": notices})
@@ -93,17 +93,17 @@ def context(call: Call) -> Reply:
 def links(call: Call) -> Reply:
     reference = call.text("ref")[:MAX_QUERY]
     memories = overview.linked_to(call.engine, reference, MAX_LIMIT)
-    shown = f"linked to '{quoted(one_line(reference, 200))}'"
+    shown = f"linked to '{one_line(reference, 200)}'"
     return listing(call.engine, memories, f"Memories {shown}:", f"No memories {shown}")
 
 
 def status(call: Call) -> Reply:
     found = overview.status(call.engine)
     data = {name: found[name] for name in ("total", "by_layer", "by_kind", "by_category", "paused")}
-    data["top_tags"] = [quoted(one_line(tag, 50)) for tag in found["top_tags"]]
+    data["top_tags"] = [one_line(tag, 50) for tag in found["top_tags"]]
     data["project"] = found["project"] if call.has_project else None
     problems = found["problems"][:5] + ([] if call.has_project else [NO_PROJECT])
-    data["problems"] = [quoted(one_line(problem, 300)) for problem in problems]
+    data["problems"] = [one_line(problem, 300) for problem in problems]
     lines = [
         f"Total memories: {data['total']}",
         f"By layer: {json.dumps(data['by_layer'])}",

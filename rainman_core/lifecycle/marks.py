@@ -5,6 +5,8 @@ A mark is one of the record's keys, so the index finds it and it needs no store 
 
 from __future__ import annotations
 
+from rainman_core import quoting
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_core.memory import Memory
@@ -59,5 +61,7 @@ def remove(memory: Memory, *names: str, other: str | None = None) -> None:
 def doubts(memory: Memory) -> list[str]:
     """What a reader must be told before relying on it."""
     rivals = [other for other, kind in memory.links.items() if kind == "contradicts"]
-    found = [f"may be outdated by {other}" for other in others(memory, OUTDATED)[-1:]]
-    return found + [f"contradicted by {other}" for other in rivals[-2:]]
+    found = [
+        f"may be outdated by {quoting.name(other, 40)}" for other in others(memory, OUTDATED)[-1:]
+    ]
+    return found + [f"contradicted by {quoting.name(other, 40)}" for other in rivals[-2:]]

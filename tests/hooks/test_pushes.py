@@ -2,12 +2,13 @@
 
 import pytest
 
-from rainman_core import notices
+from rainman_core import configuring, notices
 from rainman_core.activity import recent_activity
 from rainman_core.memory import Memory
 from rainman_core.pause import set_paused
 from rainman_hooks.main import handle
 from support.hooks import Reply, configure, fire, payload_for
+from support.projects import files_holding
 from support.transcript import Transcript
 
 RULE = "Always use pnpm in this repository"
@@ -173,6 +174,28 @@ def test_what_happens_in_a_pause_is_never_learned(engine, clock, tmp_path):
     set_paused(engine, False, everywhere=True)
     fire(engine, "SessionEnd", transcript_path=path)
     assert list(engine.select()) == []
+
+
+@pytest.mark.parametrize("setting", ["enabled", "learn"])
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_the_time_that_a_switch_was_off_is_never_learned(engine, clock, tmp_path, setting, by_hand):
+    session, path = Transcript(engine.project.root), tmp_path / "s1.jsonl"
+    for tool, is_on in [("pnpm", True), ("yarn", False), ("black", True)]:
+        if by_hand:
+            configure(engine, **{setting: is_on})
+        else:
+            configuring.write(engine, setting, is_on, for_project=False, by="user")
+        clock.advance(seconds=60)
+        session.time = clock.now - 2
+        session.user(f"Never use {tool} here.").write(path)
+        if by_hand:
+            fire(engine, "UserPromptSubmit", prompt="…", transcript_path=str(path))
+        session.reply("Sure.").write(path)
+        clock.advance(seconds=60)
+        fire(engine, "Stop", transcript_path=str(path))
+    learned = {memory.content for memory in engine.select()}
+    assert learned == {"Never use pnpm here.", "Never use black here."}
+    assert files_holding("yarn") == []
 
 
 def test_the_slash_command_stores_the_users_words_as_theirs(engine):

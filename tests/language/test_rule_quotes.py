@@ -33,6 +33,12 @@ from rainman_ingest.language.stance import contradicts, repeats
         "When you touch the schema, always regenerate the client.",
         "The linter is strict here, so always run it first.",
         "For database changes, never skip the down migration.",
+        "Don't add comments unless I ask",
+        "Please do not push unless explicitly told to.",
+        "No new dependencies without asking me first.",
+        "Only commit when I ask you to.",
+        "User input must always be escaped.",
+        "Remember that guests must never see prices.",
     ],
 )
 def test_a_stated_rule_is_quoted_whole(prompt):
@@ -72,6 +78,13 @@ def test_a_stated_rule_is_quoted_whole(prompt):
         "Never merge this branch, it is only a spike.",
         "Always rebuild first, then start it and tell me what happens.",
         "Always show the banner while an upload is running.",
+        "Users must never see other users' orders",
+        "Customers without an account must always get a receipt.",
+        "All admins have to confirm their email.",
+        "A refund must never be charged twice.",
+        "Drafts must never be visible in search.",
+        "Don't change anything unless I say so.",
+        "Don't touch the parser unless I ask.",
     ],
 )
 def test_other_prompts_hold_no_rule(prompt):

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from rainman_core.memory import Memory
+from rainman_core.quoting import wrap
 from rainman_hooks.recovery import brief as module
 from rainman_hooks.recovery.layout import size
-from rainman_hooks.wording import wrap
 from rainman_ingest.transcripts import catch_up, extractors, skim
 from rainman_ingest.transcripts.learner import learn_session
 from support.fake_secrets import fake_secrets

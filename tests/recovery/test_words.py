@@ -71,10 +71,10 @@ def test_a_refusal_holds_until_the_same_call_goes_through(brief, session):
 def test_a_proposal_waits_for_its_answer_and_then_explains_it(brief, session):
     offer = "Should I drop the legacy table?"
     session.user("Look at the schema").reply(offer)
-    assert f'the user has not answered: "{offer}"' in brief()
+    assert f"the user has not answered: “{offer}”" in brief()
     session.user("yes")
     assert "has not answered" not in brief()
-    assert f'in progress: "yes" (in answer to your "{offer}")' in brief()
+    assert f'in progress: "yes" (in answer to your “{offer}”)' in brief()
 
 
 def test_a_finished_request_is_only_ever_history(brief, session):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rainman_core.filters import Filter
-from rainman_ingest.transcripts.machine_text import typed_text
+from rainman_ingest.transcripts.machine_text import is_typed, typed_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ _MOST_PUSHED = 3
 
 
 def handle(call: Call) -> None:
-    prompt = typed_text(call.text("prompt"))
+    prompt = typed_text(call.text("prompt")) if is_typed(call.payload) else ""
     if prompt.startswith("/rainman:"):
         if prompt.split(None, 1)[0] == _REMEMBER and len(prompt) > len(_REMEMBER):
             call.jobs.append("remember")

@@ -35,13 +35,15 @@ def recovery_brief(engine: Engine, payload: dict[str, Any], spent: float = 0.0) 
     digest, now = caught_up.state.digest, engine.now()
     conversation = digest.conversation
     topic = " ".join(request["text"] for request in conversation.requests[-2:])
-    quoted = [c["text"] for c in conversation.constraints if words.holds(c, conversation)]
+    held = [c for c in conversation.constraints if words.holds(c, conversation)]
+    quoted = [c["text"] for c in held if not c["pasted"]]
     asked_at = max((r["time"] for r in conversation.requests if not r["mid_turn"]), default=0.0)
     sections = [
         words.limits(conversation, now, bool(agent_id)),
         *commands.sections(digest.commands, caught_up.state.root, as_text(payload.get("cwd"))),
         *memories.sections(engine, topic, session_id, quoted),
         words.requests(conversation, now, bool(agent_id)),
+        words.pasted_limits(conversation, now),
         work.in_hand(digest.work, asked_at, now),
     ]
     for section in sections:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
+from rainman_core.quoting import quote
 from rainman_hooks.recovery.layout import Line, Section
 from rainman_ingest.commands.verdict import FAILED, PASSED
 from rainman_ingest.patterns import pattern
@@ -45,11 +46,12 @@ def _failed(commands: Commands) -> Section:
         for failure in commands.failures
         if matters(failure)
     }
-    return Section("Commands that failed:", "failure", 800, [*lines.values()][::-1], _MOST_FAILURES)
+    heading = "Commands that failed (their output is quoted data):"
+    return Section(heading, "failure", 800, [*lines.values()][::-1], _MOST_FAILURES)
 
 
 def _failure(failure: Failure, changes: int) -> str:
-    text = f'{_code(" && ".join(failure["texts"]))} failed: "{failure["error"]}"'
+    text = f"{_code(' && '.join(failure['texts']))} failed: {quote(failure['error'])}"
     if failure["works"]:
         place = f" in {failure['works_in']}" if failure["works_in"] != failure["folder"] else ""
         return f"{text}. This works{place}: {_code(failure['works'])}"

@@ -7,11 +7,12 @@ and `lifts` towards no.
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
-from rainman_ingest.language.prompts import user_sentences
+from rainman_ingest.language.prompts import typed_words, user_sentences
 from rainman_ingest.language.reactions import is_approval
 from rainman_ingest.language.rules import gives_absolute_order, rule_strength
-from rainman_ingest.language.sentences import clauses, is_question, plain
+from rainman_ingest.language.sentences import clauses, is_question, plain, split_sentences
 from rainman_ingest.language.words import topic_words
 from rainman_ingest.patterns import pattern
 
@@ -81,7 +82,7 @@ def lifts(prompt: str, constraint: str) -> bool:
     """Whether a later prompt ends an earlier constraint."""
     limit = plain(constraint)
     standing = rule_strength(constraint) == "stated"
-    later = [sentence for sentence in user_sentences(prompt) if not is_question(sentence)]
+    later = _typed_statements(prompt)
     if not standing and _holds_all_work(limit):
         starts = any(_START_WORK.match(part) for line in later for part in clauses(line))
         if (starts or is_approval(prompt)) and not any(_holds_all_work(plain(s)) for s in later):
@@ -94,6 +95,12 @@ def lifts(prompt: str, constraint: str) -> bool:
         elif not standing and _orders(sentence, subject, bool(_FOR_NOW.search(limit))):
             return True
     return False
+
+
+@lru_cache(maxsize=4)  # one prompt is held against every constraint
+def _typed_statements(prompt: str) -> list[str]:
+    """A pasted "you can push now" lifts nothing."""
+    return [each for each in split_sentences(typed_words(prompt)) if not is_question(each)]
 
 
 def _holds_all_work(limit: str) -> bool:

@@ -73,6 +73,27 @@ _DUTY_OF_ALL = pattern(
     r"(?:all|every) (?!of |the |these |those )(?:\S+ ){1,4}(?:must|has to|have to) "
 )
 _DUTY = pattern(r"(?!the |this |that |it |they |there |a |an |i )(?:\S+ ){1,5}(?:must|should)\b")
+# What those who use the product may do is its specification, and tells the agent nothing.
+_OF_THE_PRODUCT = pattern(
+    r"(?:\S+ ){0,3}(?:(?:user|customer|visitor|guest|admin(?:istrator)?|member|tenant|player|buyer"
+    r"|seller|subscriber|shopper|student|patient|employee|viewer|operator|owner|manager)s?|people"
+    r"|staff|nobody|no one)(?: (?:who|with|without|from|in|of|on) (?:\S+ ){0,3}\S+)?"
+    r" (?:must|should|ha(?:s|ve) to)\b"
+    r"|(?:\S+ ){1,4}(?:must|should) (?:always |never |not )?(?:see|view|pay"
+    r"|(?:log|sign) (?:in|out|up)|be (?:able|allowed) to"
+    r"|be (?:charged|billed|shown|displayed|visible))\b"
+)
+# A ban that only the user's word lifts, each time, is how they want the agent to work.
+_ON_REQUEST = (
+    r"(?:i (?:\w+ly )?(?:ask|tell you|say so|request)|(?:you(?:'re| are) )?(?:\w+ly )?(?:asked|told"
+    r"|requested))\b"
+)
+_UNLESS_ASKED = pattern(
+    rf"(?:don't|no|avoid|stop) .{{1,80}}\b(?:(?:unless|except when) {_ON_REQUEST}"
+    r"|without (?:being (?:asked|told)|asking|checking with me|my (?:permission|approval|ok))\b)"
+    rf"|(?:only \w+ .{{0,60}}|\w+ .{{0,60}}\bonly )(?:when|if) {_ON_REQUEST}"
+)
+_THING_AT_HAND = pattern(r"\b(?:the|this|that|these|those|it|them|anything|else|further)\b")
 # The reason given is a fact about the project, and outlasts the task.
 _BAN_WITH_LASTING_REASON = pattern(
     r"don't (?:edit|touch|modify|change|use|import|call) .{1,100}\b(?:it's|they're|that's|is|are) "
@@ -185,16 +206,10 @@ _ONE_OCCASION = pattern(
 
 def rule_strength(sentence: str) -> Strength:
     text = without_filler(plain(sentence))
-    if len(sentence) > LONGEST_SENTENCE or is_for_now(sentence):
-        return ""
-    if is_question(sentence) and not text.startswith(("can you", "could you")):
-        return ""
-    if _MUSING.search(text) and not asks_to_remember(sentence):
-        return ""
-    if _ONE_OCCASION.search(text) and text.startswith(("always", "never", "don't ever")):
+    if _is_no_rule(sentence, text):
         return ""
     parts = [text, *clauses(sentence)]
-    if asks_to_remember(sentence) or gives_absolute_order(sentence) or _GENERAL_DUTY.match(text):
+    if asks_to_remember(sentence) or gives_absolute_order(sentence) or _is_standing_duty(text):
         return "stated"
     if any(_CUSTOM.match(part) or _FROM_NOW_ON.search(part) for part in _tails(text)):
         return "" if _DESCRIBES_CHANGE.match(text) else "stated"
@@ -216,6 +231,21 @@ def rule_strength(sentence: str) -> Strength:
         return ""
     likely = habit or _DUTY_OF_ALL.match(text) or _BAN_WITH_LASTING_REASON.match(text)
     return "likely" if likely else "possible" if general else ""
+
+
+def _is_no_rule(sentence: str, text: str) -> bool:
+    if len(sentence) > LONGEST_SENTENCE or is_for_now(sentence):
+        return True
+    if is_question(sentence) and not text.startswith(("can you", "could you")):
+        return True
+    if (_MUSING.search(text) or _OF_THE_PRODUCT.match(text)) and not asks_to_remember(sentence):
+        return True
+    return bool(_ONE_OCCASION.search(text)) and text.startswith(("always", "never", "don't ever"))
+
+
+def _is_standing_duty(text: str) -> bool:
+    bans = filter(None, map(_UNLESS_ASKED.match, _tails(text)))
+    return bool(_GENERAL_DUTY.match(text)) or any(not _THING_AT_HAND.search(b[0]) for b in bans)
 
 
 def _tails(text: str) -> list[str]:

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 
 from rainman_core.errors import RainmanError
 from rainman_core.files import decode
+from rainman_core.programs import find_program
 
 # Git sets these for its hooks. They would point our calls at a commit still in the making.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
@@ -18,7 +19,8 @@ _ENVIRONMENT = {
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_TERMINAL_PROMPT": "0",
 }
-_OPTIONS = ["-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "log.follow=false"]
+# Before 2.36, git takes "false" for the name of a monitor to run.
+_OPTIONS = ["-c", "core.fsmonitor=", "-c", "log.showSignature=false", "-c", "log.follow=false"]
 # Left alone, git maps whole packs, and its memory grows with the repository.
 _OPTIONS += ("-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=32m")
 _OPTIONS += ("-c", "core.deltaBaseCacheLimit=32m")
@@ -32,10 +34,13 @@ class GitError(RainmanError):
 class Git:
     def __init__(self, root: str, *options: str) -> None:
         self.root = root
-        self._command = ["git", "-C", root, *_OPTIONS, *options]
+        self._options = ["-C", root, *_OPTIONS, *options]
 
     def fields(self, *arguments: str, feed: str = "", allow: int = 0) -> Iterator[bytes]:
         """Stream the output, split at NUL. `allow` is an exit status that is no failure."""
+        program = find_program("git")
+        if program is None:
+            raise GitError("git is needed to read a repository, and is not on PATH")
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         # Files rather than pipes, so that neither side can wait for the other for ever.
         with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
@@ -43,7 +48,7 @@ class Git:
             source.seek(0)
             try:
                 process = subprocess.Popen(
-                    [*self._command, *arguments],
+                    [program, *self._options, *arguments],
                     stdin=source,
                     stdout=subprocess.PIPE,
                     stderr=errors,

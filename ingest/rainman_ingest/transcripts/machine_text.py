@@ -13,6 +13,9 @@ _MACHINE_OPENINGS = (
     "<bash-stderr>",
     "<teammate-message",
     "<agent-message",
+    "<cross-session-message",
+    "Another Claude session sent a message",
+    "[SYSTEM NOTIFICATION",
     "<channel ",
     "<scheduled-task",
     "<ci-monitor-event",
@@ -39,8 +42,20 @@ _ADDED_TAGS = (
 
 def typed_text(text: str) -> str:
     """The text without what was added to it; empty if a machine wrote it all."""
-    text = without_added_text(text).strip()
+    text = text.strip()
+    for tag in _ADDED_TAGS:
+        if 0 <= (start := text.find(f"<{tag}")) < (close := text.rfind(f"</{tag}")):
+            end = text.find(">", close) + 1 or len(text)
+            # These blocks quote files, which can close the tag and go on as if they were the user.
+            between = without_added_text(text[start:end]).strip()
+            doubted = f"<pasted_content>{between}</pasted_content>" if between else ""
+            text = (text[:start] + doubted + text[end:]).strip()
     return "" if text.startswith(_MACHINE_OPENINGS) else text
+
+
+def is_typed(payload: dict[str, object]) -> bool:
+    """False where a prompt's payload says that a timer, the host or a subagent sent it."""
+    return payload.get("source") in (None, "user", "sdk") and not payload.get("agent_id")
 
 
 def without_added_text(text: str) -> str:

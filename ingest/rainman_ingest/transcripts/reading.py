@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
-from rainman_core.pause import pauses
+from rainman_core.pause import pauses, times_switched_off
 from rainman_core.traces import ForgottenTexts
 from rainman_ingest.transcripts import paths
 from rainman_ingest.transcripts.events import Event
@@ -30,7 +30,7 @@ class Reading:
             state = SessionState(state.session_id, state.agent_id)
         self.state = state
         self._engine = engine
-        unseen: list[Iterable[float]] = [*pauses(engine)]
+        unseen: list[Iterable[float]] = [*pauses(engine), *times_switched_off(engine)]
         if state.agent_id:
             parent = load_state(engine, state.session_id)
             unseen += parent.secrecy.spans

@@ -20,8 +20,11 @@ _Details = dict[str, Any]
 _REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take this action")
 _STOPPED_MIDWAY = "this call was stopped while running"
 _REASON = pattern(r"(?:the user said|reason for the rejection):\s*(.*)", re.DOTALL | re.I)
-# These tools word their own errors, and so could put words in the user's mouth.
-_OWN_ERROR_TEXT = ("mcp__", "Agent", "Task", "Web")
+# The host words these tools' errors. Any other could put words in the user's mouth.
+_HOST_WORDED = pattern(
+    r"Bash|PowerShell|Read|(?:Multi|Notebook)?Edit|Write|Glob|Grep|AskUserQuestion|\w{1,5}PlanMode"
+    r"|exit_plan_mode"
+)
 _HOST_NOTE = "\n\nNote: The user's next message"
 # The host turned the call down, so it says nothing about the command.
 _NEVER_RAN = pattern(
@@ -68,7 +71,7 @@ def _own_action(call: ToolCall) -> str:
 def _refusal(at: Event, call: ToolCall) -> events.Refusal:
     names = ("command", "file_path", "notebook_path", "plan", "url", "description")
     target = next(filter(None, (as_text(call.input.get(name)) for name in names)), "")
-    found = None if call.tool.startswith(_OWN_ERROR_TEXT) else _REASON.search(call.output)
+    found = _REASON.search(call.output) if _HOST_WORDED.fullmatch(call.tool) else None
     reason = found[1].partition(_HOST_NOTE)[0].strip() if found else ""
     return events.Refusal(**vars(at), tool=call.tool, target=bounded(target), reason=reason)
 
@@ -138,7 +141,9 @@ def _answers(call: ToolCall, details: _Details) -> Event:
             picked = [label for label in options if f", {label}, " in f", {answer}, "]
             declined = tuple(label for label in options if label not in picked)
             detail = " ".join(options[label] for label in picked)
-            choices.append(events.Choice(question, answer, detail, declined, typed=not picked))
+            # Older releases give the answer only as text, which a quote in a label cuts short.
+            typed = not (picked or any(f'{answer}"' in label for label in options))
+            choices.append(events.Choice(question, answer, detail, declined, typed=typed))
     return events.Answers(**vars(call), choices=tuple(choices))
 
 

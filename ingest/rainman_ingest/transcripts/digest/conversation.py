@@ -8,7 +8,7 @@ from typing import TypedDict
 
 from rainman_ingest.commands.runs import parse
 from rainman_ingest.language.constraints import is_constraint, lifts
-from rainman_ingest.language.prompts import user_sentences
+from rainman_ingest.language.prompts import has_paste, typed_words, unmarked_paste, user_sentences
 from rainman_ingest.language.reactions import is_pushback, is_short_answer
 from rainman_ingest.language.replies import proposal
 from rainman_ingest.language.rules import rule_strength
@@ -36,6 +36,7 @@ class Request(TypedDict):
     time: float
     exchange: int
     mid_turn: bool
+    pasted: bool  # some of it may be other people's words
     answers: str  # the proposal that a short answer refers to
     outcome: str  # "" while the agent works on it, then "answered", "interrupted" or just "over"
 
@@ -44,6 +45,7 @@ class Constraint(TypedDict):
     text: str
     time: float
     exchange: int
+    pasted: bool  # it stands in or after pasted text, and so may not be the user's
     standing: bool  # worded as a rule for all time
     lasting: bool  # a ban, or a sentence that is all limit: it outlives the request it came with
     holds_work: bool  # "show me the plan first"
@@ -106,12 +108,12 @@ class Conversation:
         for refusal in self.refusals[-1:]:
             # With no reason given at the prompt, the next thing that the user says is the reason.
             if not refusal["reason"] and refusal["exchange"] == self.exchange:
-                refusal["reason"] = shorten(prompt.own_words, 240)
+                refusal["reason"] = shorten(typed_words(prompt.text), 240)
         # A short prompt is given whole. Of a long one, what was pasted gives way.
         words = len(prompt.text) > _LONGEST_REQUEST and prompt.own_words.strip()
         working = bool(self.requests) and not self.requests[-1]["outcome"]
         mid_turn = prompt.mid_turn and (working or self.resumed)
-        self._request(prompt, f"{prompt.command} {words or prompt.text}", mid_turn)
+        self._request(prompt, f"{prompt.command} {words or unmarked_paste(prompt.text)}", mid_turn)
         self._limit(prompt, prompt.text)
 
     def _request(self, event: Event, text: str, mid_turn: bool) -> None:
@@ -124,6 +126,7 @@ class Conversation:
             time=event.time,
             exchange=self.exchange,
             mid_turn=mid_turn,
+            pasted=isinstance(event, events.Prompt) and has_paste(event.text),
             answers=(self.proposal or self.last_words) if is_short_answer(text) else "",
             outcome="",
         )
@@ -138,8 +141,13 @@ class Conversation:
             request["outcome"] = request["outcome"] or outcome
 
     def _limit(self, event: Event, text: str) -> None:
-        for sentence, passage in _limits(text):
-            words = shorten(passage, _LONGEST_CONSTRAINT)
+        # An assignment is the parent agent's throughout, headings and all.
+        typed = typed_words(text) if isinstance(event, events.Prompt) else text
+        sure = dict(_limits(typed))
+        for sentence, passage in (dict(_limits(text)) | sure).items():
+            words, pasted = shorten(passage, _LONGEST_CONSTRAINT), sentence not in sure
+            if pasted and any(c["text"].lower() == words.lower() for c in self.constraints):
+                continue
             self.constraints = [c for c in self.constraints if c["text"].lower() != words.lower()]
             opens_with_it = any(map(is_constraint, clauses(sentence)[:1]))
             self.constraints.append(
@@ -147,7 +155,8 @@ class Conversation:
                     text=words,
                     time=event.time,
                     exchange=self.exchange,
-                    standing=rule_strength(sentence) == "stated",
+                    pasted=pasted,
+                    standing=not pasted and rule_strength(sentence) == "stated",
                     lasting=opens_with_it or bool(_BAN.search(plain(sentence))),
                     holds_work=lifts("Go ahead.", sentence),
                     overtaken=False,
@@ -155,7 +164,7 @@ class Conversation:
             )
         while len(self.constraints) > _MOST_CONSTRAINTS:
             self.constraints.remove(
-                min(self.constraints, key=lambda c: (c["standing"], c["lasting"]))
+                min(self.constraints, key=lambda c: (not c["pasted"], c["standing"], c["lasting"]))
             )
 
     def _lift(self, words: str) -> None:
