@@ -49,7 +49,7 @@ class Eraser:
 
     def erase_state(self, value: Any) -> Any:
         """`value` with every quotation blanked: the same object if it held none."""
-        return _mapped(value, self._blank_sentences)
+        return blank_texts(value, self._blank_sentences)
 
     def erase_entry(self, entry: dict[str, Any]) -> dict[str, Any]:
         """The same for a journal's entry."""
@@ -58,7 +58,7 @@ class Eraser:
         if of_session and record.get("kind") == "episode":
             episode: dict[str, Any] = self.erase_state(entry)
             return episode
-        erased: dict[str, Any] = _mapped(entry, self._blank)
+        erased: dict[str, Any] = blank_texts(entry, self._blank)
         if erased is not entry and self._says_more(record):
             own = {name: record[name] for name in ("content", "metadata") if name in record}
             erased = erased | {"memory": erased["memory"] | own}
@@ -104,16 +104,17 @@ def _sentences(memory: Memory, texts: list[str]) -> list[list[str]]:
     return runs
 
 
-def _mapped(value: Any, blank: Callable[[str], str]) -> Any:
+def blank_texts(value: Any, blank: Callable[[str], str]) -> Any:
+    """`blank` applied to each text in `value`: the same object if that changed nothing."""
     erased: Any = value
     if isinstance(value, str):
         erased = blank(value)
     elif isinstance(value, list):
-        erased = [_mapped(item, blank) for item in value]
+        erased = [blank_texts(item, blank) for item in value]
     elif isinstance(value, dict):
         erased = {
             key if key.isidentifier() else blank(key): (
-                item if _is_label(key, item) else _mapped(item, blank)
+                item if _is_label(key, item) else blank_texts(item, blank)
             )
             for key, item in value.items()
         }

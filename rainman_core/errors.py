@@ -19,3 +19,11 @@ class NotFound(RainmanError, LookupError):
 
 class StoreError(RainmanError):
     """A layer cannot be written: it is locked, unwritable or from a newer release."""
+
+
+class SyncError(RainmanError):
+    """A remote cannot be used. Nothing on this machine was lost."""
+
+
+class Offline(SyncError):
+    """The remote cannot be reached."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -16,7 +16,7 @@ from rainman_core.engine import Engine
 from rainman_core.eraser import Eraser
 from rainman_core.filters import Filter
 from rainman_core.lifecycle.linking import withdraw_doubts
-from rainman_core.memory import Memory
+from rainman_core.memory import LAYERS, Memory
 from rainman_core.peer import places
 from rainman_core.semantic.vectors import erase_forgotten
 from rainman_core.store.index import VERSION as INDEX_VERSION
@@ -24,6 +24,7 @@ from rainman_core.store.index import Index
 from rainman_core.store.journal import FILE_NAME
 from rainman_core.store.journal_layer import JournalLayer
 from rainman_core.store.lock import locked
+from rainman_core.sync.remotes import load_remotes
 from rainman_core.traces import leave_traces
 from rainman_core.writing import text_tombstone
 
@@ -34,7 +35,11 @@ class Forgotten(NamedTuple):
 
 
 def forget(engine: Engine, memory_id: str) -> Forgotten:
-    memory = engine.get(memory_id)
+    return erase(engine, engine.get(memory_id))
+
+
+def erase(engine: Engine, memory: Memory, layers: Collection[str] = LAYERS) -> Forgotten:
+    """Drop its id from `layers`, and blank its quotations wherever they are."""
     eraser = Eraser(memory)
     state_dir = Path(engine.state_dir())
     leave_traces(engine, eraser.traces, everywhere=memory.layer == "global")
@@ -42,19 +47,22 @@ def forget(engine: Engine, memory_id: str) -> Forgotten:
     folders = Path(engine.dirs.data).glob("projects/*/state") if memory.layer == "global" else []
     for path in [file for folder in {state_dir, *folders} for file in _json_files(folder)]:
         # A brief shortens what it cites, and the eraser would miss that.
-        if path.name.endswith(BRIEF_SUFFIX) and memory.id in str(files.read_json(str(path))):
+        if _is_brief_citing(path, memory):
             files.remove(str(path))
         else:
             _erase_in_state(str(path), eraser)
-    quoted_in_repository = engine.writer.holding("local", partial(_erase, engine, memory, eraser))
+    erase_stored = partial(_erase, engine, memory, eraser, layers)
+    quoted_in_repository = engine.writer.holding("local", erase_stored)
     if memory.layer == "global":
         _erase_in_other_projects(engine, eraser)
-    _remove_other_indexes(engine)
-    erase_forgotten(engine, memory)
-    withdraw_doubts(engine, memory)
+    remove_copies(engine, [memory])
     beyond = ["Claude Code's own transcripts, and any export or backup"]
     if memory.layer == "project":
         beyond.append("git history and other checkouts: commit the file's deletion")
+    for remote in load_remotes(engine):
+        if memory.layer in remote.layers:
+            kept = ", and git's history there" if remote.kind == "git" else ""
+            beyond.append(f"the {remote.scope} remote until the next `rainman sync`{kept}")
     if memory.origin.startswith(places.ORIGIN):
         beyond.append("rainman-memory's own store in .rainman/, which is never changed")
     beyond += [f"the shared memory {other}, which quotes it" for other in quoted_in_repository]
@@ -62,14 +70,14 @@ def forget(engine: Engine, memory_id: str) -> Forgotten:
     return Forgotten(memory, beyond)
 
 
-def _erase(engine: Engine, memory: Memory, eraser: Eraser) -> list[str]:
+def _erase(engine: Engine, memory: Memory, eraser: Eraser, layers: Collection[str]) -> list[str]:
     """Returns the ids of shared memories that quote it, whose files are the team's to change."""
     store, writer = engine.store, engine.writer
     blocks = [text_tombstone(memory)]
     if memory.origin and memory.kind == "lesson":  # an exchange's other passages may stay
         blocks.append(f"event:{memory.origin}")
     for layer in list(store.layers):
-        if layer.index.docs_of([memory.id]):
+        if layer.name in layers and layer.index.docs_of([memory.id]):
             drop = partial(writer.drop, layer.name, [memory.id], reason="forgotten", blocks=blocks)
             writer.holding(layer.name, drop)
     # A lesson distilled in sleep may hold one sentence of it, which the eraser would not know.
@@ -79,6 +87,7 @@ def _erase(engine: Engine, memory: Memory, eraser: Eraser) -> list[str]:
         journal = writer.journal_of(name)
         if journal.exists():
             writer.holding(name, partial(_erase_in_journal, journal, eraser))
+    _wipe_team_journal(engine)
     store.refresh()
     quoting = []
     for layer in store.layers:
@@ -87,6 +96,39 @@ def _erase(engine: Engine, memory: Memory, eraser: Eraser) -> list[str]:
             quoting = [m.id for m in shared if eraser.is_in(m.content)]
         _purge(layer.index)
     return quoting
+
+
+def wipe(engine: Engine, layer: str) -> None:
+    """Leave no dropped text in a layer's journal or index. Needs the layer's lock."""
+    if layer == "project":
+        _wipe_team_journal(engine)
+        engine.store.refresh()
+        _purge(engine.store.project_layer().index)
+    elif (journal := engine.writer.journal_of(layer)).exists():
+        journal.compact()
+        _purge(journal.index)
+
+
+def remove_copies(engine: Engine, memories: Collection[Memory]) -> None:
+    """What was made from memories that are gone: briefs, vectors, other indexes and warnings."""
+    for path in _json_files(Path(engine.state_dir())):
+        if any(_is_brief_citing(path, memory) for memory in memories):
+            files.remove(str(path))
+    _remove_other_indexes(engine)
+    for memory in memories:
+        erase_forgotten(engine, memory)
+        withdraw_doubts(engine, memory)
+
+
+def _is_brief_citing(path: Path, memory: Memory) -> bool:
+    return path.name.endswith(BRIEF_SUFFIX) and memory.id in str(files.read_json(str(path)))
+
+
+def _wipe_team_journal(engine: Engine) -> None:
+    team = engine.store.project_layer().team
+    if team and team.exists():
+        team.compact()
+        team.index.database.wipe_free_space()
 
 
 def _erase_in_other_projects(engine: Engine, eraser: Eraser) -> None:

@@ -57,19 +57,23 @@ class Project:
 
     def origin(self) -> str:
         """The origin as `host/owner/name`, alike for SSH and HTTPS and free of credentials."""
-        if not self.common_dir:
-            return ""
-        in_origin = False
-        for line in _lines(os.path.join(self.common_dir, "config")):
+        url = self.git_remotes().get("origin")
+        return normalise_url(url, self.root) if url else ""
+
+    def git_remotes(self) -> dict[str, str]:
+        """The first URL of each remote, by name."""
+        urls: dict[str, str] = {}
+        remote = ""
+        for line in _lines(os.path.join(self.common_dir, "config")) if self.common_dir else ():
             name, _, value = line.partition("=")
             if line.startswith("["):
-                in_origin = line.lower() == '[remote "origin"]'
-            elif in_origin and name.strip().lower() == "url":
-                return _normalise_url(value.strip().strip('"'), self.root)
-        return ""
+                remote = line[9:-2] if line.lower().startswith('[remote "') else ""
+            elif remote and name.strip().lower() == "url":
+                urls.setdefault(remote, value.strip().strip('"'))
+        return urls
 
 
-def _normalise_url(url: str, root: str) -> str:
+def normalise_url(url: str, root: str) -> str:
     if url.startswith((".", "/")):
         return os.path.realpath(os.path.join(root, url))
     address = url.rpartition("://")[2].rpartition("@")[2].partition("?")[0]

@@ -58,6 +58,7 @@ SETTINGS = {
     "push.subagent": _switch("Give subagents the standing rules."),
     "sleep.background": _switch("Run `consolidate` in the background, at most once a day."),
     "sleep.fade": _switch("Archive memories that have long gone unused."),
+    "sync.background": _switch("Sync when a session starts and ends, once there is a remote."),
     "mcp.access": Setting(
         "read-write",
         "What agents may do over MCP.",

@@ -46,6 +46,9 @@ class Traces:
         for opening, length, digest in sorted(traces, key=lambda trace: -trace.length):
             self._digests.setdefault(opening, {}).setdefault(length, set()).add(digest)
 
+    def __bool__(self) -> bool:
+        return bool(self._digests)
+
     def blank(self, text: str) -> str:
         found = list(re.finditer(_WORD, text)) if self._digests else []
         words = [match[0].casefold() for match in found]

@@ -43,6 +43,15 @@ def read_repository(engine: Engine) -> None:
         refresh_repository(engine)
 
 
+def sync(engine: Engine) -> None:
+    from rainman_core.sync.remotes import load_remotes
+
+    if engine.settings["sync.background"] and load_remotes(engine):
+        from rainman_core.sync.syncing import sync_in_background
+
+        sync_in_background(engine)
+
+
 def sleep(engine: Engine) -> None:
     from rainman_core.lifecycle.sleep import sleep_if_due
 
@@ -57,6 +66,7 @@ def embed_new_memories(engine: Engine) -> None:
 
 AT_SESSION_START: list[Callable[[Engine], object]] = [
     pick_up_with_notice,
+    sync,
     report_problems,
     drop_old_activity,
     follow_renamed_files,
@@ -64,4 +74,4 @@ AT_SESSION_START: list[Callable[[Engine], object]] = [
     sleep,
     embed_new_memories,
 ]
-AT_SESSION_END: list[Callable[[Engine], object]] = [embed_new_memories]
+AT_SESSION_END: list[Callable[[Engine], object]] = [sync, embed_new_memories]

@@ -1,16 +1,15 @@
 """Which model the user has chosen, and where its files are."""
 
 import hashlib
-import importlib.util
 import os
 import shutil
-import sys
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from rainman_core import files
 from rainman_core.dirs import Dirs
 from rainman_core.errors import InvalidInput, RainmanError
+from rainman_core.extras import how_to_install
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 TOKENIZER_FILE = "tokenizer.json"
@@ -56,18 +55,8 @@ def save(dirs: Dirs, choice: Choice | None) -> None:
 
 
 def require_packages() -> None:
-    missing = [name for name in _PACKAGES if importlib.util.find_spec(name) is None]
-    if missing:
-        raise Unavailable(f"the semantic extra is missing; run: {_installer()} {' '.join(missing)}")
-
-
-def _installer() -> str:
-    python = f'"{sys.executable}"'
-    if importlib.util.find_spec("pip"):
-        return f"{python} -m pip install"
-    if shutil.which("uv"):
-        return f"uv pip install --python {python}"
-    return f"{'py' if os.name == 'nt' else 'python3'} -m pip --python {python} install"
+    if advice := how_to_install("semantic", _PACKAGES):
+        raise Unavailable(advice)
 
 
 def obtain(dirs: Dirs, name: str) -> Choice:

@@ -148,13 +148,13 @@ class ProjectLayer:
         self.index.database.connection.executemany(
             "UPDATE files SET ahead = ? WHERE id = ?", [(id in ahead, id) for id in ids]
         )
-        notes = self._notes(shared)
+        notes = self.notes(shared)
         self.index.write({id: _with_note(shared.get(id), notes.get(id)) for id in ids})
 
     def _resolve(
         self, ids: Iterable[str], read: dict[str, Memory]
     ) -> tuple[dict[str, Memory], set[str]]:
-        """Each memory as the team has it, and the ids of those whose file is ahead of the remote."""
+        """Each memory as the team has it, and those whose file is ahead of the remote."""
         shared = {}
         sql = f"SELECT id, max(name) FROM files WHERE id {AMONG} GROUP BY id"
         for memory_id, key in self.index.database.rows(sql, [json.dumps(list(ids))]):
@@ -176,7 +176,7 @@ class ProjectLayer:
                     ahead.discard(memory_id)
         return shared, ahead
 
-    def _notes(self, ids: Iterable[str]) -> dict[str, str]:
+    def notes(self, ids: Iterable[str]) -> dict[str, str]:
         if self.local is None or not self.local.exists():
             return {}
         sql = f"SELECT id, json FROM notes WHERE id {AMONG}"

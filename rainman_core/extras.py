@@ -1,0 +1,26 @@
+"""Optional packages: saying how to install the missing ones into the Python that is running."""
+
+from __future__ import annotations
+
+import importlib.util
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+
+
+def how_to_install(extra: str, packages: Iterable[str]) -> str:
+    """What to tell the user; empty if all of `packages` are there."""
+    missing = [name for name in packages if importlib.util.find_spec(name) is None]
+    if not missing:
+        return ""
+    return f"the {extra} extra is missing; run: {_installer()} {' '.join(missing)}"
+
+
+def _installer() -> str:
+    python = f'"{sys.executable}"'
+    if importlib.util.find_spec("pip"):
+        return f"{python} -m pip install"
+    if shutil.which("uv"):
+        return f"uv pip install --python {python}"
+    return f"{'py' if os.name == 'nt' else 'python3'} -m pip --python {python} install"

@@ -1,0 +1,166 @@
+"""A remote on a git ref of its own, reached from a bare repository in Rainman's cache.
+
+The user's repository is never opened. A push that is not a fast-forward is refused, which makes it
+the conditional write.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+import shutil
+import stat
+import subprocess
+import sys
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from rainman_core import files
+from rainman_core.errors import Offline, SyncError
+from rainman_core.sync.storage import HEAD, check_size
+
+_LOCAL_REF = "refs/remote"
+_SECONDS = 600
+# They would point git at the user's repository, as they do inside a git hook.
+_OF_A_REPOSITORY = (
+    r"GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE|SHALLOW_FILE|GRAFT_FILE"
+    r"|QUARANTINE_PATH|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES))"
+)
+_OPTIONS = (
+    f"core.hooksPath={os.devnull}",
+    "gc.autoDetach=false",
+    "maintenance.autoDetach=false",
+    "core.compression=1",  # segments are compressed already
+    "push.negotiate=false",
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=60",
+)
+_UNREACHABLE = (
+    r"resolve host|failed to connect|n't connect|unable to connect|connection (refused|reset)"
+    r"|timed out|unreachable|no route|unable to look up|too slow"
+)
+_ANONYMOUS = {
+    f"GIT_{role}_{part}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for part, value in (("NAME", "Rainman"), ("EMAIL", "rainman@localhost"))
+}
+
+
+class GitStorage:
+    def __init__(self, url: str, place: str, cache: str) -> None:
+        self._url = url
+        self._ref = f"refs/rainman/{place}"
+        self._mirror = cache
+        self._commit = ""
+        self._blobs: dict[str, tuple[str, int]] = {}  # name -> hash and size
+
+    def read_head(self) -> bytes | None:
+        was_there = os.path.isdir(self._mirror)
+        try:
+            return self._read_head()
+        except SyncError as error:
+            if isinstance(error, Offline) or not was_there:
+                raise
+        self.wipe_cache()  # a killed git may have left it locked or half written
+        return self._read_head()
+
+    def _read_head(self) -> bytes | None:
+        if not os.path.isdir(self._mirror):
+            files.make_folder(self._mirror)
+            self._git("init", "--quiet", "--bare", "--template=")
+        self._commit, self._blobs = self._fetch(), {}
+        if self._commit:
+            for row in self._git("ls-tree", "-lz", self._commit).split(b"\0")[:-1]:
+                _, kind, blob, size, name = os.fsdecode(row).split(None, 4)
+                if kind == "blob":
+                    self._blobs[name] = blob, int(size)
+        return self.read(HEAD)
+
+    def _fetch(self) -> str:
+        """Only the latest commit, since earlier ones hold what has been forgotten since."""
+        wanted = f"+{self._ref}:{_LOCAL_REF}"
+        try:
+            self._git("fetch", "--quiet", "--depth=1", "--no-tags", "--", self._url, wanted)
+        except SyncError as error:
+            if "couldn't find remote ref" in str(error).lower():
+                return ""
+            raise
+        return self._git("rev-parse", "--verify", f"{_LOCAL_REF}^{{commit}}").decode().strip()
+
+    def read(self, name: str) -> bytes | None:
+        if name not in self._blobs:
+            return None
+        blob, size = self._blobs[name]
+        check_size(name, size)
+        return self._git("cat-file", "blob", blob)
+
+    def publish(self, head: bytes, added: Mapping[str, bytes], listed: Collection[str]) -> bool:
+        blobs = {name: blob for name, blob in self._blobs.items() if name in listed}
+        for name, data in {**added, HEAD: head}.items():
+            blob = self._git("hash-object", "-w", "--stdin", feed=data).decode().strip()
+            blobs[name] = blob, len(data)
+        rows = "".join(f"100644 blob {blob}\t{name}\n" for name, (blob, _) in blobs.items())
+        commit = self._commit_tree(self._git("mktree", feed=rows.encode()).decode().strip())
+        try:
+            self._git("push", "--quiet", "--no-signed", "--", self._url, f"{commit}:{self._ref}")
+        except SyncError as error:
+            if isinstance(error, Offline) or self._fetch() == self._commit:
+                raise
+            return False
+        self._git("update-ref", _LOCAL_REF, commit)
+        self._commit, self._blobs = commit, blobs
+        return True
+
+    def _commit_tree(self, tree: str) -> str:
+        arguments = ["commit-tree", tree, "-m", "Sync memories"]
+        arguments += ["-p", self._commit] if self._commit else []
+        try:
+            return self._git(*arguments).decode().strip()
+        except SyncError:  # git has no name for this user
+            return self._git(*arguments, extra=_ANONYMOUS).decode().strip()
+
+    def names(self) -> list[str]:
+        return list(self._blobs)
+
+    def delete(self, name: str) -> None:
+        """Each commit holds only what its head lists."""
+
+    def wipe_cache(self) -> None:
+        if sys.platform == "win32":  # which deletes no read-only file
+            for path in Path(self._mirror).rglob("*"):
+                path.chmod(stat.S_IRWXU)
+        shutil.rmtree(self._mirror, ignore_errors=True)
+
+    def _git(
+        self, *arguments: str, feed: bytes = b"", extra: Mapping[str, str] | None = None
+    ) -> bytes:
+        environment = {n: v for n, v in os.environ.items() if not re.fullmatch(_OF_A_REPOSITORY, n)}
+        environment |= {"LC_ALL": "C", **(extra or {})}
+        if not sys.stderr.isatty():  # nobody could answer
+            environment |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
+        options = [part for option in _OPTIONS for part in ("-c", option)]
+        try:
+            done = subprocess.run(
+                ["git", f"--git-dir={self._mirror}", *options, *arguments],
+                input=feed,
+                capture_output=True,
+                cwd=os.path.dirname(self._mirror),
+                env=environment,
+                timeout=_SECONDS,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                check=False,
+            )
+        except FileNotFoundError:
+            raise SyncError("a git remote needs git on PATH") from None
+        except subprocess.TimeoutExpired:
+            raise Offline(f"git {arguments[0]} gave no answer in {_SECONDS} s") from None
+        if done.returncode:
+            raise self._failure(arguments[0], files.decode(done.stderr))
+        return done.stdout
+
+    def _failure(self, command: str, said: str) -> SyncError:
+        # An `insteadOf` rule may have put a token into the URL.
+        said = " ".join(re.sub(r"://[^/\s]{1,2000}@", "://", said[-4000:]).split())[-400:]
+        is_unmounted = os.path.isabs(self._url) and not os.path.exists(self._url)
+        is_offline = is_unmounted or re.search(_UNREACHABLE, said, re.IGNORECASE)
+        return (Offline if is_offline else SyncError)(f"git {command}: {said}")

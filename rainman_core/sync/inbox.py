@@ -1,0 +1,111 @@
+"""Bringing a remote's changes into a layer."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from rainman_core.engine import Engine
+from rainman_core.eraser import blank_texts
+from rainman_core.errors import InvalidInput
+from rainman_core.store.journal_layer import JournalLayer
+from rainman_core.sync.admission import Admission
+from rainman_core.sync.changes import FORGOTTEN, Change
+from rainman_core.sync.erasing import forget_here
+from rainman_core.sync.ledger import Known, Ledger
+from rainman_core.sync.merging import merge
+from rainman_core.sync.outbox import Outbox
+from rainman_core.sync.report import Report
+from rainman_core.traces import ForgottenTexts
+
+
+class Inbox:
+    def __init__(
+        self, engine: Engine, layer: str, journal: JournalLayer, ledger: Ledger, report: Report
+    ) -> None:
+        self._engine = engine
+        self._layer = layer
+        self._journal = journal
+        self._ledger = ledger
+        self._report = report
+        self._outbox = Outbox(journal.journal, ledger)
+        self._admission = Admission(engine, layer)
+        self._forgotten = ForgottenTexts(engine)
+        self._last_sync = min(ledger.get("synced_at"), engine.now())
+        self._writer = ledger.writer()
+
+    def take(self, changes: list[Change]) -> None:
+        """Apply changes, one for each key. Doing so twice does no harm."""
+        admitted, refused = [], []
+        for change in changes:
+            try:
+                admitted.append(self._admission.admit(change))
+            except InvalidInput as error:
+                refused.append(change)
+                self._report.refuse(self._engine.redactor.text(change.id), str(error))
+        erased = [change for change in admitted if change.forgets]
+        if erased:
+            self._erase(erased)
+        self._engine.writer.holding(self._layer, partial(self._store, admitted, refused))
+
+    def _erase(self, changes: list[Change]) -> None:
+        """Outside the layer's lock, which `forget` must take after the session state's."""
+        known = self._ledger.latest(change.key for change in changes)
+        was_here = any(each.fingerprint != FORGOTTEN for each in known.values())
+        ids = [change.id for change in changes]
+        self._report.deleted += forget_here(self._engine, self._layer, ids, was_here=was_here)
+        self._report.erased |= was_here
+
+    def _store(self, arrived: list[Change], refused: list[Change]) -> None:
+        self._outbox.scan()
+        keys = [change.key for change in arrived]
+        known = self._ledger.latest([*keys, *(change.key for change in refused)])
+        pending = {c.key: c for c in self._outbox.read(self._ledger.pending(keys).values())}
+        unseen = [c.id for c in arrived if c.op == "put" and c.key not in known]
+        forgotten = self._forgotten_here(unseen)
+        versions = [(change, change.fingerprint()) for change in arrived]
+        taken, merged, settled = [], [], []
+        for theirs, fingerprint in versions:
+            base, mine = known.get(theirs.key, Known()).fingerprint, pending.get(theirs.key)
+            if theirs.op == "put" and theirs.id in forgotten and not mine:
+                mine = Change("drop", theirs.id, {"reason": "forgotten"})
+            own = mine.fingerprint() if mine else base
+            if own == fingerprint:
+                settled.append(theirs.key)
+            elif mine and theirs.writer == self._writer:
+                continue  # sent by a sync that was cut short, and changed again since
+            else:
+                result = self._without_forgotten(theirs)
+                if mine and own != base:
+                    result = merge(base, mine, result, self._engine.now())
+                (taken if result is theirs else merged).append(result)
+                self._report.count_arrival(result, was_here=len(own) > 1)
+        self._append(taken)
+        with self._ledger.database:
+            self._outbox.pass_over_arrivals(self._journal.index.meta().get("clock", 0))
+        self._append(merged)  # which the next scan finds, and sends
+        with self._ledger.database:
+            self._ledger.settle([*settled, *(change.key for change in taken)])
+            # What is here stands for a refused version, so that it is not sent over that one.
+            versions += [(c, known.get(c.key, Known()).fingerprint) for c in refused]
+            self._ledger.record(versions)
+        self._engine.store.refresh_after_write()
+
+    def _append(self, changes: list[Change]) -> None:
+        self._engine.writer.append(self._journal.name, [change.to_entry() for change in changes])
+
+    def _forgotten_here(self, ids: list[str]) -> set[str]:
+        """Of ids that never came from this remote, those that were forgotten on this machine."""
+        if not self._journal.exists():
+            return set()
+        return {id for id, why in self._journal.tombstones(ids).items() if why == "forgotten"}
+
+    def _without_forgotten(self, change: Change) -> Change:
+        """Another device may have quoted what was forgotten here, before it could hear of that."""
+        record = change.body
+        if change.op != "put" or self._layer == "project":
+            return change
+        traces = self._forgotten.after(max(self._last_sync, record["timestamp"]))
+        if not traces or (record["kind"] == "lesson" and record["trust"] in ("user", "team")):
+            return change
+        blanked = blank_texts(record, traces.blank)
+        return change if blanked is record else change._replace(body=blanked)

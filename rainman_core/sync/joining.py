@@ -1,0 +1,112 @@
+"""Adding and removing a remote, which only the user does."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import asdict, replace
+
+from rainman_core import files
+from rainman_core.engine import Engine
+from rainman_core.errors import InvalidInput, SyncError
+from rainman_core.project import normalise_url
+from rainman_core.sync import encryption, log
+from rainman_core.sync.address import parse_address, workspace_name
+from rainman_core.sync.encryption import Key, Secret
+from rainman_core.sync.erasing import drop_team_journal
+from rainman_core.sync.remotes import Remote, delete_remote, load_remotes, remotes_in, save_remote
+from rainman_core.sync.storage import Storage
+from rainman_core.sync.syncing import opened, outcome_path
+
+_TRIES = 5
+
+
+def add_remote(
+    engine: Engine, scope: str, url: str, workspace: str | None, secret: Secret
+) -> Remote:
+    """Only an encrypted remote is contacted now, for its key. No memory leaves until a sync."""
+    address = parse_address(url, engine.project)
+    if engine.redactor.text(address.url) != address.url:
+        raise InvalidInput("the URL seems to hold a secret, which Rainman will not store")
+    present = {remote.scope: remote for remote in load_remotes(engine)}
+    old = present.pop(scope, None)
+    if old and old.url == address.url and workspace is None:
+        workspace = old.workspace
+    name = workspace_name(workspace, address, engine.project)
+    remote = Remote(scope, address.kind, address.url, name)
+    if old and (old.url, old.workspace) != (remote.url, remote.workspace):
+        flag = " --personal" if scope == "personal" else ""
+        raise InvalidInput(f"there is a {scope} remote; first run `rainman remote remove{flag}`")
+    remote.keys = old.keys if old else {}
+    if workspace is None:
+        _refuse_second_project(engine, remote)
+    for each, other in ((remote, present.get("team")), (present.get("personal"), remote)):
+        if each and each.scope == "personal" and not (each.keys or (each is remote and secret)):
+            _refuse_shared_place(engine, each, other)
+    if remote.kind == "folder":
+        os.makedirs(remote.url, exist_ok=True)
+    for layer in remote.layers if secret else ():
+        known = Key(**remote.keys[layer]) if layer in remote.keys else None
+        with opened(engine, remote, layer) as (storage, _):
+            remote.keys = remote.keys | {layer: asdict(_obtain_key(storage, secret, known))}
+    save_remote(engine, remote)
+    if scope == "team":
+        engine.store.team_journal().create()
+    return remote
+
+
+def remove_remote(engine: Engine, scope: str, *, drop: bool = False) -> None:
+    """What has arrived stays, unless `drop` takes the team's memories away from this machine."""
+    if not delete_remote(engine, scope) and not drop:
+        raise InvalidInput(f"there is no {scope} remote")
+    files.remove(outcome_path(engine, scope))
+    if drop:
+        drop_team_journal(engine)
+
+
+def _refuse_second_project(engine: Engine, remote: Remote) -> None:
+    for folder in files.list_folder(os.path.join(engine.dirs.data, "projects")):
+        if os.path.basename(folder) != engine.store.project_id() and any(
+            replace(other, keys={}) == replace(remote, keys={}) for other in remotes_in(folder)
+        ):
+            raise InvalidInput(
+                f"another project already syncs to the workspace {remote.workspace!r} there; give"
+                " this one a name of its own, after the URL"
+            )
+
+
+def _refuse_shared_place(engine: Engine, personal: Remote, team: Remote | None) -> None:
+    root = engine.project.root
+    shared = [*engine.project.git_remotes().values(), *([team.url] if team else [])]
+    if normalise_url(personal.url, root) in [normalise_url(url, root) for url in shared]:
+        raise InvalidInput(
+            "the team could read and change your personal memories there; give them a place of"
+            " their own, or encrypt them with --passphrase"
+        )
+
+
+def _obtain_key(storage: Storage, secret: Secret, known: Key | None) -> Key:
+    """Unwrap the remote's key or give it one, and let in any new recipients."""
+    for _ in range(_TRIES):
+        data = storage.read_head()
+        if data is None:
+            key, head = known or encryption.new_key(secret), log.Head()
+        else:
+            lock = log.read_envelope(data).get("lock")
+            if lock is None:
+                raise SyncError("the remote is not encrypted; to encrypt, start a new workspace")
+            has_secret = secret.passphrase or secret.identity_file
+            key = known if known and not has_secret else encryption.unlock(lock, secret)
+            head = log.decode_head(data, key)
+            key = Key(key.identity, head.lock or lock)
+        listed = key.lock.get("recipients", [])
+        added = [recipient for recipient in secret.recipients if recipient not in listed]
+        if added and not listed:
+            raise InvalidInput("the remote has a passphrase, and so cannot have recipients")
+        key = key.for_recipients([*listed, *added]) if added else key
+        if data is not None and not added:
+            return key
+        head = replace(head.next(head.segments), lock=key.lock)
+        names = {segment.name for segment in head.segments}
+        if storage.publish(log.encode_head(head, key), {}, names):
+            return key
+    raise SyncError("other devices kept writing first; try again")

@@ -1,0 +1,88 @@
+"""Merging two changes that were made without knowledge of each other.
+
+Only the device that syncs later merges, and it sends the result. So the rules need not be
+symmetric, and they use no clock.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rainman_core.store.team_journal import KEPT_VERSIONS, VERSIONS, joined_history
+from rainman_core.store.uses import KEPT_USES
+from rainman_core.sync.changes import Change, differs
+
+Record = dict[str, Any]
+
+# Said of one exact text: an approval must not pass to words that the user has never seen.
+_WITH_THE_TEXT = ("content", "trust", "provisional", "sentiment", "author")
+_SETS = ("tags", "file_refs", "keys")
+_COUNTS = ("recall_count", "helped", "misled")
+
+
+def merge(base: bytes, mine: Change, theirs: Change, now: float) -> Change:
+    """`base` is the fingerprint of the version that both started from; empty if it is unknown."""
+    if theirs.forgets:
+        return theirs
+    if mine.forgets:
+        return mine
+    if "drop" in (mine.op, theirs.op):  # an edit outlives a mere removal
+        return mine if theirs.op == "drop" and mine.op != "drop" else theirs
+    if mine.op == "note" and mine.body.get("text") != theirs.body.get("text"):
+        return mine if theirs.body else theirs
+    prints = mine.fingerprint(), theirs.fingerprint()
+    merged: Record = {}
+    for name in {**theirs.body, **mine.body}:
+        value = theirs.body.get(name)
+        if differs(name, prints[0], base):
+            both = differs(name, prints[1], base)
+            value = _joined(name, mine.body.get(name), value) if both else mine.body.get(name)
+        if value is not None:
+            merged[name] = value
+    if mine.op == "put":
+        edited = [differs("content", each, base) for each in prints]
+        _settle_text(merged, mine.body, theirs.body, edited, now)
+    return mine._replace(body=merged)
+
+
+def _joined(name: str, mine: Any, theirs: Any) -> Any:
+    """A field that both have changed."""
+    if mine is None or theirs is None:
+        return theirs if mine is None else mine
+    if name in _SETS or name == VERSIONS:
+        return list(dict.fromkeys([*theirs, *mine]))[-KEPT_VERSIONS:]
+    if name == "uses":
+        return sorted({*theirs, *mine})[-KEPT_USES:]
+    if name in _COUNTS:
+        return max(mine, theirs)
+    if name in ("links", "metadata"):
+        return theirs | mine
+    if name == "history":
+        return [*theirs, *(revision for revision in mine if revision not in theirs)]
+    return mine
+
+
+def _settle_text(
+    merged: Record, mine: Record, theirs: Record, edited: list[bool], now: float
+) -> None:
+    if mine["content"] == theirs["content"]:
+        return
+    theirs_wins = edited[1] and (not edited[0] or _outranks(theirs, mine))
+    winner, loser = (theirs, mine) if theirs_wins else (mine, theirs)
+    for name in _WITH_THE_TEXT:
+        merged.pop(name, None)
+    merged |= {name: winner[name] for name in _WITH_THE_TEXT if name in winner}
+    if winner.get("trust") != "user" and not winner.get("pinned"):
+        merged.pop("pinned", None)
+    if all(edited):
+        merged["history"] = joined_history(loser, winner, now)
+
+
+def _outranks(one: Record, other: Record) -> bool:
+    """A text beats one that it has already replaced, and the user's beats an agent's."""
+
+    def rank(record: Record, rival: Record) -> tuple[bool, bool]:
+        earlier = [revision.get("content") for revision in record.get("history", ())]
+        return rival["content"] in earlier, record.get("trust") == "user"
+
+    return rank(one, other) > rank(other, one)

@@ -1,0 +1,85 @@
+"""Finding this device's own changes, by following a layer's journal. Needs the layer's lock."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import islice
+
+import orjson
+
+from rainman_core.store.journal import Entry, Journal, entry_id
+from rainman_core.sync.changes import Change, key_of
+from rainman_core.sync.ledger import Ledger
+
+_BATCH = 5_000
+# They mirror one work tree, and each machine makes its own.
+_OF_A_WORK_TREE = ("outline", "section")
+
+
+class StartOver(Exception):
+    """The ledger or the head is out of date, and the sync begins again."""
+
+
+class Outbox:
+    def __init__(self, journal: Journal, ledger: Ledger) -> None:
+        self._journal = journal
+        self._ledger = ledger
+
+    def scan(self) -> None:
+        """Mark what was written since the last scan; all, if the journal has been rewritten."""
+        ledger = self._ledger
+        offset = ledger.get("offset") if self.is_scanned() else 0
+        is_whole, clock = not offset, ledger.get("clock") if offset else 0
+        with ledger.database:
+            if is_whole:
+                ledger.settle(None)
+            lines = self._journal.read(offset)
+            while batch := list(islice(lines, _BATCH)):
+                offset = batch[-1][0]
+                entries = [(entry, end - len(line)) for end, line, entry in batch if entry]
+                clock = max([clock, *(entry["clock"] for entry, _ in entries)])
+                ledger.mark_pending(
+                    (key_of(entry["op"], entry_id(entry)), start)
+                    for entry, start in entries
+                    if may_leave(entry)
+                )
+            # A journal that was deleted, cut or restored has lost things; it has not changed them.
+            has_lost = is_whole and (clock < ledger.get("clock") or ledger.misses_any())
+            if has_lost:
+                ledger.reset()
+            else:
+                ledger.set(offset=offset, mark=self._journal.mark(offset), clock=clock)
+        if has_lost:
+            raise StartOver
+
+    def pass_over_arrivals(self, clock: int) -> None:
+        """What was appended since the last scan came from the remote, and need not be read."""
+        if self.is_scanned():
+            size = self._journal.size()
+            self._ledger.set(offset=size, mark=self._journal.mark(size), clock=clock)
+
+    def is_scanned(self) -> bool:
+        """False once the journal has been rewritten, which moves every pending entry."""
+        offset = self._ledger.get("offset")
+        return not offset or self._ledger.get("mark") == self._journal.mark(offset)
+
+    def read(self, offsets: Iterable[int], most_bytes: float = float("inf")) -> list[Change]:
+        """The changes that start at `offsets`, or as many as fit."""
+        changes = []
+        if offsets := list(offsets):
+            with open(self._journal.path, "rb") as stream:
+                for offset in offsets:
+                    stream.seek(offset)
+                    line = stream.readline()
+                    changes.append(Change.from_entry(orjson.loads(line.lstrip(b"\xef\xbb\xbf"))))
+                    most_bytes -= len(line)
+                    if most_bytes < 0:
+                        break
+        return changes
+
+
+def may_leave(entry: Entry) -> bool:
+    if entry["op"] != "put":
+        return entry["op"] in ("drop", "note")
+    record = entry["memory"]
+    return not record.get("workspace") and record.get("form") not in _OF_A_WORK_TREE

@@ -1,0 +1,133 @@
+"""Syncing with a remote, when asked or in the background."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from rainman_core import files, notices
+from rainman_core.engine import Engine
+from rainman_core.errors import Offline, RainmanError, SyncError
+from rainman_core.memory import derive_id
+from rainman_core.store.database import is_busy
+from rainman_core.store.lock import locked
+from rainman_core.sync.encryption import Key
+from rainman_core.sync.exchange import Exchange, Progress
+from rainman_core.sync.ledger import Ledger
+from rainman_core.sync.remote_log import RemoteLog
+from rainman_core.sync.remotes import Remote, load_remotes, sync_folder
+from rainman_core.sync.report import Report
+from rainman_core.sync.storage import Storage, open_storage
+
+_WAIT_SECONDS = 600
+
+
+@contextmanager
+def no_progress(label: str, total: int) -> Iterator[Callable[[], None]]:
+    yield lambda: None
+
+
+def sync(
+    engine: Engine,
+    remote: Remote,
+    *,
+    dry_run: bool = False,
+    repair: bool = False,
+    progress: Progress = no_progress,
+) -> Report:
+    def exchange(layer: str, storage: Storage, ledger: Ledger) -> None:
+        key = Key(**remote.keys[layer]) if remote.keys else None
+        one = Exchange(engine, layer, RemoteLog(storage, key, ledger), ledger, report, progress)
+        one.rehearse() if dry_run else one.run(repair=repair)
+
+    report = Report(remote.scope)
+    try:
+        for layer in remote.layers:
+            if layer == "global" and engine.settings.policy.hides_global:
+                continue
+            if not dry_run:
+                _prepare(engine, layer)
+            with opened(engine, remote, layer) as (storage, ledger):
+                try:
+                    exchange(layer, storage, ledger)
+                except sqlite3.DatabaseError as error:
+                    if is_busy(error):
+                        raise
+                    ledger.database.discard()
+                    exchange(layer, storage, ledger)
+                if report.erased:
+                    storage.wipe_cache()
+    except (SyncError, OSError, sqlite3.Error) as error:
+        failure = _explained(engine, remote, error)
+        if not dry_run:
+            _note_outcome(engine, remote, str(failure))
+        raise failure from None
+    if not dry_run:
+        _note_outcome(engine, remote, "")
+    return report
+
+
+def sync_in_background(engine: Engine) -> None:
+    """The user hears of a failure once, and not again until a sync has worked."""
+    for remote in load_remotes(engine):
+        failed_before = last_outcome(engine, remote).get("failure")
+        try:
+            told = sync(engine, remote).notices[:3]
+        except RainmanError as error:
+            told = [] if failed_before else [f"sync failed: {error}"]
+        for text in told:
+            notices.leave(engine, f"Rainman: {text}")
+
+
+@contextmanager
+def opened(engine: Engine, remote: Remote, layer: str) -> Iterator[tuple[Storage, Ledger]]:
+    """A layer's place on the remote, for one process at a time."""
+    project_id = engine.store.project_id(create=True)
+    owner = os.path.join(engine.dirs.data, "global")
+    owner = owner if layer == "global" else engine.store.folder(project_id)
+    name = derive_id(remote.url, remote.place(layer), os.path.basename(owner))
+    stem = os.path.join(sync_folder(owner), f"ledger-{name}")
+    cache = os.path.join(engine.dirs.cache, "sync", name)
+    with locked(stem, _WAIT_SECONDS):
+        ledger = Ledger(stem)
+        with closing(ledger.database):
+            yield open_storage(remote.kind, remote.url, remote.place(layer), cache), ledger
+
+
+def last_outcome(engine: Engine, remote: Remote) -> dict[str, Any]:
+    """`synced_at`, of the last sync that worked, and `failure`, if a later one did not."""
+    outcome = files.read_json(outcome_path(engine, remote.scope))
+    return outcome if isinstance(outcome, dict) else {}
+
+
+def outcome_path(engine: Engine, scope: str) -> str:
+    folder = sync_folder(engine.store.folder(engine.store.project_id(create=True)))
+    return os.path.join(folder, f"{scope}-outcome.json")
+
+
+def _note_outcome(engine: Engine, remote: Remote, failure: str) -> None:
+    synced_at = last_outcome(engine, remote).get("synced_at") if failure else engine.now()
+    outcome = {"synced_at": synced_at, "failure": failure or None}
+    files.write_json(outcome_path(engine, remote.scope), outcome)
+
+
+def _prepare(engine: Engine, layer: str) -> None:
+    if layer == "project":
+        engine.store.team_journal().create()
+    elif os.path.exists(engine.writer.journal_of(layer).uses.path):
+        from rainman_core.writing import fold_uses
+
+        fold_uses(engine, layer)  # or another machine would let fade what is used on this one
+
+
+def _explained(engine: Engine, remote: Remote, error: Exception) -> SyncError:
+    why = engine.redactor.text(str(error))
+    if isinstance(error, Offline):
+        return Offline(
+            f"{remote.url} cannot be reached, or this machine is offline. Nothing is lost, and the"
+            f" next sync carries on ({why})"
+        )
+    return SyncError(f"{remote.url}: {why}")
