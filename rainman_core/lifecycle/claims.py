@@ -12,7 +12,7 @@ from rainman_core.terms import terms
 
 LONGEST = 800
 
-_CLAUSE_END = re.compile(r"[,;:!?](?:\s|$)|[()\n—–]|\.(?:\s|$)| -+ | but | so | because ")
+CLAUSE_END = re.compile(r"[,;:!?](?:\s|$)|[()\n—–]|\.(?:\s|$)| -+ | but | so | because ")
 _WORD = re.compile(r"\w(?:[\w./:@+#'-]{0,80}[\w+#])?")
 _PHRASES = re.compile(r"\b(no longer|no more|instead of|rather than|used to|away from|any more)\b")
 _VALUE = re.compile(r"\d|[a-z][A-Z]|\w[._/]\w")  # a number, or a name from code
@@ -50,6 +50,7 @@ _HEDGES = word_set(
 )
 _FRAMING = word_set("always please note fyi remember going still currently")
 COPULAS = word_set("is are was were be been equals defaults")
+_BEFORE_AN_ENDING = COPULAS | word_set("we i got it's")
 USING = word_set("use uses using used prefer prefers")
 ADDING = word_set(
     "support supports accept accepts allow allows handle handles include includes has"
@@ -91,14 +92,15 @@ class Claim:
         self.names = self.values | {word.lower() for word in written[1:] if word[0].isupper()}
         text = _DISABLE.sub("not enabl", text[:LONGEST].lower().replace("’", "'"))
         text = _PHRASES.sub(lambda match: match[0].replace(" ", "_"), text)
-        self.clauses = clauses = [_WORD.findall(clause) for clause in _CLAUSE_END.split(text)]
+        self.clauses = clauses = [_WORD.findall(clause) for clause in CLAUSE_END.split(text)]
         self.tokens = {token for clause in clauses for token in clause}
         self.words = [word for at, tokens in enumerate(clauses) for word in _read(at, tokens)]
         self.stems = {word.stem for word in self.words}
         self.asserted = {word.stem for word in self.words if not word.denied}
         self.denied = self.stems - self.asserted
-        self.overrules = not self.tokens.isdisjoint(_OVERRULING) or text.startswith("no,")
-        self.signals_change = self.overrules or not self.tokens.isdisjoint(CUES)
+        cues = self.tokens - ENDINGS | {each[at] for each in clauses for at in _endings(each)}
+        self.overrules = not cues.isdisjoint(_OVERRULING) or text.startswith("no,")
+        self.signals_change = self.overrules or not cues.isdisjoint(CUES)
         self.hedges = self.tokens & _HEDGES | set(re.findall(r"\?|for now|as well", text))
 
     def clause_about(self, stems: set[str]) -> list[Word]:
@@ -109,13 +111,23 @@ class Claim:
         return max(clauses.values(), key=lambda words: len({w.stem for w in words} & stems))
 
 
+def _endings(tokens: list[str]) -> list[int]:
+    """Where something is said to have ended: "the API is deprecated", not "a deprecated API"."""
+    return [
+        at
+        for at, token in enumerate(tokens)
+        if token in ENDINGS
+        and (at == len(tokens) - 1 or not _BEFORE_AN_ENDING.isdisjoint(tokens[max(at - 2, 0) : at]))
+    ]
+
+
 def _read(clause: int, tokens: list[str]) -> list[Word]:
     turns = (at for at, token in enumerate(tokens) if token in VERBS or token in DENIALS)
     cues = (at for at, token in enumerate(tokens) if at and token in CUES)
     verb_at = min(next(turns, len(tokens)), next(cues, len(tokens)))
     verb_at = verb_at if verb_at < len(tokens) else 1
     is_move = not CHANGES.isdisjoint(tokens)
-    ends_at = max((at for at, token in enumerate(tokens) if token in ENDINGS), default=0)
+    ends_at = max(_endings(tokens), default=0)
     words, before, denied = [], "", False
     for at, token in enumerate(tokens):
         if token in DENIALS or (is_move and token == "from"):

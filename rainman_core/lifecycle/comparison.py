@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import groupby
 
+from rainman_core.lifecycle.amendments import amends, closeness
 from rainman_core.lifecycle.claims import ADDING, COPULAS, LONGEST, SCOPES, USING, Claim, Word
 from rainman_core.lifecycle.plainness import is_plain
 
@@ -13,8 +15,28 @@ REPEATS = "repeats"
 
 _LONGEST_VALUE = 2
 _TELLING_OVERLAP = 4
-_POINTING_OVERLAP = 3
+_AS_CLOSE = 0.9
+_MOST_AT_ONCE = 3  # what bears on more memories than this is one of a series
+_ADDITIONS = {"also", "too", "additionally", "as well"}
 _NAMES_A_CASE = ("for", "when", "during")
+
+
+def judge(new_text: str, old_texts: Sequence[str]) -> dict[int, str]:
+    """The answers that hold once the older texts compete, by their places in `old_texts`.
+
+    A correction is of the text that it is closest to, and not of all that resemble that one.
+    """
+    near = [closeness(new_text, old) for old in old_texts]
+    found = {
+        place: verdict
+        for place, old in enumerate(old_texts)
+        if near[place] >= _AS_CLOSE * max(near) - 1 and (verdict := compare(new_text, old))
+    }
+    best = max((near[place] for place in found), default=0)
+    found = {place: verdict for place, verdict in found.items() if near[place] >= _AS_CLOSE * best}
+    if len(found) > _MOST_AT_ONCE:
+        found = {place: verdict for place, verdict in found.items() if verdict == CORRECTS}
+    return found if len(found) <= _MOST_AT_ONCE else {}
 
 
 def compare(new_text: str, old_text: str) -> str:
@@ -28,8 +50,10 @@ def compare(new_text: str, old_text: str) -> str:
     is_on_subject = not pair.has_other_subject()
     is_firm = is_on_subject and not new.hedges - old.hedges
     if is_firm and (pair.denies_it() or pair.changes_its_value()):
-        return CORRECTS if is_plain(new, old) else MAY_CORRECT
-    if pair.retells_it_otherwise() or pair.points_at_it() or (is_on_subject and pair.conflicts()):
+        return CORRECTS if pair.is_about_nothing_else() and is_plain(new, old) else MAY_CORRECT
+    if pair.retells_it_otherwise() or (is_on_subject and pair.conflicts()):
+        return MAY_CORRECT
+    if amends(new_text, old_text) and not (new.hedges - old.hedges) & _ADDITIONS:
         return MAY_CORRECT
     return REPEATS if is_on_subject and pair.repeats() else ""
 
@@ -105,18 +129,17 @@ class _Pair:
         if shared < _TELLING_OVERLAP or old.spelled in new.spelled:
             return False
         covers_old, covers_new = shared / len(old.stems), shared / len(new.stems)
-        if new.values - old.values and old.values:
-            return covers_old >= 0.75 or covers_new >= 0.5
+        if len(new.values - old.values) == 1 and old.values:
+            return min(covers_old, covers_new) >= 0.6
         return len(self.lost) == 1 and bool(self.gained) and covers_old > 0.8
 
-    def points_at_it(self) -> bool:
-        """A remark shorter than the claim, which names its topic, its value and one other."""
-        new, old = self.new, self.old
+    def is_about_nothing_else(self) -> bool:
+        """Or a word or two in common, and a cue meant for something else, would end a claim."""
+        new, old, shared = self.new, self.old, len(self.shared)
         return (
-            len(new.stems) <= len(old.stems)
-            and len(self.shared) >= max(_POINTING_OVERLAP, 0.4 * len(new.stems))
-            and bool(new.values & old.values)
-            and len(new.values - old.values) == 1
+            2 * shared >= len(old.asserted or old.stems)
+            and len(new.stems) <= 2 * shared + _LONGEST_VALUE + 1
+            and new.denied <= old.stems
         )
 
     def conflicts(self) -> bool:
@@ -126,14 +149,13 @@ class _Pair:
             return self._swaps_a_value() and self._has_one_value() and len(self.shared) > 1
         if self.flipped and self.new.signals_change and self.new.stems <= self.old.stems:
             return True
-        of_old = len(self.shared) / len(self.old.stems)
-        of_new = sum(word.stem in self.shared for word in self.main) / len(self.main)
-        differs = self.flipped or (self.lost and self.new.stems - self.old.stems)
+        of_old, of_new = (len(self.shared) / len(each.stems) for each in (self.old, self.new))
+        is_changed = self.new.signals_change and self.lost and self.new.stems - self.old.stems
         # A terse correction names little of a long claim, but says little else.
-        is_terse = self.new.signals_change and len(self.shared) > 2 and of_new >= 0.6
-        enough = of_old >= 0.6 or (of_old >= 0.3 and of_new >= 0.6) or is_terse
-        is_brief = len(self.old.stems) == 2 and of_old == 0.5 and len(self.main) <= 3
-        return bool(differs) and ((len(self.shared) > 1 and enough) or is_brief)
+        is_terse = len(self.shared) > 2 and of_new >= 0.6
+        enough = is_terse or (len(self.shared) > 1 and of_old >= 0.6 and of_new >= 0.4)
+        is_brief = len(self.old.stems) == 2 and of_old == 0.5 and len(self.new.stems) <= 3
+        return bool(self.flipped or is_changed) and (enough or is_brief)
 
     def repeats(self) -> bool:
         """One says all that the other does, and little more."""

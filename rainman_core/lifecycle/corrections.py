@@ -7,8 +7,9 @@ from rainman_core.describe import one_line
 from rainman_core.engine import Engine
 from rainman_core.filters import Filter
 from rainman_core.lifecycle import marks
+from rainman_core.lifecycle.amendments import subject_of
 from rainman_core.lifecycle.claims import LONGEST
-from rainman_core.lifecycle.comparison import CORRECTS, MAY_CORRECT, REPEATS, compare
+from rainman_core.lifecycle.comparison import CORRECTS, MAY_CORRECT, REPEATS, judge
 from rainman_core.lifecycle.editing import change
 from rainman_core.lifecycle.linking import doubt_cast_by, propose, supersede
 from rainman_core.memory import Memory
@@ -16,7 +17,6 @@ from rainman_core.memory import Memory
 # The other forms tell of an incident, which a later one does not make untrue.
 CLAIMS = Filter(kinds=["lesson"], forms=["", "rule", "decision"])
 _CANDIDATES = 10
-_MOST_AT_ONCE = 3  # what bears on more memories than this is one of a series
 
 
 def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory, str]]:
@@ -24,20 +24,23 @@ def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory,
     is_claim = new.kind == "lesson" and new.form in CLAIMS.forms and len(new.content) <= LONGEST
     if not is_claim or new.workspace or new.state != "active" or new.trust == "ingested":
         return []
-    hits = engine.recall(new.content, _CANDIDATES, CLAIMS, track=False, forgiving=False)
-    found = [
-        (old, verdict)
-        for old in (hit.memory for hit in hits)
-        if old.id != new.id
-        and old.timestamp <= as_of
-        and new.links.get(old.id, "related") == old.links.get(new.id, "related") == "related"
-        and not (marks.has(old, marks.DECLINED, new.id) or marks.has(new, marks.DECLINED, old.id))
-        and (verdict := compare(new.content, old.content))
-    ]
-    plain = [(old, verdict) for old, verdict in found if verdict == CORRECTS]
-    if len(found) <= _MOST_AT_ONCE:
-        return found
-    return plain if len(plain) <= _MOST_AT_ONCE else []
+    candidates = {
+        hit.memory.id: hit.memory
+        for query in filter(None, (new.content, subject_of(new.content)))
+        for hit in engine.recall(query, _CANDIDATES, CLAIMS, track=False, forgiving=False)
+    }
+    older = [old for old in candidates.values() if old.id != new.id and old.timestamp <= as_of]
+    verdicts = judge(new.content, [old.content for old in older])
+    return [(older[at], verdict) for at, verdict in verdicts.items() if _is_open(new, older[at])]
+
+
+def _is_open(new: Memory, old: Memory) -> bool:
+    """Nobody has said yet how the two stand."""
+    return new.links.get(old.id, "related") == old.links.get(
+        new.id, "related"
+    ) == "related" and not (
+        marks.has(old, marks.DECLINED, new.id) or marks.has(new, marks.DECLINED, old.id)
+    )
 
 
 def settle(engine: Engine, new: Memory, as_of: float, *, stated: bool) -> list[str]:

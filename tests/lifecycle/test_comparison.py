@@ -1,6 +1,6 @@
 import pytest
 
-from rainman_core.lifecycle.comparison import CORRECTS, MAY_CORRECT, REPEATS, compare
+from rainman_core.lifecycle.comparison import CORRECTS, MAY_CORRECT, REPEATS, compare, judge
 
 PORT = "The staging database listens on port 5432"
 CACHE = "We use Redis for the session cache"
@@ -114,6 +114,14 @@ def test_a_sibling_or_a_part_is_never_plainly_corrected(old, new):
         ("Renamed the users table", "Renamed the orders table"),
         ("Fixed bug 123 in the parser", "Now fixed bug 456 in the parser"),
         ("The login test is flaky", "The login test is now slow"),
+        ("Delete the deprecated helpers", "Delete more unused, deprecated helpers in Billing"),
+        ("Drop an unused index", "Drop unused obsolete index"),
+        ("Bump the linter from 2.1 to 2.2", "Scratch that. Bump the linter from 1.4 to 1.5"),
+        ("The default branch is master", "The default branch is now main, not develop"),
+        (
+            "Raise timeout on CartTest",
+            "Raise timeout on MailTest\nI overlooked this suite when I raised the others last week",
+        ),
     ],
 )
 def test_an_exception_an_agreement_or_another_event_hides_nothing(old, new):
@@ -128,3 +136,45 @@ def test_a_short_remark_with_the_topic_and_another_value_only_proposes():
     old = "The export worker gives up on a large invoice batch after 30 seconds and logs nothing"
     assert compare("export worker: 30 turned into 45", old) == MAY_CORRECT
     assert compare("The export button is 45 pixels wide", old) == ""
+
+
+WORKER = "The export worker gives up on a large invoice batch after 30 seconds and logs nothing"
+BILLING = "The billing service stores invoices in PostgreSQL"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (WORKER, "make the invoice batch thing 45 seconds"),
+        (WORKER, "I misremembered the export worker; the real one is 45"),
+        (BILLING, "billing invoices: it's DynamoDB these days"),
+        (BILLING, "PostgreSQL -> DynamoDB for invoices"),
+        (BILLING, "Talked to Sam, who says: the billing service stores invoices in DynamoDB"),
+    ],
+)
+def test_another_value_for_the_same_subject_is_noticed_in_any_words(old, new):
+    assert compare(new, old) == MAY_CORRECT
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (WORKER, "The export worker has 4 threads"),
+        (WORKER, "The export worker listens on port 8080"),
+        (WORKER, "Export worker: see ticket 4411"),
+        (WORKER, "Run 2 export workers in production"),
+        (WORKER, "The import worker gives up after 10 seconds"),
+        (BILLING, "The billing service is written in TypeScript"),
+        (BILLING, "The billing service uses FastAPI"),
+        ("The login page loads auth.js first", "The login page loads theme.css too"),
+    ],
+)
+def test_another_fact_about_the_same_subject_casts_no_doubt(old, new):
+    assert compare(new, old) == ""
+
+
+def test_a_correction_bears_only_on_the_text_that_it_is_closest_to():
+    sibling = "The export worker retries an invoice 3 times"
+    remark = "export worker, large invoice batch: 45"
+    assert compare(remark, sibling) == MAY_CORRECT
+    assert judge(remark, [sibling, WORKER]) == {1: MAY_CORRECT}
