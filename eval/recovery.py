@@ -1,6 +1,6 @@
 """Does the recovery brief give the agent what it needs next, and nothing that is over?
 
-Cuts real sessions at each compaction and after every 40 tool calls. docs/recovery.md defines the
+Cuts real sessions at each compaction and after every 40 tool calls. docs/benchmarks.md has the
 measures.
 """
 

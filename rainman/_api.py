@@ -1,4 +1,4 @@
-"""The public Python API. docs/python.md describes it."""
+"""The public Python API. docs/reference.md describes it."""
 
 from __future__ import annotations
 
