@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from rainman_core.lifecycle.amendments import amends, closeness
-from rainman_core.lifecycle.claims import ADDING, COPULAS, LONGEST, SCOPES, USING, Claim, Word
+from rainman_core.lifecycle.claims import ADDING, COPULAS, CUES, LONGEST, SCOPES, USING, Claim, Word
 from rainman_core.lifecycle.plainness import is_plain
 
 CORRECTS = "corrects"  # plainly, and on the very same subject
@@ -95,12 +95,19 @@ class _Pair:
 
     def changes_its_value(self) -> bool:
         """The same claim with one value in another's place, and said as a change."""
-        if not (self.new.signals_change and self._swaps_a_value()):
+        if not (self.new.signals_change and self._swaps_a_value()) or self._cue_is_elsewhere():
             return False
         was = self.lost[0][0]
         if self.new.overrules:
             return was.before not in _NAMES_A_CASE
         return self._has_one_value() and self.new.tokens.isdisjoint(ADDING)
+
+    def _cue_is_elsewhere(self) -> bool:
+        """A later clause with a subject of its own says what else has changed."""
+        main = self.main[0].clause
+        others = {w.clause for w in self.new.words if w.clause > main and w.stem not in self.shared}
+        cued = {at for at, clause in enumerate(self.new.clauses) if not CUES.isdisjoint(clause)}
+        return bool(cued) and cued <= others
 
     def _swaps_a_value(self) -> bool:
         if len(self.lost) != 1 or len(self.gained) != 1 or self.flipped:
@@ -109,7 +116,7 @@ class _Pair:
         return (
             max(len(was), len(now)) <= min(_LONGEST_VALUE, len(self.shared))
             and not (was[0].in_subject or now[0].in_subject or was[0].denied or now[0].denied)
-            and was[0].is_number == now[0].is_number
+            and sum(word.is_number for word in was) == now[0].is_number
             and (was[0].before == now[0].before or now[0].before in ("to", *COPULAS, *USING))
         )
 

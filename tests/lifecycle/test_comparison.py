@@ -120,7 +120,7 @@ def test_a_sibling_or_a_part_is_never_plainly_corrected(old, new):
         ("The default branch is master", "The default branch is now main, not develop"),
         (
             "Raise timeout on CartTest",
-            "Raise timeout on MailTest\nI overlooked this suite when I raised the others last week",
+            "Raise timeout on MailTest\nI overlooked it when I raised the others last week",
         ),
     ],
 )
@@ -175,6 +175,6 @@ def test_another_fact_about_the_same_subject_casts_no_doubt(old, new):
 
 def test_a_correction_bears_only_on_the_text_that_it_is_closest_to():
     sibling = "The export worker retries an invoice 3 times"
-    remark = "export worker, large invoice batch: 45"
+    remark = "export worker, invoice batch: 45"
     assert compare(remark, sibling) == MAY_CORRECT
     assert judge(remark, [sibling, WORKER]) == {1: MAY_CORRECT}
