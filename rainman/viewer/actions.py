@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from rainman.caller import check_may_erase
 from rainman.viewer.asked import Asked
 from rainman.viewer.details import named
 from rainman.viewer.listing import Json, wording_of
@@ -47,7 +48,9 @@ def restore(engine: Engine, asked: Asked) -> Json:
 
 
 def forget(engine: Engine, asked: Asked) -> Json:
-    beyond_reach = engine.forget(named(engine, asked).id).beyond_reach
+    memory = named(engine, asked)
+    check_may_erase(engine, memory)
+    beyond_reach = engine.forget(memory.id).beyond_reach
     return _done("", [f"copies may remain in {'; '.join(beyond_reach)}"])
 
 

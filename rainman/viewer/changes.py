@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import AsyncIterator, Callable
 
 import anyio
@@ -10,6 +9,8 @@ from starlette.concurrency import run_in_threadpool
 
 from rainman_core import activity, files
 from rainman_core.engine import Engine
+from rainman_core.pause import is_paused
+from rainman_core.store.memory_files import MemoryFiles
 
 # Polling, because the folders may not exist yet, and network drives send no notifications.
 _POLL_SECONDS = 0.2
@@ -18,7 +19,7 @@ _POLL_SECONDS = 0.2
 async def changes(root: str, is_stopping: Callable[[], bool]) -> AsyncIterator[str]:
     """The first event comes at once, since the page may have missed some."""
     watcher = Engine(root)  # its own, as the page's may be busy. It never opens an index.
-    seen: list[str] = []
+    seen: list[object] = []
     while not is_stopping():
         stamps = await run_in_threadpool(_stamps, watcher)
         if stamps != seen:
@@ -27,8 +28,8 @@ async def changes(root: str, is_stopping: Callable[[], bool]) -> AsyncIterator[s
         await anyio.sleep(_POLL_SECONDS)
 
 
-def _stamps(engine: Engine) -> list[str]:
+def _stamps(engine: Engine) -> list[object]:
     """A file that is changed in place leaves its folder's stamp as it was."""
-    folders = activity.folder(engine), os.path.join(engine.project.shared_dir, "memories")
-    paths = [path for folder in folders for path in files.list_folder(folder)]
-    return [engine.store.stamp(), *map(files.stamp, paths)]
+    logs = map(files.stamp, files.list_folder(activity.folder(engine)))
+    shared = MemoryFiles(engine.project.shared_dir).stamps()
+    return [engine.store.stamp(), is_paused(engine), shared, *logs]

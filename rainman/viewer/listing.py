@@ -17,6 +17,7 @@ from rainman_core.pause import is_paused
 from rainman_core.search.arithmetic import arithmetic
 from rainman_core.search.hit import Hit
 from rainman_core.terms import terms
+from rainman_ingest.commands.errors import error_keys, search_text
 
 Json = dict[str, Any]
 
@@ -41,7 +42,8 @@ def listing(engine: Engine, asked: Asked) -> Json:
     """Looking is not a use: a search here strengthens nothing."""
     query, limit = asked.text("query").strip(), asked.limit(50, _MOST_ROWS)
     if query:
-        hits = engine.recall(query, min(limit, _MOST_HITS), asked.where(), track=False)
+        text, keys = search_text(query), error_keys(query)
+        hits = engine.recall(text, min(limit, _MOST_HITS), asked.where(), track=False, keys=keys)
         rows = [_hit_row(engine, hit) for hit in hits]
         return {"rows": rows, "more": limit <= len(rows) < _MOST_HITS}
     found = _lessons_first(engine, _served(engine, asked), limit + 1)

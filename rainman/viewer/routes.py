@@ -10,7 +10,7 @@ from pathlib import Path
 
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
@@ -58,6 +58,8 @@ def build(engine: Engine, keys: Keys, *, by: str, is_stopping: Callable[[], bool
         try:
             asked = Asked(await _body(request), by)
             return _json(await run_in_threadpool(run, view, asked))
+        except ClientDisconnect:  # the tab was closed or reloaded, which is no fault
+            return Response(status_code=400)
         except (RainmanError, OSError) as error:
             return _json({"error": str(error)}, 404 if isinstance(error, NotFound) else 400)
         except Exception as error:

@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rainman_core.lifecycle import review
+from rainman_core.pause import set_paused
 from support.hooks import configure, fire
 from support.memories import note, rule
 from support.projects import files_holding
@@ -91,6 +92,11 @@ def test_an_empty_page_fills_live_and_shows_markup_as_text(engine, repo, visit):
     page = visit()
     expect(page.locator("#empty")).to_contain_text("rainman ingest")
     expect(page.locator("#empty")).to_be_visible()
+
+    set_paused(engine, True, everywhere=True)
+    expect(page.locator("#banner")).to_have_text("Rainman is paused.")
+    set_paused(engine, False, everywhere=True)
+    expect(page.locator("#banner")).to_be_hidden()
 
     hostile = rule(engine, MARKUP, tags=["<i>tag</i>"], file_refs=["<u>file.py"])
     expect(page.locator("#list .text")).to_have_text(MARKUP)

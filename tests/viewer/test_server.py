@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import socket
 import sys
 from urllib.parse import urlsplit
 
@@ -9,6 +10,7 @@ import pytest
 
 from eval.support.page import served
 from rainman.viewer.access import Keys
+from rainman_core import faults
 from support.memories import note, rule
 from support.processes import wait_until
 from support.projects import run_rainman
@@ -51,6 +53,7 @@ def test_only_the_holder_of_the_token_gets_in_and_an_agent_stays_an_agent(
 
         pin = {"id": own.id, "pinned": True, "by": "user"}
         assert "only the user" in send(address, "/api/pin", pin)[1]
+        assert "only your own notes" in send(address, "/api/forget", {"id": inferred.id})[1]
         (item,) = json.loads(send(address, "/api/queue")[1])
         assert "only the user" in send(address, "/api/decide", item | {"approve": True})[1]
         assert "has changed" in send(address, "/api/decide", item | {"shown": "other words"})[1]
@@ -59,9 +62,17 @@ def test_only_the_holder_of_the_token_gets_in_and_an_agent_stays_an_agent(
         send(address, "/api/edit", edit | {"shown": own.content})
         assert engine.get(own.id).trust == "agent" and engine.get(inferred.id).provisional
 
+        with socket.create_connection(("127.0.0.1", port)) as closed_tab:
+            token = f"Authorization: Bearer {urlsplit(address).fragment}"
+            head = (
+                f"POST /api/list HTTP/1.1\nHost: localhost:{port}\n{token}\nContent-Length: 9\n\n"
+            )
+            closed_tab.sendall(head.replace("\n", "\r\n").encode())
+
         second = run_rainman(repo, "graph", "--port", port, "--no-open")
         assert second.returncode == 1
         assert f"port {port}" in second.stderr and "try another --port" in second.stderr
+    assert faults.recent(0) == []
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the stand-in browser is a shell script")

@@ -5,10 +5,12 @@ from collections import Counter
 
 from rainman.viewer.asked import Asked
 from rainman.viewer.graph import graph
+from rainman.viewer.listing import listing
 from rainman.viewer.sessions import session
 from rainman_core.memory import Memory
 from rainman_core.semantic import choice, vectors
 from rainman_core.store.index import text_hash
+from rainman_ingest.commands.errors import error_keys
 from support.hooks import configure, fire
 from support.memories import note, rule
 from support.projects import files_holding
@@ -36,6 +38,12 @@ def test_the_graph_opens_on_the_strongest_and_grows_around_a_selection(engine, c
 
     grown = ask(graph, engine, limit=100, around=["why"])
     assert grown["nodes"][100]["id"] == "old" and (0, 100, "supports") in grown["edges"]
+
+
+def test_a_pasted_error_finds_its_fix_as_it_does_for_the_agent(engine):
+    error = "ModuleNotFoundError: No module named 'yaml'"
+    engine.put([Memory("Install the dev extra first", id="fix", keys=error_keys(error))])
+    assert [row["id"] for row in ask(listing, engine, query=error)["rows"]] == ["fix"]
 
 
 def test_similar_memories_are_joined_by_their_stored_vectors(engine):

@@ -27,9 +27,10 @@ async function show(showMore) {
   );
   byId("empty").hidden = rows.length > 0 || Boolean(query) || isFiltered();
   if (query || state.hits) set({ hits: query ? rows : null });
+  const isCut = rows.length >= limit; // also when the server will give no more
   byId("count").textContent = query
-    ? `${more ? "The best " : ""}${counted(rows.length, "hit")}`
-    : counted(more ? await ask("count", filters) : rows.length, "memory", "memories");
+    ? `${isCut ? "The best " : ""}${counted(rows.length, "hit")}`
+    : counted(isCut ? await ask("count", filters) : rows.length, "memory", "memories");
 }
 
 export function startList() {
