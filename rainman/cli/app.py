@@ -10,35 +10,31 @@ from rainman.cli.replaced import REPLACED, replaced_command
 from rainman_core import __version__
 
 # Each name is a module of rainman.cli.commands (with _ for -) that defines `command`.
-SECTIONS = {
+_SECTIONS = {
     "Everyday": ["recall", "add", "list", "show", "forget", "status", "log", "graph"],
     "Learning": ["ingest", "learn-commit", "pause", "resume"],
     "Revising": ["review", "update", "link", "feedback", "pin", "archive", "restore"],
-    "Looking after": ["consolidate", "working", "scratch", "context", "links", "export", "import"],
+    "Looking after": ["consolidate", "working", "scratch", "links", "export", "import"],
     "Teams": ["init", "share", "check"],
-    "Setting up": [
-        "demo",
-        "setup",
-        "config",
-        "doctor",
-        "semantic",
-        "mcp-config",
-        "serve",
-        "completion",
-    ],
+    "Setting up": ["demo", "setup", "config", "doctor", "semantic", "completion"],
+    "Other agents": ["serve", "mcp-config", "context"],
 }
 ALIASES = {"reconsolidate": "update"}
-_EXAMPLES = """\b
+_HELP = """\
+Usage: rainman COMMAND [ARGS]... | --version | --help
+
+A memory for coding agents. `rainman COMMAND --help` explains each command.
+
+{commands}
+
 Examples:
   rainman add "Money is always an integer number of cents"
-  rainman recall why did we pick Postgres
-  npm test 2>&1 | rainman recall -
-"""
+  npm test 2>&1 | rainman recall -"""
 
 
 class App(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for names in SECTIONS.values() for name in names]
+        return [name for names in _SECTIONS.values() for name in names]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx) and cmd_name not in ALIASES:
@@ -51,15 +47,13 @@ class App(click.Group):
             offer_ids(command)
         return command
 
-    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+    def get_help(self, ctx: click.Context) -> str:
         """Only the first section's commands are described, so that the whole fits a screen."""
-        (first, names), *others = SECTIONS.items()
-        commands = {name: self.get_command(ctx, name) for name in names}
-        rows = [(name.ljust(13), c.get_short_help_str(61)) for name, c in commands.items() if c]
-        with formatter.section(first):
-            formatter.write_dl(rows)
-        with formatter.section("More (`rainman COMMAND --help` explains each)"):
-            formatter.write_dl([(title, ", ".join(names)) for title, names in others])
+        (first, names), *others = _SECTIONS.items()
+        commands = filter(None, (self.get_command(ctx, name) for name in names))
+        lines = [f"{first}:", *(f"  {c.name:<13}{c.get_short_help_str(64)}" for c in commands), ""]
+        lines += [f"{title + ':':<15}{', '.join(names)}" for title, names in others]
+        return _HELP.format(commands="\n".join(lines))
 
     def run(self, arguments: list[str]) -> int:
         """Unlike click's own `main`, this leaves every error to the caller."""
@@ -75,7 +69,6 @@ class App(click.Group):
 @click.group(
     cls=App,
     invoke_without_command=True,
-    epilog=_EXAMPLES,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, message="rainman %(version)s")

@@ -1,6 +1,7 @@
 """The everyday commands, as a person or a script meets them."""
 
 import json
+import pkgutil
 import re
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import sys
 import pytest
 
 from rainman import __version__
+from rainman.cli import commands
 from rainman_core.memory import Memory
 from support.projects import git, run_rainman
 
@@ -89,6 +91,13 @@ def test_bad_input_gets_one_clear_line(cli, arguments, code, cause):
 
 def test_a_cut_is_reported(cli):
     assert "cut from 6,000 to 5,000" in cli("add", "-", stdin=b"a word" * 1000).err
+
+
+def test_the_help_fits_a_screen_and_names_every_command(cli):
+    shown = cli("--help").out
+    assert shown.count("\n") <= 24 and max(map(len, shown.splitlines())) < 80
+    modules = {module.name for module in pkgutil.iter_modules(commands.__path__)}
+    assert modules <= set(re.findall(r"\w+", shown.replace("-", "_")))
 
 
 def test_version(cli):
