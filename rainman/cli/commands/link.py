@@ -10,9 +10,8 @@ from rainman_core.memory import LINK_TYPES
 
 @click.command("link")
 @click.argument("words", metavar="ID [TYPE] ID", nargs=-1, required=True)
-@click.option("--type", "named", type=options.one_of(LINK_TYPES), help="TYPE, as an option.")
 @click.option("--remove", is_flag=True, help="Take away the link between the two.")
-def command(words: tuple[str, ...], named: str | None, remove: bool) -> None:
+def command(words: tuple[str, ...], remove: bool) -> None:
     """Link two memories.
 
     TYPE is related (the default), supports, supersedes or contradicts. A superseded memory is no
@@ -22,9 +21,7 @@ def command(words: tuple[str, ...], named: str | None, remove: bool) -> None:
     Example:
       rainman link 7c1e supersedes 3fa9
     """
-    kinds = [word.lower() for word in words if word.lower() in LINK_TYPES] + (
-        [named] if named else []
-    )
+    kinds = [word.lower() for word in words if word.lower() in LINK_TYPES]
     ids = [word for word in words if word.lower() not in LINK_TYPES]
     if len(ids) != 2 or kinds[1:]:
         raise click.UsageError(f"give two ids, and at most one of {', '.join(LINK_TYPES)}.")
