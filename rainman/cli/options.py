@@ -65,6 +65,13 @@ def one_of(choices: tuple[str, ...]) -> click.Choice[str]:
     return click.Choice(choices, case_sensitive=False)
 
 
+def chosen_layer(layer: str | None, is_global: bool) -> str | None:
+    """What `--layer` and its short form `--global` say together."""
+    if is_global and layer not in (None, "global"):
+        raise click.UsageError(f"--global and --layer {layer} name different layers.")
+    return "global" if is_global else layer
+
+
 def parse_duration(text: str) -> float | None:
     """Seconds from `90m`, `12h`, `30d`, `2w` or `1y`."""
     match = re.fullmatch(r"(\d{1,6})([mhdwy])", text.strip().lower())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import sys
+import time
 from collections.abc import Iterable, Sequence
 
 import click
@@ -62,6 +63,13 @@ def label(memory: Memory) -> str:
 
 def dim(text: str) -> str:
     return click.style(text, dim=True)
+
+
+def date(timestamp: object) -> str:
+    """In local time. An imported revision's time can be anything."""
+    if isinstance(timestamp, int | float) and 0 <= timestamp < 1e11:
+        return time.strftime("%Y-%m-%d %H:%M", time.localtime(timestamp))
+    return "?"
 
 
 def print_for_programs(engine: Engine, items: Iterable[Hit | Memory], style: str) -> bool:

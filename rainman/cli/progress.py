@@ -8,10 +8,10 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def progress(label: str, total: int | None = None) -> Iterator[Callable[[], None]]:
-    """Yields a function to call once for each step."""
+def progress(label: str, total: int | None = None) -> Iterator[Callable[..., None]]:
+    """Yields a function to call after each step, or with how many are done and of how many."""
     if not sys.stderr.isatty():
-        yield lambda: None
+        yield lambda *counts: None
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
@@ -19,4 +19,8 @@ def progress(label: str, total: int | None = None) -> Iterator[Callable[[], None
     columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task(label, total=total)
-        yield lambda: bar.advance(task)
+
+        def advance(done: int | None = None, total: int | None = None) -> None:
+            bar.update(task, completed=done, total=total, advance=1 if done is None else None)
+
+        yield advance

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory, derive_id
@@ -140,7 +139,7 @@ class Causes(ExchangeExtractor):
         self.state["cause"] = "" if on_a_card else cause.id
         yield from [] if on_a_card else [cause]
         if leading and leading.id != cause.id:
-            yield Revision(leading.id, partial(_withdraw, _EARLIER))
+            yield Revision(leading.id, _withdraw)
 
     def _is_on_a_card(self, text: str) -> bool:
         """A card that quotes the cause holds the fix as well, and one memory is enough."""
@@ -162,6 +161,6 @@ def _doubt(cause: Memory) -> None:
     cause.content = cause.content.replace(_LABEL, f"{_DOUBTED}: ", 1)
 
 
-def _withdraw(label: str, cause: Memory) -> None:
+def _withdraw(cause: Memory) -> None:
     cause.state, cause.provisional = "superseded", True
-    cause.content = cause.content.replace(_LABEL, f"{label}: ", 1)
+    cause.content = cause.content.replace(_LABEL, f"{_EARLIER}: ", 1)

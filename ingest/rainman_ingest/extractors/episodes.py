@@ -134,7 +134,6 @@ class Episodes(ExchangeExtractor):
         for number, (headings, text) in enumerate(parts):
             opening = self._opening(whole=not number and not label and not self.exchange.replies)
             title = " › ".join([shorten(self.exchange.subject, 80), *dict.fromkeys(headings)])
-            named = [path for path in files if path.rpartition("/")[2] in text]
             episodes.append(
                 self.memory(
                     event,
@@ -144,7 +143,7 @@ class Episodes(ExchangeExtractor):
                     form="exchange",
                     importance=_SECOND_HAND if label else 0.0,
                     title=shorten(title.strip(" ›"), _TITLE_LENGTH),
-                    file_refs=named if number else files,
+                    file_refs=self.files_named(text) if number and files else files,
                 )
             )
         for first, second in pairwise(episodes):

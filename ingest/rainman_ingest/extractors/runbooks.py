@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -27,12 +26,12 @@ _STEP_LENGTH = 200
 _ALIKE = 0.7
 
 _PROCEDURES = {
-    "Releasing": re.compile(
+    "Releasing": pattern(
         r"\b(?:publish|release|goreleaser|twine upload|gem push|nuget push|docker push|git tag \S"
         r"|git push .{0,40}--(?:follow-)?tags|(?:npm|pnpm|yarn|poetry|hatch) version \S)"
     ),
-    "Deploying": re.compile(r"\b(?:deploy|helm (?:upgrade|install)|(?:kubectl|terraform) apply)"),
-    "Migrating the database": re.compile(
+    "Deploying": pattern(r"\b(?:deploy|helm (?:upgrade|install)|(?:kubectl|terraform) apply)"),
+    "Migrating the database": pattern(
         r"\b(?:migrate|makemigrations|migration:run|(?:alembic|db) upgrade|ef database update)\b"
     ),
 }

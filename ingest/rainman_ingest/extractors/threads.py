@@ -139,9 +139,9 @@ class Threads(ExchangeExtractor):
         return {"command": next(iter(failing.values()))[0]} if failing else {}
 
     def _close(self, event: events.Event, done: list[set[str]]) -> Iterator[Finding]:
+        if self.state.get("parked"):
+            return
         for thread in self._open(event):
-            if self.state.get("parked"):
-                continue
             items = _items(thread)
             left = [item for item in items if not _is_done(item, done)]
             if left != items:

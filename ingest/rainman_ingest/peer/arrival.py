@@ -6,14 +6,13 @@ import json
 import os
 import posixpath
 from collections.abc import Iterator
-from itertools import islice
 
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
 from rainman_core.memory import FIELDS, Memory, derive_id
 from rainman_core.peer.places import ORIGIN
 from rainman_core.records import parse_record
-from rainman_core.store.journal_layer import BATCH
+from rainman_ingest.batching import batches
 from rainman_ingest.peer.records import Translator
 from rainman_ingest.peer.stores import read_store
 
@@ -86,7 +85,7 @@ def _rebased(prefix: str | None, path: str) -> str:
 
 def _welcome(engine: Engine, memories: Iterator[Memory]) -> Iterator[Memory]:
     """A record may replace only an earlier version of itself, and never undoes a choice here."""
-    while batch := list(islice(memories, BATCH)):
+    for batch in batches(memories):
         known = engine.store.find_many(memory.id for memory in batch)
         for memory in batch:
             old = known.get(memory.id)

@@ -10,20 +10,15 @@ from rainman_core.engine import Engine
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory, derive_id
 from rainman_core.pause import pauses
+from rainman_ingest.batching import batches
 from rainman_ingest.repository import messages, reverts
 from rainman_ingest.repository.commits import authorship, commit_id, commit_memories, shallow_file
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import Commit, read_commits
 from rainman_ingest.repository.renames import latest_name, move_citations
+from rainman_ingest.repository.report import Progress, Report, no_progress
 from rainman_ingest.repository.revisions import archive
-from rainman_ingest.repository.run import (
-    Progress,
-    Report,
-    batches,
-    load_state,
-    no_progress,
-    save_state,
-)
+from rainman_ingest.repository.state import load_state, save_state
 
 _REWRITTEN_WITHIN = 100  # how far back the new forms of abandoned commits are looked for
 _OTHERS_REFS = ("--exclude=refs/remotes/*", "--exclude=refs/stash", "--exclude=refs/original/*")

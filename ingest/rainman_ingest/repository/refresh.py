@@ -14,7 +14,8 @@ from rainman_ingest.repository import history
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.references import DOCUMENTS, SOURCE_FILES
 from rainman_ingest.repository.renames import follow_renames
-from rainman_ingest.repository.run import Progress, Report, no_progress, repository_lock
+from rainman_ingest.repository.report import Progress, Report, no_progress
+from rainman_ingest.repository.state import repository_lock
 from rainman_ingest.repository.tree import ingest_tree
 
 BACKGROUND_COMMITS = 1_000

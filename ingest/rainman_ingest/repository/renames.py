@@ -15,7 +15,7 @@ from rainman_core.filters import Filter
 from rainman_core.memory import Memory, derive_id
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import read_commits
-from rainman_ingest.repository.run import load_state, save_state
+from rainman_ingest.repository.state import load_state, save_state
 
 _MAX_PATHS = 500
 _MAX_CITERS = 50  # of one path at a time; the rest follow in the next run

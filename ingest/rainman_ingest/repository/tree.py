@@ -16,20 +16,15 @@ from rainman_core.engine import Engine
 from rainman_core.files import read_text
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
+from rainman_ingest.batching import batches
 from rainman_ingest.repository import walk
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import last_changes
 from rainman_ingest.repository.references import DOCUMENTS, FileSource
 from rainman_ingest.repository.renames import trace
+from rainman_ingest.repository.report import Progress, Report, no_progress
 from rainman_ingest.repository.revisions import assign_ids, revised, stored_by_path
-from rainman_ingest.repository.run import (
-    Progress,
-    Report,
-    batches,
-    load_state,
-    no_progress,
-    save_state,
-)
+from rainman_ingest.repository.state import load_state, save_state
 
 
 class Stamp(NamedTuple):

@@ -47,8 +47,7 @@ def command(
       rainman add -c failure -f shop/gateway.py "Retries double-charge without an idempotency key"
       git log -1 --format=%B | rainman add -
     """
-    if is_global and layer not in (None, "global"):
-        raise click.UsageError(f"--global and --layer {layer} name different layers.")
+    layer = options.chosen_layer(layer, is_global)
     if pin:
         require_user(actor(), "pin a memory", "add --pin")
     engine = options.open_engine()
@@ -61,7 +60,7 @@ def command(
         pinned=pin,
         expires=engine.now() + ttl if ttl else 0.0,
     )
-    saved = engine.add(written_by_caller(engine, draft, "global" if is_global else layer))
+    saved = engine.add(written_by_caller(engine, draft, layer))
     memory = saved.memory
     for notice in saved.notices:
         output.tell(notice)

@@ -1,7 +1,7 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import click
@@ -12,7 +12,7 @@ from rainman_core.describe import one_line
 from rainman_core.engine import Engine
 
 if TYPE_CHECKING:
-    from rainman_ingest.repository.run import Progress, Report
+    from rainman_ingest.repository.report import Progress, Report
 
 _NAMES = {
     "git": "git history",
@@ -81,7 +81,7 @@ def _ingest(
 
     total = 0
     for source in sources:
-        with _progress_bar(f"Reading {_NAMES[source]}") as advance:
+        with progress(f"Reading {_NAMES[source]}") as advance:
             if source == "transcripts":
                 count, details = _read_sessions(engine, paths, advance)
             else:
@@ -134,24 +134,6 @@ def _watch(
                     output.say(
                         f"{_NAMES[source]}: {report.written} written, {report.retired} retired"
                     )
-
-
-@contextmanager
-def _progress_bar(label: str) -> Iterator[Progress]:
-    """The bar appears with the first step, when the total is known."""
-    with ExitStack() as stack:
-        steps: list[Callable[[], None]] = []
-        shown = 0
-
-        def advance(done: int, total: int) -> None:
-            nonlocal shown
-            if not steps:
-                steps.append(stack.enter_context(progress(label, total)))
-            for _ in range(shown, done):
-                steps[0]()
-            shown = done
-
-        yield advance
 
 
 def _changes(report: Report) -> str:

@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-import time
-
 import click
 
 from rainman.cli import options, output
@@ -32,7 +30,7 @@ def command(limit: int, session: str, style: str) -> None:
         what = f"learned {len(entry['ids'])}"
         if entry["event"] == "push":
             what = f"pushed {entry['chars']:,} characters {REASONS.get(entry['why'], entry['why'])}"
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry["at"]))
+        when = output.date(entry["at"])
         output.say(f"{when}  {output.dim(entry['session'][:8])}  {what}")
         for memory_id in entry["ids"]:
             memory = memories.get(memory_id)

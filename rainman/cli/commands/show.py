@@ -1,7 +1,5 @@
 from __future__ import annotations
 
-import time
-
 import click
 
 from rainman.cli import options, output
@@ -39,7 +37,7 @@ def command(memory_id: str, style: str) -> None:
 def _details(engine: Engine, memory: Memory) -> list[tuple[str, str]]:
     sessions = [key.removeprefix("session:") for key in memory.keys if key.startswith("session:")]
     source = ", ".join(filter(None, [memory.source, *(f"session {name}" for name in sessions[:3])]))
-    last_use = f", last on {_date(memory.last_recalled)}" if memory.last_recalled else ""
+    last_use = f", last on {output.date(memory.last_recalled)}" if memory.last_recalled else ""
     outcomes = f"helped {memory.helped}, misled {memory.misled}"
     targets = engine.store.find_many(memory.links)
     return [
@@ -47,7 +45,10 @@ def _details(engine: Engine, memory: Memory) -> list[tuple[str, str]]:
         ("title", memory.title),
         ("kind", f"{memory.kind} ({memory.form})" if memory.form else memory.kind),
         ("layer", memory.layer + (", pinned" if memory.pinned else "")),
-        ("created", _date(memory.timestamp) + (f" by {memory.author}" if memory.author else "")),
+        (
+            "created",
+            output.date(memory.timestamp) + (f" by {memory.author}" if memory.author else ""),
+        ),
         ("source", source),
         ("trust", memory.trust),
         ("importance", f"{memory.importance:.2f}"),
@@ -56,7 +57,7 @@ def _details(engine: Engine, memory: Memory) -> list[tuple[str, str]]:
         ("tags", ", ".join(memory.tags)),
         ("uses", f"{memory.recall_count}{last_use}"),
         ("outcomes", outcomes if memory.helped or memory.misled else ""),
-        ("expires", _date(memory.expires) if memory.expires else ""),
+        ("expires", output.date(memory.expires) if memory.expires else ""),
         ("workspace", memory.workspace),
         ("note", "; ".join(caveats(memory, engine.project))),
         *[
@@ -68,12 +69,7 @@ def _details(engine: Engine, memory: Memory) -> list[tuple[str, str]]:
             for other in engine.select(EVERYTHING.but(links_to=memory.id), 20)
         ],
         *[
-            ("earlier", f"until {_date(revision.get('at'))}: {revision.get('content')}")
+            ("earlier", f"until {output.date(revision.get('at'))}: {revision.get('content')}")
             for revision in reversed(memory.history)
         ],
     ]
-
-
-def _date(timestamp: object) -> str:
-    known = isinstance(timestamp, int | float) and 0 <= timestamp < 1e11
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(float(str(timestamp)))) if known else "?"

@@ -10,36 +10,12 @@ from rainman_ingest.commands.programs import SCRIPT_RUNNERS, TASK_RUNNERS
 from rainman_ingest.commands.runs import Run
 
 # Options that change what is printed or when to stop, and not whether a run passes.
-_COSMETIC = [
-    "-v",
-    "-vv",
-    "-vvv",
-    "-q",
-    "-qq",
-    "-x",
-    "-s",
-    "-l",
-    "--",
-    "-ra",
-    "-rf",
-    "--verbose",
-    "--quiet",
-    "--silent",
-    "--tb",
-    "--no-header",
-    "--color",
-    "--no-color",
-    "--reporter",
-    "--nocapture",
-    "--maxfail",
-    "--bail",
-    "-count",
-    "--stacktrace",
-    "--info",
-    "short",
-    "long",
-    "line",
-]
+_COSMETIC = frozenset(
+    {"-v", "-vv", "-vvv", "-q", "-qq", "-x", "-s", "-l", "--", "-ra", "-rf", "-count"}
+    | {"--verbose", "--quiet", "--silent", "--no-header", "--color", "--no-color", "--reporter"}
+    | {"--nocapture", "--maxfail", "--bail", "--stacktrace", "--info"}
+    | {"--tb", "short", "long", "line"}
+)
 _TIME_LIMITS = ("timeout", "gtimeout", "time")
 
 
