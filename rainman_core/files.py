@@ -32,14 +32,30 @@ def open_for_append(path: str) -> int:
     return os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND | _BINARY, PRIVATE)
 
 
-def append_line(path: str, text: str) -> int:
+def append_line(path: str, text: str, *, durable: bool = False) -> int:
     """Append in one write, which needs no lock, and return the file's new size."""
-    descriptor = open_for_append(os.fspath(path))
+    path = os.fspath(path)
+    descriptor = open_for_append(path)
     try:
-        os.write(descriptor, text.encode("utf-8", "replace") + b"\n")
+        append_lines(descriptor, text.encode("utf-8", "replace") + b"\n", path)
+        if durable:
+            os.fsync(descriptor)
         return os.fstat(descriptor).st_size
     finally:
         os.close(descriptor)
+
+
+def append_lines(descriptor: int, lines: bytes, path: str) -> None:
+    """A last line that a crash left torn is ended first, or it would take the next with it."""
+    if size := os.fstat(descriptor).st_size:
+        os.lseek(descriptor, size - 1, os.SEEK_SET)
+        lines = lines if os.read(descriptor, 1) == b"\n" else b"\n" + lines
+    try:
+        while lines:  # a disk that fills up takes a part, and refuses only the next write
+            lines = lines[os.write(descriptor, lines) :]
+    except OSError as error:
+        error.filename = path
+        raise
 
 
 def write_aside(path: str, chunks: Iterable[bytes], mode: int = PRIVATE) -> str:
@@ -52,10 +68,26 @@ def write_aside(path: str, chunks: Iterable[bytes], mode: int = PRIVATE) -> str:
             stream.writelines(chunks)
             stream.flush()
             os.fsync(descriptor)
-    except BaseException:
+    except BaseException as error:
         remove(aside)
+        if isinstance(error, OSError):
+            error.filename = error.filename or path
         raise
     return aside
+
+
+def remove_abandoned(folder: str, original: str) -> None:
+    """Remove what a killed `write_aside` left of files whose names end in `original`.
+
+    The caller holds the lock that their writers take.
+    """
+    try:
+        names = os.listdir(folder)
+    except OSError:
+        return
+    for name in names:
+        if name.endswith(".tmp") and name[: -len(".12345678.tmp")].endswith(original):
+            remove(os.path.join(folder, name))
 
 
 def replace(aside: str, path: str) -> None:

@@ -47,8 +47,7 @@ class Registry:
         self._append(name, None)
 
     def _append(self, name: str, value: str | None) -> None:
-        # The leading newline seals a line that a crash left torn.
-        files.append_line(self._path, "\n" + json.dumps({"name": name, "id": value}))
+        files.append_line(self._path, json.dumps({"name": name, "id": value}), durable=True)
 
 
 def find_project_id(project: Project, data_dir: str) -> str:

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import groupby, islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from rainman_core import files, relatives, staleness
+from rainman_core import relatives, staleness
 from rainman_core.collector import CollectorPause
 from rainman_core.errors import InvalidInput
 from rainman_core.filters import EVERYTHING
@@ -138,19 +138,16 @@ def remove(engine: Engine, ids: Sequence[str]) -> int:
 
 
 def fold_uses(engine: Engine, layer: str) -> None:
-    """Move a use log into the records. A use logged in the same instant may be lost."""
+    """Move a use log into the records."""
 
-    def fold() -> None:
-        log = engine.writer.journal_of(layer).uses
-        log.refresh()
+    def store(ids: list[str]) -> None:
         names = ["global"] if layer == "global" else ["local", "project"]
         for name in names:
-            used = engine.store.find_many(log.pending, EVERYTHING.but(layers=[name]))
+            used = engine.store.find_many(ids, EVERYTHING.but(layers=[name]))
             if used:
                 engine.writer.save(name, list(used.values()))
-        files.remove(log.path)
 
-    engine.writer.holding(layer, fold)
+    engine.writer.holding(layer, partial(engine.writer.journal_of(layer).uses.fold, store))
 
 
 def text_tombstone(memory: Memory) -> str:

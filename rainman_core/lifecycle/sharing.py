@@ -8,6 +8,7 @@ from functools import partial
 from rainman_core import relatives
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
+from rainman_core.filters import Filter
 from rainman_core.gate import Gate
 from rainman_core.lifecycle import marks
 from rainman_core.lifecycle.authority import require_user
@@ -26,7 +27,7 @@ def share(engine: Engine, memory_id: str, layer: str = "project", *, by: str) ->
     """
     if layer not in LAYERS:
         raise InvalidInput(f"unknown layer {layer[:40]!r}; use one of {', '.join(LAYERS)}")
-    original = engine.get(memory_id)
+    original = _left_behind(engine, engine.get(memory_id), layer)
     if original.layer == layer:
         return Saved(original, False, [])
     if original.state != "active" or original.workspace:
@@ -47,6 +48,7 @@ def share(engine: Engine, memory_id: str, layer: str = "project", *, by: str) ->
     def transfer() -> Saved:
         twin = engine.find(memory.id) if not moves else None
         twin = twin or (None if layer == "local" else relatives.find_duplicate(engine, memory))
+        twin = None if moves and twin and twin.id == memory.id else twin
         if twin is None:
             engine.writer.holding(layer, partial(_write, engine, memory))
         elif twin.state != "active":
@@ -57,6 +59,15 @@ def share(engine: Engine, memory_id: str, layer: str = "project", *, by: str) ->
         return Saved(twin or memory, twin is None, notices)
 
     return engine.writer.holding("local", transfer)
+
+
+def _left_behind(engine: Engine, memory: Memory, layer: str) -> Memory:
+    """A move that was killed has written the new copy, and still has to take out the old."""
+    if memory.layer != layer or layer == "local":
+        return memory
+    own = Filter(layers=[name for name in ("local", "global") if name != layer])
+    old = engine.store.find_many([memory.id], own).get(memory.id)
+    return old if old and old.content == memory.content else memory
 
 
 def _write(engine: Engine, memory: Memory) -> None:
@@ -71,7 +82,7 @@ def _leave(engine: Engine, original: Memory, twin: Memory | None) -> None:
         if original.trust == "user" and memory.content == original.content:
             memory.trust = "user"  # these very words were already theirs
 
-    if twin and twin.id != original.id:
+    if twin:
         engine.update(twin.id, inherit)
         engine.writer.drop(original.layer, [original.id], reason="merged", into=twin.id)
     else:

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 _PATIENT_SECONDS = 120.0
 _IMPATIENT_SECONDS = 0.1
 _CACHE_KIB = 32_000  # a ceiling, which only a rebuild or a long-lived reader reaches
+# By message, as Python 3.10 does not give SQLite's error codes.
+_DISK_FAULTS = ("disk is full", "disk I/O error", "readonly database", "unable to open")
 
 
 class Database:
@@ -27,6 +29,7 @@ class Database:
         self._timeout = _PATIENT_SECONDS if patient else _IMPATIENT_SECONDS
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
+        self._in_memory = False
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -58,8 +61,22 @@ class Database:
 
     def wipe_free_space(self) -> None:
         """Leave no deleted text in free pages or in the write-ahead log."""
+        if self._in_memory:  # the file is as it was, and cannot be written
+            self.discard()
+            return
         self.connection.execute("VACUUM")
         self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def recover_from(self, error: sqlite3.Error) -> None:
+        """Throw a corrupt file away. On a full or read-only disk keep it, and work in memory."""
+        if not any(cause in str(error) for cause in _DISK_FAULTS):
+            try:
+                self.discard()
+                return
+            except OSError:
+                pass  # the folder is read-only, or on Windows another process has the file open
+        self.close()
+        self._in_memory = True
 
     def discard(self) -> None:
         self.close()
@@ -70,17 +87,19 @@ class Database:
         if self._connection is not None:
             self._connection.close()
         self._connection = self._inode = None
+        self._in_memory = False
 
     def _connect(self) -> sqlite3.Connection:
         path = self.path
-        if not os.access(path, os.W_OK):
+        if not (self._in_memory or os.access(path, os.W_OK)):
             try:
                 for suffix in ("-wal", "-shm"):  # a deleted database's log must not join a new one
                     if not os.path.exists(path) and os.path.exists(path + suffix):
                         files.remove(path + suffix)
                 os.close(files.open_for_append(path))  # SQLite's side files copy its private mode
             except OSError:
-                path = ":memory:"  # with a read-only cache, recall is slow but still works
+                self._in_memory = True  # with a read-only cache, recall is slow but still works
+        path = ":memory:" if self._in_memory else path
         self._inode = self._current_inode()
         return sqlite3.connect(
             path, timeout=self._timeout, isolation_level=None, check_same_thread=False

@@ -99,12 +99,16 @@ class Journal:
         """Add entries, and return once they are on disk."""
         if not self.size():
             files.write_bytes(self.path, _header_line({}))
-        with open(files.open_for_append(self.path), "ab+") as stream:
-            stream.seek(-1, os.SEEK_END)
-            seal = b"" if stream.read(1) == b"\n" else b"\n"
-            stream.write(seal + b"".join(map(encode, entries)))
-            stream.flush()
-            os.fsync(stream.fileno())
+        lines, size = b"".join(map(encode, entries)), self.size()
+        descriptor = files.open_for_append(self.path)
+        try:
+            files.append_lines(descriptor, lines, self.path)
+            os.fsync(descriptor)
+        except OSError:
+            os.ftruncate(descriptor, size)  # what was refused must not half happen
+            raise
+        finally:
+            os.close(descriptor)
 
     def write_compacted(self, revise: Callable[[Entry], Entry | None] | None = None) -> str:
         """Write the live entries aside as a new generation, and return that file's path.
@@ -136,6 +140,9 @@ class Journal:
                 revised = revise(entry) if revise else entry
                 if revised:
                     yield encode(revised)
+
+    def remove_abandoned(self) -> None:
+        files.remove_abandoned(self.folder, FILE_NAME)
 
     def damaged_files(self) -> list[str]:
         paths = files.list_folder(self.folder)

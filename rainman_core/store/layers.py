@@ -8,7 +8,7 @@ import sqlite3
 from rainman_core import files, identity
 from rainman_core.errors import NotFound, StoreError
 from rainman_core.memory import Memory
-from rainman_core.store.database import is_busy
+from rainman_core.store.database import Database, is_busy
 from rainman_core.store.journal import FILE_NAME
 from rainman_core.store.journal_layer import JournalLayer
 
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 _LOAD_AT_ONCE = 500
+_RECOVERIES = 2  # an index may be corrupt, and the disk too full for a new one
 
 
 class Store:
@@ -137,7 +138,7 @@ class Store:
             self.lagging = True
 
     def reading(self, work: Callable[[], T], *, refresh: bool = False) -> T:
-        """Run `work` on fresh indexes, and once more on rebuilt ones if one proves corrupt.
+        """Run `work` on fresh indexes, and again on rebuilt ones if one proves unusable.
 
         Nested calls share the outer call's refresh, unless they ask for their own.
         """
@@ -147,16 +148,17 @@ class Store:
             return work()
         self._depth += 1
         try:
-            try:
-                self.refresh()
-                return work()
-            except sqlite3.DatabaseError as error:
-                if is_busy(error):
-                    raise
-                for layer in [*self.layers, *filter(None, [self._team])]:
-                    layer.index.database.discard()
-                self.refresh()
-                return work()
+            for _ in range(_RECOVERIES):
+                try:
+                    self.refresh()
+                    return work()
+                except sqlite3.DatabaseError as error:
+                    if is_busy(error):
+                        raise
+                    for database in self._databases():
+                        database.recover_from(error)
+            self.refresh()
+            return work()
         except sqlite3.DatabaseError as error:
             raise StoreError(f"cannot use the index in {self._dirs.cache}: {error}") from error
         finally:
@@ -246,6 +248,9 @@ class Store:
         return " ".join(map(files.stamp, paths))
 
     def close(self) -> None:
-        for layer in (self.global_layer, self._local, self._shared, self._team):
-            if layer:
-                layer.index.database.close()
+        for database in self._databases():
+            database.close()
+
+    def _databases(self) -> list[Database]:
+        layers = (self.global_layer, self._local, self._shared, self._team)
+        return [layer.index.database for layer in layers if layer]

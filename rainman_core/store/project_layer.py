@@ -215,6 +215,13 @@ class ProjectLayer:
         for name in self.names_of(memory_id):
             files.remove(self.files.path(name))
 
+    def remove_abandoned(self) -> None:
+        """What a killed writer left would be committed with the rest."""
+        if self.files.exists():
+            files.remove_abandoned(self.files.folder, ".json")
+        if self.team:
+            self.team.journal.remove_abandoned()
+
     def problems(self) -> list[str]:
         run = self.index.database.rows
         rows = run("SELECT name, problem FROM files WHERE problem != ''")

@@ -9,7 +9,7 @@ from rainman_core import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
 
     from rainman_core.memory import Memory
 
@@ -29,14 +29,15 @@ class UseLog:
 
     def __init__(self, folder: str) -> None:
         self.path = os.path.join(folder, "uses.jsonl")
+        self._folding = os.path.join(folder, "uses.folding.jsonl")
         self._stamp = ""
         self.pending: dict[str, list[float]] = {}
 
     def refresh(self) -> None:
-        stamp = files.stamp(self.path)
+        stamp = files.stamp(self.path) + files.stamp(self._folding)
         if stamp != self._stamp:
             self._stamp, self.pending = stamp, {}
-            for entry in files.read_json_lines(self.path):
+            for entry in files.read_json_lines(self.path) + files.read_json_lines(self._folding):
                 for memory_id in entry.get("ids", ()):
                     self.pending.setdefault(memory_id, []).append(entry["at"])
 
@@ -44,6 +45,17 @@ class UseLog:
         """Log a use, and say whether the log is due to be folded."""
         line = json.dumps({"at": at, "ids": list(ids)})
         return files.append_line(self.path, line) > FOLD_AT_BYTES
+
+    def fold(self, store: Callable[[list[str]], object]) -> None:
+        """Have `store` write the memories with these ids. The caller holds the layer's lock.
+
+        The log is set aside first, so that a use that is logged meanwhile starts a new one.
+        """
+        if os.path.exists(self.path) and not os.path.exists(self._folding):
+            os.replace(self.path, self._folding)
+        self.refresh()
+        store(list(self.pending))
+        files.remove(self._folding)
 
     def apply(self, memory: Memory) -> None:
         for at in self.pending.get(memory.id, ()):

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
-from rainman_core import files, identity
+from rainman_core import identity
 from rainman_core.errors import StoreError
 from rainman_core.memory import Memory
 from rainman_core.store.journal_layer import JournalLayer
 from rainman_core.store.layers import Store
 from rainman_core.store.lock import PATIENT_SECONDS, locked
-from rainman_core.store.project_layer import note_on
+from rainman_core.store.project_layer import ProjectLayer, note_on
 from rainman_core.store.team_journal import revised
 
 T = TypeVar("T")
@@ -42,13 +42,21 @@ class Writer:
                 self._held.add(target.name)
                 try:
                     target.journal.check_writable()
-                    _remove_abandoned(target.journal.path)
-                    return self._store.reading(work, refresh=True)
+                    return self._store.reading(partial(self._start, target, work), refresh=True)
                 finally:
                     self._held.remove(target.name)
         except OSError as error:
             place = error.filename or self._data_dir
             raise StoreError(f"cannot write {place}: {error.strerror or error}") from error
+
+    def _start(self, target: JournalLayer, work: Callable[[], T]) -> T:
+        if self._store.lagging:  # it would miss tombstones, and number its entries wrongly
+            raise StoreError("the index is being rebuilt")
+        target.journal.remove_abandoned()
+        for layer in self._store.layers if target.name == "local" else ():
+            if isinstance(layer, ProjectLayer):
+                layer.remove_abandoned()
+        return work()
 
     def append(self, layer: str, entries: Sequence[dict[str, Any]]) -> None:
         """Add to a layer's journal; to the copy of the team's remote if `layer` is "team"."""
@@ -98,10 +106,3 @@ class Writer:
             drops = notes + drops if tombstone else notes
         self.append(layer, drops)
         self._store.refresh_after_write()
-
-
-def _remove_abandoned(journal_path: str) -> None:
-    """A killed rewrite leaves its half-written copy, and only the lock's holder makes those."""
-    for path in files.list_folder(os.path.dirname(journal_path)):
-        if path.startswith(journal_path) and path.endswith(".tmp"):
-            files.remove(path)

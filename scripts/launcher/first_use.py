@@ -88,7 +88,7 @@ def _failure(environment: Environment) -> str:
 
 def _failed_recently(environment: Environment) -> bool:
     try:
-        return time.time() - environment.failure.stat().st_mtime < _RETRY_SECONDS
+        return 0 <= time.time() + 1 - environment.failure.stat().st_mtime < _RETRY_SECONDS
     except FileNotFoundError:
         return False
 
