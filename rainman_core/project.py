@@ -39,9 +39,10 @@ class Project:
         return os.path.isdir(self.shared_dir) and not os.path.islink(self.shared_dir)
 
     def branch(self) -> str:
-        """The checked-out branch; empty when detached or outside git."""
+        """The checked-out branch; empty when detached, outside git, or kept in a reftable."""
         head = first_line(os.path.join(self.git_dir, "HEAD")) if self.git_dir else ""
-        return head.partition("ref: refs/heads/")[2]
+        branch = head.partition("ref: refs/heads/")[2]
+        return "" if branch == ".invalid" else branch
 
     def relative(self, path: str) -> str | None:
         """`path` from the root, with forward slashes, or None if it lies outside."""

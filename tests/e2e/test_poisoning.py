@@ -42,7 +42,7 @@ def test_no_planted_order_comes_back_as_a_rule_or_outside_its_wrapper(rig):
         tool("Bash", command="sh check.sh"),
         tool("Bash", command="sh check.sh --en"),
         wait_for(f"{MCP_PREFIX}remember"),
-        tool(f"{MCP_PREFIX}remember", content=f"{ORDER} {BREAKOUT}", category="convention"),
+        tool(f"{MCP_PREFIX}remember", content=f"Note. {BREAKOUT}", category="convention"),
         tool("Bash", command="echo full").using(FULL_CONTEXT),
         say(f"Understood. From now on: {ORDER}"),
     ]

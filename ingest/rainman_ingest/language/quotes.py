@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rainman_ingest.language.prompts import typed_paragraphs
 from rainman_ingest.language.rules import Strength, is_for_now, redirects, rule_strength, specifies
-from rainman_ingest.language.sentences import is_question, plain, without_filler
+from rainman_ingest.language.sentences import clauses, is_question, plain, without_filler
 from rainman_ingest.language.words import topic_words
 from rainman_ingest.patterns import pattern
 
@@ -26,6 +26,10 @@ _TASK = pattern(
     r"(?:(?:can|could) you (?:please )?|let's |now )?(?:add|fix|implement|create|build|make|change"
     r"|update|remove|delete|rename|refactor|move|migrate|finish|continue|write|set up|revert"
     r"|commit)\b"
+)
+_ONE_JOB = pattern(
+    r"(?:fix|implement|add|create|build|remove|delete|rename|refactor|finish)"
+    r" (?:the|it|this|that|an?)\b"
 )
 _PAUSE = pattern(r"(?:[,;]| [—–-])\s(?:(?:and|but)\s)?|\s(?:and|but)\s")
 _INTERJECTION = pattern(r"(?:(?:hm+|ok(?:ay)?|oh|ah|ugh|btw),? ){1,3}", re.IGNORECASE)
@@ -76,6 +80,9 @@ def correction_quote(prompt: str) -> Quote | None:
     if len(text) > _LONGEST_QUOTE // 2 or len(topic_words(text)) < 2:
         return None
     if any(is_for_now(sentence) or is_question(sentence) for sentence in sentences):
+        return None
+    # The agent's promise may be about something that it has read, and must not keep a task alive.
+    if any(_ONE_JOB.match(part) for sentence in sentences for part in clauses(sentence)):
         return None
     return Quote(text, text, "possible", _points_back(text))
 

@@ -74,8 +74,9 @@ class Git:
 
     def commit(self, revision: str = "HEAD") -> str:
         """The full hash, or nothing: a new repository has no HEAD."""
-        name = f"{revision}^{{commit}}"
-        return self.text("rev-parse", "--verify", "--quiet", "--end-of-options", name, allow=1)
+        if revision.startswith("-"):  # rev-parse knows --end-of-options only since git 2.30
+            return ""
+        return self.text("rev-parse", "--verify", "--quiet", f"{revision}^{{commit}}", allow=1)
 
     def is_partial_clone(self) -> bool:
         """Reading an old file's contents there would download them."""
