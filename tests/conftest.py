@@ -1,14 +1,17 @@
 """Fixtures for every test. `home` is always on: no test may meet the real home folder."""
 
 import gc
+import io
 import os
 import shutil
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from rainman.cli import main
 from rainman_core.engine import Engine
 from support.projects import Clock, make_repository
 
@@ -78,6 +81,22 @@ def engine(repo, clock):
     opened = Engine(repo, clock=clock)
     yield opened
     opened.close()
+
+
+@pytest.fixture
+def cli(repo, monkeypatch, capsys):
+    """Runs the command in this process, in `repo`, which is far quicker than a process each."""
+    monkeypatch.chdir(repo)
+
+    def run(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["rainman", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(code=stop.value.code, out=out, err=err)
+
+    return run
 
 
 def _made(folder):

@@ -41,6 +41,7 @@ class Call:
         self.log = SessionLog(engine, self.text("session_id"))
         self.jobs: list[str] = []  # for the worker; see `worker.JOBS`
         self.waits_for_worker = False
+        self._needs_index = False
         self._context = ""
         self._plain_text = ""
 
@@ -74,6 +75,7 @@ class Call:
             memory
             for memory in {memory.id: memory for memory in candidates}.values()
             if memory.id not in pushed
+            and not self._is_outdated(memory)
             and not memory.has_expired(self.engine.now())
             and self.settings.policy.may_push(memory, self.engine.now())
             and not (own in memory.keys and memory.timestamp >= since)
@@ -83,6 +85,13 @@ class Call:
                 or staleness.check(memory, self.engine.project).pushable
             )
         ]
+
+    def _is_outdated(self, memory: Memory) -> bool:
+        """After an edit in place or a large checkout, the worker has a shared file to read."""
+        store = self.engine.store
+        outdated = memory.layer == "project" and store.project_layer().has_changed(memory.id)
+        self._needs_index |= outdated
+        return outdated
 
     def push(self, why: str, memories: list[Memory], heading: str = "", omitted: int = 0) -> None:
         if memories:
@@ -112,7 +121,7 @@ class Call:
 
     def finish(self) -> str:
         """Start the background work, and return what to print."""
-        if self.jobs or self.engine.store.lagging:
+        if self.jobs or self._needs_index or self.engine.store.lagging:
             from rainman_hooks.spawn import start_worker
 
             start_worker(self)

@@ -201,6 +201,11 @@ class ProjectLayer:
         rows = self.index.database.rows("SELECT name FROM files WHERE id = ?", [memory_id])
         return sorted(os.fsdecode(name) for (name,) in rows)
 
+    def has_changed(self, memory_id: str) -> bool:
+        """Whether its file is no longer what the index read. A hook's index may lag."""
+        rows = self.index.database.rows("SELECT name, stamp FROM files WHERE id = ?", [memory_id])
+        return any(files.stamp(self.files.path(os.fsdecode(name))) != was for name, was in rows)
+
     def write_files(self, memories: Iterable[Memory]) -> None:
         """Put the memories' shared fields in the work tree."""
         written = {}

@@ -13,6 +13,7 @@ from rainman_core.memory import Memory
 from rainman_core.store.lock import locked
 from rainman_hooks import heartbeat
 from support.hooks import payload_for, run_hook, start_hook
+from support.manual import ROOT, blocks
 from support.processes import settle
 from support.projects import files_holding, run_rainman
 
@@ -100,4 +101,5 @@ def test_the_demo_shows_a_brief_and_leaves_the_real_home_alone(repo, home):
     assert "generated/" in learned and "generated/" in start and "Don't commit" not in start
     assert "Don't commit anything until I have seen the diff." in brief
     assert "pnpm install" in brief and "src/cart.ts" in brief and "pnpm install" in error
+    assert blocks(ROOT / "README.md", "text")[0] in brief
     assert set(home.rglob("*")) == before

@@ -57,6 +57,29 @@ def test_a_pull_and_a_branch_switch_show_in_the_next_hook_and_recall(
     assert "whole cents" in pushed()
 
 
+def test_a_hook_never_gives_what_a_large_switch_took_away(engine, repo, pushed):
+    git(repo, "branch", "before")
+    write(repo, "Deploys happen on Fridays", "kept")
+    commit(repo)
+    git(repo, "switch", "-qc", "side")
+    for number in range(30):
+        write(repo, f"{WARNING}, case {number}", f"case-{number}")
+    commit(repo)
+    assert len(recalled(engine, "ledger", 50)) == 30
+    git(repo, "switch", "-q", "main")
+    assert "ledger" not in pushed()
+    git(repo, "switch", "-q", "side")
+    assert "ledger" in pushed() + pushed()  # the first hook may leave the reading to its worker
+
+
+def test_after_an_edit_in_place_no_hook_gives_the_old_text(engine, repo, pushed):
+    write(repo, WARNING)
+    assert WARNING in pushed()
+    write(repo, "Rounding in pay.py is fine since the ledger took fractions")
+    assert WARNING not in pushed()
+    assert "took fractions" in pushed()
+
+
 def test_a_real_conflict_is_reported_skipped_and_never_rewritten(engine, repo):
     shared = note(engine, WARNING, layer="project")
     path = repo / ".rainman" / "memories" / f"{shared.id}.json"

@@ -4,15 +4,14 @@ import inspect
 import json
 import re
 import textwrap
-from pathlib import Path
 
 import click
 
 from rainman.cli import options
 from rainman.cli.app import app
 from rainman_core.settings import SETTINGS
+from support.manual import ROOT
 
-ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "docs" / "reference.md", ROOT / "docs" / "settings.md"]
 _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -58,7 +57,9 @@ def _commands():
     parts = ["`[FILTERS]` below stands for these:\n", "".join(reversed(filters))]
     for context in command_contexts():
         rows = _option_lines(context)
-        usage = [word for word in context.command.collect_usage_pieces(context) if "OPT" not in word]
+        usage = [
+            word for word in context.command.collect_usage_pieces(context) if "OPT" not in word
+        ]
         for word, shared in (("[FILTERS]", filters), ("[--format FORMAT]", [style])):
             if all(row in rows for row in shared):
                 usage.append(word)
