@@ -60,7 +60,7 @@ class _Window:
         """Read on to a line's end, doubling for a long record. Stray bytes are Windows-1252."""
         size = max(_CHUNK_CHARS, self.unread())
         chunk = self._source.read(size) + self._source.readline(size)
-        chunk = _ESCAPED_BYTE.sub(_as_windows_1252, chunk)
+        chunk = chunk if chunk.isascii() else _ESCAPED_BYTE.sub(_as_windows_1252, chunk)
         self.text, self.position = self.text[self.position :] + chunk, 0
         return bool(chunk)
 

@@ -98,7 +98,7 @@ def parse_time(value: object) -> float:
 def _parse_iso(text: str) -> float:
     try:
         moment = datetime.fromisoformat(text.strip().upper().replace("Z", "+00:00"))
-        return moment.replace(tzinfo=moment.tzinfo or timezone.utc).timestamp()
+        return (moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)).timestamp()
     except (ValueError, OverflowError):
         return math.nan
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from rainman_core.memo import memoized
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_core.memory import Memory
@@ -12,18 +10,16 @@ _AROUND = "\"'`*()“”‘’"
 _AFTER = _AROUND + ".,;:!?"  # in front these have a meaning: "!=", ".env", "../api"
 # Unlike stop words, these cannot turn the meaning.
 _FILLERS = frozenset({"a", "an", "the", "please"})
+_SLIGHT = (_AFTER + "".join(_FILLERS)).encode() + bytes(range(33))
 
 
 def essence(memory: Memory) -> str:
     """Equal for duplicates: a card's error and fix, or else the content words in their order."""
-    card = memory.metadata.get("card")
-    if isinstance(card, dict) and card.get("error") and card.get("fix"):
-        return f"{card['error']}\0{card['fix']}"
-    words = memory.content.split()
-    last = ""  # stays whatever it is: a final "a" is a name, as in "plan A"
-    while words and not last:
-        last = _plain(words.pop())
-    return " " + " ".join([*filter(None, map(_known_telling, words)), last])
+    if solved := _card_essence(memory):
+        return solved
+    words = list(filter(None, map(_plain, memory.content.split())))
+    # A final "a" is a name, as in "plan A".
+    return " " + " ".join([word for word in words[:-1] if word not in _FILLERS] + words[-1:])
 
 
 def _plain(word: str) -> str:
@@ -31,16 +27,20 @@ def _plain(word: str) -> str:
     return word if word.startswith("-") else word.casefold()  # `-d` and `-D` are two options
 
 
-def _telling(word: str) -> str:
-    plain = _plain(word)
-    return "" if plain in _FILLERS else plain
-
-
-_known_telling = memoized(_telling, 200_000)
-
-
 def essence_key(memory: Memory) -> str:
-    """A short key under which the index files a lesson, to find its duplicates."""
+    """A short key under which the index files a lesson. Duplicates share it, and so may others.
+
+    Every rebuild needs one for each lesson, so it does not look at words: it leaves out each
+    character that `essence` could leave out anywhere.
+    """
     import zlib
 
-    return f"same:{zlib.crc32(essence(memory).encode('utf-8', 'replace')):x}"
+    text = _card_essence(memory) or memory.content
+    folded = (text if text.isascii() else "".join(text.split())).casefold()
+    return f"same:{zlib.crc32(folded.encode('utf-8', 'replace').translate(None, _SLIGHT)):x}"
+
+
+def _card_essence(memory: Memory) -> str:
+    card = memory.metadata.get("card")
+    is_solved = isinstance(card, dict) and card.get("error") and card.get("fix")
+    return f"{card['error']}\0{card['fix']}" if card and is_solved else ""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import getpass
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import groupby, islice
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 from rainman_core import relatives, staleness
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 Verdicts = Callable[[list[str] | InvalidInput], None]
 # Earned after a memory was first stored, so that writing it again from its source keeps them.
 _EARNED = ("uses", "recall_count", "helped", "misled")
+_BATCH_CHARACTERS = 3_000_000
 
 
 class Saved(NamedTuple):
@@ -104,10 +105,11 @@ def put(
             engine.writer.save(layer, changed, shared=True)
         return len(changed)
 
-    return sum(
-        engine.writer.holding(layer, partial(store_changed, layer, batch))
-        for layer, batch in _admitted_batches(engine, memories, on_verdict)
-    )
+    with CollectorPause():
+        return sum(
+            engine.writer.holding(layer, partial(store_changed, layer, batch))
+            for layer, batch in _admitted_batches(engine, memories, on_verdict)
+        )
 
 
 def update(
@@ -266,16 +268,25 @@ def _admitted_batches(
             on_verdict(verdict)
         return isinstance(verdict, list)
 
-    def next_batch() -> list[Memory]:
-        with CollectorPause():
-            return list(islice(admitted, BATCH))
-
     gate = Gate(engine)
-    admitted = filter(is_admitted, memories)
-    while batch := next_batch():
+    for batch in _batches(filter(is_admitted, memories)):
         batch.sort(key=lambda memory: memory.layer)
         for layer, group in groupby(batch, key=lambda memory: memory.layer):
             yield layer, list(group)
+
+
+def _batches(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
+    """Bounded by their text as well, so that long memories need no more room than short ones."""
+    batch: list[Memory] = []
+    size = 0
+    for memory in memories:
+        batch.append(memory)
+        size += len(memory.content)
+        if len(batch) == BATCH or size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
 
 
 def _by_layer(engine: Engine, ids: Sequence[str]) -> Iterable[tuple[str, list[str]]]:

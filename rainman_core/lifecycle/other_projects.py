@@ -59,11 +59,12 @@ def met_elsewhere(engine: Engine) -> list[Memory]:
     """The local lessons that another project has learned too, and the global layer has not."""
     from rainman_core.sameness import essence
 
-    mine, found = _lesson_keys(engine, "local") - _lesson_keys(engine, "global"), {}
+    mine, found = _lesson_keys(engine, "local"), {}
     for _, other in other_projects(engine) if mine else ():
         for key in mine & _lesson_keys(other, "local"):
             where = Filter(key=key, layers=["local"])
             theirs = {essence(memory) for memory in other.select(where)}
+            theirs -= {essence(memory) for memory in engine.select(where.but(layers=["global"]))}
             found.update({m.id: m for m in engine.select(where) if essence(m) in theirs})
     return [memory for memory in found.values() if memory.form != "thread"]
 

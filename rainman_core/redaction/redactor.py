@@ -52,7 +52,7 @@ class Redactor:
 
     def _masked(self, text: str) -> str:
         spans = list(self._extra.find(text)) if self._extra else []
-        if len(text) >= 6:
+        if len(text) >= 6 and not _is_short_name(text):
             # Unlike str.lower, this never changes the length, so offsets carry over.
             lowered = text.encode("ascii", "replace").lower().decode()
             for finder in (tokens, contexts, assignments):
@@ -73,3 +73,8 @@ class Redactor:
                 for key, item in value.items()
             }
         return value
+
+
+def _is_short_name(text: str) -> bool:
+    """Such as an id: too short for a token's shape, and with no room for a name and a value."""
+    return len(text) < tokens.SHORTEST and text.replace("-", "").replace("_", "").isalnum()

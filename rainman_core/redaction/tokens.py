@@ -43,7 +43,8 @@ _NEARBY_NAME = (
 )
 # A class name, or a path or name made of short words: too tame to be any provider's token.
 _PLAIN_NAME = r"[A-Za-z][a-z][A-Za-z]{14,29}|(?:[A-Z]?[a-z]{0,12}[/_-]){1,20}[A-Z]?[a-z]{0,12}"
-_LONG_RUN = b"w" * 16
+SHORTEST = 16
+_LONG_RUN = b"w" * SHORTEST
 _WINDOW = 512
 _REACH = 60
 

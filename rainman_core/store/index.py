@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     Facts = tuple[float, float, str, str]  # timestamp, last use, form, source
 
 # Part of the file name, so that two releases on one machine do not rebuild each other's index.
-VERSION = f"2.{postings.VERSION}.{terms.VERSION}"
+VERSION = f"3.{postings.VERSION}.{terms.VERSION}"
 _COLUMNS = (
     "kind",
     "category",

@@ -22,8 +22,10 @@ if TYPE_CHECKING:
 
     from rainman_core.store.journal import Entry
 
-BATCH = 5_000
-_BATCH_BYTES = 8_000_000
+BATCH = 5_000  # memories to a write
+# One transaction of the index. Much of its cost is for each distinct term, so larger is cheaper.
+_INDEXED_LINES = 12_000
+_INDEXED_BYTES = 8_000_000
 HOOK_CATCH_UP_BYTES = 64_000
 _MIN_DEAD_ENTRIES = 200
 _FRESH: dict[str, Any] = {"offset": 0, "clock": 0, "entries": 0, "damaged": 0, "notes_clock": 0}
@@ -80,7 +82,7 @@ class JournalLayer:
         lines: list[Entry | None] = []
         for offset, _, entry in self.journal.read(position["offset"]):
             lines.append(entry)
-            if len(lines) == BATCH or offset - position["offset"] > _BATCH_BYTES:
+            if len(lines) == _INDEXED_LINES or offset - position["offset"] > _INDEXED_BYTES:
                 finished = offset >= files.size_in(stamp)
                 break
         entries = [entry for entry in lines if entry]

@@ -83,7 +83,7 @@ def test_a_half_built_index_is_carried_on_but_not_by_a_hook(engine, repo, monkey
     fill(engine, 900)
     engine.close()
     shutil.rmtree(engine.dirs.cache)
-    monkeypatch.setattr(journal_layer, "BATCH", 100)
+    monkeypatch.setattr(journal_layer, "_INDEXED_LINES", 100)
     layer = engine.store.local_layer()
     with layer.index.database:
         layer._index_batch()

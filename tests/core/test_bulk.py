@@ -1,0 +1,144 @@
+"""The short cuts that make bulk work quick change nothing that is stored or found."""
+
+import gc
+import json
+import math
+import random
+import shutil
+
+import pytest
+
+from rainman_core import writing
+from rainman_core.engine import Engine
+from rainman_core.memo import memoized
+from rainman_core.memory import Memory
+from rainman_core.redaction import Redactor, assignments, contexts, names, tokens
+from rainman_core.sameness import essence, essence_key
+from rainman_core.store import journal_layer, strengths
+
+WORDS = ["ledger", "Rounds", "half", "the", "getUserById", "db-02", "src/app.py", "кэш", "totals"]
+
+
+def sentence(dice):
+    return "Note: " + " ".join(dice.choices(WORDS, k=dice.randint(1, 40)))
+
+
+def index_contents(engine):
+    """Everything in the local index, by id rather than by the index's own numbers."""
+    engine.store.refresh()
+    index = engine.store.local_layer().index
+    rows = index.database.rows
+    ids = dict(rows("SELECT doc, id FROM memories"))
+    frequencies = dict(rows("SELECT * FROM frequencies"))
+    tallies = {term: index.postings.tally([(term, 1.0, 10_000)]) for term in frequencies}
+    return (
+        sorted(row[1:] for row in rows("SELECT * FROM memories")),
+        {ids[doc]: json.loads(text) for doc, text in rows("SELECT * FROM records")},
+        {(handle, ids[doc]) for handle, doc in rows("SELECT * FROM handles")},
+        {ids[doc]: levels for doc, levels in index.postings.levels_of(ids).items()},
+        {(term, ids[doc], score) for term in tallies for doc, score in tallies[term].items()},
+        frequencies,
+        sorted(rows("SELECT * FROM tombstones")),
+    )
+
+
+@pytest.mark.parametrize(("limit", "size"), [("_INDEXED_LINES", 7), ("_INDEXED_BYTES", 9_000)])
+def test_an_index_kept_up_through_edits_equals_one_rebuilt(engine, repo, monkeypatch, limit, size):
+    dice = random.Random(1)
+    edits = {
+        "content": lambda: sentence(dice),
+        "title": lambda: dice.choice(WORDS),
+        "tags": lambda: dice.sample(WORDS, 2),
+        "file_refs": lambda: [f"src/{dice.choice(WORDS)}"],
+        "keys": lambda: [f"error:{dice.randrange(5)}"],
+        "links": lambda: {f"m{dice.randrange(20)}": "related"},
+        "kind": lambda: dice.choice(["lesson", "episode"]),
+        "metadata": lambda: {"card": {"error": "boom", "fix": dice.choice(WORDS)}},
+        "state": lambda: dice.choice(["active", "archived"]),
+        "uses": lambda: [engine.now() + dice.random()],
+        "timestamp": dice.random,
+        "pinned": lambda: dice.random() < 0.5,
+    }
+    ids = [f"m{number}" for number in range(20)]
+    engine.put(Memory(sentence(dice), id=name) for name in ids)
+    for field, value in list(edits.items()) * 2:
+        engine.update_many(dice.sample(ids, 4), lambda m: setattr(m, field, value()))  # noqa: B023
+    engine.writer.holding("local", lambda: engine.writer.drop("local", ids[:3], reason="merged"))
+    engine.writer.holding("local", lambda: engine.writer.save("local", [Memory("Back", id="m0")]))
+    kept_up = index_contents(engine)
+    assert kept_up[-1] == [("m1", "merged"), ("m2", "merged")]
+    engine.close()
+    shutil.rmtree(engine.dirs.cache)
+    monkeypatch.setattr(journal_layer, limit, size)
+    assert index_contents(Engine(repo)) == kept_up
+
+
+def test_long_memories_are_written_in_smaller_batches(engine, monkeypatch):
+    monkeypatch.setattr(writing, "_BATCH_CHARACTERS", 1_000)
+    stored_meanwhile = []
+
+    def memories():
+        for number in range(7):
+            stored_meanwhile.append(len(list(engine.select())))
+            yield Memory("word " * 80, id=f"m{number}")
+
+    assert engine.put(memories()) == 7
+    assert stored_meanwhile == [0, 0, 0, 3, 3, 3, 6]
+
+
+def test_the_cycle_collector_runs_again_after_a_write_that_failed(engine):
+    def memories():
+        yield Memory("The first one arrives")
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        engine.put(memories())
+    assert gc.isenabled()
+
+
+def test_a_level_is_the_nearest_to_the_saturated_count():
+    dice = random.Random(2)
+    for _ in range(200):
+        memory = Memory(sentence(dice) + " filler" * dice.randrange(900), tags=[dice.choice(WORDS)])
+        counts = strengths._weighted_counts(memory)
+        for term, level in zip(*strengths.term_levels(memory), strict=True):
+            exact = strengths.LEVELS * math.sqrt(counts[term] / (counts[term] + 1))
+            assert abs(level - max(exact, 1)) < 0.500001
+
+
+def test_duplicates_share_their_key_however_they_are_written():
+    dice = random.Random(3)
+    dresses = ["{}", "“{}”", "`{}`,", "(the {})", "PLEASE {}!", "an\u00a0{}", "*{}*\n\t", "... {}"]
+    for _ in range(300):
+        words = dice.choices([word for word in WORDS if word != "the"], k=4)
+        dressed = [dice.choice(dresses).format(dice.choice([w, w.upper()])) for w in words]
+        plain, other = Memory(" ".join(words)), Memory(" ".join(dressed))
+        assert essence(plain) == essence(other) and essence_key(plain) == essence_key(other)
+
+
+def test_lessons_that_only_share_a_key_both_stay(engine):
+    first, second = (
+        Memory("Delete branches with git branch -d"),
+        Memory("Delete branches with git branch -D"),
+    )
+    assert essence_key(first) == essence_key(second)
+    assert engine.add(first).created and engine.add(second).created
+
+
+def test_no_finder_could_match_the_short_names_that_skip_them():
+    dice = random.Random(4)
+    pieces = [*names.STEMS, "password", "-", "--", "_", "-p", "sk-", "ghp_", "Xq7", "90210"]
+    for _ in range(2_000):
+        name = "".join(dice.choices(pieces, k=6))[: tokens.SHORTEST - 1]
+        assert not any(any(f.find(name, name.lower())) for f in (tokens, contexts, assignments))
+    assert Redactor([r"acme-\d+"]).text("acme-90210") == "[REDACTED]"
+    assert Redactor().text("pwd=Xq7z90210") == "pwd=[REDACTED]"
+
+
+def test_a_memo_holds_neither_many_texts_nor_long_ones():
+    asked = []
+    remember = memoized(asked.append, 2)
+    long = "x" * 1_000
+    for text in ["a", "a", long, long, "b", "c", "a"]:
+        remember(text)
+    assert asked == ["a", long, long, "b", "c", "a"]
