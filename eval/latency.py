@@ -55,6 +55,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000])
     parser.add_argument("--shared", type=int, default=0, help="memories in the project layer too")
     parser.add_argument("--runs", type=int, default=40)
+    parser.add_argument("--bulk", action="store_true", help="time only the import and the rebuild")
     parser.add_argument("--peer", type=Path, help="a Python that has rainman-memory installed")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     parser.add_argument("--json", type=Path, help="also write the median seconds here")
@@ -70,6 +71,9 @@ def main() -> None:
         for size in options.sizes:
             print(f"\n## {size:,} memories\n", flush=True)
             project = _fill(home, corpora, size, options.shared)
+            if options.bulk:
+                _report_rebuild(home, project)
+                continue
             cases = [Case("floor", lambda: ([python, "-c", "import json, sqlite3"], "", ""))]
             cases += _our_cases(home, project, corpora)
             if options.peer:
@@ -86,8 +90,7 @@ def _fill(home: Path, corpora: list[Corpus], size: int, shared: int) -> Path:
     project, file = new_project(home, f"size-{size}"), home / "memories.jsonl"
     with file.open("w", encoding="utf-8") as lines:
         lines.writelines(json.dumps(record) + "\n" for record in datasets.grown(corpora, size))
-    run = timed([LAUNCHER, "import", file], project)
-    print(f"Import: {run.seconds:.1f} s ({run.cpu_seconds:.1f} s of CPU), {run.megabytes:.0f} MB")
+    _report_job("Import", timed([LAUNCHER, "import", file], project))
     if shared:
         records = (m | {"id": f"shared-{m['id']}"} for m in datasets.grown(corpora, shared))
         timed(
@@ -103,6 +106,10 @@ def _fill(home: Path, corpora: list[Corpus], size: int, shared: int) -> Path:
     ]:
         timed([LAUNCHER, "add", "--layer=local", "-c", category, text, *more], project)
     return project
+
+
+def _report_job(name: str, run: Timed) -> None:
+    print(f"{name}: {run.seconds:.1f} s ({run.cpu_seconds:.1f} s of CPU), {run.megabytes:.0f} MB")
 
 
 def _our_cases(home: Path, project: Path, corpora: list[Corpus]) -> list[Case]:
@@ -225,9 +232,11 @@ def _report_warm_recall(project: Path, corpora: list[Corpus]) -> None:
 
 
 def _report_rebuild(home: Path, project: Path) -> None:
+    command: list[str | Path] = [LAUNCHER, "recall", QUESTION]
+    shutil.rmtree(home / "rainman" / "cache")
+    _report_job("Rebuilding the index alone", timed(command, project))
     shutil.rmtree(home / "rainman" / "cache")
     start, hooks = time.perf_counter(), []
-    command = [LAUNCHER, "recall", QUESTION]
     with subprocess.Popen(command, cwd=project, stdout=subprocess.PIPE, text=True) as rebuild:
         while rebuild.poll() is None:
             payload = {"hook_event_name": "SubagentStart", "agent_id": str(uuid.uuid4())}
