@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+from itertools import pairwise
 
 from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory
@@ -20,7 +20,8 @@ _BY_CATEGORY = {
 }
 _EPISODE = 45
 _PROVISIONAL_RULE = 30
-_MOST_REHEARSAL = 3.0
+_PROVEN = 1.5
+_MOST_STRETCH = 3
 _PROMOTION = 0.15
 _PROMOTED_AT_USES = 5
 _PROMOTED_AT_DAYS = 3
@@ -35,7 +36,7 @@ def never_fades(memory: Memory) -> bool:
 
 
 def half_life(memory: Memory) -> float:
-    """In days without a use. Uses on different days lengthen it, and misleading shortens it."""
+    """In days without a use. It stretches to fit a slow rhythm of use, and misleading halves it."""
     if memory.kind == "episode":
         days = _EPISODE
     elif memory.form == "rule" and memory.provisional:
@@ -44,9 +45,17 @@ def half_life(memory: Memory) -> float:
         days = _BY_FORM.get(memory.form) or _BY_CATEGORY[memory.category]
     if memory.misled > memory.helped:
         return days / 2
-    rehearsal = 1 + math.log2(1 + _days_used(memory) + memory.helped) / 2
     is_vouched_for = memory.trust == "user" and not memory.provisional
-    return days * min(rehearsal, _MOST_REHEARSAL) * (1.5 if is_vouched_for else 1)
+    is_proven = is_vouched_for or memory.helped or marks.has(memory, marks.PROMOTED)
+    by_rhythm = min(_PROVEN * _longest_pause(memory), _MOST_STRETCH * days)
+    return max(days * (_PROVEN if is_proven else 1), by_rhythm)
+
+
+def _longest_pause(memory: Memory) -> float:
+    """A month of daily use is no reason to expect one next year. A use after a long pause is."""
+    has_every_use = memory.recall_count <= len(memory.uses)
+    times = sorted([*memory.uses, *([memory.timestamp] if has_every_use else [])])
+    return max((later - earlier for earlier, later in pairwise(times)), default=0) / DAY
 
 
 def has_faded(memory: Memory, now: float) -> bool:

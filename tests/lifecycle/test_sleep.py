@@ -160,3 +160,17 @@ def test_an_imported_correction_is_proposed_and_ends_with_its_memory(engine, clo
     engine.forget("imported1")
     consolidate(engine)
     assert not engine.get(old.id).keys
+
+
+def test_a_slow_rhythm_of_use_keeps_a_memory_longer_than_a_burst_does(engine, clock):
+    slow = note(engine, "The audit needs a ledger export", "agent")
+    clock.advance(days=110)
+    burst = note(engine, "The printer is upstairs", "agent")
+    for _ in range(4):
+        clock.advance(days=1)
+        engine.recall("printer")
+    engine.recall("audit ledger")
+    clock.advance(days=150)
+    assert consolidate(engine).faded == [burst.id]
+    clock.advance(days=250)
+    assert consolidate(engine).faded == [slow.id]
