@@ -20,12 +20,14 @@ _CODE_NAME = re.compile(r"\d|[a-z][A-Z]|[A-Z]{2}[a-z]|\w[._]\w")
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?]) (?=[A-Z])")
 _FEW_SENTENCES = 2
 _LONGEST_REMARK = 20  # words
+_WHEN = ("yesterday", "recently", "lately")
 _SHORT_WORD = 3
 _WEAK_WORD = 0.5
 _ENOUGH = 2.0
 _MOST_ASIDES = 2
 _RESTATED = 0.9
 _LEAST_RESTATED = 4
+_LEADING = {*terms("use run"), "is", "with"}  # what a value without capitals may follow
 
 
 class Token(NamedTuple):
@@ -48,11 +50,12 @@ def tokens(text: str) -> list[Token]:
             plain, stems = word.lower(), terms(word)
             is_name = _CODE_NAME.search(word) or (place and stems and word[0].isupper())
             sort = "number" if word[0].isdigit() else "name" if is_name else ""
-            is_weak = not stems or stems[0] in common_terms() or plain in VERBS or plain in CUES
+            is_framing = not stems or plain in CUES or plain in _WHEN
+            is_weak = is_framing or stems[0] in common_terms() or plain in VERBS
             weight = _WEAK_WORD if is_weak else 1.0
             if not sort and len(word) <= _SHORT_WORD - (not is_weak):
                 weight = 0.0
-            is_predicate = weight == 1 or bool(stems and plain.endswith(("s", "ed", "en")))
+            is_predicate = weight == 1 or (not is_framing and plain.endswith(("s", "ed", "en")))
             found.append(Token(stems[0] if stems else plain, clause, sort, weight, is_predicate))
     return found
 
@@ -82,6 +85,50 @@ def amends(new_text: str, old_text: str) -> bool:
     return any(
         closeness(new_text, each) >= enough and _remarks_on(new, tokens(each), set(terms(old_text)))
         for each in sentences
+    )
+
+
+def is_repeated_in(fact: str, said: str, *, was_given: bool = False) -> bool:
+    """Whether a sentence of `said` passes on a fact. One that `was_given` just now needs less."""
+    values = {token.stem for token in tokens(fact) if token.sort}
+    enough = 1.0 if was_given else max(_ENOUGH, closeness(fact, fact) / 2)
+    return any(
+        closeness(each, fact) >= enough and (not values or not values.isdisjoint(terms(each)))
+        for each in _SENTENCE_END.split(said)
+    )
+
+
+def answers(remark: str, fact: str, said: str, objects: bool) -> bool:
+    """Whether a remark puts another value for one that `said` has just taken from a fact.
+
+    Unless the user `objects`, it must name the old value too.
+    """
+    new, old, heard = tokens(remark), tokens(fact), set(terms(said))
+    held = heard | {token.stem for token in old}
+    fresh = [at for at, token in enumerate(new) if token.stem not in held and token.is_telling]
+    values = [at for at in fresh if new[at].sort]
+    asides = set(fresh) - set(values)
+    if len(new) > _LONGEST_REMARK or len(asides) > _MOST_ASIDES:
+        return False
+    if not values:  # "no, we use pnpm now" has the old text's verb and one word of its own
+        return objects and len(asides) == 1 and _follows_the_same_word(new, old, min(asides))
+    value = new[values[0]]
+    was = {token.stem for token in old if token.sort == value.sort and token.stem in heard}
+    if not was or len({new[at].stem for at in values}) > 1:
+        return False
+    if any(token.stem in was for token in new) and closeness(remark, fact) < _ENOUGH:
+        return True
+    return objects and not (
+        _counts_something_else(new, values[0], old) or _has_own_predicate(new, values[0], held)
+    )
+
+
+def _follows_the_same_word(new: list[Token], old: list[Token], at: int) -> bool:
+    said = {token.stem for token in new}
+    return bool(at) and any(
+        token.stem == new[at - 1].stem and after.is_telling and after.stem not in said
+        for token, after in pairwise(old)
+        if token.stem in _LEADING
     )
 
 

@@ -30,12 +30,14 @@ class WorkingMemory:
         self._engine = engine
         self._session = safe_name(session or TERMINAL)
 
-    def focus(self) -> list[Memory]:
+    def focus(self, as_of: float | None = None) -> list[Memory]:
         """The latest first."""
+        now = self._engine.now() if as_of is None else as_of
         pushes = SessionLog(self._engine, self._session).pushes()
         entries = files.read_json_lines(self._path())
         entries += [push for push in pushes if push.get("why") in ("prompt", "error", "file")]
-        since = self._engine.now() - SPAN_SECONDS
+        entries = [each for each in entries if as_of is None or each["at"] <= as_of]
+        since = now - SPAN_SECONDS
         recent = sorted((each for each in entries if each["at"] > since), key=lambda e: e["at"])
         ids = dict.fromkeys(name for entry in reversed(recent) for name in entry.get("ids", ()))
         latest = list(ids)[: 2 * CAPACITY]

@@ -53,7 +53,7 @@ class Episodes(ExchangeExtractor):
         self.state.update(notes=[], errors=[], said="", earlier=earlier)
         if not event.private and says_still_broken(event.text):
             later = f"the user then said: “{shorten(self.exchange.request, _REMINDER_LENGTH)}”"
-            yield from (Revision(passage, partial(_doubt, later)) for passage in earlier)
+            yield from (Revision(passage, partial(doubt, later)) for passage in earlier)
 
     def _after_call(self, event: events.Event) -> Iterator[Finding]:
         if isinstance(event, events.ShellRun):
@@ -102,7 +102,7 @@ class Episodes(ExchangeExtractor):
     def _withdraw_theories(self) -> Iterator[Finding]:
         for passage in map(self.engine.find, self.state.pop("earlier", [])):
             if passage and not passage.provisional and diagnosis(passage.content):
-                yield Revision(passage.id, partial(_doubt, "the next reply gave another cause"))
+                yield Revision(passage.id, partial(doubt, "the next reply gave another cause"))
 
     def _has_substance(self, reply: str) -> bool:
         exchange = self.exchange
@@ -162,6 +162,6 @@ class Episodes(ExchangeExtractor):
         return "\n".join(lines)
 
 
-def _doubt(later: str, episode: Memory) -> None:
+def doubt(later: str, episode: Memory) -> None:
     episode.provisional = True
     episode.content = f"[An earlier attempt or theory; {later}]\n{episode.content}"

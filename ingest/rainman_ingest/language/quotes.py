@@ -92,6 +92,10 @@ def says_remember(sentence: str) -> bool:
     return _BARE_REMEMBER.fullmatch(without_filler(plain(sentence))) is not None
 
 
+def is_task(sentence: str) -> bool:
+    return _TASK.match(without_filler(plain(sentence))) is not None
+
+
 def _joined(paragraphs: list[list[str]]) -> list[list[str]]:
     """A list belongs with the line that introduces it."""
     joined: list[list[str]] = []
@@ -134,7 +138,7 @@ def _quotes(sentences: list[str]) -> Iterator[Quote]:
 
 def _without_request(sentence: str, strength: Strength) -> str:
     """A rule must not carry today's task into every later session."""
-    if _TASK.match(without_filler(plain(sentence))):
+    if is_task(sentence):
         for pause in reversed(list(_PAUSE.finditer(sentence))):
             head, tail = sentence[: pause.start()], sentence[pause.end() :]
             if rule_strength(tail) == strength and not (rule_strength(head) or _points_back(tail)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rainman_ingest.extractors.cards.extractor import Cards
 from rainman_ingest.extractors.causes import Causes
+from rainman_ingest.extractors.corrections import Corrections
 from rainman_ingest.extractors.dead_ends import DeadEnds
 from rainman_ingest.extractors.decisions import Decisions
 from rainman_ingest.extractors.episodes import Episodes
@@ -19,6 +20,7 @@ EXTRACTORS: tuple[type[Extractor], ...] = (
     Cards,
     Runbooks,
     Rules,
+    Corrections,
     Causes,
     Decisions,
     DeadEnds,

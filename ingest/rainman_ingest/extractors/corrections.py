@@ -1,0 +1,143 @@
+"""Corrections: the user says in the conversation that a remembered fact is no longer so.
+
+A remark such as "no, it's 5433 now" names no subject. What the agent has just said or run does.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from rainman_core.lifecycle import marks
+from rainman_core.lifecycle.amendments import answers, closeness, is_repeated_in
+from rainman_core.lifecycle.claims import Claim
+from rainman_core.lifecycle.comparison import MAY_CORRECT, REPEATS
+from rainman_core.lifecycle.corrections import CLAIMS, affected_by, proposal_for
+from rainman_core.lifecycle.working import WorkingMemory
+from rainman_core.memory import Memory
+from rainman_ingest.extractors.episodes import doubt
+from rainman_ingest.extractors.exchange import ExchangeExtractor
+from rainman_ingest.language.choices import user_choices
+from rainman_ingest.language.prompts import typed_paragraphs
+from rainman_ingest.language.quotes import is_task, rule_quotes
+from rainman_ingest.language.reactions import is_pushback
+from rainman_ingest.language.rules import is_for_now
+from rainman_ingest.language.sentences import is_question, shorten
+from rainman_ingest.patterns import pattern
+from rainman_ingest.transcripts import events
+from rainman_ingest.transcripts.extractor import Finding, Notice, Revision
+
+_SENTENCES = 3
+_LONGEST_REMARK = 300
+_LONGEST_SAID = 1_500
+_LONGEST_COMMAND = 300
+_KEPT_COMMANDS = 3
+_QUOTE_LENGTH = 240
+_NOTICE_LENGTH = 80
+_RECALLED = 3
+_PASSAGES = 5
+_PAST_DATE = pattern(r"\b(?:[Yy]esterday|[Tt]his morning)\b")
+
+
+class Corrections(ExchangeExtractor):
+    name = "corrections"
+
+    def see(self, event: events.Event) -> Iterator[Finding]:
+        if self.exchange.private:
+            self.state.update(said="", ran=[])
+        elif isinstance(event, events.AgentText):
+            self.state["said"] = event.text[:_LONGEST_SAID]
+        elif isinstance(event, events.ShellRun):
+            self._ran(event.command)
+        elif isinstance(event, events.Refusal):
+            self._ran(event.target)
+            yield from self._hear(event, event.reason, objects=True)
+        elif isinstance(event, events.Prompt):
+            if not event.command:
+                yield from self._hear(event, event.text, is_pushback(event.text))
+            if not event.mid_turn:
+                self.state.update(said="", ran=[])
+
+    def _ran(self, command: str) -> None:
+        ran = [*self.state.get("ran", ()), command[:_LONGEST_COMMAND]]
+        self.state["ran"] = ran[-_KEPT_COMMANDS:]
+
+    def _hear(self, event: events.Event, prompt: str, objects: bool) -> Iterator[Finding]:
+        remarks = _remarks(self.clean(prompt))
+        if not remarks:
+            return
+        repeated = self._repeated(event.time)
+        for remark in remarks:
+            new = self.memory(event, remark, trust="user")
+            new.keys.clear()  # a fact holds on every branch
+            if self.engine.find(new.id):
+                return
+            ids = {old.id for old in repeated}
+            is_meant = objects or Claim(remark).signals_change
+            named = [
+                old
+                for old, verdict in (
+                    affected_by(self.engine, new, event.time) if is_meant or ids else ()
+                )
+                if verdict != REPEATS and (is_meant or old.id in ids)
+            ]
+            said = self._said()
+            answered = [old for old in repeated if answers(remark, old.content, said, is_meant)]
+            # Of two facts that the agent repeated, a bare remark could be about either.
+            if found := named or answered[: len(answered) == 1]:
+                yield from self._correct(event, new, found[0])
+                return
+
+    def _said(self) -> str:
+        return "\n".join([self.state.get("said", ""), *self.state.get("ran", ())]).strip()
+
+    def _repeated(self, at: float) -> list[Memory]:
+        """The remembered facts that the agent has just told the user, or acted on."""
+        said = self._said()
+        if not said:
+            return []
+        given = WorkingMemory(self.engine, self.session.id).focus(at)
+        given = [old for old in given if old.kind == "lesson" and old.form in CLAIMS.forms]
+        hits = self.engine.recall(said, _RECALLED, CLAIMS, track=False, as_of=at, forgiving=False)
+        known = {old.id: old for old in (*given, *(hit.memory for hit in hits))}.values()
+        ids = {old.id for old in given}
+        return [old for old in known if is_repeated_in(old.content, said, was_given=old.id in ids)]
+
+    def _correct(self, event: events.Event, new: Memory, old: Memory) -> Iterator[Finding]:
+        def cast_doubt(memory: Memory) -> None:
+            if memory.state == "active" and self.engine.find(new.id):
+                marks.add(memory, proposal_for(new, memory, MAY_CORRECT), new.id)
+
+        remark = new.content
+        if closeness(remark, old.content) < closeness(old.content, old.content) / 2:
+            new.content = f"{remark} (said of: “{shorten(old.content, _QUOTE_LENGTH)}”)"
+            # Quoting a text must not make it the user's own.
+            new.trust = "user" if old.trust == "user" and not old.provisional else "agent"
+        yield new
+        yield Revision(old.id, cast_doubt)
+        own = CLAIMS.but(kinds=["episode"], forms=[], key=f"session:{self.session.id}")
+        for episode in list(self.engine.select(own.but(before=event.time), _PASSAGES)):
+            if not episode.provisional and is_repeated_in(old.content, episode.content):
+                later = f"the user then said: “{shorten(remark, _QUOTE_LENGTH)}”"
+                yield Revision(episode.id, partial(doubt, later))
+        yield Notice(
+            f"Rainman noted a correction: “{shorten(remark, _NOTICE_LENGTH)}”"
+            f" To reject it: rainman forget {new.id}",
+            new.id,
+        )
+
+
+def _is_passing(sentence: str) -> bool:
+    """When a thing changed is no limit on how long it holds."""
+    return is_for_now(_PAST_DATE.sub("", sentence))
+
+
+def _remarks(prompt: str) -> list[str]:
+    """The statements that a prompt opens with, together and then each alone."""
+    sentences = [sentence for part in typed_paragraphs(prompt)[:1] for sentence in part]
+    is_rule = any(quote.strength != "possible" for quote in rule_quotes(prompt))
+    if is_rule or user_choices(prompt) or any(map(_is_passing, sentences)):
+        return []  # rules and decisions are learned as such
+    stated = [each for each in sentences[:_SENTENCES] if not (is_question(each) or is_task(each))]
+    remarks = dict.fromkeys([" ".join(stated), *stated])
+    return [remark for remark in remarks if 0 < len(remark) <= _LONGEST_REMARK]
