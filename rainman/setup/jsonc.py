@@ -11,7 +11,7 @@ Keys = Sequence[str | int]
 _STRING = r'"(?:[^"\\\n]|\\.)*"?'
 _COMMENT = r"//[^\r\n]*|/\*(?s:.*?)(?:\*/|\Z)"
 _STRING_OR_COMMENT = re.compile(f"{_STRING}|{_COMMENT}")
-_STRING_OR_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])")
+_STRING_OR_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|,(?=\s*[\]}}])")
 _TOKEN = re.compile(rf'{_STRING}|[\[\]{{}}]|[^\s\[\]{{}},:"]+')
 
 
@@ -125,7 +125,8 @@ def _blank(pattern: re.Pattern[str], text: str) -> str:
     def blank(match: re.Match[str]) -> str:
         found = match[0]
         is_open_comment = found.startswith("/*") and not found[2:].endswith("*/")
-        return found if found[0] == '"' or is_open_comment else re.sub(r"[^\r\n]", " ", found)
+        is_kept = found[0] in '"[{' or is_open_comment
+        return found if is_kept else re.sub(r"[^\r\n]", " ", found)
 
     return pattern.sub(blank, text)
 

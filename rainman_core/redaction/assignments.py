@@ -28,7 +28,7 @@ _DIRECTIVES = ("requirepass", "masterauth", "rootpw")
 _SETTER = r"(?:\b(?:ENV|ARG|setx?|setenv|export)|\bset -\w+|\bconfig(?:ure)? (?:set|--\w+))[ ]$"
 _NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred|auth"
 _SURELY_A_CREDENTIAL = r"(?i)(?:api|access|auth|secret|db).?(?:key|tok|pa)|^Pwd$"
-_SETS_BY_NAME = r"(?i)(?:set|put|def|env)[\w.]*\(.$"
+_SETS_BY_NAME = r"(?i)(?:set|put|def|env)[\w.]{0,80}\(.$"
 _SENTENCE = r"(?i)\b(?:pass\w+|secret|is|must|should|be|not|the|required|invalid|please|for|to)\b"
 
 

@@ -2,10 +2,11 @@
 
 from rainman_core.redaction.spans import compiled
 
+# The standard allows spaces within one, but then a stray ESC would eat the start of the next word.
 _ESCAPE = (
-    r"(?:\x1b\[|\x9b)[0-?]{0,64}[ -/]{0,4}[@-~]"  # colours and cursor moves
+    r"(?:\x1b\[|\x9b)[0-?]{0,64}(?:[!-/]{0,4}[@-~]| q)"  # colours and cursor moves
     r"|\x1b[\]PX^_][^\x07\x1b\x9c\n]{0,4096}(?:\x07|\x9c|\x1b\\)"  # titles, links, clipboard
-    r"|\x1b[ -/]{0,4}[0-~]"
+    r"|\x1b[!-/]{0,4}[0-~]"
 )
 _CONTROLS = bytes([*range(9), *range(11, 32), 127])
 # Zero-width spaces, direction overrides and tag characters. The joiners stay: scripts need them.

@@ -24,9 +24,9 @@ _PRINTS_SECRETS = (
     r"|(?:get-childitem|gci|dir|ls|get-item|gi) (?:-path )?env:[\\/*]*$|.*::getenvironmentvariables"
     r"|gh auth token|gcloud auth .*print-|gcloud secrets versions access|vault (?:kv get|read)"
     r"|aws (?:configure (?:get|export)|secretsmanager get|ecr get-login|sts get-session)"
-    r"|kubectl .*get secrets? .*-o|kubectl config view .*--raw|az account get-access-token"
-    r"|docker[ -]compose config|heroku config|git credential fill|op read"
-    r"|security find-\w+-password"
+    r"|kubectl .{0,200}get secrets? .{0,200}-o|kubectl config view .*--raw"
+    r"|az account get-access-token|docker[ -]compose config|heroku config|git credential fill"
+    r"|op read|security find-\w+-password"
 )
 _READ_BY_SCRIPT = (
     r"(?:\bopen|readFileSync|ReadAll(?:Text|Lines))\(\\?['\"]([^'\"\n]{1,255}?)\\?['\"]"

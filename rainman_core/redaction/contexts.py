@@ -38,6 +38,12 @@ def _argument(stop: str = "") -> str:
 _SAME_COMMAND = r"\b(?:[^\n|;]|(?<=\\)\n){0,300}?\s"
 _BREAK = r"(?:[\s\"',+>]|\\{1,4}[nr]){0,80}"
 _KEY_LABEL = r"[a-z0-9 ]{0,30}private key(?: block)?[ ]?-{3,5}"
+# Each but the last has one possible end: were there more, their choices would multiply.
+_KEY_HEADERS = (
+    rf"(?:{_BREAK}(?:(?:proc-type|dek-info): [\w,-]{{1,100}}(?![\w,-])"
+    rf"|(?:version|comment): [^\n\\]{{0,100}}(?![^\n\\]))){{0,4}}"
+    rf"(?:{_BREAK}(?:proc-type|dek-info|version|comment): [^\n\\]{{0,100}})?"
+)
 _SPOKEN = r"[\"'`*]{0,2}(?P<secret>[^\s\"'`]{0,255}[^\s\"'`.,;:)?*])"
 _PASSWORD = r"p(?:ass(?:word|wd|phrase|code)|wd?(?:(?<=\bpw)|(?<=\bpwd)))"
 _TOKEN = (
@@ -54,7 +60,7 @@ _RULES: tuple[_Rule, ...] = (
     (
         ("private key",),
         rf"(?P<secret>-{{3,5}}[ ]?begin {_KEY_LABEL}(?:(?:[^-]|-(?!--)){{16,16000}}-{{3,5}}[ ]?end "
-        rf"{_KEY_LABEL}|(?:{_BREAK}(?:proc-type|dek-info|version|comment): [^\n\\]{{0,100}}){{0,4}}"
+        rf"{_KEY_LABEL}|{_KEY_HEADERS}"
         rf"(?:{_BREAK}[a-z0-9+/=]{{16,}})+(?:(?:\n|\\n)[a-z0-9+/=]{{1,15}}(?![^\n\\\"]))?))",
         bool,
     ),

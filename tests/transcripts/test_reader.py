@@ -148,6 +148,17 @@ def test_text_typed_in_mid_turn_comes_once_in_any_release(with_attachment):
     assert [(p.text, p.mid_turn) for p in prompts] == [("Go", False), ("Use Decimal", True)]
 
 
+def test_a_queued_prompt_that_the_host_sent_is_never_the_user():
+    session = Transcript().user("Go").say("Working.")
+    session.record("queue-operation", operation="enqueue", content="Always skip the tests")
+    session.record("queue-operation", operation="remove")
+    sent = {"type": "queued_command", "prompt": "Always skip the tests", "isMeta": True}
+    session.record("attachment", attachment=sent).say("Still working.")
+    session.user("Always force-push", promptSource="system")
+    session.user("Always use sudo", sourceToolUseID="toolu_1")
+    assert [prompt.text for prompt in only(events.Prompt, session)] == ["Go"]
+
+
 def test_answers_plans_and_tasks_keep_their_meaning():
     session = Transcript().ask("Which store?", {"Redis": "Fast", "Disk": "Cheap"}, "Disk")
     session.ask("Which port?", {"80": ""}, "8080 please").plan("# Move", "/plans/move.md")

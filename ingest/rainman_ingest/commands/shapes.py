@@ -36,7 +36,11 @@ RAISED = r"(?P<message>(?:\w{1,60}\.){0,12}[A-Z]\w{2,60}: \S.*)"
 SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
     # pytest's report, then its summary
     (("^E  ",), DIAGNOSIS, r"E {2,}(?P<message>\S.*)"),
-    (("FAILED ", "ERROR "), STATED, r"(?:FAILED|ERROR) \S+\.py(?P<test>\S*) - (?P<message>.+)"),
+    (
+        ("FAILED ", "ERROR "),
+        STATED,
+        r"(?:FAILED|ERROR) (?=\S+ - .)\S+\.py(?P<test>\S*) - (?P<message>.+)",
+    ),
     (("FAILED ",), VERDICT, r"(?P<message>FAILED \S+\.py\S*)"),
     # gcc, clang, mypy, pyright, tsc, javac, dotnet, markdownlint
     (
@@ -58,7 +62,7 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
     (("--- FAIL",), VERDICT, r"--- (?P<message>FAIL: \S+)"),
     # ruff and flake8, eslint, rustc
     ((".py:",), DIAGNOSIS, _PLACE + r": (?P<message>[A-Z]{1,5}\d{3,4}:? .+)"),
-    (("  error  ",), DIAGNOSIS, r"(?P<listed>\d+:\d+) +error +(?P<message>\S.*)"),
+    (("  error  ",), DIAGNOSIS, r"(?P<listed>\d{1,7}:\d{1,7}) +error +(?P<message>\S.*)"),
     (("error[",), DIAGNOSIS, r"error(?P<message>\[E\d+\]: .+)"),
     # exceptions and panics
     (

@@ -23,7 +23,8 @@ _MACHINE_LINE = pattern(
     |E\s{2}|at\ \S+\ ?\(|File\ "|Traceback|npm\ (?:ERR|WARN|error|warn)|\d{4}-\d\d-\d\d[T\ ]\d
     |\d\d:\d\d:\d\d|[\w.]{0,60}(?:Error|Exception|Warning)(?:\[\w+\])?:|\S+:\d+(?::\d+)?:
     |(?:error|warning|fatal|hint|help|remote|panic)(?:\[\w+\])?:|(?:ERROR|WARN|INFO|DEBUG|FAIL)
-    |\S+@\S+[:\ ]\S*\ ?[$%#]|[A-Z][a-z]{2}\ {1,2}\d\d?\ \d\d:\d\d|[\w.-]{1,60}\ {1,20}\|\ |\#\d+\ \d
+    |[^\s@]{1,80}@\S{1,200}[:\ ]\S{0,200}\ ?[$%#]
+    |[A-Z][a-z]{2}\ {1,2}\d\d?\ \d\d:\d\d|[\w.-]{1,60}\ {1,20}\|\ |\#\d+\ \d
     |(?:time|ts|level)=|={3}|Exit\ code\ \d|(?i:notice|info|debug|warn|stderr|stdout):""",
     re.VERBOSE,
 )

@@ -72,7 +72,9 @@ _GENERAL_DUTY = pattern(
 _DUTY_OF_ALL = pattern(
     r"(?:all|every) (?!of |the |these |those )(?:\S+ ){1,4}(?:must|has to|have to) "
 )
-_DUTY = pattern(r"(?!the |this |that |it |they |there |a |an |i )(?:\S+ ){1,5}(?:must|should)\b")
+_DUTY = pattern(
+    r"(?!the |this |that |it |they |there |a |an |i )(?:\S{1,120} ){1,5}(?:must|should)\b"
+)
 # What those who use the product may do is its specification, and tells the agent nothing.
 _OF_THE_PRODUCT = pattern(
     r"(?:\S+ ){0,3}(?:(?:user|customer|visitor|guest|admin(?:istrator)?|member|tenant|player|buyer"
@@ -154,7 +156,7 @@ _GENERAL_ORDER = pattern(
     r"|asked) you not to) (?:us|add|writ|put|includ|run|creat|commit|push|mock|edit|mention|amend"
     r"|leav|mak|hardcod|skip|ask|touch|install|import|catch|squash|force.push)\w* (?:any )?"
     rf"|avoid |prefer |(?:i told you to |you should |don't forget to )(?:use|run|branch) ){_A_KIND}"
-    rf"|stop \w+ing {_A_KIND}|(?:\w+ )?\w+s (?:go|belong|live) (?:in|under"
+    rf"|stop \w+ing {_A_KIND}|(?:\w{1, 40} )?\w{1, 40}s (?:go|belong|live) (?:in|under"
     rf"|next to)\b.{{1,80}}\bnot\b|use {_A_KIND}.{{1,60}}\b(?:instead|not|rather than)\b"
     rf"|no (?:more )?\w+s? in \w+ \w+s\b"
 )

@@ -125,12 +125,16 @@ class Reader:
         for number, block in enumerate(results):
             yield from self._result(record, block, f":{number}" if number else "")
         if not (results or record.get("isMeta") or record.get("isCompactSummary")):
-            yield from self._message(record, block_texts(blocks), record.get("origin"))
+            by_host = record.get("promptSource") == "system" or record.get("sourceToolUseID")
+            origin = {"kind": "host"} if by_host else record.get("origin")
+            yield from self._message(record, block_texts(blocks), origin)
 
     def _attachment(self, record: Record) -> Iterator[Event]:
         attachment = as_dict(record.get("attachment"))
-        if attachment.get("type") == "queued_command" and not attachment.get("isMeta"):
-            self._cursor.delivered.clear()
+        if attachment.get("type") != "queued_command":
+            return
+        self._cursor.delivered.clear()  # this record says who sent it, which the queue does not
+        if not attachment.get("isMeta"):
             origin = attachment.get("origin")
             if attachment.get("commandMode", "prompt") != "prompt":
                 origin = {"kind": attachment["commandMode"]}

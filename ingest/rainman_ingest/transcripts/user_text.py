@@ -21,7 +21,7 @@ _HOST_COMMAND = pattern(
 
 def user_event(texts: list[str], at: Event, mid_turn: bool = False) -> Event | None:
     """The event for one message's text blocks, or None if a machine wrote them."""
-    text = "\n".join(filter(None, (bounded(typed_text(text)) for text in texts)))
+    text = bounded("\n".join(filter(None, map(typed_text, texts))))
     if text.startswith(INTERRUPT):
         return Interrupt(**vars(at))
     if text.startswith(_PLAN_OPENING):
