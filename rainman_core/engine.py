@@ -118,24 +118,18 @@ class Engine:
         `files` and `keys` are exact evidence, and `forgiving` allows for mistyped words. `as_of`
         sees only older memories, and takes that moment as now.
         """
-        from rainman_core.lifecycle.disputes import with_rivals
         from rainman_core.search.recall import recall
 
         now = self.now() if as_of is None else as_of
         if as_of is not None:
             where = where.but(before=min(as_of, where.before or as_of))
-        policy = self.settings.policy
-        where = policy.narrow(where, now)
+        where = self.settings.policy.narrow(where, now)
         hits = self.store.reading(
             lambda: recall(
                 self, query, limit, where, now=now, files=files, keys=keys, forgiving=forgiving
             )
         )
-        hits = [
-            hit
-            for hit in with_rivals(self, hits, limit, where)
-            if policy.may_serve(hit.memory, now)
-        ]
+        hits = self._served(hits, limit, where, now)
         if where.states == ACTIVE.states:  # sleep archives these, but may not have run yet
             hits = [hit for hit in hits if not hit.memory.has_expired(now)]
         if track:
@@ -146,10 +140,22 @@ class Engine:
         """The strongest memories, with no query. This is not a use of them."""
         from rainman_core.search.context import context
 
-        policy, now = self.settings.policy, self.now()
-        hits = self.store.reading(lambda: context(self, limit, policy.narrow(where, now)))
+        now = self.now()
+        where = self.settings.policy.narrow(where, now)
+        hits = self._served(
+            self.store.reading(lambda: context(self, limit, where)), limit, where, now
+        )
         current = [hit for hit in hits if not hit.memory.has_expired(now)]
-        return [hit for hit in current if policy.may_serve(hit.memory, now)]
+        return sorted(current, key=lambda hit: not hit.memory.pinned)
+
+    def _served(self, hits: list[Hit], limit: int, where: Filter, now: float) -> list[Hit]:
+        """Each text once, with whatever disputes it, as far as the policy allows."""
+        from rainman_core.lifecycle.disputes import with_rivals, without_copies
+
+        may_serve = self.settings.policy.may_serve
+        hits = [hit for hit in with_rivals(self, hits, limit, where) if may_serve(hit.memory, now)]
+        kept = without_copies([hit.memory for hit in hits])
+        return [hit for hit in hits if hit.memory in kept]
 
     def record_use(self, ids: Iterable[str], at: float | None = None) -> None:
         """Count a use. The same `at` counts once, so an event's own time makes replays harmless."""

@@ -68,12 +68,13 @@ class Call:
         if not candidates:
             return []
         from rainman_core import staleness
+        from rainman_core.lifecycle.disputes import without_copies
 
         pushed, since = self.log.window(self.agent)
         own = "" if own_too or self.agent else f"session:{self.text('session_id')}"
         return [
             memory
-            for memory in {memory.id: memory for memory in candidates}.values()
+            for memory in without_copies(list({each.id: each for each in candidates}.values()))
             if memory.id not in pushed
             and not self._is_outdated(memory)
             and not memory.has_expired(self.engine.now())

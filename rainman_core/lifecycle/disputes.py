@@ -1,4 +1,4 @@
-"""A claim is recalled together with whatever contradicts it, or may have replaced it."""
+"""A claim is recalled together with whatever contradicts it, or may have replaced it, and once."""
 
 from __future__ import annotations
 
@@ -34,6 +34,20 @@ def with_rivals(engine: Engine, hits: list[Hit], limit: int, where: Filter) -> l
         for rival in rivals:
             kept.setdefault(rival.id, ranked.get(rival.id) or _beside(hit, rival))
     return sorted(kept.values(), key=lambda hit: -hit.score)
+
+
+def without_copies(memories: list[Memory]) -> list[Memory]:
+    """Of one text in several layers the first stays, unless the user vouches only for another."""
+    first: dict[str, Memory] = {}
+    for memory in sorted(memories, key=lambda memory: (memory.trust != "user", not memory.pinned)):
+        first.setdefault(memory.content, memory)
+    return [
+        memory
+        for memory in memories
+        if memory.layer == first[memory.content].layer
+        or memory.state != first[memory.content].state
+        or _rival_ids(memory)
+    ]
 
 
 def _beside(hit: Hit, rival: Memory) -> Hit:

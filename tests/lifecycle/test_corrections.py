@@ -5,7 +5,7 @@ import pytest
 from rainman_core.describe import caveats
 from rainman_core.errors import InvalidInput, NotFound
 from rainman_core.filters import Filter
-from rainman_core.lifecycle import editing, linking, review
+from rainman_core.lifecycle import editing, linking, review, sharing
 from rainman_core.lifecycle.authority import NotAllowed
 from rainman_core.memory import Memory
 from support.hooks import configure, fire
@@ -109,6 +109,25 @@ def test_a_contradiction_comes_along_from_either_end_with_no_shared_word(engine)
     assert recalled(engine, "gateway", 1) == [second.id, first.id]
     linking.unlink(engine, second.id, first.id)
     assert recalled(engine, "retries") == [first.id]
+
+
+def test_context_and_a_push_bring_the_contradiction_too(engine):
+    configure(engine)
+    claim = note(engine, "Webhook retries are idempotent", category="failure")
+    rival = note(engine, "Gateway double-charges cards")
+    linking.link(engine, claim.id, "contradicts", rival.id, by="user")
+    assert [hit.memory.id for hit in engine.context(1)] == [claim.id, rival.id]
+    pushed = fire(engine, "UserPromptSubmit", prompt="Are webhook retries idempotent?").context
+    assert claim.content in pushed and rival.content in pushed
+
+
+def test_a_text_copied_to_another_layer_is_served_once(engine):
+    configure(engine)
+    shared = rule(engine, "Money is always in cents", layer="global")
+    sharing.share(engine, shared.id, "local", by="user")
+    assert len(list(engine.select())) == 2
+    assert len(recalled(engine, "money cents")) == len(engine.context()) == 1
+    assert fire(engine, "SessionStart", source="startup").context.count("in cents") == 1
 
 
 def test_a_superseded_memory_no_longer_contradicts(engine):

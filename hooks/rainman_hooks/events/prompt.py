@@ -40,7 +40,9 @@ def _push(call: Call, prompt: str) -> None:
             )
             return
     if call.may_push("prompt"):
+        from rainman_core.lifecycle.disputes import with_rivals
         from rainman_core.search.confidence import sure_hits
 
         hits = sure_hits(call.engine, prompt, Filter())[:_MOST_PUSHED]
+        hits = with_rivals(call.engine, hits, _MOST_PUSHED, Filter())[:_MOST_PUSHED]
         call.push("prompt", call.unseen(hit.memory for hit in hits))
