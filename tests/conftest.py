@@ -16,6 +16,7 @@ from rainman_core.engine import Engine
 from support.projects import Clock, make_repository
 
 _FOREIGN_PREFIXES = ("RAINMAN_", "CLAUDE", "ANTHROPIC_", "XDG_", "GIT_", "CODEX_", "GEMINI_")
+_FOREIGN_PREFIXES += ("AWS_", "AZURE_", "GOOGLE_")
 _KEPT = {"CLAUDE_BIN", "GIT_SSL_CAINFO"}
 
 

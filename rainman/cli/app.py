@@ -15,7 +15,7 @@ _SECTIONS = {
     "Learning": ["ingest", "learn-commit", "pause", "resume"],
     "Revising": ["review", "update", "link", "feedback", "pin", "archive", "restore"],
     "Looking after": ["consolidate", "working", "scratch", "links", "export", "import"],
-    "Teams": ["init", "share", "check"],
+    "Teams": ["init", "share", "check", "remote", "sync"],
     "Setting up": ["demo", "setup", "config", "doctor", "semantic", "completion"],
     "Other agents": ["serve", "mcp-config", "context"],
 }

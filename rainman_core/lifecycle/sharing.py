@@ -20,10 +20,13 @@ _PRIVATE_KEYS = (marks.PREFIX, "session:", "branch:")
 _PUBLIC_METADATA = ("card", "steps", "names", CITED)
 
 
-def share(engine: Engine, memory_id: str, layer: str = "project", *, by: str) -> Saved:
+def share(
+    engine: Engine, memory_id: str, layer: str = "project", *, by: str, as_file: bool = True
+) -> Saved:
     """Move a memory to `layer`. It is copied if it is the team's, or if it goes to "local".
 
-    The result is not `created` if that layer already held the same.
+    The result is not `created` if that layer already held the same. Unless `as_file`, it reaches
+    the team by their remote alone.
     """
     if layer not in LAYERS:
         raise InvalidInput(f"unknown layer {layer[:40]!r}; use one of {', '.join(LAYERS)}")
@@ -50,7 +53,7 @@ def share(engine: Engine, memory_id: str, layer: str = "project", *, by: str) ->
         twin = twin or (None if layer == "local" else relatives.find_duplicate(engine, memory))
         twin = None if moves and twin and twin.id == memory.id else twin
         if twin is None:
-            engine.writer.holding(layer, partial(_write, engine, memory))
+            engine.writer.holding(layer, partial(_write, engine, memory, as_file=as_file))
         elif twin.state != "active":
             raise InvalidInput(f"the {layer} layer holds it as {twin.id}, which is {twin.state}")
         if moves:
@@ -70,9 +73,10 @@ def _left_behind(engine: Engine, memory: Memory, layer: str) -> Memory:
     return old if old and old.content == memory.content else memory
 
 
-def _write(engine: Engine, memory: Memory) -> None:
+def _write(engine: Engine, memory: Memory, *, as_file: bool) -> None:
     if memory.layer == "project":
-        engine.writer.publish([_for_the_team(memory)])
+        publish = engine.writer.publish if as_file else engine.writer.publish_to_remote
+        publish([_for_the_team(memory)])
     engine.writer.save(memory.layer, [memory])
 
 

@@ -209,6 +209,8 @@ class Exchange:
     def _outgoing(self) -> Iterator[tuple[list[Change], list[str]]]:
         """A segment's worth of real changes at a time, with all the keys that were looked at."""
 
+        offset = -1
+
         def read() -> list[Change]:
             nonlocal offset
             if not self._outbox.is_scanned():
@@ -218,7 +220,6 @@ class Exchange:
             offset = offsets[len(changes) - 1] if changes else offset
             return changes
 
-        offset = -1
         while changes := self._engine.writer.holding(self._layer, read):
             known = self._ledger.latest(change.key for change in changes)
             yield [c for c in changes if _is_news(c, known.get(c.key))], [c.key for c in changes]

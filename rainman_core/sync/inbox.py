@@ -63,7 +63,9 @@ class Inbox:
         unseen = [c.id for c in arrived if c.op == "put" and c.key not in known]
         forgotten = self._forgotten_here(unseen)
         versions = [(change, change.fingerprint()) for change in arrived]
-        taken, merged, settled = [], [], []
+        taken: list[Change] = []
+        merged: list[Change] = []  # what differs from the remote's version, and so must be sent
+        settled = []
         for theirs, fingerprint in versions:
             base, mine = known.get(theirs.key, Known()).fingerprint, pending.get(theirs.key)
             if theirs.op == "put" and theirs.id in forgotten and not mine:
@@ -82,7 +84,7 @@ class Inbox:
         self._append(taken)
         with self._ledger.database:
             self._outbox.pass_over_arrivals(self._journal.index.meta().get("clock", 0))
-        self._append(merged)  # which the next scan finds, and sends
+        self._append(merged)
         with self._ledger.database:
             self._ledger.settle([*settled, *(change.key for change in taken)])
             # What is here stands for a refused version, so that it is not sent over that one.

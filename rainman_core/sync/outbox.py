@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from itertools import islice
+from typing import Any
 
 import orjson
 
-from rainman_core.store.journal import Entry, Journal, entry_id
+from rainman_core.store.journal import Journal, entry_id
 from rainman_core.sync.changes import Change, key_of
 from rainman_core.sync.ledger import Ledger
 
@@ -78,7 +79,7 @@ class Outbox:
         return changes
 
 
-def may_leave(entry: Entry) -> bool:
+def may_leave(entry: dict[str, Any]) -> bool:
     if entry["op"] != "put":
         return entry["op"] in ("drop", "note")
     record = entry["memory"]

@@ -113,11 +113,3 @@ def test_a_pipe_gets_utf8_and_no_colour_and_may_close_early(engine, repo):
     process.stdout.readline()
     process.stdout.close()
     assert (process.stderr.read(), process.wait()) == (b"", 0)
-
-
-@pytest.mark.parametrize(
-    ("words", "code"), [("sync", 1), ("remote add a b", 1), ("remote show", 0)]
-)
-def test_the_old_sync_commands_say_what_replaces_them(cli, words, code):
-    done = cli(*words.split())
-    assert done.code == code and "rainman share" in done.out

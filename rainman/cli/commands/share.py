@@ -8,16 +8,18 @@ from rainman_core.engine import Engine
 from rainman_core.lifecycle import offers
 from rainman_core.lifecycle.sharing import share
 from rainman_core.memory import LAYERS, Memory
+from rainman_core.sync.remotes import load_remotes
 
 
 @click.command("share")
 @click.argument("ids", metavar="[ID]...", nargs=-1)
 @click.option("--layer", "--to", type=options.one_of(LAYERS), help="Default: project.")
 @click.option("--global", "is_global", is_flag=True, help="Short for --layer global.")
+@click.option("--no-file", is_flag=True, help="By the team's remote alone, and not the work tree.")
 @options.limit_option(10)
 @options.format_option
 def command(
-    ids: tuple[str, ...], layer: str | None, is_global: bool, limit: int, style: str
+    ids: tuple[str, ...], layer: str | None, is_global: bool, no_file: bool, limit: int, style: str
 ) -> None:
     """Move memories to the team, or to all your projects.
 
@@ -36,16 +38,20 @@ def command(
     if not ids and layer in ("global", "local"):
         raise click.UsageError(f"Name the memories that should go to the {layer} layer.")
     engine = options.open_engine()
+    has_remote = any(remote.scope == "team" for remote in load_remotes(engine))
+    if no_file and not (has_remote and layer == "project"):
+        raise click.UsageError("--no-file shares through a team remote; see `rainman remote add`.")
     chosen = options.named_memories(engine, ids) if ids else _offer(engine, limit, style)
-    shared = [_share(engine, memory, layer, quiet=style == "json") for memory in chosen]
+    shared = [_share(engine, m, layer, quiet=style == "json", as_file=not no_file) for m in chosen]
     if ids and style == "json":
         output.print_json_array(memory.to_dict() for memory in shared)
     if shared and layer == "project":
-        output.tell("commit .rainman/memories/ for the team to get it")
+        ways = ["run `rainman sync`"] * has_remote + ["commit .rainman/memories/"] * (not no_file)
+        output.tell(f"{' or '.join(ways)} for the team to get it")
 
 
-def _share(engine: Engine, original: Memory, layer: str, *, quiet: bool) -> Memory:
-    memory, created, notices = share(engine, original.id, layer, by=actor())
+def _share(engine: Engine, original: Memory, layer: str, *, quiet: bool, as_file: bool) -> Memory:
+    memory, created, notices = share(engine, original.id, layer, by=actor(), as_file=as_file)
     for notice in notices:
         output.tell(notice)
     say = output.tell if quiet else output.say
