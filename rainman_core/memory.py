@@ -148,6 +148,11 @@ class Memory:
     def last_recalled(self) -> float | None:
         return max(self.uses, default=None)
 
+    def predates(self, event_time: float, now: float) -> bool:
+        """A memory from the future is older than what was just said: the clock was set back."""
+        is_just_now = abs(now - event_time) < 600
+        return self.timestamp <= event_time or (is_just_now and self.timestamp > now)
+
     def has_expired(self, now: float) -> bool:
         return 0 < self.expires <= now
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 from rainman_core import files
 
@@ -54,15 +55,26 @@ def _switches_path(engine: Engine) -> str:
 
 
 def _note(path: str, at: float, paused: bool) -> None:
-    files.append_line(path, "\n" + json.dumps({"at": at, "paused": paused}))
+    # When the monotonic clock began, by the wall clock: this falls only if that is set back.
+    entry = {"at": at, "paused": paused, "epoch": round(time.time() - time.monotonic())}
+    files.append_line(path, json.dumps(entry), durable=True)
 
 
 def _spans(path: str) -> list[tuple[float, float]]:
-    spans, start = [], None
+    spans: list[tuple[float, float]] = []
+    start = None
     for entry in files.read_json_lines(path):
         if entry["paused"] and start is None:
-            start = entry["at"]
+            start = entry
         elif not entry["paused"] and start is not None:
-            spans.append((start, entry["at"]))
+            spans += _closed(start, entry)
             start = None
-    return spans if start is None else [*spans, (start, _FOREVER)]
+    return spans if start is None else [*spans, (start["at"], _FOREVER)]
+
+
+def _closed(start: dict[str, float], end: dict[str, float]) -> list[tuple[float, float]]:
+    """If the clock was set back meanwhile, the pause is hidden as either clock would show it."""
+    back = start.get("epoch", 0) - end.get("epoch", _FOREVER)
+    if back <= 1:
+        return [(start["at"], end["at"])]
+    return [(start["at"], end["at"] + back), (start["at"] - back, end["at"])]

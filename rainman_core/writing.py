@@ -59,6 +59,7 @@ def add(engine: Engine, memory: Memory) -> Saved:
 def learn(engine: Engine, memories: Iterable[Memory]) -> list[Saved]:
     def store_new(batch: list[Memory]) -> list[Saved]:
         known = engine.store.find_many(memory.id for memory in batch)
+        unsettled.extend(known.values())  # a kill may have come between storing and settling
         new = {m.id: m for m in _unblocked(engine, batch) if m.id not in known}
         for memory in new.values():
             if memory.kind != "reference":
@@ -78,9 +79,11 @@ def learn(engine: Engine, memories: Iterable[Memory]) -> list[Saved]:
         return memory
 
     saved: list[Saved] = []
+    unsettled: list[Memory] = []
     for layer, batch in _admitted_batches(engine, map(without_sensitive_files, memories), None):
         saved += engine.writer.holding(layer, partial(store_new, batch))
-    for lesson in [each.memory for each in saved if each.created and each.memory.kind == "lesson"]:
+    unsettled += [each.memory for each in saved if each.created]
+    for lesson in [memory for memory in unsettled if memory.kind == "lesson"]:
         from rainman_core.lifecycle.corrections import settle_learned
 
         settle_learned(engine, lesson)

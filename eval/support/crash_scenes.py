@@ -95,7 +95,7 @@ def add(project: Path) -> list[Step]:
     _stock(project)
     rainman(project, "add", "--layer", "local", "The staging database runs on port 5432")
     calls = [
-        ("--layer", "local", "The staging database runs on port 6543"),  # supersedes the above
+        ("--layer", "local", "The staging database now runs on port 6543"),  # supersedes the above
         ("--layer", "project", "Money is always an integer number of cents"),
         ("--layer", "global", "I like short answers"),
     ]

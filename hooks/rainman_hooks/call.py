@@ -109,6 +109,9 @@ class Call:
             brief = self._context if why == "recovery" and self.settings["learn"] else ""
             self.record("push", why=why, ids=list(ids), chars=len(self._context), brief=brief)
 
+    def has_spoken(self) -> bool:
+        return bool(self._context)
+
     def say_plainly(self, why: str, text: str) -> None:
         """For an event that takes no JSON."""
         self._plain_text = text

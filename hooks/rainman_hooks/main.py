@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 DEADLINE_SECONDS = 1.8  # with Python's own start, under two
 MAX_PAYLOAD_BYTES = 64 << 20
 _PAUSED = "Rainman is paused; `rainman resume` ends the pause."
+_AFTER_A_COMPACTION = ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
 _MODULES = {
     "SessionStart": "session_start",
     "UserPromptSubmit": "prompt",
@@ -70,6 +71,7 @@ def handle(engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) ->
     from rainman_core.pause import is_paused, note_switches
     from rainman_hooks import heartbeat
     from rainman_hooks.call import Call
+    from rainman_hooks.recovery.delivery import give_if_owed
 
     starting = payload["hook_event_name"] == "SessionStart" and payload.get("source") != "compact"
     try:
@@ -88,6 +90,8 @@ def handle(engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) ->
     module = __import__(f"rainman_hooks.events.{_MODULES[call.event]}", fromlist=["handle"])
     try:
         module.handle(call)
+        if call.event in _AFTER_A_COMPACTION and not call.has_spoken():
+            give_if_owed(call)
         heartbeat.beat(engine.dirs.data, call.event)
     except Exception as error:  # what is ready to be said or started still is
         _log_fault(call.event, error)

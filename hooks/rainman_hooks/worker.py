@@ -11,6 +11,7 @@ from typing import Any
 from rainman_core import faults
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
+from rainman_hooks.recovery import delivery
 
 
 def _learn(engine: Engine, payload: dict[str, Any]) -> None:
@@ -39,7 +40,7 @@ def _chores(engine: Engine, payload: dict[str, Any]) -> None:
         _attempt(chore.__name__, partial(chore, engine))
 
 
-JOBS = {"learn": _learn, "remember": _remember, "chores": _chores}
+JOBS = {"learn": _learn, "remember": _remember, "chores": _chores, "brief": delivery.prepare}
 
 
 def run(job: dict[str, Any]) -> None:

@@ -29,9 +29,22 @@ def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory,
         for query in filter(None, (new.content, subject_of(new.content)))
         for hit in engine.recall(query, _CANDIDATES, CLAIMS, track=False, forgiving=False)
     }
-    older = [old for old in candidates.values() if old.id != new.id and old.timestamp <= as_of]
+    older = [
+        old for old in candidates.values() if old.id != new.id and old.predates(as_of, engine.now())
+    ]
     verdicts = judge(new.content, [old.content for old in older])
-    return [(older[at], verdict) for at, verdict in verdicts.items() if _is_open(new, older[at])]
+    found = [(older[at], verdict) for at, verdict in verdicts.items()]
+    return [
+        (old, verdict)
+        for old, verdict in found
+        if _is_open(new, old) or (verdict == CORRECTS and _is_half_superseded(new, old))
+    ]
+
+
+def _is_half_superseded(new: Memory, old: Memory) -> bool:
+    """Superseding takes two writes, and a kill may come between them."""
+    is_declined = marks.has(old, marks.DECLINED, new.id)
+    return new.links.get(old.id) == "supersedes" and old.state == "active" and not is_declined
 
 
 def _is_open(new: Memory, old: Memory) -> bool:
@@ -75,7 +88,7 @@ def settle_learned(engine: Engine, new: Memory) -> None:
             supersede(engine, new, old)
             quote = one_line(old.content, 100)
             notices.leave(engine, f"Rainman superseded “{quote}” (rainman restore {old.id})")
-        else:
+        elif _is_open(new, old):
             propose(engine, old, proposal_for(new, old, verdict), new.id)
 
 

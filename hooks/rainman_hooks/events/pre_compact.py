@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from rainman_hooks.recovery import delivery
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_hooks.call import Call
@@ -14,5 +16,6 @@ REQUEST = (
 
 def handle(call: Call) -> None:
     call.learn()
+    delivery.order(call)
     if call.may_push("summary") and not call.text("custom_instructions").strip():
         call.say_plainly("summary", REQUEST)

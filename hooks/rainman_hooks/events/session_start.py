@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-import time
+from rainman_hooks.recovery import delivery
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ def handle(call: Call) -> None:
     if source == "compact":
         call.record("window")
         if call.may_push("recovery"):
-            _give_recovery_brief(call)
+            delivery.give(call)
         return
     call.learn()  # what a killed session left
     call.jobs.append("chores")
@@ -31,12 +30,3 @@ def handle(call: Call) -> None:
 
         pick_up_with_notice(call.engine, first_within=_PICK_UP_BYTES)
         call.engine.store.reading(lambda: give_startup_brief(call))
-
-
-def _give_recovery_brief(call: Call) -> None:
-    started = time.monotonic()
-    from rainman_hooks.recovery.brief import recovery_brief
-
-    body = recovery_brief(call.engine, call.payload, time.monotonic() - started)
-    cited = call.engine.store.find_many(re.findall(r"\[([^\s,\[\]]{1,60})[,\]]", body))
-    call.say("recovery", body, cited)

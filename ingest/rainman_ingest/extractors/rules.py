@@ -86,7 +86,11 @@ class Rules(ExchangeExtractor):
 
     def _consider(self, event: events.Event, quote: Quote, objects: bool) -> Iterator[Finding]:
         rule = self._rule(event, quote)
-        if rule is None or self.engine.find(rule.id):
+        if rule is None:
+            return
+        if stored := self.engine.find(rule.id):  # a kill may have come before the old one went
+            replaced = [old for old, kind in stored.links.items() if kind == "supersedes"]
+            yield from (Revision(old, supersede) for old in replaced)
             return
         known = list(self.engine.select(_RULES))
         same = next((old for old in known if _repeats(rule, old)), None)
@@ -94,7 +98,7 @@ class Rules(ExchangeExtractor):
             yield from self._repeat(rule, same)
             return
         opposed = [old for old in known if stance.contradicts(quote.sentence, _sentence(old))]
-        if any(old.timestamp > event.time for old in opposed):
+        if not all(old.predates(event.time, self.engine.now()) for old in opposed):
             return  # an old session, read after the one that corrected it
         if opposed and (quote.strength != "possible" or objects or stance.corrects(quote.text)):
             rule.provisional &= all(old.provisional for old in opposed)

@@ -95,7 +95,7 @@ class Keeper:
 
     def _revise(self, revision: Revision, event: Event) -> None:
         memory = self._engine.find(revision.id)
-        if memory is None or event.time < memory.timestamp:
+        if memory is None or not memory.predates(event.time, self._engine.now()):
             return
         revised_at = memory.metadata.get("revised_at", -1.0)
         if event.time < revised_at or (event.time == revised_at and memory.id not in self._changed):
