@@ -4,7 +4,6 @@ Rainman's own code is not copied into it. It runs from the folder that was launc
 or an edit takes effect at once. Only the standard library is available here.
 """
 
-import importlib.util
 import json
 import os
 import re
@@ -13,15 +12,20 @@ import shutil
 import subprocess
 import sys
 import time
-import venv
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 SOURCE = Path(__file__).absolute().parents[2]
-REQUIREMENTS = SOURCE / "scripts" / "requirements.txt"
-STEP_SECONDS = 900
+START = SOURCE / "scripts" / "launcher" / "start.py"
+# Importing compiles them, which a first hook must not spend its deadline on.
+_WARMED_MODULES = (
+    "rainman_hooks.recovery.brief",
+    "rainman_hooks.events.session_start",
+    "rainman_core.redaction.detectors",
+)
+_REQUIREMENTS = SOURCE / "scripts" / "requirements.txt"
 
 # Lets `python -m rainman...` in a child process find the code that its parent runs.
 _SOURCE_PTH = (
@@ -29,11 +33,10 @@ _SOURCE_PTH = (
     " for root in [os.environ.get('RAINMAN_SOURCE')] if root"
     " for part in ('', 'hooks', 'ingest', 'mcp_server')]\n"
 )
-_DESCRIBE = """
-import json, sysconfig, platformdirs
+_ASK_FOLDERS = """
+import json, platformdirs
 folders = platformdirs.PlatformDirs("rainman", appauthor=False)
 print(json.dumps({
-    "site_packages": sysconfig.get_path("purelib"),
     "DATA": folders.user_data_dir,
     "CONFIG": folders.user_config_dir,
     "CACHE": folders.user_cache_dir,
@@ -91,58 +94,27 @@ class Environment:
             yield file if locked else None
 
     def _build(self, lock: IO[bytes]) -> None:
-        self.log.write_bytes(b"")
-        if not self._install_with_uv(lock):
-            self._install_with_pip(lock)
-        noted = json.loads(subprocess.check_output([self.python, "-I", "-c", _DESCRIBE]))
-        Path(noted["site_packages"], "rainman-source.pth").write_text(_SOURCE_PTH, "ascii")
-        write_atomically(self._ready, self._ready_script(noted))
+        from installers import Installer  # a hook that only asks about the install needs none of it
 
-    def _install_with_uv(self, lock: IO[bytes]) -> bool:
-        uv = _which("uv")
-        if not uv:
-            return False
-        venv.create(self.venv, clear=True, symlinks=os.name != "nt")
-        try:
-            self._run(lock, uv, "pip", "install", "--python", self.python, "--compile-bytecode")
-        except subprocess.SubprocessError:
-            return False  # pip may know a mirror that uv does not: uv ignores pip.conf
-        return True
+        site_packages = Installer(self.venv, self.python, self.log, lock).install(_REQUIREMENTS)
+        (site_packages / "rainman-source.pth").write_text(_SOURCE_PTH, "ascii")
+        folders = json.loads(subprocess.check_output([self.python, "-I", "-c", _ASK_FOLDERS]))
+        warm_up = [str(self.python), "-I", "-c", f"import {', '.join(_WARMED_MODULES)}"]
+        subprocess.run(warm_up, capture_output=True, check=False)
+        write_atomically(self._ready, self._ready_script(site_packages, folders))
 
-    def _install_with_pip(self, lock: IO[bytes]) -> None:
-        # A pip that is here already saves seconds, and Debian ships ensurepip separately.
-        own_pip = not _has_pip_for_other_pythons() and bool(importlib.util.find_spec("ensurepip"))
-        venv.create(self.venv, clear=True, symlinks=os.name != "nt", with_pip=own_pip)
-        pip: list[str | Path] = [self.python if own_pip else sys.executable, "-I", "-m", "pip"]
-        pip += [] if own_pip else ["--python", self.python]
-        self._run(lock, *pip, "install", "--no-user", "--no-input", "--disable-pip-version-check")
-
-    def _run(self, lock: IO[bytes], *installer: str | Path) -> None:
-        with self.log.open("ab") as log:
-            subprocess.run(
-                [*installer, "--no-deps", "--requirement", REQUIREMENTS],
-                cwd=self.folder,  # not the project, whose uv.toml could name another index
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                # If we are killed, the child holds the lock until it has stopped writing.
-                pass_fds=() if os.name == "nt" else (lock.fileno(),),
-                timeout=STEP_SECONDS,
-                check=True,
-            )
-
-    def _ready_script(self, noted: dict[str, str]) -> str:
+    def _ready_script(self, site_packages: Path, folders: dict[str, str]) -> str:
         """Shell text for the launcher. Noting platformdirs' answers saves hooks its import."""
         asked_with = "|".join(os.environ.get(name, "") for name in _FOLDER_VARIABLES)
         now = "|".join(f"${{{name}:-}}" for name in _FOLDER_VARIABLES)
         exports = "".join(
             f'    [ -n "${{RAINMAN_{kind}_DIR:-}}" ] ||'
-            f" export RAINMAN_{kind}_DIR={shlex.quote(noted[kind])}\n"
+            f" export RAINMAN_{kind}_DIR={shlex.quote(folders[kind])}\n"
             for kind in ("DATA", "CONFIG", "CACHE")
         )
         return (
             f"python={shlex.quote(self.python.as_posix())}\n"
-            f"site_packages={shlex.quote(noted['site_packages'])}\n"
+            f"site_packages={shlex.quote(str(site_packages))}\n"
             f'if [ "{now}" = {shlex.quote(asked_with)} ]; then\n{exports}fi\n'
         )
 
@@ -174,20 +146,6 @@ def write_atomically(path: Path, text: str, mode: int = 0o600) -> None:
     aside.write_bytes(text.encode("utf-8", "surrogateescape"))
     aside.chmod(mode)
     aside.replace(path)
-
-
-def _has_pip_for_other_pythons() -> bool:
-    """`pip --python` came late in 2022."""
-    from importlib.metadata import distributions
-
-    return any(int(pip.version.partition(".")[0]) >= 23 for pip in distributions(name="pip"))
-
-
-def _which(program: str) -> str | None:
-    """Like shutil.which, but never a file in the working directory, where Windows looks first."""
-    name = f"{program}.exe" if os.name == "nt" else program
-    paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder))
-    return next(filter(shutil.which, paths), None)
 
 
 def _try_lock(file: IO[bytes]) -> bool:

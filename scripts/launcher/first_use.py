@@ -9,7 +9,7 @@ from pathlib import Path
 
 import missed_hooks
 import stand_in
-from environment import SOURCE, Environment, InstallError
+from environment import START, Environment, InstallError
 from shim import point_shim_here
 
 # From an async hook a message would go to the model instead of the user.
@@ -75,8 +75,7 @@ def serve(environment: Environment) -> int:
             raise InstallError(_failure(environment) or "the install was interrupted")
         return True
 
-    start = SOURCE / "scripts" / "launcher" / "start.py"
-    return stand_in.serve([environment.python, "-I", start, "serve"], is_installing)
+    return stand_in.serve([environment.python, "-I", START, "serve"], is_installing)
 
 
 def _failure(environment: Environment) -> str:

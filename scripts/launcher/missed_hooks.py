@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from environment import SOURCE, Environment, write_atomically
+from environment import START, Environment, write_atomically
 
 Payload = dict[str, Any]
 
@@ -73,7 +73,7 @@ def _replay(environment: Environment, path: Path) -> str:
 
 def _run_hook(environment: Environment, payload: Payload, project: str) -> str:
     done = subprocess.run(
-        [environment.python, "-I", SOURCE / "scripts" / "launcher" / "start.py", "hook"],
+        [environment.python, "-I", START, "hook"],
         input=json.dumps(payload),
         env={**os.environ, "CLAUDE_PROJECT_DIR": project},
         capture_output=True,

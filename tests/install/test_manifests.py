@@ -2,8 +2,10 @@
 
 import json
 import re
+import runpy
 import subprocess
 from importlib.metadata import requires
+from importlib.util import find_spec
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -27,6 +29,11 @@ def test_only_learning_hooks_are_async_and_the_others_time_out_in_seconds():
         learns = event in ("Stop", "SubagentStop", "SessionEnd")
         assert hook.get("async", False) == learns
         assert hook["timeout"] <= (60 if learns else 5)
+
+
+def test_the_modules_that_an_install_compiles_exist():
+    warmed = runpy.run_path(ROOT / "scripts" / "launcher" / "environment.py")["_WARMED_MODULES"]
+    assert warmed and all(map(find_spec, warmed))
 
 
 def test_the_pins_carry_their_own_digest_and_name_no_host():
