@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from rainman_ingest.patterns import pattern
 
@@ -85,7 +86,12 @@ def _split_line(line: str) -> Iterator[str]:
 
 def plain(sentence: str) -> str:
     """Lower case, with quotations and code blanked: words in them are mentioned, not meant."""
-    text = " ".join(sentence[:LONGEST_SENTENCE].replace("’", "'").split())
+    return _plain(sentence[:LONGEST_SENTENCE])
+
+
+@lru_cache(maxsize=256)  # many judges read each sentence
+def _plain(sentence: str) -> str:
+    text = " ".join(sentence.replace("’", "'").split())
     text = _QUOTED.sub("§", text).lower().replace("*", "")
     return _MISSING_APOSTROPHE.sub(r"\1n't", text).replace("do not", "don't")
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from rainman_ingest.patterns import pattern
 
 _WORD = pattern(r"[^\W_]{2,40}|\d")
@@ -25,7 +27,12 @@ _EMPTY = frozenset(_EMPTY_WORDS.split())
 def topic_words(text: str) -> set[str]:
     """Stems of the words that name a subject. Words that only frame an instruction are dropped."""
     words = _WORD.findall(_CONTRACTION.sub("", text.lower()))
-    return {_DOUBLED.sub(r"\1", _ENDING.sub("", word)) for word in words if word not in _EMPTY}
+    return {_stem(word) for word in words if word not in _EMPTY}
+
+
+@lru_cache(maxsize=4_096)
+def _stem(word: str) -> str:
+    return _DOUBLED.sub(r"\1", _ENDING.sub("", word))
 
 
 def overlap(first: set[str], second: set[str]) -> float:
