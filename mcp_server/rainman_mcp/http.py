@@ -7,13 +7,11 @@ import secrets
 from collections.abc import Callable
 
 import uvicorn
-from mcp.server.transport_security import TransportSecuritySettings
 
 from rainman_core import files, loopback
 from rainman_core.dirs import Dirs
 from rainman_core.errors import InvalidInput
 from rainman_core.store.lock import locked
-from rainman_mcp.server import build
 
 _TOKEN_VARIABLE = "RAINMAN_HTTP_TOKEN"
 _SHORTEST_TOKEN = 16
@@ -32,6 +30,11 @@ def serve(port: int, tell: Callable[[str], object]) -> None:
 
 def unguarded_app() -> loopback.App:
     """Without the SDK's own checks of Host and Origin: the guard's know the port."""
+    # Only now, so that a port in use or a bad token is reported without a wait for the SDK.
+    from mcp.server.transport_security import TransportSecuritySettings
+
+    from rainman_mcp.server import build
+
     unchecked = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     return build().streamable_http_app(transport_security=unchecked)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,7 +13,13 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 
+# Collections find nothing among what imports make, and were a third of the MCP server's start.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
+
 def main() -> NoReturn:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)  # which skips Python's last collection
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
