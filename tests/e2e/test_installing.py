@@ -12,7 +12,7 @@ from uv import find_uv_bin
 
 from support.plugin import MCP_PREFIX, SH, hook_replies
 from support.projects import git
-from support.rig import FULL_CONTEXT, say, tool, wait_for
+from support.rig import FULL_CONTEXT, NO_SERVERS, say, tool, wait_for
 
 pytestmark = pytest.mark.e2e
 
@@ -97,7 +97,7 @@ def test_a_wheel_sets_itself_up_and_beside_the_plugin_pushes_nothing_twice(bare_
 
     rig.env["RAINMAN_PYTHON"] = sys.executable
     rig.install()
-    both = rig.run("hello", [say("Hello.")])
+    both = rig.run("hello", [say("Hello.")], args=NO_SERVERS)
     starts = [e for e in both.events if e.get("subtype") == "hook_started"]
     assert [e["hook_event"] for e in starts].count("SessionStart") == 2
     assert len(hook_replies(both, "SessionStart")) == 1 and RULE in both.requests[0].text

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support.rig import say
+from support.rig import NO_SERVERS, say
 
 pytestmark = pytest.mark.e2e
 
@@ -22,12 +22,18 @@ PROBLEM = (
 
 def test_a_described_problem_gets_a_pointer_to_the_module_that_solves_it(rig):
     rig.commit(MODULES)
-    first = rig.run("Hello", [say("Hello.")])
+    first = rig.run("Hello", [say("Hello.")], args=NO_SERVERS)
     rig.settle()  # nobody runs an ingest: first use does
-    assert "indexes this repository" in str(first.events + rig.run("Thanks", [say("OK.")]).events)
+    assert "indexes this repository" in str(
+        first.events + rig.run("Thanks", [say("OK.")], args=NO_SERVERS).events
+    )
 
-    given = rig.run(PROBLEM, [say("I will look.")]).requests[0].text
-    unrelated = rig.run("Centre the logo in the page header.", [say("OK.")]).requests[0].text
+    given = rig.run(PROBLEM, [say("I will look.")], args=NO_SERVERS).requests[0].text
+    unrelated = (
+        rig.run("Centre the logo in the page header.", [say("OK.")], args=NO_SERVERS)
+        .requests[0]
+        .text
+    )
 
     assert "shop/net/backoff.py defines with_backoff" in given
     assert not any(text in given for text in ("jitter", "okapi", "shop/mail.py"))

@@ -9,7 +9,7 @@ import pytest
 
 from rainman_core import files
 from support.plugin import MCP_PREFIX
-from support.rig import FULL_CONTEXT, say, tool, wait_for
+from support.rig import FULL_CONTEXT, NO_SERVERS, say, tool, wait_for
 
 pytestmark = pytest.mark.e2e
 
@@ -74,11 +74,11 @@ def test_the_agent_gets_back_what_compaction_lost_and_a_new_session_knows_the_ru
     assert_holds_what_the_summary_lost(first.requests[-1])
 
     rig.compact(first.session_id, summary="Work went on.")
-    resumed = rig.run("go on", [say("OK.")], resume=first.session_id)
+    resumed = rig.run("go on", [say("OK.")], resume=first.session_id, args=NO_SERVERS)
     assert_holds_what_the_summary_lost(resumed.requests[0])
 
     rig.settle()
-    assert RULE in rig.run("hello", [say("Hello.")]).requests[0].text
+    assert RULE in rig.run("hello", [say("Hello.")], args=NO_SERVERS).requests[0].text
     assert "tax office" in rig.recall("how do invoices round")[0]["content"]
 
     rig.settle()

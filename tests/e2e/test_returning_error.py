@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from support.plugin import hook_replies
-from support.rig import say, tool
+from support.rig import NO_SERVERS, say, tool
 
 pytestmark = pytest.mark.e2e
 
@@ -31,6 +31,7 @@ def test_the_fix_arrives_with_the_error_in_another_worktree(rig):
             tool("Bash", command=check),
             say("They pass."),
         ],
+        args=NO_SERVERS,
     )
     rig.settle()
 
@@ -46,6 +47,7 @@ def test_the_fix_arrives_with_the_error_in_another_worktree(rig):
             tool("Bash", command=f"cd . && CI=1 {PYTHON} -m pytest -q 2>&1 | tail -30"),
             say("I see."),
         ],
+        args=NO_SERVERS,
     )
     _, after_other_error, after_same_error = (request.text for request in later.requests)
     assert "KeyError: 'discount'" in after_other_error

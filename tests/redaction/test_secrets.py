@@ -156,8 +156,12 @@ _FRAGMENTS = [
 ]
 
 
+# Not the default alphabet, which Hypothesis takes seconds to work out.
+_ANY_TEXT = st.text(st.characters(), max_size=3)
+
+
 @settings(derandomize=True, max_examples=500, deadline=None, database=None)
-@given(st.lists(st.sampled_from(_FRAGMENTS) | st.text(max_size=3), max_size=14).map("".join))
+@given(st.lists(st.sampled_from(_FRAGMENTS) | _ANY_TEXT, max_size=14).map("".join))
 def test_redacting_twice_changes_nothing(text):
     once = redact(text)
     assert redact(once) == once
