@@ -17,6 +17,8 @@ from urllib.parse import urlsplit
 import anyio
 from mcp import Client, StdioServerParameters
 
+from eval.support.sandbox import new_project
+
 _RAINMAN = [sys.executable, "-I", "-m", "rainman"]
 
 
@@ -66,4 +68,32 @@ def viewer(project: Path, over: Event) -> list[str]:
     return []
 
 
-ALL = [partial(mcp_client, "north"), partial(mcp_client, "south"), viewer]
+def teammate(project: Path, over: Event) -> list[str]:
+    """Adds and syncs on another machine, while this one does too, and its hooks as well."""
+
+    def run(machine: Path, *arguments: str | Path) -> str:
+        home = {} if machine == project else {"RAINMAN_HOME": str(project.parent / "laptop-home")}
+        command = [*_RAINMAN, *arguments]
+        done = subprocess.run(command, cwd=machine, env=os.environ | home, capture_output=True)
+        if done.returncode:
+            raise RuntimeError(f"{arguments[0]}: {done.stderr.decode()}")
+        return done.stdout.decode()
+
+    machines, written = (project, new_project(Path.home(), "laptop")), []
+    (project.parent / "remote").mkdir()
+    for machine in machines:
+        run(machine, "remote", "add", project.parent / "remote", "shop")
+    while not over.wait(5):
+        for machine in machines:
+            written.append(f"Order {machine.name}{len(written)} was placed")
+            run(machine, "add", "--layer", "project", written[-1])
+            run(machine, "sync")
+    run(project, "sync")
+    there = json.loads(run(machines[1], "list", "-n", "9999", "-F", "json"))
+    if sorted(record["content"] for record in there) != sorted(written):
+        raise RuntimeError(f"the other machine has {len(there)} memories, not {len(written)}")
+    print(f"Sync: {len(written)} rounds, and both machines have each memory")
+    return written
+
+
+ALL = [partial(mcp_client, "north"), partial(mcp_client, "south"), viewer, teammate]

@@ -70,7 +70,8 @@ class Corrections(ExchangeExtractor):
         for remark in remarks:
             new = self.memory(event, remark, trust="user")
             new.keys.clear()  # a fact holds on every branch
-            if self.engine.find(new.id):
+            if stored := self.engine.find(new.id):
+                yield stored  # not stored twice, but settled if a kill came before that
                 return
             ids = {old.id for old in repeated}
             is_meant = objects or Claim(remark).signals_change
