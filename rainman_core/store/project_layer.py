@@ -252,4 +252,8 @@ def _with_note(memory: Memory | None, stored_note: str | None) -> Memory | None:
     if note.get("text") != memory.content:
         fields = {name: fields[name] for name in _OUTLAST_AN_EDIT if name in fields}
     links = fields.get("links", {}) | memory.links
-    return Memory.from_dict(memory.to_stored() | fields | {"links": links})
+    # The note has what only this user knows of the past, and a merge may have added to it since.
+    history = fields.get("history", [])
+    noted = [revision.get("content") for revision in history]
+    history += [revision for revision in memory.history if revision.get("content") not in noted]
+    return Memory.from_dict(memory.to_stored() | fields | {"links": links, "history": history})

@@ -64,7 +64,7 @@ class BucketStorage:
 
 
 def _only_if_still(meta: Mapping[str, Any]) -> dict[str, Any]:
-    return {"e_tag": meta["e_tag"], "version": meta["version"]}
+    return {name: meta[name] for name in ("e_tag", "version") if meta.get(name)}
 
 
 @contextmanager

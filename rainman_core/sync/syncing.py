@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from typing import Any
 
 from rainman_core import files, notices
+from rainman_core.collector import CollectorPause
 from rainman_core.engine import Engine
 from rainman_core.errors import Offline, RainmanError, SyncError
 from rainman_core.memory import derive_id
@@ -50,7 +51,7 @@ def sync(
                 continue
             if not dry_run:
                 _prepare(engine, layer)
-            with opened(engine, remote, layer) as (storage, ledger):
+            with opened(engine, remote, layer) as (storage, ledger), CollectorPause():
                 try:
                     exchange(layer, storage, ledger)
                 except sqlite3.DatabaseError as error:

@@ -37,6 +37,12 @@ def sync_until_killed(device, writes):
     return bool(code)
 
 
+def view(memory):
+    if memory.layer == "project":  # trust, uses and automatic links are each user's own
+        return memory.content, all_texts(memory), memory.author, memory.state
+    return memory.to_dict()
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="kills a forked process")
 @pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SYNC_TEST_SEEDS", "2"))))
@@ -70,13 +76,7 @@ def test_all_devices_end_equal_with_nothing_lost(device, place, monkeypatch, see
     for each in devices + devices:
         each.sync()
     assert kills >= 3
-    first, *others = [{id: m.to_dict() for id, m in d.memories().items()} for d in devices]
-    if scope == "team":  # trust, uses and automatic links are each user's own
-        shared = ("content", "history", "author", "state")
-        first, *others = [
-            {id: [record[name] for name in shared] for id, record in records.items()}
-            for records in (first, *others)
-        ]
+    first, *others = [{id: view(m) for id, m in each.memories().items()} for each in devices]
     assert others == [first] * 4
     kept = {id: all_texts(memory) for id, memory in devices[0].memories().items()}
     assert kept == {id: texts for id, texts in written.items() if id not in forgotten}
