@@ -27,5 +27,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: 22
+      - uses: mamba-org/setup-micromamba@v2
+        if: runner.os == 'Linux'
       - run: .ci/run
         shell: bash
