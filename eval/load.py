@@ -138,8 +138,9 @@ def main() -> None:
                 list(pool.map(Session.play, sessions))
             finally:
                 over.set()
-            written = [text for other in others for text in other.result()]
-        wrong = wait_for_the_rest(home) + check_store(project, sessions, written)
+        wrong = [repr(other.exception()) for other in others if other.exception()]
+        written = [text for other in others if not other.exception() for text in other.result()]
+        wrong += wait_for_the_rest(home) + check_store(project, sessions, written)
         wrong += check_hooks(sessions)
     print("\n".join(wrong) or "No faults.")
     raise SystemExit(bool(wrong))

@@ -16,8 +16,9 @@ from rainman_core.engine import Engine
 from rainman_core.eraser import Eraser
 from rainman_core.filters import Filter
 from rainman_core.lifecycle.linking import withdraw_doubts
-from rainman_core.memory import LAYERS, Memory
+from rainman_core.memory import LAYERS, Memory, derive_id
 from rainman_core.peer import places
+from rainman_core.relatives import find_duplicate
 from rainman_core.semantic.vectors import erase_forgotten
 from rainman_core.store.index import VERSION as INDEX_VERSION
 from rainman_core.store.index import Index
@@ -40,9 +41,47 @@ def forget(engine: Engine, memory_id: str) -> Forgotten:
 
 def erase(engine: Engine, memory: Memory, layers: Collection[str] = LAYERS) -> Forgotten:
     """Drop its id from `layers`, and blank its quotations wherever they are."""
+    engine.state_dir()
+    # Once the record is dropped, only this can tell what a kill has left to erase.
+    folder = _requests(engine, memory.layer)
+    path = os.path.join(folder, f"{derive_id(memory.id)}.json")
+    with locked(folder):
+        files.write_json(path, {"version": 1, "memory": memory.to_stored(), "layers": [*layers]})
+        forgotten = _erase_everywhere(engine, memory, layers)
+        files.remove(path)
+        files.remove_abandoned(folder, ".json")
+    return forgotten
+
+
+def finish_forgetting(engine: Engine) -> list[Forgotten]:
+    """Complete each `forget` that was killed, or that failed, after it had begun."""
+    finished = []
+    for folder in filter(files.list_folder, {_requests(engine, layer) for layer in LAYERS}):
+        with locked(folder):
+            for path in files.list_folder(folder):
+                if path.endswith(".json") and (request := files.read_json(path)):
+                    memory = Memory.from_dict(request["memory"])
+                    if not _was_added_again(engine, memory):
+                        finished.append(_erase_everywhere(engine, memory, request["layers"]))
+                files.remove(path)
+    return finished
+
+
+def _requests(engine: Engine, layer: str) -> str:
+    owner = os.path.dirname(engine.state_dir(create=False))
+    return os.path.join(engine.dirs.data if layer == "global" else owner, "forgetting")
+
+
+def _was_added_again(engine: Engine, memory: Memory) -> bool:
+    twin = find_duplicate(engine, memory)
+    return twin is not None and twin.timestamp > memory.timestamp
+
+
+def _erase_everywhere(engine: Engine, memory: Memory, layers: Collection[str]) -> Forgotten:
     eraser = Eraser(memory)
     state_dir = Path(engine.state_dir())
-    leave_traces(engine, eraser.traces, everywhere=memory.layer == "global")
+    at = max(engine.now(), memory.timestamp, *memory.uses)  # the clock may have been set back
+    leave_traces(engine, eraser.traces, at, everywhere=memory.layer == "global")
     # First, because a learner that holds a state file's lock may be waiting for a layer's.
     folders = Path(engine.dirs.data).glob("projects/*/state") if memory.layer == "global" else []
     for path in [file for folder in {state_dir, *folders} for file in _json_files(folder)]:

@@ -83,10 +83,10 @@ class ForgottenTexts:
         return self._by_count[len(later)]
 
 
-def leave_traces(engine: Engine, traces: list[Trace], *, everywhere: bool) -> None:
+def leave_traces(engine: Engine, traces: list[Trace], at: float, *, everywhere: bool) -> None:
     folder = engine.dirs.data if everywhere else engine.state_dir()
-    entry = {"version": _VERSION, "at": engine.now(), "traces": traces}
-    files.append_line(os.path.join(folder, _FILE_NAME), "\n" + json.dumps(entry))
+    entry = {"version": _VERSION, "at": at, "traces": traces}
+    files.append_line(os.path.join(folder, _FILE_NAME), json.dumps(entry), durable=True)
 
 
 @lru_cache(maxsize=20_000)

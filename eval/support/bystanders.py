@@ -33,7 +33,7 @@ def mcp_client(name: str, project: Path, over: Event) -> list[str]:
                 text = f"Ticket {name}{len(written)} was filed"
                 for tool, given in (("remember", {"content": text}), ("recall", {"query": text})):
                     result = await client.call_tool(tool, given)
-                    if result.is_error or text not in str(result.structured_content):
+                    if result.is_error or text not in str(result.content):
                         raise RuntimeError(f"{tool}: {result.content}")
                 written.append(text)
                 await anyio.sleep(2)

@@ -7,6 +7,7 @@ from collections.abc import Callable
 
 from rainman_core import files, notices
 from rainman_core.engine import Engine
+from rainman_core.forgetting import finish_forgetting
 from rainman_core.memory import derive_id
 from rainman_ingest.peer.pickup import pick_up_with_notice
 
@@ -65,6 +66,7 @@ def embed_new_memories(engine: Engine) -> None:
 
 
 AT_SESSION_START: list[Callable[[Engine], object]] = [
+    finish_forgetting,
     pick_up_with_notice,
     sync,
     report_problems,

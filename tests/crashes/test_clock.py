@@ -5,6 +5,7 @@ import time
 import pytest
 
 from rainman_core.pause import set_paused
+from rainman_core.traces import ForgottenTexts
 from rainman_ingest.transcripts.learner import learn_session
 from support.hooks import configure, fire
 from support.memories import note, recalled, rule
@@ -64,3 +65,13 @@ def test_nothing_is_learned_from_a_pause_in_which_the_clock_was_set_back(engine,
     for learn in later:
         learn()
     assert [memory.content for memory in engine.select()] == ["Always use pnpm in this repository."]
+
+
+def test_what_is_forgotten_after_the_clock_was_set_back_is_blanked_in_rereading(
+    engine, set_back, say
+):
+    say("Never mention the quokka merger to anyone.")()
+    set_back()
+    [learned] = [memory for memory in engine.select() if memory.form == "rule"]
+    engine.forget(learned.id)
+    assert "quokka" not in ForgottenTexts(engine).after(learned.timestamp).blank(learned.content)

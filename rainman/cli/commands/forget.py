@@ -1,9 +1,12 @@
 from __future__ import annotations
 
+from itertools import chain
+
 import click
 
 from rainman.caller import check_may_erase
 from rainman.cli import options, output
+from rainman_core.forgetting import finish_forgetting
 
 
 @click.command("forget")
@@ -19,11 +22,13 @@ def command(ids: tuple[str, ...]) -> None:
     """
     engine = options.open_engine()
     beyond_reach: dict[str, None] = {}
-    memories = options.named_memories(engine, ids)
+    finished = finish_forgetting(engine)
+    left = tuple(each for each in ids if not any(f.memory.id.startswith(each) for f in finished))
+    memories = options.named_memories(engine, left)
     for memory in memories:
         check_may_erase(engine, memory)
-    for memory_id in [memory.id for memory in memories]:
-        beyond_reach.update(dict.fromkeys(engine.forget(memory_id).beyond_reach))
+    for forgotten in chain(finished, (engine.forget(memory.id) for memory in memories)):
+        beyond_reach.update(dict.fromkeys(forgotten.beyond_reach))
         # Not the text: run by an agent, that would put it in the transcript once more.
-        output.say(f"Forgot {memory_id}")
+        output.say(f"Forgot {forgotten.memory.id}")
     output.tell(f"copies may remain in: {'; '.join(beyond_reach)}")
