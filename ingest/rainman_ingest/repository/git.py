@@ -24,6 +24,8 @@ _OPTIONS = ["-c", "core.fsmonitor=", "-c", "log.showSignature=false", "-c", "log
 # Left alone, git maps whole packs, and its memory grows with the repository.
 _OPTIONS += ("-c", "core.packedGitWindowSize=4m", "-c", "core.packedGitLimit=32m")
 _OPTIONS += ("-c", "core.deltaBaseCacheLimit=32m")
+# Git before 2.39.4 does not know GIT_NO_LAZY_FETCH, and would fill in a partial clone.
+_OPTIONS += ("-c", "protocol.allow=never")
 _CHUNK = 64 * 1024
 
 

@@ -64,9 +64,9 @@ def last_changes(git: Git, paths: Collection[str]) -> dict[str, float]:
     if not paths or not git.commit():
         return {}
     committed = set(git.paths("ls-files", "-z", "--cached")).intersection(paths)
-    committed.difference_update(
-        git.paths("diff", "-z", "--name-only", "--no-renames", "HEAD", "--")
-    )
+    # Not `git diff`: it locks and rewrites the index even when told to take no optional lock.
+    changed = git.paths("status", "--porcelain", "-z", "--untracked-files=no", "--no-renames")
+    committed.difference_update(entry[len("XY ") :] for entry in changed)
     times: dict[str, float] = {}
     time = 0.0
     history = ("log", "-z", "--format=%x01%at", "--name-only", "--no-renames", _DATED_COMMITS)
