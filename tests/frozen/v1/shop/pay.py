@@ -1,0 +1,4 @@
+"""Charges a card."""
+
+
+def charge(cents): ...
