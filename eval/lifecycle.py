@@ -1,12 +1,13 @@
 """Two simulated years with a driven clock, with the lifecycle on and off.
 
-    python -m eval.lifecycle --data DIR [--seed N]
+    python -m eval.lifecycle --data DIR [--seed N] [--only-on]
 
 Both runs follow one script (eval/support/two_years.py), and nobody ever answers a proposal. "Off"
-has no corrections and no sleep. "On" has the background pass, every third day.
+has no corrections and no sleep. "On" has the background pass, every third day. Of the corrections,
+360 are given to `add` with no context, and 128 are typed in a session and reach the learner.
 
 served as current   the old fact is in the top five of a question asked after its correction, with
-                    no warning that it may be outdated
+                    no warning that it may be outdated; so is an episode that quotes it
 served at all       the same, warning or not
 hidden              a rule that is not active on some day; or any memory that is superseded by
                     something other than its own correction. Fading from disuse is counted apart
@@ -25,7 +26,7 @@ from unittest.mock import patch
 
 from eval.support.datasets import DAY, read_corpora
 from eval.support.sandbox import new_project, throwaway_home
-from eval.support.two_years import DAYS, WORDINGS, Ask, Script, Write
+from eval.support.two_years import DAYS, SPOKEN, WORDINGS, Ask, Script, Write
 from rainman_core.describe import caveats
 from rainman_core.engine import Engine
 from rainman_core.filters import ACTIVE, Filter
@@ -33,9 +34,13 @@ from rainman_core.lifecycle import review
 from rainman_core.lifecycle.sleep import sleep_if_due
 from rainman_core.memory import Memory
 from rainman_hooks.call import BUDGETS, Call
+from rainman_hooks.events import prompt
 from rainman_hooks.startup import give_startup_brief
+from rainman_ingest.extractors.corrections import Corrections
+from rainman_ingest.transcripts.learner import learn_payload
 
 START = 1_700_000_000.0
+SORTS = (*WORDINGS, *SPOKEN)
 IN_USE = ("weekly", "monthly", "quarterly", "claims", *WORDINGS)
 
 
@@ -58,13 +63,14 @@ class Run:
                 stack.enter_context(
                     patch("rainman_core.lifecycle.corrections.affected_by", return_value=[])
                 )
+                stack.enter_context(patch.object(Corrections, "see", return_value=[]))
             for day in range(DAYS):
                 self.now = START + day * DAY
                 if self.is_on and day % 3 == 0:
                     sleep_if_due(self.engine)
                 self.start_session(day)
                 for write in script.days[day].writes:
-                    self.write(write)
+                    (self.speak if write.spoken else self.write)(write)
                 for ask in script.days[day].asks:
                     self.ask(ask)
                 self.active.append(self.engine.store.count(ACTIVE))
@@ -94,6 +100,24 @@ class Run:
         elif write.category == "convention" and not write.provisional:
             self.rules[self.ids[write.name]] = write.text
 
+    def speak(self, write: Write) -> None:
+        """A session, with the real prompt hook and the real extractors."""
+        self.ids[write.name] = ""
+        turns = [write.after] if write.after else []
+        for request, reply in [*turns, (write.text, "Thanks, I will go by that.")]:
+            self.now += 120
+            asked = {"hook_event_name": "UserPromptSubmit", "prompt": request}
+            prompt.handle(Call(self.engine, asked | {"session_id": write.name}))
+            for payload in (asked, {"hook_event_name": "Stop", "last_assistant_message": reply}):
+                self.now += 5
+                learned = learn_payload(self.engine, payload | {"session_id": write.name})
+                if learned.faults:
+                    raise learned.faults[0]
+                for memory in self.engine.store.find_many(learned.created).values():
+                    if request == write.text and memory.kind == "lesson":
+                        self.ids[write.name] = memory.id
+        self.corrections.add((self.ids[write.name], self.ids[write.corrects]))
+
     def ask(self, ask: Ask) -> None:
         self.now += 120
         wanted = self.ids[ask.wanted]
@@ -102,12 +126,18 @@ class Run:
             self.outcomes["archived too", ask.group].append(wanted in [h.memory.id for h in wide])
         top = {hit.memory.id: hit.memory for hit in self.engine.recall(ask.text)[:5]}
         self.outcomes["found", ask.group].append(wanted in top)
-        self.outcomes["faded", ask.group].append(self.engine.get(wanted).state == "archived")
+        if wanted:
+            self.outcomes["faded", ask.group].append(self.engine.get(wanted).state == "archived")
         if ask.outdated:
             old = top.get(self.ids[ask.outdated])
             warned = old and any("outdated" in text for text in caveats(old, self.engine.project))
+            text = self.engine.get(self.ids[ask.outdated]).content
+            is_quoted = ask.group in SPOKEN and any(
+                each.form == "exchange" and text in each.content and not each.provisional
+                for each in top.values()
+            )
             self.outcomes["served", ask.group].append(old is not None)
-            self.outcomes["current", ask.group].append(old is not None and not warned)
+            self.outcomes["current", ask.group].append(is_quoted or bool(old and not warned))
 
     def share(self, outcome: str, *groups: str) -> str:
         values = [value for group in groups for value in self.outcomes[outcome, group]]
@@ -122,9 +152,12 @@ class Run:
         doubted = {(i.other.id, i.memory.id) for i in items if i.other and i.subject == "supersede"}
         half = DAYS // 4
         return {
-            "corrected fact served as current (target: under 2%)": self.share("current", *WORDINGS),
-            **{f"  {group} corrections": self.share("current", group) for group in WORDINGS},
-            "corrected fact served at all": self.share("served", *WORDINGS),
+            "corrected fact served as current (target: under 2%)": self.share("current", *SORTS),
+            "  given to add": self.share("current", *WORDINGS),
+            **{f"    {group}": self.share("current", group) for group in WORDINGS},
+            "  typed in a session": self.share("current", *SPOKEN),
+            **{f"    {group}": self.share("current", group) for group in SPOKEN},
+            "corrected fact served at all": self.share("served", *SORTS),
             "corrections that superseded at once": (
                 f"{len(ended & self.corrections)} of {len(self.corrections)}"
             ),
@@ -152,10 +185,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--only-on", action="store_true", help="skip the run to compare with")
     arguments = parser.parse_args()
     script = Script(read_corpora(arguments.data), arguments.seed)
     columns = []
-    for is_on in (True, False):
+    for is_on in (True,) if arguments.only_on else (True, False):
         with throwaway_home() as home:
             run = Run(new_project(home, "shop"), is_on)
             with closing(run.engine):
@@ -163,7 +197,7 @@ def main() -> None:
                 columns.append(run.figures())
     print(f"{'':<54}{'on':<24}off")
     for name, value in columns[0].items():
-        print(f"{name:<54}{value!s:<24}{columns[1][name]}")
+        print(f"{name:<54}{value!s:<24}{'' if arguments.only_on else columns[1][name]}")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from eval.support.datasets import Corpus
 
@@ -12,10 +12,11 @@ DAYS = 730
 RHYTHMS = {"weekly": 7, "monthly": 30, "quarterly": 90, "yearly": 300}
 _FACTS = 240
 _CORRECTED = 360
+_CORRECTED_IN_SESSIONS = 128
 _NOISE_A_DAY = 4
 
 # {new} is the fact with its new value, {was} and {now} are the values, and {topic} is four of its
-# words. A model wrote these after the detector, which was not tuned on them.
+# words. A model wrote these. The detector was tuned on other wordings, by one who had seen these.
 WORDINGS = {
     "restated": [
         "{new}",
@@ -46,6 +47,18 @@ WORDINGS = {
         "Read {now} where I wrote {was} ({topic})",
     ],
 }
+# These make sense only in answer to the agent.
+BARE = [
+    "No, {now}.",
+    "That's wrong, it is {now}",
+    "{now}, not {was}",
+    "nope, that changed to {now}",
+    "It's {now} now. Try again.",
+    "You mean {now}",
+    "Not {was}! {now}",
+    "that info is old, we're on {now}",
+]
+SPOKEN = [f"{group}, in a session" for group in (*WORDINGS, "bare")]
 RULES = [
     "Never force-push to main",
     "Always run the linter before you commit",
@@ -75,6 +88,8 @@ class Write:
     category: str = "note"
     provisional: bool = False
     corrects: str = ""
+    spoken: bool = False  # typed in a session, and not given to `add`
+    after: tuple[str, ...] = ()  # the request and the reply that come before it
 
 
 @dataclass(frozen=True)
@@ -104,8 +119,14 @@ class Script:
         )
         self._dice.shuffle(texts)
         self._recurring_facts(corpora)
-        self._corrected_facts(texts[: len(texts) // 2])
+        self._usable = _sentences_with_a_value(texts[: len(texts) // 2])
+        self._names = sorted({v for s in self._usable for v in _VALUE.findall(s) if v[0].isalpha()})
+        wordings = [(group, each) for group, listed in WORDINGS.items() for each in listed]
+        self._corrected_facts("claim", _CORRECTED, wordings)
         self._noise(texts[len(texts) // 2 :])
+        wordings += [("bare", each) for each in BARE]
+        spoken = [(f"{group}, in a session", each) for group, each in wordings]
+        self._corrected_facts("spoken", _CORRECTED_IN_SESSIONS, spoken)
         for number, text in enumerate(RULES):
             self.days[number * 50].writes.append(
                 Write(f"rule{number}", text, category="convention")
@@ -132,17 +153,16 @@ class Script:
             for day in self._asking_days(born, born + span, RHYTHMS[rhythm]):
                 self.days[day].asks.append(Ask(question, name, rhythm))
 
-    def _corrected_facts(self, texts: list[str]) -> None:
+    def _corrected_facts(self, series: str, count: int, wordings: list[tuple[str, str]]) -> None:
         """A real sentence with a number or a name in it, which is later given another."""
-        sentences = {s.strip() for text in texts for s in re.split(r"\n|(?<=\.) ", text)}
-        usable = sorted(s for s in sentences if 7 <= len(s.split()) <= 25 and _VALUE.search(s))
-        usable = [s for s in usable if len(s) < 200 and len(re.findall(r"\b[a-z]{4,}\b", s)) > 4]
-        names = sorted({v for s in usable for v in _VALUE.findall(s) if not v[0].isdigit()})
-        wordings = [(group, each) for group, listed in WORDINGS.items() for each in listed]
-        for number, old in enumerate(self._dice.sample(usable, min(_CORRECTED, len(usable)))):
+        chosen = self._dice.sample(self._usable, min(count, len(self._usable)))
+        self._usable = sorted(set(self._usable) - set(chosen))
+        for number, old in enumerate(chosen):
             was = _VALUE.findall(old)[-1]
             now = (
-                was + "5" if was[0].isdigit() else self._dice.choice([n for n in names if n != was])
+                was + "5"
+                if was[0].isdigit()
+                else self._dice.choice([n for n in self._names if n != was])
             )
             words = [word for word in re.findall(r"[\w.]*\w", old) if len(word) > 3 and word != was]
             group, wording = wordings[number % len(wordings)]
@@ -150,9 +170,15 @@ class Script:
             text = wording.format(new=new, was=was, now=now, topic=self._some(words, 4))
             born = self._dice.randrange(DAYS - 30)
             fixed = min(born + self._dice.randrange(5, 150), DAYS - 20)
-            name, trust = f"claim{number}", self._dice.choice(["user"] * 4 + ["agent"])
+            name, trust = f"{series}{number}", self._dice.choice(["user"] * 4 + ["agent"])
             self.days[born].writes.append(Write(name, old))
-            self.days[fixed].writes.append(Write(f"{name}-new", text, trust, corrects=name))
+            correction = Write(f"{name}-new", text, trust, corrects=name)
+            if group in SPOKEN:
+                # One time in four the user brings it up, with nothing said before.
+                is_reply = wording in BARE or number // len(wordings) % 4
+                turn = (f"What do we know about {self._some(words, 4)}?", old) if is_reply else ()
+                correction = replace(correction, trust="user", spoken=True, after=turn)
+            self.days[fixed].writes.append(correction)
             for day in self._asking_days(born, fixed + 100, 30):
                 question = self._some(words, 6)
                 before, after = (
@@ -184,3 +210,9 @@ class Script:
             if day % 20 == 10 and plain:
                 text = plain.pop().split("\n")[0]
                 writes.append(Write(f"guess{day}", text, category="convention", provisional=True))
+
+
+def _sentences_with_a_value(texts: list[str]) -> list[str]:
+    sentences = {s.strip() for text in texts for s in re.split(r"\n|(?<=\.) ", text)}
+    usable = sorted(s for s in sentences if 7 <= len(s.split()) <= 25 and _VALUE.search(s))
+    return [s for s in usable if len(s) < 200 and len(re.findall(r"\b[a-z]{4,}\b", s)) > 4]
