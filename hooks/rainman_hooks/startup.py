@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rainman_core.filters import Filter
+from rainman_core.lifecycle import marks
 from rainman_hooks.rules import standing_rules, unread_rules
 
 TYPE_CHECKING = False
@@ -39,6 +40,8 @@ def give_startup_brief(call: Call) -> None:
 
 
 def _is_worth_a_place(lesson: Memory) -> bool:
+    if marks.others(lesson, marks.OUTDATED):
+        return False
     if lesson.form == "rule":
         return lesson.trust != "user" or lesson.provisional  # the others have their own place
     if lesson.provisional or lesson.misled > lesson.helped or lesson.pinned:

@@ -7,77 +7,27 @@ subject that the two share while the new text says nothing else about it.
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
 
-from rainman_core.common_words import common_terms
-from rainman_core.lifecycle.claims import CLAUSE_END, CUES, LONGEST, VERBS
+from rainman_core.lifecycle.claims import LONGEST
+from rainman_core.lifecycle.evidence import LONGEST_REMARK, Token, closeness, tokens
 from rainman_core.terms import terms
 
-_TOKEN = re.compile(r"\w(?:[\w.']{0,80}\w)?")
-_CODE_NAME = re.compile(r"\d|[a-z][A-Z]|[A-Z]{2}[a-z]|\w[._]\w")
 _SENTENCE_END = re.compile(r"\n|(?<=[.!?]) (?=[A-Z])")
 _FEW_SENTENCES = 2
-_LONGEST_REMARK = 20  # words
-_WHEN = ("yesterday", "recently", "lately")
-_SHORT_WORD = 3
-_WEAK_WORD = 0.5
 _ENOUGH = 2.0
 _MOST_ASIDES = 2
+_BESIDE = 3
 _RESTATED = 0.9
 _LEAST_RESTATED = 4
 _LEADING = {*terms("use run"), "is", "with"}  # what a value without capitals may follow
-
-
-class Token(NamedTuple):
-    stem: str
-    clause: int
-    sort: str  # of a value: "number" or "name"
-    weight: float  # as evidence of a shared subject
-    is_predicate: bool  # it may say something of a subject: a telling word, or "uses", "runs"
-
-    @property
-    def is_telling(self) -> bool:
-        return self.weight == 1
-
-
-@lru_cache(maxsize=64)  # a new text is held against each candidate in turn
-def tokens(text: str) -> list[Token]:
-    found = []
-    for clause, part in enumerate(CLAUSE_END.split(text[:LONGEST].replace("’", "'"))):
-        for place, word in enumerate(_TOKEN.findall(part)):
-            plain, stems = word.lower(), terms(word)
-            is_name = _CODE_NAME.search(word) or (place and stems and word[0].isupper())
-            sort = "number" if word[0].isdigit() else "name" if is_name else ""
-            is_framing = not stems or plain in CUES or plain in _WHEN
-            is_weak = is_framing or stems[0] in common_terms() or plain in VERBS
-            weight = _WEAK_WORD if is_weak else 1.0
-            if not sort and len(word) <= _SHORT_WORD - (not is_weak):
-                weight = 0.0
-            is_predicate = weight == 1 or (not is_framing and plain.endswith(("s", "ed", "en")))
-            found.append(Token(stems[0] if stems else plain, clause, sort, weight, is_predicate))
-    return found
-
-
-def subject_of(text: str) -> str:
-    """A remark without its values, which would lead a search to whatever else holds them."""
-    words = _TOKEN.findall(text[:LONGEST])
-    plain = [word for word in words if not _CODE_NAME.search(word)]
-    return " ".join(plain) if len(plain) < len(words) <= _LONGEST_REMARK else ""
-
-
-def closeness(new_text: str, old_text: str) -> float:
-    """How much the two share. A word that any text might hold counts for half."""
-    held = {token.stem for token in tokens(old_text)} | set(terms(old_text))
-    return sum({each.stem: each.weight for each in tokens(new_text) if each.stem in held}.values())
 
 
 def amends(new_text: str, old_text: str) -> bool:
     new = tokens(new_text)
     if _restates(new, tokens(old_text)):
         return True
-    if len(new) > _LONGEST_REMARK or "\n" in new_text.strip():
+    if len(new) > LONGEST_REMARK or "\n" in new_text.strip():
         return False
     # A long text holds a few of anyone's words, so they have to meet in one sentence.
     sentences = _SENTENCE_END.split(old_text[:LONGEST])
@@ -86,6 +36,14 @@ def amends(new_text: str, old_text: str) -> bool:
         closeness(new_text, each) >= enough and _remarks_on(new, tokens(each), set(terms(old_text)))
         for each in sentences
     )
+
+
+def replaces(new_text: str, old_text: str) -> bool:
+    """Surer than `amends`: the old text is said over again, or its value named beside the new."""
+    new, old = tokens(new_text), tokens(old_text)
+    whole = {token.stem for token in old}
+    fresh = [at for at, token in enumerate(new) if token.sort and token.stem not in whole]
+    return _restates(new, old) or any(_names_old_value(new, at, whole) for at in fresh)
 
 
 def is_repeated_in(fact: str, said: str, *, was_given: bool = False) -> bool:
@@ -101,14 +59,14 @@ def is_repeated_in(fact: str, said: str, *, was_given: bool = False) -> bool:
 def answers(remark: str, fact: str, said: str, objects: bool) -> bool:
     """Whether a remark puts another value for one that `said` has just taken from a fact.
 
-    Unless the user `objects`, it must name the old value too.
+    Unless the user `objects`, it must name the old value or the subject.
     """
     new, old, heard = tokens(remark), tokens(fact), set(terms(said))
     held = heard | {token.stem for token in old}
     fresh = [at for at, token in enumerate(new) if token.stem not in held and token.is_telling]
     values = [at for at in fresh if new[at].sort]
     asides = set(fresh) - set(values)
-    if len(new) > _LONGEST_REMARK or len(asides) > _MOST_ASIDES:
+    if len(new) > LONGEST_REMARK or len(asides) > _MOST_ASIDES:
         return False
     if not values:  # "no, we use pnpm now" has the old text's verb and one word of its own
         return objects and len(asides) == 1 and _follows_the_same_word(new, old, min(asides))
@@ -116,9 +74,9 @@ def answers(remark: str, fact: str, said: str, objects: bool) -> bool:
     was = {token.stem for token in old if token.sort == value.sort and token.stem in heard}
     if not was or len({new[at].stem for at in values}) > 1:
         return False
-    if any(token.stem in was for token in new) and closeness(remark, fact) < _ENOUGH:
+    if _names_old_value(new, values[0], was):
         return True
-    return objects and not (
+    return (objects or closeness(remark, fact) > 1) and not (
         _counts_something_else(new, values[0], old) or _has_own_predicate(new, values[0], held)
     )
 
@@ -172,11 +130,14 @@ def _remarks_on(new: list[Token], old: list[Token], parts: set[str]) -> bool:
         return False
     if _has_other_subject(new, old, asides) or _is_scattered(new, held, asides):
         return False
-    beside = new[max(fresh[0] - 3, 0) : fresh[0] + 4]
-    names_old_value = any(token.sort == value.sort and token.stem in whole for token in beside)
     return not _counts_something_else(new, fresh[0], old) and (
-        names_old_value or not _has_own_predicate(new, fresh[0], held)
+        _names_old_value(new, fresh[0], whole) or not _has_own_predicate(new, fresh[0], held)
     )
+
+
+def _names_old_value(new: list[Token], value: int, old_stems: set[str]) -> bool:
+    beside = new[max(value - _BESIDE, 0) : value + _BESIDE + 1]
+    return any(token.sort == new[value].sort and token.stem in old_stems for token in beside)
 
 
 def _is_scattered(new: list[Token], held: set[str], asides: set[int]) -> bool:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
-from rainman_core.lifecycle.amendments import amends, closeness
+from rainman_core.lifecycle.amendments import amends
 from rainman_core.lifecycle.claims import ADDING, COPULAS, CUES, LONGEST, SCOPES, USING, Claim, Word
+from rainman_core.lifecycle.evidence import closeness
 from rainman_core.lifecycle.plainness import is_plain
 
 CORRECTS = "corrects"  # plainly, and on the very same subject

@@ -7,10 +7,10 @@ from rainman_core.describe import one_line
 from rainman_core.engine import Engine
 from rainman_core.filters import Filter
 from rainman_core.lifecycle import marks
-from rainman_core.lifecycle.amendments import subject_of
 from rainman_core.lifecycle.claims import LONGEST
 from rainman_core.lifecycle.comparison import CORRECTS, MAY_CORRECT, REPEATS, judge
 from rainman_core.lifecycle.editing import change
+from rainman_core.lifecycle.evidence import subject_of
 from rainman_core.lifecycle.linking import doubt_cast_by, propose, supersede
 from rainman_core.memory import Memory
 

@@ -23,9 +23,16 @@ def lessons(sessions):
 
 def test_a_plain_correction_typed_in_a_session_supersedes_and_leaves_the_task_out(sessions):
     old, said = remembered(sessions), "The staging database now listens on port 5433."
-    sessions.learn(sessions.new().user(f"{said} Fix the migration script.").reply("Done."))
+    sessions.learn(sessions.new().user(f"{said} Cut a release.").reply("Done."))
     [new] = lessons(sessions)
     assert (new.content, new.trust, new.links[old.id]) == (said, "user", "supersedes")
+
+
+def test_an_exception_in_the_next_sentence_keeps_the_old_fact(sessions):
+    old = remembered(sessions)
+    said = "The staging database now listens on port 5433. But only in CI."
+    sessions.learn(sessions.new().user(said).reply("Noted."))
+    assert [memory.content for memory in lessons(sessions)] == [old.content, said]
 
 
 @pytest.mark.parametrize(
@@ -33,6 +40,7 @@ def test_a_plain_correction_typed_in_a_session_supersedes_and_leaves_the_task_ou
     [
         (PORT, TOLD, "no, it's 5433"),
         (PORT, TOLD, "5433, not 5432. Can you try again?"),
+        (PORT, TOLD, "5432? It's 5433."),
         (PORT, TOLD, "That moved to 5433 yesterday"),
         ("We use npm to install packages", "I used npm to install packages.", "no, use pnpm now"),
     ],
@@ -72,6 +80,7 @@ def test_the_reply_that_repeated_it_is_doubted_and_a_quoted_note_gains_no_trust(
     [
         (TOLD, "no, run it with 4 workers"),
         (TOLD, "Good. Ticket 4411 is next"),
+        ("Done.", "the staging database: 45"),
         (TOLD, "Is it 5433 now?"),
         (TOLD, "no, use 5433 for now"),
         (TOLD, "no, it's <private>5433</private>"),

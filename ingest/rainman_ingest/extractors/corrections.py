@@ -9,17 +9,18 @@ from collections.abc import Iterator
 from functools import partial
 
 from rainman_core.lifecycle import marks
-from rainman_core.lifecycle.amendments import answers, closeness, is_repeated_in
+from rainman_core.lifecycle.amendments import answers, is_repeated_in, replaces
 from rainman_core.lifecycle.claims import Claim
 from rainman_core.lifecycle.comparison import MAY_CORRECT, REPEATS
 from rainman_core.lifecycle.corrections import CLAIMS, affected_by, proposal_for
+from rainman_core.lifecycle.evidence import closeness
 from rainman_core.lifecycle.working import WorkingMemory
 from rainman_core.memory import Memory
 from rainman_ingest.extractors.episodes import doubt
 from rainman_ingest.extractors.exchange import ExchangeExtractor
 from rainman_ingest.language.choices import user_choices
 from rainman_ingest.language.prompts import typed_paragraphs
-from rainman_ingest.language.quotes import is_task, rule_quotes
+from rainman_ingest.language.quotes import end_of_thought, is_task, rule_quotes
 from rainman_ingest.language.reactions import is_pushback
 from rainman_ingest.language.rules import is_for_now
 from rainman_ingest.language.sentences import is_question, shorten
@@ -28,6 +29,7 @@ from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.extractor import Finding, Notice, Revision
 
 _SENTENCES = 3
+_BRIEF_WORDS = 4
 _LONGEST_REMARK = 300
 _LONGEST_SAID = 1_500
 _LONGEST_COMMAND = 300
@@ -67,27 +69,29 @@ class Corrections(ExchangeExtractor):
         if not remarks:
             return
         repeated = self._repeated(event.time)
+        objects = objects or any(Claim(remark).signals_change for remark in remarks)
         for remark in remarks:
             new = self.memory(event, remark, trust="user")
             new.keys.clear()  # a fact holds on every branch
             if stored := self.engine.find(new.id):
                 yield stored  # not stored twice, but settled if a kill came before that
                 return
-            ids = {old.id for old in repeated}
-            is_meant = objects or Claim(remark).signals_change
-            named = [
-                old
-                for old, verdict in (
-                    affected_by(self.engine, new, event.time) if is_meant or ids else ()
-                )
-                if verdict != REPEATS and (is_meant or old.id in ids)
-            ]
-            said = self._said()
-            answered = [old for old in repeated if answers(remark, old.content, said, is_meant)]
-            # Of two facts that the agent repeated, a bare remark could be about either.
-            if found := named or answered[: len(answered) == 1]:
-                yield from self._correct(event, new, found[0])
+            if old := self._subject(new, repeated, objects):
+                yield from self._correct(event, new, old)
                 return
+
+    def _subject(self, new: Memory, repeated: list[Memory], objects: bool) -> Memory | None:
+        """With no sign of objection, "the export took 45 seconds" only tells what happened."""
+        found = affected_by(self.engine, new, new.timestamp)
+        named = {old.id: old for old, verdict in found if verdict != REPEATS}
+        said = self._said()
+        answered = [old for old in repeated if answers(new.content, old.content, said, objects)]
+        likeliest_first = [
+            *(old for old in repeated if old.id in named),
+            *answered[: len(answered) == 1],  # of two, a bare remark could be about either
+            *(old for old in named.values() if objects or replaces(new.content, old.content)),
+        ]
+        return next(iter(likeliest_first), None)
 
     def _said(self) -> str:
         return "\n".join([self.state.get("said", ""), *self.state.get("ran", ())]).strip()
@@ -134,11 +138,18 @@ def _is_passing(sentence: str) -> bool:
 
 
 def _remarks(prompt: str) -> list[str]:
-    """The statements that a prompt opens with, together and then each alone."""
+    """The statements that a prompt opens with, each alone, and then brief ones together."""
     sentences = [sentence for part in typed_paragraphs(prompt)[:1] for sentence in part]
     is_rule = any(quote.strength != "possible" for quote in rule_quotes(prompt))
     if is_rule or user_choices(prompt) or any(map(_is_passing, sentences)):
         return []  # rules and decisions are learned as such
-    stated = [each for each in sentences[:_SENTENCES] if not (is_question(each) or is_task(each))]
-    remarks = dict.fromkeys([" ".join(stated), *stated])
+    opening = sentences[:_SENTENCES]
+    remarks = [
+        " ".join(sentences[at : end_of_thought(sentences, at)])
+        for at, sentence in enumerate(opening)
+        if not (is_question(sentence) or is_task(sentence))
+    ]
+    pair = opening[:2]  # "Not 5432! 5433", or "5432? It's 5433."
+    if pair[1:] and pair[1] in remarks and all(len(s.split()) <= _BRIEF_WORDS for s in pair):
+        remarks.append(" ".join(pair))
     return [remark for remark in remarks if 0 < len(remark) <= _LONGEST_REMARK]

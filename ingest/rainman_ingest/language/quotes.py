@@ -130,7 +130,7 @@ def _quotes(sentences: list[str]) -> Iterator[Quote]:
                 strength = "stated"
             dangling = _points_back(sentence)
             start = index - 1 if dangling and index > taken else index
-            taken = _end(sentences, index)
+            taken = end_of_thought(sentences, index)
             order = sentence if dangling else _without_request(sentence, strength)
             text = " ".join([*sentences[start:index], order, *sentences[index + 1 : taken]])
             yield Quote(text, order, strength, dangling and len(topic_words(text)) < 4)
@@ -153,7 +153,8 @@ def _points_back(sentence: str) -> bool:
     return bool(found and len(topic_words(text[: found.start()])) < 2)
 
 
-def _end(sentences: list[str], index: int) -> int:
+def end_of_thought(sentences: list[str], index: int) -> int:
+    """The index after this sentence and any exception or reason that follows it."""
     end = index + 1
     for sentence in sentences[end : end + 2]:
         text = plain(sentence)
