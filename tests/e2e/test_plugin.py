@@ -1,5 +1,6 @@
 """The plugin in the real Claude Code CLI, against a scripted model."""
 
+import json
 import re
 import shlex
 import sys
@@ -92,19 +93,24 @@ def test_the_agent_gets_back_what_compaction_lost_and_a_new_session_knows_the_ru
 def test_slash_commands_take_their_arguments_as_text_and_need_no_permission(rig):
     rig.allow = ("Bash",)
 
-    def command(name, typed, **arguments):
-        script = [wait_for(MCP_PREFIX + name), tool(MCP_PREFIX + name, **arguments), say("OK.")]
-        run = rig.run(f"/rainman:{name} {typed}", script)
-        assert f"`{name}` tool" in run.requests[0].text and typed in run.requests[0].text
-        assert not any(event.get("permission_denials") for event in run.events)
-        rig.settle()
-
+    doomed = json.loads(rig.rainman("add", "Deploys wait for the backup", "--format", "json"))["id"]
     text = 'it\'s "odd"; $(touch ran) `touch ran` !`touch ran` $HOME\n```!\ntouch ran\n```'
-    command("remember", text, content=text)
-    [memory] = [hit for hit in rig.recall("odd touch ran") if hit["kind"] == "lesson"]
+    commands = [
+        ("remember", text, {"content": text}),
+        ("recall", f"again {text}", {"query": text}),
+        ("forget", doomed, {"id": doomed}),
+        ("status", "", {}),
+    ]
+    script = [wait_for(f"{MCP_PREFIX}remember")]
+    for name, _, arguments in commands:
+        script += [tool(MCP_PREFIX + name, **arguments), say(f"Did {name}.")]
+    run = rig.run([f"/rainman:{name} {typed}" for name, typed, _ in commands], script)
+    rig.settle()
+
+    assert run.unplayed == [] and not any(event.get("permission_denials") for event in run.events)
+    turns = re.split(r"Did \w+\.", run.requests[-1].text)
+    for (name, typed, _), turn in zip(commands, turns, strict=True):
+        assert f"`{name}` tool" in turn and typed in turn
+    [memory] = json.loads(rig.rainman("list", "--kind", "lesson", "--format", "json"))
     assert (memory["content"], memory["trust"]) == (text, "user")
-    command("recall", text, query=text)
-    command("forget", memory["id"], id=memory["id"])
-    command("status", "")
-    assert memory["id"] not in [hit["id"] for hit in rig.recall("odd touch ran")]
     assert rig.git("status", "--porcelain") == ""
