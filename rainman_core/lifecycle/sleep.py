@@ -11,6 +11,7 @@ from functools import partial
 from typing import Any
 
 from rainman_core import files, notices
+from rainman_core.collector import CollectorPause
 from rainman_core.engine import Engine
 from rainman_core.errors import StoreError
 from rainman_core.filters import ACTIVE, Filter
@@ -108,7 +109,10 @@ class _Pass:
         report, now = self._report, self._now
         fading: dict[str, float] = {}
         layers: dict[str, str] = {}
+        successors: dict[str, list[str]] = {}
         for memory in self._engine.select(Filter(kinds=["lesson", "episode"])):
+            if marks.AWAITS_REVIEW in memory.keys:
+                successors[memory.id] = marks.others(memory, marks.OUTDATED)
             if memory.has_expired(now):
                 report.expired += [memory.id] if forget else []
             elif strength.has_faded(memory, now):
@@ -119,7 +123,10 @@ class _Pass:
                 continue
             layers[memory.id] = memory.layer
         if forget and may_fade:
-            report.faded = [m for m, at in fading.items() if now - at >= grace_days * strength.DAY]
+            due = {m for m, at in fading.items() if now - at >= grace_days * strength.DAY}
+            # If a correction went first, the fact that it corrects would pass as current again.
+            due -= {new for old, named in successors.items() if old not in due for new in named}
+            report.faded = [name for name in fading if name in due]
         gone = set(report.faded)
         self._state["fading"] = {name: at for name, at in fading.items() if name not in gone}
         for layer in () if self._dry_run else set(layers.values()):
@@ -138,8 +145,9 @@ class _Pass:
         """No text changes here, so the gate, which would take most of the time, is not needed."""
 
         def write(batch: list[str]) -> None:
-            current = self._engine.store.find_many(batch, ACTIVE.but(layers=[layer])).values()
-            self._engine.writer.save(layer, [memory for memory in current if change(memory)])
+            with CollectorPause():
+                current = self._engine.store.find_many(batch, ACTIVE.but(layers=[layer])).values()
+                self._engine.writer.save(layer, [memory for memory in current if change(memory)])
 
         def in_index_order() -> list[str]:
             """So that a batch rewrites neighbouring pages, and not one page for each memory."""

@@ -198,3 +198,10 @@ def test_a_forgotten_memory_casts_no_doubt(cli):
     assert f"outdated by {newer}; contradicted by {rival}" in cli("recall", "logs").out
     cli("forget", newer, rival)
     assert "note:" not in cli("recall", "logs").out
+
+
+def test_every_listing_warns_of_a_fact_that_may_be_outdated(cli):
+    cli("add", "Session tokens expire after 15 minutes")
+    new = added(cli, "add", "session tokens: 60 minutes")
+    for command in (["recall", "tokens"], ["context"], ["working"]):
+        assert f"may be outdated by {new}" in cli(*command).out

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core.describe import one_line
+from rainman_core.describe import caveats, one_line
 
 
 @click.command("context")
@@ -24,4 +24,5 @@ def command(limit: int, style: str) -> None:
     output.say("Current context:" if hits else "No memories yet.")
     for number, hit in enumerate(hits, 1):
         text = f"{output.label(hit.memory)} {one_line(hit.memory.content, 100)}"
-        output.say(f"  {number}. {text} {output.dim(f'({hit.memory.id})')}")
+        about = ", ".join([hit.memory.id, *caveats(hit.memory, engine.project)])
+        output.say(f"  {number}. {text} {output.dim(f'({about})')}")

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core.describe import one_line
+from rainman_core.describe import caveats, one_line
 from rainman_core.lifecycle.working import WorkingMemory, latest_session, own_session
 
 
@@ -23,4 +23,5 @@ def command(session: str | None, style: str) -> None:
     output.say("Working memory:" if focus else "Working memory is empty.")
     for number, memory in enumerate(focus, 1):
         text = one_line(memory.content, 100)
-        output.say(f"  {number}. [{memory.category}/{memory.kind}] {text} {output.dim(memory.id)}")
+        about = ", ".join([memory.id, *caveats(memory, engine.project)])
+        output.say(f"  {number}. [{memory.category}/{memory.kind}] {text} {output.dim(about)}")
