@@ -53,7 +53,7 @@ def parse_record(raw: object) -> Memory:
     """A memory from JSON that anyone may have written. The caller assigns layer and trust."""
     if not isinstance(raw, dict):
         raise InvalidInput("a memory must be a JSON object")
-    _check_nesting(raw)
+    check_values(raw)
     record: dict[str, Any] = {
         _NAMES.get(name) or _NAMES.get(name.strip().lower(), name): value
         for name, value in raw.items()
@@ -118,9 +118,10 @@ def _loosen(record: dict[str, Any]) -> None:
             record[name] = record[name].strip().lower()
 
 
-def _check_nesting(record: dict[str, Any]) -> None:
+def check_values(record: dict[str, Any], levels: int = MAX_NESTING) -> None:
+    """Refuses numbers and nesting that SQLite or the journal could not hold."""
     level: list[Any] = list(record.values())
-    for _ in range(MAX_NESTING):
+    for _ in range(levels):
         below: list[Any] = []
         is_nested = False
         for value in level:
@@ -134,4 +135,4 @@ def _check_nesting(record: dict[str, Any]) -> None:
         if not is_nested:
             return
         level = below
-    raise InvalidInput(f"it is nested more than {MAX_NESTING} levels deep")
+    raise InvalidInput(f"it is nested more than {levels} levels deep")

@@ -16,13 +16,14 @@ from rainman_core.memory import new_id
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
-    from typing import Any
+    from typing import Any, BinaryIO
 
     Entry = dict[str, Any]
 
 FORMAT = "rainman-journal"
 VERSION = 1
 FILE_NAME = "memories.jsonl"
+LONGEST_LINE = 32 << 20  # above what the largest record that may be imported can come to
 _BOM = b"\xef\xbb\xbf"
 _TAIL_BYTES = 64
 
@@ -42,7 +43,7 @@ class Journal:
         try:
             with open(self.path, "rb") as stream:
                 header = json.loads(stream.readline(4096))
-        except (FileNotFoundError, ValueError):
+        except (FileNotFoundError, ValueError, RecursionError):
             return {}
         return header if isinstance(header, dict) and header.get("format") == FORMAT else {}
 
@@ -67,9 +68,9 @@ class Journal:
             return
         with stream:
             stream.seek(offset)
-            for line in stream:
+            for line in _pieces(stream):
                 entry = _parse(line, loads)
-                if entry is None and not line.endswith(b"\n"):
+                if entry is None and not line.endswith(b"\n") and len(line) < LONGEST_LINE:
                     return  # being written now, or torn: the next writer seals it
                 offset += len(line)
                 yield offset, line, entry
@@ -79,7 +80,7 @@ class Journal:
         wanted = f'"form":"{form}"'.encode()
         records: dict[bytes, Any] = {}
         with open(self.path, "rb") as stream:
-            for line in stream:
+            for line in _pieces(stream):
                 memory_id = line[:200].partition(b'"id":"')[2].partition(b'"')[0]
                 if wanted in line and (entry := _parse(line, json.loads)) and entry["op"] == "put":
                     records[memory_id] = entry["memory"]
@@ -116,20 +117,21 @@ class Journal:
         `revise` may change an entry, or leave it out. Damaged lines go to a file of their own.
         """
         live: dict[object, int] = {}
-        damaged = []
-        end = 0
-        for end, line, entry in self.read():
-            if entry is None:
-                damaged.append(line)
-            elif entry:
+        is_damaged, end = False, 0
+        for end, _, entry in self.read():
+            is_damaged |= entry is None
+            if entry:
                 live[_slot(entry) or end] = end
-        with open(self.path, "rb") as stream:
-            stream.seek(end)
-            damaged.append(stream.read())
-        if any(damaged):
-            name = f"damaged-{int(time.time())}-{new_id()[:4]}.txt"
-            files.write_bytes(os.path.join(self.folder, name), b"".join(damaged))
+        if is_damaged or end < self.size():
+            path = os.path.join(self.folder, f"damaged-{int(time.time())}-{new_id()[:4]}.txt")
+            files.replace(files.write_aside(path, self._damaged(end)), path)
         return files.write_aside(self.path, self._lines(set(live.values()), revise))
+
+    def _damaged(self, torn_at: int) -> Iterator[bytes]:
+        yield from (line for _, line, entry in self.read() if entry is None)
+        with open(self.path, "rb") as stream:
+            stream.seek(torn_at)
+            yield stream.read()
 
     def _lines(
         self, ends: set[int], revise: Callable[[Entry], Entry | None] | None
@@ -177,22 +179,25 @@ def _decoder(size: int) -> Callable[[bytes], Any]:
     return orjson.loads
 
 
-def _parse(line: bytes, loads: Callable[[bytes], Any]) -> Entry | None:
-    from rainman_core.records import type_fault
+def _pieces(stream: BinaryIO) -> Iterator[bytes]:
+    """The lines, an overlong one in parts."""
+    return iter(lambda: stream.readline(LONGEST_LINE), b"")
 
+
+def _parse(line: bytes, loads: Callable[[bytes], Any]) -> Entry | None:
+    from rainman_core.store.entries import is_sound
+
+    if len(line) == LONGEST_LINE:
+        return None
     line = line.removeprefix(_BOM).strip()
     try:
         entry = loads(line) if line else {"format": FORMAT}
+        if loads is json.loads and (b"\\u" in line or b"\xed" in line):
+            json.dumps(entry, ensure_ascii=False).encode()  # unlike orjson, it takes half an emoji
     except (ValueError, RecursionError):
         return None
     if not isinstance(entry, dict):
         return None
     if entry.get("format") == FORMAT:
         return {}
-    if not isinstance(entry.get("op"), str) or not isinstance(entry.get("clock"), int):
-        return None
-    if entry["op"] == "put":
-        record = entry.get("memory")
-        if not isinstance(record, dict) or not record.get("id") or type_fault(record):
-            return None
-    return entry
+    return entry if is_sound(entry) else None
