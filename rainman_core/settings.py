@@ -111,6 +111,7 @@ class Settings:
         if scope == "repository" and not setting.shared:
             return
         # A bad value stops everything: to ignore it could switch off a denylist unnoticed.
+        value = value.strip().lower() if setting.choices and isinstance(value, str) else value
         complaint = setting.complaint(value)
         if complaint:
             raise SettingsError(f"{path}: {name} must be {complaint}, not {json.dumps(value)[:60]}")
@@ -128,6 +129,8 @@ def read_file(path: str) -> dict[str, Any]:
         text = files.read_text(path)
     except (FileNotFoundError, NotADirectoryError):
         return {}
+    except OSError as error:
+        raise SettingsError(f"cannot read {path}: {error.strerror}") from None
     try:
         values = json.loads(text) if text.strip() else {}
     except (ValueError, RecursionError) as error:

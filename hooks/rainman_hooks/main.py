@@ -39,8 +39,8 @@ def main(default_event: str = "", *, as_peer: bool = False) -> NoReturn:
         # A thread, unlike a signal, also ends a wait inside SQLite, and works on Windows.
         if not os.environ.get("RAINMAN_FOREGROUND"):  # see `spawn`
             _thread.start_new_thread(_watch_deadline, (where,))
-        raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES)
-        payload = json.loads(raw)
+        raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+        payload = _parse(raw)
         event = payload["hook_event_name"] = payload.get("hook_event_name") or default_event
         if event in _MODULES:
             where[0] = event
@@ -52,6 +52,19 @@ def main(default_event: str = "", *, as_peer: bool = False) -> NoReturn:
         _log_fault(where[0], error)
     finally:
         os._exit(0)  # the agent need not wait for the interpreter to tidy up
+
+
+def _parse(raw: bytes) -> dict[str, Any]:
+    """Raises OSError, since the log keeps the words of those: they quote nobody."""
+    if len(raw) > MAX_PAYLOAD_BYTES:
+        raise OSError(0, "a payload may be 64 MB at most")
+    try:
+        payload = json.loads(raw)
+    except RecursionError:
+        raise OSError(0, "the payload is nested too deeply") from None
+    if not isinstance(payload, dict):
+        raise OSError(0, "the payload is not a JSON object")
+    return payload
 
 
 def _answer(payload: dict[str, Any], raw: bytes, as_peer: bool) -> str:

@@ -18,6 +18,7 @@ SOURCE = "claude-memory"
 LARGEST_FILE = 2**20
 
 _FEWEST_WORDS = 3
+_LONGEST_FIELD = 1_000  # each passage repeats the name and the description
 # The agent wrote these notes, so even one about a preference is no rule of the user's.
 _CATEGORIES = {"feedback": "pattern", "user": "pattern"}
 _POINTER = pattern(
@@ -68,8 +69,10 @@ def _notes(name: str, text: str) -> Iterator[tuple[str, str, str]]:
 
 def _front_matter(text: str) -> tuple[dict[str, str], str]:
     """One-line fields only, at any depth: newer releases nest `type` under `metadata`."""
-    head, closed, body = text.lstrip().removeprefix("---\n").partition("\n---")
-    if not (text.lstrip().startswith("---\n") and closed):
+    opening, _, rest = text.lstrip().partition("\n")
+    head, closed, body = rest.partition("\n---")
+    if not (opening.rstrip() == "---" and closed):
         return {}, text
     pairs = (line.partition(":") for line in head.splitlines())
-    return {key.strip().lower(): value.strip().strip("\"'>|") for key, _, value in pairs}, body
+    fields = {key.strip().lower(): value.strip().strip("\"'>|") for key, _, value in pairs}
+    return {key: value[:_LONGEST_FIELD] for key, value in fields.items()}, body

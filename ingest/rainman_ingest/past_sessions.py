@@ -18,6 +18,7 @@ from rainman_ingest import claude_memory
 from rainman_ingest.extractors.repeats import drop_orders
 from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts.learner import learn_session
+from rainman_ingest.transcripts.lines import unreadable_lines
 from rainman_ingest.transcripts.reader import is_subagent_transcript
 from rainman_ingest.transcripts.state import state_path
 
@@ -78,6 +79,8 @@ def learn_past_sessions(
             elif starts[path]:
                 session_id = _session_id(path, starts[path].get("sessionId"))
                 created += _learn_transcript(engine, path, session_id, result)
+                if paths:
+                    result.skipped += _unreadable_lines(path)
             elif paths:
                 result.skipped.append(f"{path}: it holds no Claude Code conversation")
         except InvalidInput as error:
@@ -177,6 +180,14 @@ def _learn_transcript(engine: Engine, path: str, session_id: str, result: Import
     if learned.faults:
         result.skipped.append(f"{path}: {len(learned.faults)} events ({learned.faults[0]!r})")
     return learned.created
+
+
+def _unreadable_lines(path: str) -> list[str]:
+    with open(path, "rb") as file:
+        numbers = unreadable_lines(file)
+        first, rest = next(numbers, 0), sum(1 for _ in numbers)
+    which = f"line {first}" + (f" and {rest:,} more" if rest else "")
+    return [f"{path}: {which}: not a JSON object, or over 12 MB"] if first else []
 
 
 def _learn_notes(engine: Engine, path: str, result: Imported) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import signal
+import sys
 import threading
 import time
 from typing import Any
@@ -13,6 +14,8 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
+
+from rainman_mcp.bounded_input import TOO_LARGE, BoundedInput
 
 _GRACE_SECONDS = 0.6
 _MOST_GRACES = 15
@@ -39,11 +42,15 @@ async def _serve(server: Server[Any]) -> None:
                 unanswered.discard(reply.message.id)
         await stdout.aclose()
 
-    async with stdio_server() as (stdin, stdout), anyio.create_task_group() as tasks:
+    lines = anyio.wrap_file(BoundedInput(sys.stdin.buffer))
+    async with stdio_server(lines) as (stdin, stdout), anyio.create_task_group() as tasks:
         tasks.start_soon(server.run, requests, replies, server.create_initialization_options())
         tasks.start_soon(pass_replies)
         async for item in stdin:
             if isinstance(item, SessionMessage) and isinstance(item.message, types.JSONRPCRequest):
+                if item.message.method == TOO_LARGE:
+                    await stdout.send(_refusal(item.message.id))
+                    continue
                 unanswered.add(item.message.id)
             await to_server.send(item)
         await _drain(unanswered)
@@ -51,6 +58,11 @@ async def _serve(server: Server[Any]) -> None:
         # safe to kill at any moment.
         threading.Timer(_FLUSH_SECONDS, os._exit, [0]).start()
         await to_server.aclose()
+
+
+def _refusal(request_id: types.RequestId) -> SessionMessage:
+    error = types.ErrorData(code=types.INVALID_REQUEST, message="a request may be 4 MB at most")
+    return SessionMessage(types.JSONRPCError(jsonrpc="2.0", id=request_id, error=error))
 
 
 async def _drain(unanswered: set[Any]) -> None:

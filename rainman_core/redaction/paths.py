@@ -22,6 +22,10 @@ _PLACE = (
 
 
 def normal(path: str) -> str:
+    if not path.isascii():  # macOS spells an accent as a character of its own
+        import unicodedata
+
+        path = unicodedata.normalize("NFC", path)
     return path.replace("\\", "/").lower()
 
 

@@ -53,10 +53,11 @@ class Redactor:
     def _masked(self, text: str) -> str:
         spans = list(self._extra.find(text)) if self._extra else []
         if len(text) >= 6 and not _is_short_name(text):
+            spaced = text.replace("\xa0", " ")  # as pasted from a web page or a chat
             # Unlike str.lower, this never changes the length, so offsets carry over.
-            lowered = text.encode("ascii", "replace").lower().decode()
+            lowered = spaced.encode("ascii", "replace").lower().decode()
             for finder in (tokens, contexts, assignments):
-                spans += finder.find(text, lowered)
+                spans += finder.find(spaced, lowered)
         return mask(text, spans) if spans else text
 
     def _value(self, value: Any, name: str, depth: int) -> Any:

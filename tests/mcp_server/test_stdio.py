@@ -69,3 +69,13 @@ def test_the_server_leaves_when_its_input_closes_even_while_it_waits_for_a_lock(
             assert server.wait(timeout=20) == 0
         finally:
             server.kill()
+
+
+def test_a_request_past_the_limit_is_refused_and_the_next_is_answered(repo):
+    sent = request(1, "initialize", **HELLO) + request(2, "ping", text="a" * (5 << 20))
+    done = subprocess.run(
+        SERVE, cwd=repo, input=sent + request(3, "ping"), capture_output=True, text=True
+    )
+    replies = {reply["id"]: reply for reply in map(json.loads, done.stdout.splitlines())}
+    assert replies[2]["error"]["message"] == "a request may be 4 MB at most"
+    assert replies[3]["result"] == {}

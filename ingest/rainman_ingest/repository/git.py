@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import subprocess
 import tempfile
@@ -38,8 +39,13 @@ class Git:
         self.root = root
         self._options = ["-C", root, *_OPTIONS, *options]
 
-    def fields(self, *arguments: str, feed: str = "", allow: int = 0) -> Iterator[bytes]:
-        """Stream the output, split at NUL. `allow` is an exit status that is no failure."""
+    def fields(
+        self, *arguments: str, feed: str = "", allow: int = 0, sound_for: float = math.inf
+    ) -> Iterator[bytes]:
+        """Stream the output, split at NUL. `allow` is an exit status that is no failure.
+
+        Of a field longer than `sound_for` bytes, parts after those are left out to save memory.
+        """
         program = find_program("git")
         if program is None:
             raise GitError("git is needed to read a repository, and is not on PATH")
@@ -62,7 +68,7 @@ class Git:
             with process:
                 output = process.stdout
                 assert output
-                yield from _split(iter(lambda: output.read(_CHUNK), b""))
+                yield from _split(iter(lambda: output.read(_CHUNK), b""), sound_for)
             if process.returncode not in (0, allow):
                 errors.seek(0)
                 said = decode(errors.read(_CHUNK)).strip().partition("\n")[0]
@@ -90,7 +96,7 @@ class Git:
         return [line.removeprefix("worktree ") for line in lines if line.startswith("worktree ")]
 
 
-def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:
+def _split(chunks: Iterable[bytes], sound_for: float) -> Iterator[bytes]:
     unfinished: list[bytes] = []
     for chunk in chunks:
         *finished, rest = chunk.split(b"\0")
@@ -98,6 +104,7 @@ def _split(chunks: Iterable[bytes]) -> Iterator[bytes]:
             finished[0] = b"".join([*unfinished, finished[0]])
             unfinished.clear()
             yield from finished
-        unfinished.append(rest)
+        if (len(unfinished) - 1) * _CHUNK <= sound_for:
+            unfinished.append(rest)
     if last := b"".join(unfinished):
         yield last

@@ -38,6 +38,7 @@ def read_commits(git: Git, shas: Iterable[str]) -> Iterator[Commit]:
         *("log", "--no-walk=unsorted", "--stdin", "-z", "--encoding=UTF-8", _FORMAT),
         *("--name-status", "--root", "--no-color", renames, "-l200"),
         feed=feed,
+        sound_for=_LONGEST_MESSAGE,
     )
     commit = None
     for first in fields:
@@ -80,9 +81,10 @@ def last_changes(git: Git, paths: Collection[str]) -> dict[str, float]:
 
 
 def _header(sha: bytes, fields: Iterator[bytes]) -> Commit:
-    parents, author, email, time, message = (decode(next(fields, b"")) for _ in range(5))
+    parents, author, email, time = (decode(next(fields, b"")) for _ in range(4))
+    message = next(fields, b"")
     if len(message) > _LONGEST_MESSAGE:
-        message = message[:_LONGEST_MESSAGE].rpartition("\n")[0] or "(a very long message)"
-    subject, _, body = message.strip().partition("\n")
+        message = message[:_LONGEST_MESSAGE].rpartition(b"\n")[0] or b"(a very long message)"
+    subject, _, body = decode(message).strip().partition("\n")
     seconds = int(time) if time.isdigit() else 0
     return Commit(sha.decode(), parents.split(), author, email, seconds, subject.strip(), body)

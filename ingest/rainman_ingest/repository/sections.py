@@ -14,7 +14,7 @@ SUFFIXES = (*MARKDOWN, ".rst")
 _LONGEST_HEADING = 200
 _ATX = pattern(r" {0,3}(#{1,6})(?:[ \t]+(.*))?")
 _FENCE = pattern(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
-_FRONT_MATTER = pattern(r"(---|\+\+\+)\n(?=\w)(.{0,5000}?)\n\1\n", re.DOTALL)
+_FRONT_MATTER = pattern(r"(---|\+\+\+)[ \t]*\n(?=\w)(.{0,5000}?)\n\1[ \t]*\n", re.DOTALL)
 _TITLE_FIELD = pattern(r"^title ?[:=] ?[\"']?([^\"'\n]+)", re.MULTILINE)
 _LINK = pattern(r"(!?)\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}(?: \"[^\"\n]{0,200}\")?\)")
 _NO_TEXT = pattern(

@@ -36,6 +36,17 @@ def read_records(file: BinaryIO, offset: int) -> Iterator[tuple[int, int, Record
         offset += size
 
 
+def unreadable_lines(file: BinaryIO) -> Iterator[int]:
+    """The numbers of the lines that hold something, and give no record."""
+    for number, (start, end, record) in enumerate(read_records(file, 0), 1):
+        if not record:
+            file.seek(start)
+            is_blank = not file.read(min(end - start, 100)).strip()
+            file.seek(end)
+            if not is_blank:
+                yield number
+
+
 def record_at(file: BinaryIO, offset: int) -> Record:
     return next(read_records(file, offset), (0, 0, {}))[2]
 
