@@ -1,0 +1,1 @@
+"""What eval/fuzz.py runs. Each target takes the fuzzer's bytes, and raises if a promise breaks."""
