@@ -51,10 +51,12 @@ class Session(ScriptedSession):
 
     def play(self) -> None:
         limit = f"Don't commit the {self.topic} change until I have seen the diff."
+        time.sleep(self._chance.uniform(0, self._think))
         self.hook("SessionStart", source="startup")
         work_on(self, self.topic)
         self.user(f"Now tidy up. {limit}")
-        given = {"at once": self.compact(), "late": self.shell("git status", "clean")}
+        given = {"at once": self.compact()}
+        given["late"] = self.shell("git status", "clean") + self.shell("git diff", "")
         self.brief = " and ".join(when for when, text in given.items() if limit in text)
         self.hook("SessionEnd", reason="other")
 
@@ -125,7 +127,7 @@ def fill(project: Path, count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sessions", type=int, default=20)
-    parser.add_argument("--think", type=float, default=5.0, help="mean seconds between hooks")
+    parser.add_argument("--think", type=float, default=6.0, help="mean seconds between hooks")
     parser.add_argument("--memories", type=int, default=2_000)
     options = parser.parse_args()
     with throwaway_home() as home:

@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from rainman_core.engine import Engine
 
 DEADLINE_SECONDS = 1.8  # with Python's own start, under two
+# Nobody waits for the hooks that only learn, and a session that they all miss is never learned.
+_ASYNC_DEADLINE_SECONDS = 20
+_LOGGING_SECONDS = 0.5
 MAX_PAYLOAD_BYTES = 64 << 20
 _PAUSED = "Rainman is paused; `rainman resume` ends the pause."
 _AFTER_A_COMPACTION = ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
@@ -112,11 +115,20 @@ def handle(engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) ->
 
 
 def _watch_deadline(where: list[str]) -> None:
-    time.sleep(DEADLINE_SECONDS)
+    time.sleep(seconds := DEADLINE_SECONDS)
+    if _MODULES.get(where[0]) == "stop":
+        time.sleep((seconds := _ASYNC_DEADLINE_SECONDS) - DEADLINE_SECONDS)
     try:
-        _log_fault(where[0], TimeoutError(0, f"stopped after {DEADLINE_SECONDS} s"))
+        # A disk that hangs may be why the hook is late, and would hold up the log too.
+        _thread.start_new_thread(_exit_after, (_LOGGING_SECONDS,))
+        _log_fault(where[0], TimeoutError(0, f"stopped after {seconds} s"))
     finally:
         os._exit(0)
+
+
+def _exit_after(seconds: float) -> None:
+    time.sleep(seconds)
+    os._exit(0)
 
 
 def _log_fault(where: str, error: BaseException) -> None:

@@ -21,7 +21,9 @@ FOREGROUND_VARIABLE = "RAINMAN_FOREGROUND"
 # Claude Code kills a SessionEnd hook after 1.5 s, and its children with it.
 _WAIT_SECONDS = 1.0
 _REINDEX_EVERY_SECONDS = 15
-_BULKY_FIELDS = ("tool_input", "tool_response", "error")
+_BULKY_FIELDS = ("tool_input", "tool_response", "error", "last_assistant_message")
+_PIPE_BYTES = 4_000  # what any system's pipe holds with no reader
+_NICENESS = 5
 
 
 def start_worker(call: Call) -> None:
@@ -38,10 +40,12 @@ def start_worker(call: Call) -> None:
         run(job)
         return
     reading, writing = os.pipe()
+    message = json.dumps(job).encode()
+    os.write(writing, message[:_PIPE_BYTES])  # usually all, in case the deadline comes next
     has_ended = _spawn(python_running("rainman_hooks.worker"), reading)
     os.close(reading)
     with open(writing, "wb") as pipe:
-        pipe.write(json.dumps(job).encode())
+        pipe.write(message[_PIPE_BYTES:])
     until = time.monotonic() + _WAIT_SECONDS
     while call.waits_for_worker and not has_ended() and time.monotonic() < until:
         time.sleep(0.01)
@@ -57,6 +61,7 @@ def _spawn(command: list[str], stdin: int) -> Callable[[], bool]:
                 (os.POSIX_SPAWN_DUP2, 1, 2),
             ]
             pid = os.posix_spawn(command[0], command, os.environ, file_actions=actions, setsid=True)
+            _lower_priority(pid)
             return lambda: os.waitpid(pid, os.WNOHANG)[0] != 0
         except NotImplementedError:
             pass  # this platform's posix_spawn cannot start a session
@@ -65,6 +70,7 @@ def _spawn(command: list[str], stdin: int) -> Callable[[], bool]:
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        flags |= subprocess.BELOW_NORMAL_PRIORITY_CLASS
     process = subprocess.Popen(
         command,
         stdin=stdin,
@@ -73,7 +79,20 @@ def _spawn(command: list[str], stdin: int) -> Callable[[], bool]:
         start_new_session=True,
         creationflags=flags,
     )
+    _lower_priority(process.pid)
     return lambda: process.poll() is not None
+
+
+def _lower_priority(pid: int) -> None:
+    """So that many workers do not starve the hooks that an agent is waiting for."""
+    if sys.platform != "win32":
+        try:
+            os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
+            # Linux shares the processor out by session first, and the worker has one of its own.
+            with open(f"/proc/{pid}/autogroup", "wb", buffering=0) as group:
+                group.write(b"%d" % _NICENESS)
+        except OSError:
+            return
 
 
 def _reindex_is_due(cache: str) -> bool:
