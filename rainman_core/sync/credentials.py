@@ -10,6 +10,7 @@ import os
 import shutil
 from datetime import timedelta
 from typing import Any
+from urllib.parse import urlsplit
 
 from obstore.store import AzureStore, GCSStore, S3Store
 
@@ -37,6 +38,8 @@ _AZURE_LOGINS = ("KEY", "SECRET", "TOKEN", "TOKEN_FILE", "CREDENTIAL_TYPE", "USE
 
 def open_bucket(kind: str, url: str) -> AzureStore | GCSStore | S3Store:
     arguments = _aws() if kind == "s3" else _azure() if kind == "azure" else {}
+    if kind == "azure" and "." in urlsplit(url).netloc:
+        arguments.pop("account_name", None)  # the URL names it, and obstore refuses it twice
     endpoint = arguments.get("endpoint") or _variable(*_ENDPOINTS.get(kind, ()))
     is_plain = endpoint.startswith("http://")  # the user has set it so
     client = {"timeout": timedelta(minutes=5)} | ({"allow_http": True} if is_plain else {})

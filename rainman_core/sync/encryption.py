@@ -88,7 +88,11 @@ def unlock(lock: dict[str, Any], secret: Secret) -> Key:
         return Key(str(age.x25519.Identity.from_str(identity.decode())), lock)
     except InvalidInput:
         raise
-    except (age.DecryptError, age.IdentityError, ValueError):
+    except (age.DecryptError, age.IdentityError, ValueError) as error:
+        if "Excessive work" in str(error):  # age allows 16 times what takes a second here
+            raise SyncError(
+                "this machine is too slow or too busy to check the passphrase; try again"
+            ) from None
         wrong = "the passphrase is wrong"
         if not by_passphrase:
             wrong = f"the key in {secret.identity_file} is wrong: it is not a recipient"

@@ -45,7 +45,8 @@ class FolderStorage:
         os.makedirs(self._folder, exist_ok=True)
         path = os.path.join(self._folder, HEAD)
         try:
-            with FileLock(f"{path}.lock", timeout=_LOCK_SECONDS):
+            # Older releases of filelock default to a mode that locks teammates out.
+            with FileLock(f"{path}.lock", timeout=_LOCK_SECONDS, mode=self._mode):
                 if self.read(HEAD) != self._head:
                     return False
                 for name in self.names():

@@ -17,6 +17,7 @@ from pathlib import Path
 
 from rainman_core import files
 from rainman_core.errors import Offline, SyncError
+from rainman_core.programs import find_program
 from rainman_core.sync.storage import HEAD, check_size
 
 _LOCAL_REF = "refs/remote"
@@ -39,6 +40,7 @@ _UNREACHABLE = (
     r"resolve host|failed to connect|n't connect|unable to connect|connection (refused|reset)"
     r"|timed out|unreachable|no route|unable to look up|too slow"
 )
+_SHA1 = {"GIT_DEFAULT_HASH": "sha1"}  # as hosts' repositories are, whatever the user's default
 _ANONYMOUS = {
     f"GIT_{role}_{part}": value
     for role in ("AUTHOR", "COMMITTER")
@@ -67,7 +69,7 @@ class GitStorage:
     def _read_head(self) -> bytes | None:
         if not os.path.isdir(self._mirror):
             files.make_folder(self._mirror)
-            self._git("init", "--quiet", "--bare", "--template=")
+            self._git("init", "--quiet", "--bare", "--template=", extra=_SHA1)
         self._commit, self._blobs = self._fetch(), {}
         if self._commit:
             for row in self._git("ls-tree", "-lz", self._commit).split(b"\0")[:-1]:
@@ -139,9 +141,12 @@ class GitStorage:
         if not sys.stderr.isatty():  # nobody could answer
             environment |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
         options = [part for option in _OPTIONS for part in ("-c", option)]
+        program = find_program("git")
+        if program is None:
+            raise SyncError("a git remote needs git on PATH")
         try:
             done = subprocess.run(
-                ["git", f"--git-dir={self._mirror}", *options, *arguments],
+                [program, f"--git-dir={self._mirror}", *options, *arguments],
                 input=feed,
                 capture_output=True,
                 cwd=os.path.dirname(self._mirror),
@@ -150,8 +155,6 @@ class GitStorage:
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 check=False,
             )
-        except FileNotFoundError:
-            raise SyncError("a git remote needs git on PATH") from None
         except subprocess.TimeoutExpired:
             raise Offline(f"git {arguments[0]} gave no answer in {_SECONDS} s") from None
         if done.returncode:

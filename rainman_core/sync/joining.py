@@ -96,6 +96,12 @@ def _obtain_key(storage: Storage, secret: Secret, known: Key | None) -> Key:
                 raise SyncError("the remote is not encrypted; to encrypt, start a new workspace")
             has_secret = secret.passphrase or secret.identity_file
             key = known if known and not has_secret else encryption.unlock(lock, secret)
+            # Anyone can wrap a key of their own for a public key. Not so for a passphrase.
+            if known and key.identity != known.identity and not secret.passphrase:
+                raise SyncError(
+                    f"the remote now has the key {key.fingerprint}, not {known.fingerprint}; if one"
+                    " of its users changed that, remove the remote and add it again"
+                )
             head = log.decode_head(data, key)
             key = Key(key.identity, head.lock or lock)
         listed = key.lock.get("recipients", [])

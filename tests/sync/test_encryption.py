@@ -1,5 +1,6 @@
 """Encrypted remotes, and remotes that are not as they were written."""
 
+import base64
 import json
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 from pyrage import x25519
 
 from rainman_core.errors import InvalidInput, SyncError
+from rainman_core.sync.encryption import Secret, unlock
 
 LOG = "team/shop"
 
@@ -83,6 +85,22 @@ def test_a_remote_with_another_key_is_refused_by_name(device, place, key_of):
     device("second").join(place, "team", identity_file=key_of("b")[0])
     with pytest.raises(SyncError, match=r"does not open head\.json: the key is wrong"):
         first.sync()
+
+
+def test_a_key_that_a_stranger_wrapped_for_you_does_not_replace_yours(device, place, key_of):
+    file, public = key_of("a")
+    first = device("first").join(place, "team", identity_file=file)
+    Path(place.url, LOG, "head.json").unlink()
+    device("stranger").join(place, "team", recipients=[public])
+    with pytest.raises(SyncError, match="now has the key"):
+        first.join(place, "team", identity_file=file)
+
+
+def test_a_lock_too_costly_to_try_is_not_called_a_wrong_passphrase():
+    header = f"age-encryption.org/v1\n-> scrypt {'A' * 22} 40\n{'A' * 43}\n--- {'A' * 43}\n"
+    lock = {"kind": "passphrase", "key": base64.b64encode(header.encode() + bytes(40)).decode()}
+    with pytest.raises(SyncError, match="too slow or too busy"):
+        unlock(lock, Secret(passphrase=lambda is_new: "correct horse"))
 
 
 def test_a_private_key_given_as_a_recipient_is_not_repeated(device, place):

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from rainman_core.errors import Offline, SyncError
+from rainman_core.sync.credentials import open_bucket
 from support import servers
 from support.devices import all_texts
 from support.projects import files_holding, git, make_repository
@@ -131,3 +132,24 @@ def test_an_aws_profile_is_used_as_by_the_aws_command(mine, home, monkeypatch):
         laptop.sync()
     monkeypatch.setenv("AWS_PROFILE", "shop")
     assert laptop.sync().pushed == 1
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "az://box",
+        "https://acct.blob.core.windows.net/box",
+        "abfss://box@acct.dfs.core.windows.net",
+    ],
+)
+def test_every_azure_url_keeps_its_whole_path_beside_a_connection_string(url, monkeypatch):
+    login = "AccountName=acct;AccountKey=bWFkZS11cA==;BlobEndpoint=http://127.0.0.1:9/acct"
+    monkeypatch.setenv("AZURE_STORAGE_CONNECTION_STRING", login)
+    assert open_bucket("azure", f"{url}/ours/team/shop").prefix == "ours/team/shop"
+
+
+@pytest.mark.parametrize("place", ["git"], indirect=True)
+def test_a_users_default_hash_does_not_keep_them_from_a_git_remote(place, monkeypatch):
+    monkeypatch.setenv("GIT_DEFAULT_HASH", "sha256")
+    storage = place.storage()
+    assert storage.read_head() is None and storage.publish(b"head", {}, [])
