@@ -12,17 +12,25 @@ from rainman_core import files
 from rainman_core.errors import StoreError
 
 PATIENT_SECONDS = 60.0
+_MOST_ROUNDS = 5
 
 
 @contextmanager
 def locked(path: str, timeout: float = PATIENT_SECONDS) -> Iterator[None]:
-    """Hold `<path>.lock`."""
+    """Hold `<path>.lock`.
+
+    filelock polls, so waiters get no turns in order. The wait goes on while others are writing.
+    """
     files.make_folder(os.path.dirname(path))
     lock = FileLock(f"{path}.lock", mode=files.PRIVATE)
-    try:
-        lock.acquire(timeout=timeout, poll_interval=0.01)
-    except Timeout:
-        raise StoreError(f"another process has held {lock.lock_file} for too long") from None
+    for rounds_left in reversed(range(_MOST_ROUNDS)):
+        before = files.stamp(path)
+        try:
+            lock.acquire(timeout=timeout, poll_interval=0.01)
+            break
+        except Timeout:
+            if files.stamp(path) == before or not rounds_left:
+                raise StoreError(f"another process has held {path}.lock for too long") from None
     try:
         yield
     finally:

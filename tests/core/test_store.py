@@ -1,6 +1,7 @@
 """JSON is the truth: crashes, damage and rivals lose nothing, and indexes mend themselves."""
 
 import json
+import multiprocessing
 import os
 import random
 import shutil
@@ -11,7 +12,9 @@ import time
 from pathlib import Path
 
 import pytest
+from filelock import FileLock, Timeout
 
+from rainman import Rainman
 from rainman_core.engine import Engine
 from rainman_core.errors import StoreError
 from rainman_core.memory import Memory
@@ -44,12 +47,21 @@ def ids(engine):
     return {memory.id for memory in engine.select()}
 
 
-def test_eight_processes_adding_at_once_lose_nothing(engine, repo):
-    fill(engine, 2000)
-    writers = [start_writer(repo, name, 25) for name in range(8)]
-    acknowledged = {line for process in writers for line in process.communicate()[0].split()}
-    assert len(acknowledged) == 200 and acknowledged <= ids(engine)
-    assert len(ids(engine)) == 2200
+def save_some(repo, name):
+    memory = Rainman(repo)
+    return [memory.add(f"Writer {name} saw event number {n}").id for n in range(25)]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="forking spares twenty interpreters' start")
+def test_twenty_processes_adding_at_once_lose_nothing(engine, repo):
+    fill(engine, 99)
+    engine.add(Memory("Stock item 99 is kept in aisle 1"))  # which imports what adding needs
+    engine.close()
+    with multiprocessing.get_context("fork").Pool(20) as pool:
+        saved = pool.starmap(save_some, [(repo, name) for name in range(20)], chunksize=1)
+    acknowledged = {memory_id for each in saved for memory_id in each}
+    assert len(acknowledged) == 500 and acknowledged <= ids(engine)
+    assert len(ids(engine)) == 600
 
 
 def test_writers_killed_at_random_lose_nothing_that_they_acknowledged(engine, repo):
@@ -151,6 +163,20 @@ def test_a_held_lock_is_named_and_does_not_stop_recall(engine, repo, monkeypatch
         with pytest.raises(StoreError, match=r"memories\.jsonl\.lock"):
             Engine(repo).add(Memory("Has to wait"))
         assert Engine(repo).recall("stock")
+
+
+def test_a_writer_waits_on_while_others_get_their_turns(tmp_path, monkeypatch):
+    path, acquire = tmp_path / "journal", FileLock.acquire
+
+    def lose_the_first_round(lock, **options):
+        if path.exists():
+            return acquire(lock, **options)
+        path.write_text("another writer's entry")
+        raise Timeout(lock.lock_file)
+
+    monkeypatch.setattr(FileLock, "acquire", lose_the_first_round)
+    with locked(str(path)):
+        assert path.exists()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no file modes")
