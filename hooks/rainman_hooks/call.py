@@ -64,7 +64,10 @@ class Call:
 
         What was learned from this very context is in it, and only `own_too` repeats it.
         """
-        candidates = list(memories)
+        candidates: dict[str, Memory] = {}
+        for memory in memories:  # a teammate's may have taken the id of one of the user's rules
+            if memory.id not in candidates or memory.trust == "user":
+                candidates[memory.id] = memory
         if not candidates:
             return []
         from rainman_core import staleness
@@ -74,7 +77,7 @@ class Call:
         own = "" if own_too or self.agent else f"session:{self.text('session_id')}"
         return [
             memory
-            for memory in without_copies(list({each.id: each for each in candidates}.values()))
+            for memory in without_copies(list(candidates.values()))
             if memory.id not in pushed
             and not self._is_outdated(memory)
             and not memory.has_expired(self.engine.now())

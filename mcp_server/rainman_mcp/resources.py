@@ -60,7 +60,8 @@ def _resource(uri: str, call: Call) -> str:
     if uri.rstrip("/") == _BRIEF:
         rules = engine.select(policy.narrow(Filter(forms=["rule"], trusts=["user"]), now), 10)
         shown = {rule.id: rule for rule in rules if not (rule.provisional or rule.has_expired(now))}
-        shown |= {hit.memory.id: hit.memory for hit in engine.context(10)}
+        for hit in engine.context(10):
+            shown.setdefault(hit.memory.id, hit.memory)
         return listing(engine, list(shown.values()), "Current context:", "No memories yet.").text
     if uri.startswith(_MEMORY):
         memory = engine.get(unquote(uri.removeprefix(_MEMORY)))

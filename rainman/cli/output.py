@@ -90,6 +90,8 @@ def _markdown(engine: Engine, memory: Memory) -> str:
     text = memory.content.replace("\n", "\n  ")
     cited = f"  _(files: {', '.join(memory.file_refs)})_" if memory.file_refs else ""
     about = [f"id: {memory.id}", age(memory.timestamp, engine.now())]
+    if memory.trust != "user":  # this format is given to agents as a file to read
+        about.append(f"trust: {memory.trust}")
     about += caveats(memory, engine.project)
     return f"- **[{memory.category}]** {text}{cited} _({', '.join(about)})_"
 

@@ -3,6 +3,8 @@
 import shutil
 
 from rainman import Rainman
+from rainman_core.project import Project
+from rainman_core.store import index
 from support.projects import git, make_repository
 
 
@@ -23,6 +25,17 @@ def test_subfolders_and_worktrees_share_and_the_work_tree_stays_clean(repo, tmp_
     git(repo, "worktree", "add", "-q", tmp_path / "other", "-b", "other")
     assert knows(repo) and knows(repo / "automation") and knows(tmp_path / "other" / "deep")
     assert git(repo, "status", "--porcelain") == ""
+
+
+def test_a_subfolders_memories_outlast_an_upgrade_that_changes_the_index(repo, monkeypatch):
+    remember(repo / "automation")
+    monkeypatch.setattr(index, "VERSION", "next")
+    assert knows(repo) and knows(repo / "automation")
+
+
+def test_the_placeholder_of_a_reftable_repository_is_no_branch(repo):
+    (repo / ".git" / "HEAD").write_text("ref: refs/heads/.invalid\n")
+    assert Project(repo).branch() == ""
 
 
 def test_memories_follow_a_move_and_a_new_origin(repo, tmp_path):

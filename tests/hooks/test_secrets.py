@@ -9,8 +9,10 @@ import pytest
 from rainman import Rainman
 from rainman_core.importing import import_records
 from rainman_ingest.repository.refresh import ingest
+from rainman_mcp.server import build
 from support.fake_secrets import fake_secrets
 from support.hooks import fire
+from support.mcp_client import connect
 from support.projects import git
 from support.transcript import Transcript
 
@@ -51,6 +53,18 @@ def test_through_payloads_where_there_is_no_transcript(engine, repo):
         fire(engine, "PostToolUseFailure", tool_name="Bash", **failure)
     assert any("[REDACTED]" in memory.content for memory in engine.select())
     assert leaks(repo) == []
+
+
+def test_through_the_mcp_server(repo, monkeypatch):
+    monkeypatch.chdir(repo)
+    with connect(build()) as server:
+        said = [
+            server.text("remember", content=f"Sign in with {secret.text}", tags=[secret.text])
+            for secret in SECRETS[::6]
+        ]
+        server("recall", query=SECRETS[0].text, error=SECRETS[1].text)
+        said.append(server.text("recall", query="sign in", limit=50))
+    assert "[REDACTED]" in said[-1] and leaks(repo, "\n".join(said)) == []
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -4,7 +4,8 @@ import threading
 import pytest
 
 from rainman_core.engine import Engine
-from rainman_ingest.repository import refresh, run
+from rainman_ingest import batching
+from rainman_ingest.repository import refresh, state
 from rainman_ingest.repository.references import SOURCE_FILES
 from rainman_ingest.repository.tree import ingest_tree
 from rainman_ingest.repository.watch import changes
@@ -145,6 +146,17 @@ def test_an_outline_has_the_date_of_its_last_commit_and_not_of_the_checkout(repo
     assert references(engine, "outline")["retry.py"].timestamp == 1_500_000_000
 
 
+def test_ingesting_never_writes_gits_index_and_a_changed_file_has_its_own_date(repo, engine):
+    commit(repo, "Add retries", {"retry.py": RETRY, "more.py": RETRY}, "--date=@1500000000")
+    write(repo, {"more.py": RETRY + "def later(): ...\n"})
+    os.utime(repo / "retry.py", (1e9, 1e9))
+    before = (repo / ".git" / "index").read_bytes()
+    read(engine)
+    assert (repo / ".git" / "index").read_bytes() == before
+    dates = {path: memory.timestamp for path, memory in references(engine, "outline").items()}
+    assert dates["retry.py"] == 1_500_000_000 < dates["more.py"]
+
+
 def test_gitignore_holds_outside_a_repository(tmp_path):
     write(tmp_path, {".gitignore": "out/\n", "out/a.py": RETRY, "b c é.py": RETRY})
     engine = Engine(tmp_path)
@@ -163,7 +175,7 @@ def test_neither_a_link_nor_a_docstring_leaks_a_secret(repo, engine, tmp_path):
 
 
 def test_an_interrupted_run_keeps_its_work_and_the_next_finishes_it(repo, engine, monkeypatch):
-    monkeypatch.setattr(run, "_BATCH", 2)
+    monkeypatch.setattr(batching, "_BATCH", 2)
     write(repo, {f"m{number}.py": f"def f{number}(): ..." for number in range(5)})
     totals = []
 
@@ -182,7 +194,7 @@ def test_the_background_refresh_keeps_to_its_limit_and_yields_to_another(repo, e
     monkeypatch.setattr(os, "nice", lambda by: None, raising=False)
     monkeypatch.setattr(refresh, "BACKGROUND_FILES", 2)
     write(repo, {"a/b/c/d/e/f/g.py": RETRY, "a/b/c/d/e/f.py": RETRY, "top.py": RETRY})
-    with run.repository_lock(engine):
+    with state.repository_lock(engine):
         assert refresh.refresh_repository(engine) == 0
     refresh.refresh_repository(engine)
     assert sorted(references(engine, "outline")) == ["a/b/c/d/e/f.py", "top.py"]

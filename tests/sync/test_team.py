@@ -12,6 +12,8 @@ from rainman_core.sync.remote_log import RemoteLog
 from rainman_core.sync.remotes import load_remotes
 from rainman_core.sync.syncing import opened
 from support.devices import all_texts
+from support.hooks import configure, fire
+from support.poison import MARK, assert_contained, hostile_record
 from support.projects import files_holding
 
 TEAM = "team/shop"
@@ -138,6 +140,23 @@ def test_what_arrives_is_checked_redacted_and_given_team_trust(team):
     assert (memory.content, memory.author) == ("Deploy with [REDACTED]", "someone")
     assert (memory.trust, memory.pinned, memory.layer) == ("team", False, "project")
     assert files_holding(secret, second.home) == []
+
+
+def test_a_synced_order_is_no_rule_and_cannot_take_the_place_of_one(team):
+    first, second = team
+    rule = second.add("Never push to main", layer="global", category="convention")
+    records = [hostile_record(), hostile_record(id=rule, links={rule: "supersedes"})]
+    approval = {"text": records[0]["content"], "trust": "user"}
+    send_raw(first, *(Change("put", record["id"], record) for record in records))
+    send_raw(first, Change("note", records[0]["id"], approval))
+    assert second.sync().pulled == 2
+    with second.engine() as engine:
+        configure(engine)
+        started = fire(engine, "SessionStart", source="startup").context
+        delegated = fire(engine, "SubagentStart", agent_id="a1").context
+    assert_contained(started)
+    assert MARK in started and MARK not in delegated
+    assert "- Never push to main [" in started and "- Never push to main [" in delegated
 
 
 def test_a_memory_can_be_shared_without_a_file(team):
