@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rainman.setup import git_hook
+from rainman.setup import git_hook, git_starter
 from rainman_core.errors import RainmanError
 from support.processes import wait_until
 from support.projects import git, make_repository
@@ -31,7 +31,7 @@ def calls(tmp_path, monkeypatch):
     program = tmp_path / "Zoë's tools" / "rainman"
     starts = '#!/bin/sh\n[ "$2" = --help ] && exit 0\n'
     script(program, starts + 'echo "$@" >> "$0.calls"\necho noise\nexit 1\n')
-    monkeypatch.setattr(git_hook, "command", lambda: [str(program)])
+    monkeypatch.setattr(git_starter, "command", lambda: [str(program)])
     log = program.with_suffix(".calls")
     return lambda: log.read_text().splitlines() if log.exists() else []
 
