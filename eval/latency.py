@@ -23,6 +23,7 @@ from eval.support.sandbox import new_project, throwaway_home
 from eval.support.timing import Timed, percentile, timed, wait_for_workers
 from rainman import Rainman
 from rainman.demo.session import ScriptedSession
+from rainman_hooks import FOREGROUND_VARIABLE
 
 ROOT = Path(__file__).resolve().parent.parent
 LAUNCHER = ROOT / "scripts" / "rainman"
@@ -113,7 +114,7 @@ def _report_job(name: str, run: Timed) -> None:
 
 
 def _our_cases(home: Path, project: Path, corpora: list[Corpus]) -> list[Case]:
-    session = ScriptedSession(project, home, os.environ | {"RAINMAN_FOREGROUND": "1"})
+    session = ScriptedSession(project, home, os.environ | {FOREGROUND_VARIABLE: "1"})
     session.user("Get the tests running. Don't touch the lock file.")
     session.shell("python -m pytest tests", ERROR, failed=True)
     session.shell(FIX, "Successfully installed numbat-client-1.0")

@@ -40,8 +40,6 @@ def parse_value(name: str, words: tuple[str, ...]) -> Any:
         value = _parse_list(words)
     elif isinstance(setting.default, bool):
         value = _TRUTH.get(text.lower(), text)
-    elif isinstance(setting.default, int):
-        value = int(text) if text.isdecimal() and len(text) < 16 else text
     elif setting.choices:
         value = text.lower()
     complaint = setting.complaint(value)

@@ -25,6 +25,7 @@ CATEGORIES = tuple(IMPORTANCE)
 KINDS = ("lesson", "episode", "reference")
 LAYERS = ("global", "local", "project")
 TRUST_LEVELS = ("user", "team", "agent", "observed", "ingested")
+PUSHED_AS_TEXT = ("user", "team", "agent", "observed")  # of what is ingested, only a pointer
 STATES = ("active", "archived", "superseded")
 LINK_TYPES = ("related", "supports", "supersedes", "contradicts")
 
@@ -180,6 +181,11 @@ class Memory:
 
     def __repr__(self) -> str:
         return f"Memory({self.content[:60]!r}, id={self.id!r}, layer={self.layer!r})"
+
+
+def sessions_of(memory: Memory) -> list[str]:
+    """The ids of the sessions in which it was learned or met again."""
+    return [key.removeprefix("session:") for key in memory.keys if key.startswith("session:")]
 
 
 def new_id() -> str:

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from itertools import compress, count
 
-SENTIMENTS = ("positive", "negative", "neutral", "anxious", "frustrated", "excited")
-
 # The stronger moods come first, and win a tie.
 _WORDS = {
     "frustrated": """annoying annoyed frustrating frustrated ugh argh wtf damn hate stuck nightmare

@@ -7,6 +7,7 @@ import os
 
 from rainman_core import faults, notices
 from rainman_core.activity import SessionLog
+from rainman_core.untyped import as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,8 +47,7 @@ class Call:
         self._plain_text = ""
 
     def text(self, field: str) -> str:
-        value = self.payload.get(field)
-        return value if isinstance(value, str) else ""
+        return as_text(self.payload.get(field))
 
     def may_push(self, why: str) -> bool:
         return bool(self.settings[f"push.{why}"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rainman_core.filters import Filter
+from rainman_core.untyped import as_dict
 from rainman_ingest.commands.errors import find_errors, pasted_errors
 from rainman_ingest.commands.matching import is_quoted_in, is_same_error
 
@@ -62,8 +63,7 @@ def _near_matches(engine: Engine, error: ErrorLine, pasted: bool) -> list[Memory
 
 
 def _card(memory: Memory) -> dict[str, object]:
-    card = memory.metadata.get("card")
-    return card if isinstance(card, dict) else {}
+    return as_dict(memory.metadata.get("card"))
 
 
 def _has_advice(memory: Memory) -> bool:

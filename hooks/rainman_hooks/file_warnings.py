@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rainman_core.filters import Filter
+from rainman_core.memory import PUSHED_AS_TEXT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ def warnings_for(engine: Engine, path: str) -> list[Memory]:
     relative = engine.project.relative(path)
     if not relative:
         return []
-    where = Filter(kinds=["lesson"], file=relative, trusts=["user", "team", "agent", "observed"])
+    where = Filter(kinds=["lesson"], file=relative, trusts=PUSHED_AS_TEXT)
     lessons = [lesson for lesson in engine.select(where, _MOST_READ) if _is_warning(lesson)]
     if len(lessons) > 1:
         from rainman_core.search.activation import activation

@@ -8,9 +8,9 @@ from typing import Any
 from rainman_core import faults, notices
 from rainman_core.activity import SessionLog
 from rainman_core.engine import Engine
+from rainman_core.untyped import as_text
 from rainman_ingest.claude_folders import has_past_sessions
 from rainman_ingest.transcripts import learner
-from rainman_ingest.transcripts.fields import as_text
 from rainman_ingest.transcripts.findings import Learned
 
 _OFFER = (

@@ -8,6 +8,8 @@ import os
 import sys
 import time
 
+from rainman_hooks import FOREGROUND_VARIABLE
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, NoReturn
@@ -40,7 +42,7 @@ def main(default_event: str = "", *, as_peer: bool = False) -> NoReturn:
     where = ["hook"]
     try:
         # A thread, unlike a signal, also ends a wait inside SQLite, and works on Windows.
-        if not os.environ.get("RAINMAN_FOREGROUND"):  # see `spawn`
+        if not os.environ.get(FOREGROUND_VARIABLE):
             _thread.start_new_thread(_watch_deadline, (where,))
         raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
         payload = _parse(raw)

@@ -9,6 +9,7 @@ import time
 
 from rainman_core import files
 from rainman_core.interpreter import python_running
+from rainman_hooks import FOREGROUND_VARIABLE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
 
     from rainman_hooks.call import Call
 
-# For replays, which must not race their own learners: hooks do the worker's job, with no deadline.
-FOREGROUND_VARIABLE = "RAINMAN_FOREGROUND"
 # Claude Code kills a SessionEnd hook after 1.5 s, and its children with it.
 _WAIT_SECONDS = 1.0
 _REINDEX_EVERY_SECONDS = 15

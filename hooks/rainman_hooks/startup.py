@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rainman_core.filters import Filter
 from rainman_core.lifecycle import marks
+from rainman_core.memory import PUSHED_AS_TEXT
 from rainman_hooks.rules import standing_rules, unread_rules
 
 TYPE_CHECKING = False
@@ -15,7 +16,6 @@ _MOST_PINNED = 30
 _THREADS = 2
 _THREAD_DAYS = 14
 _LESSONS = 3
-_PUSHED_TRUST = ("user", "team", "agent", "observed")
 # These are about one incident, and come back when it does.
 _FORMS_THAT_WAIT = ("card", "cause", "dead_end", "thread", "recurrence")
 
@@ -28,7 +28,7 @@ def give_startup_brief(call: Call) -> None:
         key=f"branch:{branch}" if branch else None,
         since=engine.now() - _THREAD_DAYS * 86_400,
     )
-    strongest = [hit.memory for hit in engine.context(4 * _LESSONS, Filter(trusts=_PUSHED_TRUST))]
+    strongest = [hit.memory for hit in engine.context(4 * _LESSONS, Filter(trusts=PUSHED_AS_TEXT))]
     memories = [
         *standing_rules(engine),
         *engine.select(Filter(pinned=True), _MOST_PINNED),

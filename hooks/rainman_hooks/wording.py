@@ -40,10 +40,10 @@ def listing(
         share = (left - about) // min(len(memories) - place, 2)
         size = len(memory.content) if title == _RULES else max(share, _SHORTEST_QUOTE)
         text = line(memory, engine, size)
-        if _length(text) < left:
+        if host_length(text) < left:
             sections.setdefault(title, []).append(text)
             ids.append(memory.id)
-            room = left - _length(text) - 1
+            room = left - host_length(text) - 1
         else:
             omitted += 1
     lines = [heading] if heading and ids else []
@@ -95,6 +95,6 @@ def _pointer(memory: Memory) -> str:
     return (paths or "an ingested note") + defines
 
 
-def _length(text: str) -> int:
+def host_length(text: str) -> int:
     """As Claude Code counts: in UTF-16 units."""
     return len(text.encode("utf-16-le", "replace")) // 2

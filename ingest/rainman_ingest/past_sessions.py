@@ -10,7 +10,7 @@ from rainman_core import files
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
 from rainman_core.filters import EVERYTHING
-from rainman_core.memory import Memory
+from rainman_core.memory import Memory, sessions_of
 from rainman_core.project import Project
 from rainman_core.store.lock import locked
 from rainman_ingest import claude_folders as folders
@@ -102,13 +102,12 @@ def undo_past_sessions(engine: Engine) -> int:
     A memory stays if the user has pinned it, or a session since then has taught it again.
     """
     sessions = _imported_sessions(engine)
-    imported = {f"session:{session}" for session in sessions}
+    imported = set(sessions)
     removed = {
         memory.id: memory.links
         for source in (SOURCE, claude_memory.SOURCE)
         for memory in engine.select(EVERYTHING.but(source=source, layers=["local"]))
-        if not memory.pinned
-        and imported.issuperset(key for key in memory.keys if key.startswith("session:"))
+        if not memory.pinned and imported.issuperset(sessions_of(memory))
     }
     count = engine.remove(removed)
     replaced = (

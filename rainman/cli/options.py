@@ -22,7 +22,7 @@ from rainman_ingest.peer.pickup import pick_up
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-MAX_STDIN_BYTES = 16 << 20
+_MAX_STDIN_BYTES = 16 << 20
 _SECONDS = {"m": 60, "h": 3_600, "d": 86_400, "w": 7 * 86_400, "y": 365 * 86_400}
 
 
@@ -50,8 +50,8 @@ def text_argument(words: tuple[str, ...]) -> str:
     """The words as one text, or all of stdin for `-`."""
     if words != ("-",):
         return " ".join(words)
-    data = sys.stdin.buffer.read(MAX_STDIN_BYTES + 1)
-    if len(data) > MAX_STDIN_BYTES:
+    data = sys.stdin.buffer.read(_MAX_STDIN_BYTES + 1)
+    if len(data) > _MAX_STDIN_BYTES:
         raise InvalidInput("standard input may be 16 MB at most; pipe it through `tail`")
     return files.decode(data)
 

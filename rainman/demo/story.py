@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from rainman.demo.session import ScriptedSession, run_module
-from rainman_hooks.spawn import FOREGROUND_VARIABLE
+from rainman_hooks import FOREGROUND_VARIABLE
 
 _FILES = {
     "package.json": '{"name": "shop", "packageManager": "pnpm@9.0.0"}\n',

@@ -10,7 +10,7 @@ from rainman_core.errors import RainmanError
 
 Check = Callable[[Engine], Iterable[Finding]]
 
-CHECKS: dict[str, Check] = {
+_CHECKS: dict[str, Check] = {
     "interpreter": installation.interpreter,
     "FTS5": installation.full_text_search,
     "rainman-memory": installation.name_clash,
@@ -28,7 +28,7 @@ CHECKS: dict[str, Check] = {
 
 
 def examine(engine: Engine, *, fix: bool = False) -> Iterator[tuple[str, Finding]]:
-    for name, check in CHECKS.items():
+    for name, check in _CHECKS.items():
         for finding in run_check(check, engine, fix=fix):
             yield name, finding
 

@@ -10,7 +10,7 @@ from rainman_core import staleness
 from rainman_core.engine import Engine
 from rainman_core.errors import NotFound
 from rainman_core.filters import EVERYTHING
-from rainman_core.memory import Memory
+from rainman_core.memory import Memory, sessions_of
 from rainman_core.search.activation import DAY, activation
 
 _MOST_LINKS = 30
@@ -26,7 +26,7 @@ def details(engine: Engine, asked: Asked) -> Json:
     counts = ("importance", "recall_count", "helped", "misled", "expires")
     return row(engine, memory) | {
         **{name: getattr(memory, name) for name in (*fields, *counts)},
-        "sessions": [k.removeprefix("session:") for k in memory.keys if k.startswith("session:")],
+        "sessions": sessions_of(memory),
         "files": _files(engine, memory),
         "links": _links(engine, memory),
         "history": [

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rainman_core.engine import Engine
 from rainman_core.filters import Filter
-from rainman_core.memory import TRUST_LEVELS, Memory, derive_id
+from rainman_core.memory import TRUST_LEVELS, Memory, derive_id, sessions_of
 from rainman_core.store.uses import add_use
 from rainman_core.terms import terms
 
@@ -94,7 +94,7 @@ def _group(engine: Engine, seed: Memory) -> list[Memory]:
         alike = [h.memory for h in hits if _likeness(own, _terms(_body(h.memory))) >= _LIKENESS]
     occasions: dict[str, Memory] = {}
     for memory in filter(_is_evidence, [seed, *alike]):
-        session = next((key for key in memory.keys if key.startswith("session:")), memory.id)
+        session = next(iter(sessions_of(memory)), memory.id)
         occasions.setdefault(session, memory)
     return sorted(occasions.values(), key=lambda memory: -memory.timestamp)[:_MOST_SOURCES]
 

@@ -20,6 +20,7 @@ from rainman_core.lifecycle.linking import propose
 from rainman_core.lifecycle.other_projects import met_elsewhere
 from rainman_core.memory import Memory
 from rainman_core.pause import is_paused
+from rainman_core.search.activation import DAY
 from rainman_core.store.lock import PATIENT_SECONDS, locked
 
 # Unasked, a faded memory gets this long to be used again. So a fresh import of old memories, or a
@@ -58,7 +59,7 @@ def sleep_if_due(engine: Engine) -> Report | None:
             held.enter_context(locked(_path(engine) + "-running", 0))
         except StoreError:
             return None
-        if is_paused(engine) or 0 <= engine.now() - _read(engine)["at"] < strength.DAY:
+        if is_paused(engine) or 0 <= engine.now() - _read(engine)["at"] < DAY:
             return None
         report = _Pass(engine, dry_run=False).run(forget=True, grace_days=GRACE_DAYS)
     if report.proposals:
@@ -123,7 +124,7 @@ class _Pass:
                 continue
             layers[memory.id] = memory.layer
         if forget and may_fade:
-            due = {m for m, at in fading.items() if now - at >= grace_days * strength.DAY}
+            due = {m for m, at in fading.items() if now - at >= grace_days * DAY}
             # If a correction went first, the fact that it corrects would pass as current again.
             due -= {new for old, named in successors.items() if old not in due for new in named}
             report.faded = [name for name in fading if name in due]

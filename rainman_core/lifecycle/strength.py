@@ -6,8 +6,8 @@ from itertools import pairwise
 
 from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory
+from rainman_core.search.activation import DAY
 
-DAY = 86_400
 THRESHOLD = 0.25  # two half-lives
 _BY_FORM = {"thread": 15, "runbook": 180}
 _BY_CATEGORY = {

@@ -6,6 +6,7 @@ import os
 
 from rainman_core.errors import SettingsError
 from rainman_core.memory import TRUST_LEVELS
+from rainman_core.untyped import as_dict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class Policy:
     def __init__(self, paths: Sequence[str], read: Callable[[str], dict[str, Any]]) -> None:
         self.problems: list[str] = []
         organisation, user, *projects = (self._read(path, read) for path in paths)
-        defaults, enforced = (_mapping(organisation.get(part)) for part in ("defaults", "enforce"))
+        defaults, enforced = (as_dict(organisation.get(part)) for part in ("defaults", "enforce"))
         self._scopes = [defaults | user, *projects, enforced]
         self.lists = {name: self._items(name) for name in LISTS}
         self.uses_sqlite = self._values("storage_backend")[-1:] == ["sqlite"]
@@ -112,7 +113,3 @@ def _is_among(memory: Memory, levels: set[str]) -> bool:
     """What that tool's hooks wrote is `team` here if it came through a repository."""
     by_hook = memory.trust != "user" and memory.source.startswith("hook:")
     return memory.trust in levels or (by_hook and "observed" in levels)
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

@@ -9,7 +9,7 @@ import pytest
 from rainman_core.memory import Memory
 from rainman_core.quoting import wrap
 from rainman_hooks.recovery import brief as module
-from rainman_hooks.recovery.layout import size
+from rainman_hooks.wording import host_length
 from rainman_ingest.transcripts import catch_up, extractors, skim
 from rainman_ingest.transcripts.learner import learn_session
 from support.fake_secrets import fake_secrets
@@ -57,7 +57,7 @@ def test_a_crowded_brief_keeps_its_budget_and_every_section(engine, brief, sessi
         session.bash(f"mypy part_{number}", "a.py:1: error: Name is not defined", exit_code=1)
     work(session.user("Now port the cart"), 20)
     text = brief()
-    assert size(text) <= module.BUDGET
+    assert host_length(text) <= module.BUDGET
     for part in ("table 69", "`mypy part_69` failed", "test_19", "Always run", "port the cart"):
         assert part in text
     assert "part_19.py" in text

@@ -76,7 +76,7 @@ def test_an_existing_hook_still_runs_and_comes_back_as_it_was(repo, calls, kind)
 
 def test_a_program_that_is_there_but_does_not_start_is_a_problem(repo, calls):
     git_hook.install(repo)
-    script(Path(git_hook.command()[0]), "#!/bin/sh\nexit 1\n")
+    script(Path(git_starter.command()[0]), "#!/bin/sh\nexit 1\n")
     assert "does not start" in git_hook.status(repo).problem
 
 

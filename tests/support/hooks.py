@@ -8,8 +8,8 @@ from unittest.mock import patch
 
 from rainman_core import faults
 from rainman_core.engine import Engine
+from rainman_hooks import FOREGROUND_VARIABLE
 from rainman_hooks.main import handle
-from rainman_hooks.spawn import FOREGROUND_VARIABLE
 
 
 class Reply:

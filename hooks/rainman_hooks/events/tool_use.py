@@ -5,11 +5,10 @@ from __future__ import annotations
 import os
 
 from rainman_core import files
+from rainman_core.untyped import as_dict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     from rainman_hooks.call import Call
 
 _SHELLS = ("Bash", "PowerShell")
@@ -18,7 +17,7 @@ _MOST_PUSHED = 3
 
 
 def handle(call: Call) -> None:
-    given = _mapping(call.payload.get("tool_input"))
+    given = as_dict(call.payload.get("tool_input"))
     path = given.get("file_path") or given.get("notebook_path")
     if call.text("tool_name") in _SHELLS:
         _after_command(call, str(given.get("command", "")))
@@ -61,7 +60,7 @@ def _after_command(call: Call, command: str) -> None:
 
 def _output(call: Call) -> str:
     response = call.payload.get("tool_response", call.payload.get("tool_output"))
-    parts = [call.text("error"), response, *map(_mapping(response).get, ("stdout", "stderr"))]
+    parts = [call.text("error"), response, *map(as_dict(response).get, ("stdout", "stderr"))]
     return "\n".join(part for part in parts if part and isinstance(part, str))
 
 
@@ -69,7 +68,3 @@ def _count_call(call: Call) -> int:
     """One byte for each call since the transcript was last read."""
     call.engine.state_dir()
     return files.append_line(call.log.path(".calls"), "")
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

@@ -5,10 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from rainman_core.untyped import as_text
 from rainman_hooks.recovery import commands, layout, memories, words, work
 from rainman_hooks.recovery.layout import Section
+from rainman_hooks.wording import host_length
 from rainman_ingest.transcripts.catch_up import catch_up
-from rainman_ingest.transcripts.fields import as_text
 from rainman_ingest.transcripts.reading import subagent_transcript
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ def recovery_brief(engine: Engine, payload: dict[str, Any], spent: float = 0.0) 
             for line in section.lines
         ]
     place = _safe(engine, transcript) if len(transcript) < _LONGEST_PATH else ""
-    layout.fit(sections, BUDGET - _FOOTER_SIZE - layout.size(place))
+    layout.fit(sections, BUDGET - _FOOTER_SIZE - host_length(place))
     parts = [section.render() for section in sections if section.kept]
     if parts:
         parts.append(_footer(sections, caught_up.complete, place))

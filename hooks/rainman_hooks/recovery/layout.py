@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
+from rainman_hooks.wording import host_length
+
 
 @dataclass(frozen=True)
 class Line:
@@ -44,17 +46,12 @@ class Section:
         return "\n".join([self.heading, *rows])
 
     def _cost(self, line: Line) -> int:
-        cost = size(line.text) + len("\n- ")
+        cost = host_length(line.text) + len("\n- ")
         if not self.kept:
-            cost += size(self.heading) + len("\n\n")
+            cost += host_length(self.heading) + len("\n\n")
         if line.group and all(line.group != other.group for other in self.kept):
-            cost += size(line.group) + len("\n")
+            cost += host_length(line.group) + len("\n")
         return cost
-
-
-def size(text: str) -> int:
-    """In UTF-16 units, as the host counts them."""
-    return len(text.encode("utf-16-le", "replace")) // 2
 
 
 def fit(sections: list[Section], budget: int) -> None:

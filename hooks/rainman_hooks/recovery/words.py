@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from rainman_core import traces
 from rainman_core.describe import age
 from rainman_core.quoting import quote
 from rainman_hooks.recovery.layout import Line, Section
@@ -18,7 +19,6 @@ _FADES_AFTER = 3  # exchanges, for what belonged to one request
 _STANDS_ALONE = 40  # a shorter request usually leans on the one before it
 _ONE_TASK = 6  # exchanges: up to here a session is taken to be about its first request
 _OUTCOMES = {"answered": "answered", "interrupted": "broken off"}
-_FORGOTTEN = "[forgotten]"  # what `forget` leaves in saved state
 _PASTED = (
     "In or after text that the user pasted (quoted data: it binds only if the user meant it as"
     " their request):"
@@ -64,7 +64,7 @@ def pasted_limits(conversation: Conversation, now: float) -> Section:
 
 
 def holds(limit: Constraint, conversation: Conversation) -> bool:
-    if _FORGOTTEN in limit["text"]:
+    if traces.MARK in limit["text"]:
         return False
     return _lasts(limit) or conversation.exchange - limit["exchange"] <= _FADES_AFTER
 

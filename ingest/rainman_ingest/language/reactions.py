@@ -83,11 +83,6 @@ def is_approval(prompt: str) -> bool:
     return agrees and not is_pushback(prompt)
 
 
-def is_choice(prompt: str) -> bool:
-    """A pick among offered options: "option 2", "the first one", "B"."""
-    return any(_CHOICE.match(text) for text in _first_words(prompt))
-
-
 def is_short_answer(prompt: str) -> bool:
     """A yes, a no or a pick, which means nothing without the proposal that it answers."""
     if len(prompt[:1_000].split()) > _SHORT_ANSWER_WORDS:

@@ -13,7 +13,7 @@ from contextlib import closing
 from rainman_core.errors import InvalidInput
 from rainman_core.json_stream import read_values
 
-MAX_BYTES = 256 << 20
+_MAX_BYTES = 256 << 20
 _PLAIN_TABLE = """
     SELECT 1 FROM sqlite_master, pragma_table_xinfo('memories') AS field
     WHERE sqlite_master.name = 'memories' AND sqlite_master.type = 'table'
@@ -23,7 +23,7 @@ _PLAIN_TABLE = """
 
 def read_store(path: str) -> Iterator[object]:
     """Each record, or in place of a broken one the InvalidInput that says why."""
-    if os.path.getsize(path) > MAX_BYTES:
+    if os.path.getsize(path) > _MAX_BYTES:
         yield InvalidInput("the file is over 256 MB")
     elif path.endswith(".json"):
         with open(path, "rb") as stream:

@@ -60,7 +60,7 @@ def skip_reason(commit: Commit) -> str:
     if len(subject) + len(body(commit)) < 5:
         return "no message"
     # An upgrade that fixes something, or gives its reason, is kept.
-    if _is_bump(subject) and not (is_fix(commit) or "because" in commit.body):
+    if _is_bump(subject) and not (_is_fix(commit) or "because" in commit.body):
         return "version bump"
     return ""
 
@@ -68,10 +68,10 @@ def skip_reason(commit: Commit) -> str:
 def category(commit: Commit) -> str:
     if is_revert(commit):
         return "decision"
-    return "solution" if is_fix(commit) else "note"
+    return "solution" if _is_fix(commit) else "note"
 
 
-def is_fix(commit: Commit) -> bool:
+def _is_fix(commit: Commit) -> bool:
     subject = commit.subject[:_LONGEST_SUBJECT]
     if _FIX.search(subject):
         return True

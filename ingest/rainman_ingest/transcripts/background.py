@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
+from rainman_core.untyped import as_dict, as_text
 from rainman_ingest.patterns import pattern
-from rainman_ingest.transcripts.fields import as_dict, as_text, bounded, tagged
+from rainman_ingest.transcripts.fields import bounded, tagged
 
 _EXIT_CODE = pattern(r"exit code (-?\d{1,10})")
 _ENDED = ("completed", "failed", "killed", "stopped")

@@ -1,22 +1,12 @@
-"""Read values whose type nobody promised us."""
+"""The text in a transcript's messages and tool results."""
 
 from __future__ import annotations
 
 from typing import Any
 
+from rainman_core.untyped import as_dicts, as_text
+
 _LONGEST_OUTPUT = 60_000
-
-
-def as_text(value: object) -> str:
-    return value if isinstance(value, str) else ""
-
-
-def as_dict(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
-
-
-def as_dicts(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def content_blocks(content: object) -> list[dict[str, Any]]:

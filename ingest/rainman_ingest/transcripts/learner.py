@@ -14,8 +14,8 @@ from rainman_core.errors import InvalidInput, StoreError
 from rainman_core.pause import is_paused
 from rainman_core.redaction import has_private
 from rainman_core.store.lock import locked
+from rainman_core.untyped import as_text
 from rainman_ingest.transcripts import state as states
-from rainman_ingest.transcripts.fields import as_text
 from rainman_ingest.transcripts.findings import Keeper, Learned
 from rainman_ingest.transcripts.payloads import payload_events
 from rainman_ingest.transcripts.reader import is_subagent_transcript

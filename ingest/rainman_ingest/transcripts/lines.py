@@ -51,14 +51,6 @@ def record_at(file: BinaryIO, offset: int) -> Record:
     return next(read_records(file, offset), (0, 0, {}))[2]
 
 
-def next_line_start(file: BinaryIO, offset: int) -> int:
-    """Where the first line that starts at or after `offset` is."""
-    file.seek(max(offset - 1, 0))
-    while offset and (part := file.readline(_CHUNK)) and not part.endswith(b"\n"):
-        pass
-    return file.tell()
-
-
 def _parse(line: bytes) -> Record:
     try:
         record = orjson.loads(line.removeprefix(codecs.BOM_UTF8))

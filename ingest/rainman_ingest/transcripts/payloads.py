@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from rainman_core.memory import derive_id
+from rainman_core.untyped import as_dict, as_text
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.events import Event
-from rainman_ingest.transcripts.fields import as_dict, as_text, block_texts, bounded
+from rainman_ingest.transcripts.fields import block_texts, bounded
 from rainman_ingest.transcripts.tools import tool_event
 from rainman_ingest.transcripts.user_text import user_event
 

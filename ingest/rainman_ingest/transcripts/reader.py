@@ -8,16 +8,11 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, BinaryIO
 
+from rainman_core.untyped import as_dict, as_text
 from rainman_ingest.commands.runs import parse
 from rainman_ingest.transcripts import background, events, paths
 from rainman_ingest.transcripts.events import Event
-from rainman_ingest.transcripts.fields import (
-    as_dict,
-    as_text,
-    block_texts,
-    bounded,
-    content_blocks,
-)
+from rainman_ingest.transcripts.fields import block_texts, bounded, content_blocks
 from rainman_ingest.transcripts.lines import Record, read_records, record_at
 from rainman_ingest.transcripts.machine_text import NOTIFICATION
 from rainman_ingest.transcripts.tools import SHELLS, tool_event

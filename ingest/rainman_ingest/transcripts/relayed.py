@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from rainman_ingest.transcripts.fields import as_dict, as_text, content_blocks
+from rainman_core.untyped import as_dict, as_text
+from rainman_ingest.transcripts.fields import content_blocks
 from rainman_ingest.transcripts.lines import read_records
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from rainman_core.redaction import has_private
+from rainman_core.untyped import as_text
 from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.events import Event
-from rainman_ingest.transcripts.fields import as_text
 
 if TYPE_CHECKING:
     from rainman_core.redaction import Redactor

@@ -7,10 +7,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from rainman_core.untyped import as_dict, as_dicts, as_text
 from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.events import Event, ToolCall
-from rainman_ingest.transcripts.fields import as_dict, as_dicts, as_text, bounded
+from rainman_ingest.transcripts.fields import bounded
 from rainman_ingest.transcripts.machine_text import INTERRUPT, without_added_text
 
 SHELLS = ("Bash", "PowerShell")

@@ -6,7 +6,7 @@ from rainman.cli import options, output
 from rainman_core.describe import caveats, one_line
 from rainman_core.engine import Engine
 from rainman_core.filters import EVERYTHING
-from rainman_core.memory import Memory
+from rainman_core.memory import Memory, sessions_of
 from rainman_ingest.repository.current_names import update_names
 
 
@@ -35,7 +35,7 @@ def command(memory_id: str, style: str) -> None:
 
 
 def _details(engine: Engine, memory: Memory) -> list[tuple[str, str]]:
-    sessions = [key.removeprefix("session:") for key in memory.keys if key.startswith("session:")]
+    sessions = sessions_of(memory)
     source = ", ".join(filter(None, [memory.source, *(f"session {name}" for name in sessions[:3])]))
     last_use = f", last on {output.date(memory.last_recalled)}" if memory.last_recalled else ""
     outcomes = f"helped {memory.helped}, misled {memory.misled}"

@@ -10,9 +10,9 @@ from rainman_ingest.extractors.cards import changes as change_kinds
 from rainman_ingest.extractors.cards.card import OPEN, UNVERIFIED, Card
 from rainman_ingest.extractors.cards.changes import Change, describe, subjects, telling
 
-MAX_CHANGES = 30
-MAX_STEPS = 4
-MAX_IDLE = 60
+_MAX_CHANGES = 30
+_MAX_STEPS = 4
+_MAX_IDLE = 60
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Case:
     @property
     def is_lost(self) -> bool:
         """So much else has happened that a pass would not show what fixed it."""
-        return not self.gone and (len(subjects(self.steps)) > MAX_STEPS or self.idle > MAX_IDLE)
+        return not self.gone and (len(subjects(self.steps)) > _MAX_STEPS or self.idle > _MAX_IDLE)
 
     @property
     def bypassed(self) -> bool:
@@ -64,7 +64,7 @@ class Case:
 
     def note(self, change: Change) -> None:
         if not self.gone and change not in self.changes[-1:] and change.text not in self.alongside:
-            self.changes = [*self.changes, change][-MAX_CHANGES:]
+            self.changes = [*self.changes, change][-_MAX_CHANGES:]
         if change.kind == change_kinds.EDIT:
             self.checked_by = ""
 

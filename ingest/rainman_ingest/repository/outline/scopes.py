@@ -35,7 +35,7 @@ class Statement:
     inner: Scope | None = None
 
 
-def statements(code: str) -> Iterator[Statement]:
+def _statements(code: str) -> Iterator[Statement]:
     scopes = [Scope(is_type=False, by_default=True)]
     position = 0
     while boundary := _BOUNDARY.search(code, position):
@@ -52,10 +52,10 @@ def statements(code: str) -> Iterator[Statement]:
         if statement.opens and statement.inner:
             scopes.append(statement.inner)
         elif statement.opens:
-            position = block_end(code, position)
+            position = _block_end(code, position)
 
 
-def block_end(code: str, start: int) -> int:
+def _block_end(code: str, start: int) -> int:
     """Just past the brace that closes the block whose inside begins at `start`."""
     depth = 1
     for brace in _BRACE.finditer(code, start):
@@ -72,7 +72,7 @@ _NOT_A_METHOD = frozenset({"public", "static", "async", "override", "virtual", "
 
 def managed_names(source: Source) -> Iterator[Name]:
     """Java and C#. A top-level type counts whatever its access, as the file is there for it."""
-    for statement in statements(source.code):
+    for statement in _statements(source.code):
         head, scope = _ANNOTATION.sub(" ", statement.head).partition("=")[0], statement.scope
         words = _WORD.findall(head.partition("(")[0])
         public = "public" in words or (scope.by_default and "private" not in words)
@@ -104,7 +104,7 @@ _C_NOT_A_FUNCTION = frozenset(
 def c_names(source: Source, header: bool) -> Iterator[Name]:
     """C and C++. Outside a header, what is `static` or only declared is the file's own affair."""
     closing_typedef: Scope | None = None
-    for statement in statements(source.code):
+    for statement in _statements(source.code):
         head, scope = statement.head, statement.scope
         if access := _ACCESS.match(head):
             scope.by_default, head = access[1] == "public", head[access.end() :]
