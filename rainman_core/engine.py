@@ -118,13 +118,14 @@ class Engine:
         `files` and `keys` are exact evidence, and `forgiving` allows for mistyped words. `as_of`
         sees only older memories, and takes that moment as now.
         """
+        from rainman_core.search.hit import used
         from rainman_core.search.recall import recall
 
         now = self.now() if as_of is None else as_of
         if as_of is not None:
             where = where.but(before=min(as_of, where.before or as_of))
         where = self.settings.policy.narrow(where, now)
-        hits = self.store.reading(
+        hits = self.store.searching(
             lambda: recall(
                 self, query, limit, where, now=now, files=files, keys=keys, forgiving=forgiving
             )
@@ -133,7 +134,7 @@ class Engine:
         if where.states == ACTIVE.states:  # sleep archives these, but may not have run yet
             hits = [hit for hit in hits if not hit.memory.has_expired(now)]
         if track:
-            self._log_use([hit.memory for hit in hits], now)
+            self._log_use(used(hits), now)
         return hits
 
     def context(self, limit: int = 10, where: Filter = ACTIVE) -> list[Hit]:

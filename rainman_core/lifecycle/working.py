@@ -14,7 +14,7 @@ from rainman_core.filters import ACTIVE, Filter
 from rainman_core.lifecycle.disputes import with_rivals
 from rainman_core.memory import Memory
 from rainman_core.search import scoring
-from rainman_core.search.hit import Hit
+from rainman_core.search.hit import Hit, used
 
 CAPACITY = 7
 SPAN_SECONDS = 2 * 3_600
@@ -67,7 +67,7 @@ class WorkingMemory:
                 engine, best, limit, engine.settings.policy.narrow(where, engine.now())
             )
         if track and hits:
-            engine.record_use([hit.memory.id for hit in hits])
+            engine.record_use([memory.id for memory in used(hits)])
             with suppress(OSError):  # a store that cannot be written can still answer
                 self._attend([hit.memory.id for hit in hits[:_ENTERING]])
         return hits

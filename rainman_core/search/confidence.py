@@ -8,8 +8,9 @@ memory stands above the rest. `python -m eval.pushing` measures the result.
 from __future__ import annotations
 
 from rainman_core.common_words import common_terms
+from rainman_core.search.emphasis import is_number
 from rainman_core.search.matching import Matches
-from rainman_core.search.query import Query, is_number
+from rainman_core.search.query import Query
 from rainman_core.search.recall import best_hits
 from rainman_core.terms import terms
 
@@ -40,7 +41,7 @@ def sure_hits(engine: Engine, prompt: str, where: Filter) -> list[Hit]:
     """The few memories that clearly bear on a prompt, and usually none. This is no use of them."""
     if common_terms().issuperset(terms(prompt[:MAX_PROMPT])):
         return []
-    return engine.store.reading(lambda: _sure_hits(engine, prompt[:MAX_PROMPT], where))
+    return engine.store.searching(lambda: _sure_hits(engine, prompt[:MAX_PROMPT], where))
 
 
 def _sure_hits(engine: Engine, prompt: str, where: Filter) -> list[Hit]:

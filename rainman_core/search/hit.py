@@ -4,9 +4,12 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Sequence
     from typing import Any
 
     from rainman_core.memory import Memory
+
+USED_SHARE = 0.9
 
 
 class Hit:
@@ -28,3 +31,12 @@ class Hit:
 
     def __repr__(self) -> str:
         return f"Hit({self.memory!r}, score={self.score:.3f})"
+
+
+def used(hits: Sequence[Hit]) -> list[Memory]:
+    """What an asked recall counts as used: its best hit, and any that is nearly as good.
+
+    The rest are mostly wrong, and would rise with each recall that they happened to pad.
+    """
+    best = max((hit.score for hit in hits), default=0.0)
+    return [hit.memory for hit in hits if hit.score >= USED_SHARE * best]

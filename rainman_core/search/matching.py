@@ -4,19 +4,20 @@ from __future__ import annotations
 
 from itertools import islice
 
-from rainman_core.store.strengths import STRENGTH
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
 
     from rainman_core.filters import Filter
+    from rainman_core.memory import Memory
     from rainman_core.search.query import Query
     from rainman_core.store.index import Facts
-    from rainman_core.store.layers import Layer
+    from rainman_core.store.layers import Layer, Store
 
 MAX_TERMS = 20
+_FEWEST_TERMS = 3
 _WIDENING = 8
+_REACH = 3  # the lists that share a budget are together about this many times as long
 _EVIDENCE = {"key": 1.0, "file": 0.25}
 _DOCS_PER_HANDLE = 500
 
@@ -31,11 +32,22 @@ class Match:
         self.terms = terms  # what each query term that it holds contributes
         self.relevance = sum(terms.values())
         self.parts = {"terms": self.relevance}
+        self.memory: Memory | None = None  # see `with_memories`
 
     def add(self, part: str, amount: float) -> None:
         if amount:
             self.parts[part] = self.parts.get(part, 0.0) + amount
             self.relevance += amount
+
+
+def with_memories(store: Store, matches: Sequence[Match]) -> list[tuple[Match, Memory]]:
+    """Records are slow to load, so each is loaded at most once in a search."""
+    unloaded = [match for match in matches if match.memory is None]
+    for layer in {match.layer for match in unloaded}:
+        own = {match.doc: match for match in unloaded if match.layer is layer}
+        for doc, memory in store.load(layer, own).items():
+            own[doc].memory = memory
+    return [(match, match.memory) for match in matches if match.memory]
 
 
 class Matches:
@@ -89,16 +101,26 @@ class Matches:
         return sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_TERMS]
 
     def _plan(self, frequencies: dict[str, int], budget: int) -> list[tuple[str, float, int]]:
-        """Share the budget by weight. What a rare term leaves of its share goes to the rest."""
+        """Share the budget by squared weight. What a rare term leaves goes to the rest.
+
+        The first sliver of a long list is mostly noise, so a light term with one gets no share.
+        """
         weights = self.query.weights
-        unplanned = sum(weights[term] for term in frequencies)
+        claims: dict[str, float] = {}
+        length = 0
+        for term in sorted(frequencies, key=weights.__getitem__, reverse=True):
+            fits = length + frequencies[term] <= _REACH * budget
+            if fits or length < budget or len(claims) < _FEWEST_TERMS:
+                claims[term] = weights[term] ** 2
+                length += frequencies[term]
+        unplanned = sum(claims.values())
         plan = []
-        for term in sorted(frequencies, key=lambda term: frequencies[term] / weights[term]):
-            share = round(budget * weights[term] / max(unplanned, weights[term]))
+        for term in sorted(claims, key=lambda term: frequencies[term] / claims[term]):
+            share = round(budget * claims[term] / max(unplanned, claims[term]))
             limit = min(frequencies[term], share)
             plan.append((term, weights[term], limit))
             budget -= limit
-            unplanned -= weights[term]
+            unplanned -= claims[term]
         return plan
 
     def _evidence(self, layer: Layer) -> dict[int, dict[str, float]]:
@@ -121,8 +143,5 @@ class Matches:
         return dict(islice(passing.items(), count))
 
     def _score(self, layer: Layer, passing: dict[int, Facts]) -> None:
-        weights = self.query.weights
-        for doc, levels in layer.index.postings.levels_of(passing).items():
-            shared = sorted(weights.keys() & levels.keys())
-            terms = {term: weights[term] * STRENGTH[levels[term]] for term in shared}
+        for doc, terms in layer.index.postings.scores_of(passing, self.query.weights).items():
             self.found[layer][doc] = Match(layer, doc, passing[doc], terms)

@@ -6,6 +6,7 @@ import math
 from collections import Counter
 
 from rainman_core.common_words import common_terms
+from rainman_core.search.emphasis import emphasis, is_stack_trace
 from rainman_core.terms import terms
 
 TYPE_CHECKING = False
@@ -16,10 +17,6 @@ if TYPE_CHECKING:
 
 MAX_CHARACTERS = 20_000
 _RARITY_POWER = 1.15
-_REPEAT_WEIGHT = 0.6
-_FIRST_LINE_BONUS = 0.5
-_OPENING_TERMS = 20
-_NUMBER_WEIGHT = 0.3
 _GUESS_WEIGHT = 0.7
 # A store of three cannot tell "use" from "pgbouncer". So every store counts as if it also held
 # this many memories of ordinary text, in a share of which each common word occurs.
@@ -43,7 +40,8 @@ class Query:
         self.files = files
         self.keys = keys
         self.size = sum(layer.index.postings.size() for layer in layers)
-        self.emphasis = _emphasis("\n".join([self.text, *files]))
+        self.is_trace = is_stack_trace(self.text)
+        self.emphasis = emphasis("\n".join([self.text, *files]), is_prose=not self.is_trace)
         self.greatest_rarity = math.log((self.size + _ASSUMED_DOCUMENTS + 1) / 1.5)
         self.guesses: dict[str, str] = {}  # a word that the store lacks -> the term taken for it
         self._weigh()
@@ -69,35 +67,16 @@ class Query:
     def take_for(self, word: str, term: str) -> None:
         """Search for `term` in place of a word that the store lacks, with less weight."""
         self.guesses[word] = term
-        emphasis = self.emphasis.pop(terms(word)[0])
-        self.emphasis.setdefault(term, _GUESS_WEIGHT * emphasis)
+        stress = self.emphasis.pop(terms(word)[0])
+        self.emphasis.setdefault(term, _GUESS_WEIGHT * stress)
         self._weigh()
 
     def _weigh(self) -> None:
         self.frequencies = self.count(self.emphasis)
         self.importances: dict[str, float] = {
-            term: emphasis * self.rarity(term) ** _RARITY_POWER
-            for term, emphasis in self.emphasis.items()
+            term: stress * self.rarity(term) ** _RARITY_POWER
+            for term, stress in self.emphasis.items()
         }
         self._asked = sum(self.importances.values())
         known = sum(self.importances[term] for term in self.frequencies)
         self.weights = {term: self.importances[term] / known for term in self.frequencies}
-
-
-def is_number(term: str) -> bool:
-    return not term.strip("0123456789.-/")
-
-
-def _emphasis(text: str) -> dict[str, float]:
-    """A term counts for more if it is repeated, early or on the first line."""
-    sequence = terms(text)
-    first_line = set(terms(text.partition("\n")[0][:200]))
-    counts = Counter(sequence)
-    emphasis: dict[str, float] = {}
-    for position, term in enumerate(sequence):
-        if term not in emphasis:
-            weight = 1 + _REPEAT_WEIGHT * math.log(counts[term])
-            weight *= 1 + _OPENING_TERMS / (_OPENING_TERMS + position)
-            weight *= 1 + _FIRST_LINE_BONUS * (term in first_line)
-            emphasis[term] = weight * _NUMBER_WEIGHT if is_number(term) else weight
-    return emphasis

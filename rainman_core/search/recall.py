@@ -7,7 +7,7 @@ import os
 from rainman_core import staleness
 from rainman_core.search import scoring, spreading
 from rainman_core.search.hit import Hit
-from rainman_core.search.matching import Matches
+from rainman_core.search.matching import Matches, with_memories
 from rainman_core.search.periods import named_period
 from rainman_core.search.query import Query
 
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
     from rainman_core.filters import Filter
     from rainman_core.search.matching import Match
 
-CANDIDATES = 30
-POSTINGS = 3_000
+CANDIDATES = 50
+POSTINGS = 2_500
 # Boosts are small, so only this many matches beyond the limit can still rise into it.
 _CONTENDERS = 6
 LEAST_SHARE_OF_BEST = 0.2
@@ -62,9 +62,9 @@ def best_hits(
 ) -> list[Hit]:
     """Score the matches that have a chance. Of two with one id, the nearer layer's counts."""
     in_period = named_period(query.text, now)
+    weight = scoring.activation_weight(query)
     ranked = sorted(
-        matches,
-        key=lambda match: -scoring.estimate(match, now, in_period=in_period(match.timestamp)),
+        matches, key=lambda m: -scoring.estimate(m, now, weight, in_period=in_period(m.timestamp))
     )
     # Sections are about to be demoted, so they must not take the places of the rest.
     contenders = [match for match in ranked if match.form == "section"][:limit]
@@ -72,18 +72,17 @@ def best_hits(
     is_classic = engine.settings["scoring"] == "classic"
     best = max((match.relevance for match in matches), default=0.0)
     hits: dict[str, Hit] = {}
-    for layer in reversed(query.layers):
-        own = {match.doc: match for match in contenders if match.layer is layer}
-        for doc, memory in engine.store.load(layer, own).items() if own else ():
-            if is_classic:
-                explain = scoring.classic(memory, own[doc], now, best)
-            else:
-                explain = scoring.actr(memory, own[doc], now)
-            explain["factors"] = scoring.factors(memory, in_period=in_period(memory.timestamp))
-            explain["terms"] = own[doc].terms
-            if query.guesses:
-                explain["guesses"] = query.guesses
-            hits[memory.id] = Hit(memory, scoring.total(explain), explain)
+    contenders.sort(key=lambda match: -query.layers.index(match.layer))
+    for match, memory in with_memories(engine.store, contenders):
+        if is_classic:
+            explain = scoring.classic(memory, match, now, best)
+        else:
+            explain = scoring.actr(memory, match, now, weight)
+        explain["factors"] = scoring.factors(memory, in_period=in_period(memory.timestamp))
+        explain["terms"] = match.terms
+        if query.guesses:
+            explain["guesses"] = query.guesses
+        hits[memory.id] = Hit(memory, scoring.total(explain), explain)
     _demote_repeats(sorted(hits.values(), key=_order))
     return _demote_stale(engine, sorted(hits.values(), key=_order), limit)
 

@@ -12,10 +12,13 @@ if TYPE_CHECKING:
 
     from rainman_core.memory import Memory
     from rainman_core.search.matching import Match
+    from rainman_core.search.query import Query
 
     Explanation = dict[str, Any]
 
-ACTIVATION_WEIGHT = 0.4
+ACTIVATION_WEIGHT = 0.5
+# A stack trace names the code as it is today, so what is recent is likelier to explain it.
+TRACE_URGENCY = 2.0
 IMPORTANCE_WEIGHT = 0.1
 FEEDBACK_WEIGHT = 0.3
 NEAR_LAYER_FACTOR = 1.2
@@ -28,10 +31,14 @@ _CLASSIC_KEYWORD_REHEARSAL = 2.0
 _SPREAD_PARTS = ("links", "neighbours")
 
 
-def actr(memory: Memory, match: Match, now: float) -> Explanation:
+def activation_weight(query: Query) -> float:
+    return ACTIVATION_WEIGHT * (TRACE_URGENCY if query.is_trace else 1.0)
+
+
+def actr(memory: Memory, match: Match, now: float, weight: float) -> Explanation:
     """score = relevance × (1 + boosts) × factors, so that what is irrelevant stays last."""
     boosts = {
-        "activation": ACTIVATION_WEIGHT * math.log1p(activation(memory, now)),
+        "activation": weight * math.log1p(activation(memory, now)),
         "importance": IMPORTANCE_WEIGHT * memory.importance,
     }
     if memory.helped or memory.misled:
@@ -55,10 +62,11 @@ def classic(memory: Memory, match: Match, now: float, best: float) -> Explanatio
     return {"parts": parts, "boosts": {}}
 
 
-def estimate(match: Match, now: float, *, in_period: bool) -> float:
+def estimate(match: Match, now: float, weight: float, *, in_period: bool) -> float:
     """Roughly the score, from what is known before the record is loaded."""
-    recency = 1 + ACTIVATION_WEIGHT * math.log1p(trace(now - match.last_used))
-    return match.relevance * recency * (PERIOD_FACTOR if in_period else 1.0)
+    recency = 1 + weight * math.log1p(trace(now - match.last_used))
+    nearness = 1.0 if match.layer.name == "global" else NEAR_LAYER_FACTOR
+    return match.relevance * recency * nearness * (PERIOD_FACTOR if in_period else 1.0)
 
 
 def factors(memory: Memory, *, in_period: bool) -> dict[str, float]:

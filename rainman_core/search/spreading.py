@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from rainman_core.search.matching import with_memories
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_core.search.matching import Match, Matches
@@ -40,8 +42,8 @@ def spread_along_links(store: Store, matches: Matches) -> None:
 
     As in ACT-R's fan effect, a memory with many links gives less to each.
     """
-    for seed, relevance in [(match, match.relevance) for match in matches.best(_LINK_SEEDS)]:
-        memory = store.load(seed.layer, [seed.doc])[seed.doc]
+    seeds = with_memories(store, matches.best(_LINK_SEEDS))
+    for memory, relevance in [(memory, match.relevance) for match, memory in seeds]:
         linked: list[Match] = []
         for layer in matches.found:
             docs = layer.index.docs_by_handle(f"link:{memory.id}", _MAX_FAN)

@@ -164,6 +164,25 @@ class Store:
         finally:
             self._depth -= 1
 
+    def searching(self, search: Callable[[], T]) -> T:
+        """As `reading`, for work that writes nothing, and blind to what others write meanwhile.
+
+        So no document vanishes between two statements, and SQLite takes its lock only once.
+        """
+
+        def in_one_transaction() -> T:
+            connections = [layer.index.database.connection for layer in self.layers]
+            idle = [connection for connection in connections if not connection.in_transaction]
+            try:
+                for connection in idle:
+                    connection.execute("BEGIN")
+                return search()
+            finally:
+                for connection in idle:
+                    connection.rollback()
+
+        return self.reading(in_one_transaction)
+
     def layers_for(self, where: Filter) -> list[Layer]:
         return [layer for layer in self.layers if not where.layers or layer.name in where.layers]
 

@@ -102,18 +102,29 @@ class Postings:
             " (SELECT rowid FROM postings WHERE postings MATCH ? ORDER BY rowid LIMIT ?)"
         )
         scores: dict[int, float] = {}
-        so_far = scores.get
+        last_doc, doc_bits = _LAST_DOC, _DOC_BITS  # locals, for the hottest loop of a search
         for term, weight, limit in wanted:
             gains = [weight * strength for strength in STRENGTH]
             # Quoting keeps a term from being read as syntax.
             for row in json.loads(self._database.rows(sql, [f'"{term}"', limit])[0][0]):
-                doc = row & _LAST_DOC
-                scores[doc] = so_far(doc, 0.0) + gains[row >> _DOC_BITS]
+                doc = row & last_doc
+                if doc in scores:
+                    scores[doc] += gains[row >> doc_bits]
+                else:
+                    scores[doc] = gains[row >> doc_bits]
         return scores
 
-    def levels_of(self, docs: Iterable[int]) -> dict[int, dict[str, int]]:
+    def scores_of(
+        self, docs: Iterable[int], weights: Mapping[str, float]
+    ) -> dict[int, dict[str, float]]:
+        """For each document, weight × strength of each weighted term that it holds."""
+        wanted = set(weights)
         return {
-            doc: dict(zip(*document, strict=True)) for doc, document in self._load(docs).items()
+            doc: {
+                term: weights[term] * STRENGTH[levels[terms.index(term)]]
+                for term in sorted(wanted.intersection(terms))
+            }
+            for doc, (terms, levels) in self._load(docs).items()
         }
 
     def _load(self, docs: Iterable[int]) -> dict[int, Document]:

@@ -35,7 +35,7 @@ def index_contents(engine):
         sorted(row[1:] for row in rows("SELECT * FROM memories")),
         {ids[doc]: json.loads(text) for doc, text in rows("SELECT * FROM records")},
         {(handle, ids[doc]) for handle, doc in rows("SELECT * FROM handles")},
-        {ids[doc]: levels for doc, levels in index.postings.levels_of(ids).items()},
+        {ids[doc]: terms for doc, terms in index.postings.scores_of(ids, frequencies).items()},
         {(term, ids[doc], score) for term in tallies for doc, score in tallies[term].items()},
         frequencies,
         sorted(rows("SELECT * FROM tombstones")),

@@ -1,11 +1,13 @@
 import math
+from contextlib import closing
 
 import pytest
 
 from rainman_core import configuring
+from rainman_core.engine import Engine
 from rainman_core.filters import Filter
 from rainman_core.memory import Memory
-from rainman_core.search import recall
+from rainman_core.search import recall, spreading
 from rainman_core.search.arithmetic import arithmetic
 
 SAME = "The invoice export times out"
@@ -129,3 +131,48 @@ def test_the_classic_preset_is_the_plain_weighted_sum(engine, store):
     store(days_old=14, a=Memory(SAME, category="decision", layer="global"))
     (hit,) = engine.recall("invoice")
     assert hit.score == pytest.approx(0.35 * 1 + 0.25 * 0.5 + 0.20 * 0.7, abs=1e-4)
+
+
+def test_only_the_hits_near_the_best_count_as_used(engine, store):
+    store(best=SAME, twin=f"{SAME} again", padding="An invoice has a number and an export licence")
+    hits = engine.recall("invoice export times out")
+    counts = {hit.memory.id: engine.get(hit.memory.id).recall_count for hit in hits}
+    assert counts == {"best": 1, "twin": 1, "padding": 0}
+
+
+def test_a_term_too_common_for_the_budget_still_counts_in_the_score(store, ask, monkeypatch):
+    monkeypatch.setattr(recall, "POSTINGS", 1)
+    monkeypatch.setattr(recall, "CANDIDATES", 1)
+    store(**{f"m{number}": f"cache {number}" for number in range(150)})
+    store(days_old=1, both="alpaca llama vicuna cache", rare="alpaca llama vicuna wool")
+    assert ask("alpaca llama vicuna cache", 1) == ["both"]
+
+
+def test_a_memory_removed_in_the_middle_of_a_search_does_not_break_it(
+    engine, repo, store, ask, monkeypatch
+):
+    store(a=SAME)
+    spread = spreading.spread_to_neighbours
+
+    def remove_meanwhile(matches):
+        with closing(Engine(repo)) as other:
+            other.remove(["a"])
+        spread(matches)
+
+    monkeypatch.setattr(spreading, "spread_to_neighbours", remove_meanwhile)
+    assert ask("invoice") == ["a"]
+    assert ask("invoice") == []
+
+
+def test_a_crowd_of_global_memories_does_not_hide_an_equal_local_one(store, ask):
+    store(days_old=3, near=SAME)
+    store(**{f"g{number}": Memory(SAME, layer="global") for number in range(20)})
+    assert ask("invoice export")[0] == "near"
+
+
+def test_a_stack_trace_prefers_what_is_recent(store, ask):
+    store(days_old=400, old="CartError total cart checkout")
+    store(new="CartError total cart, and a few other words")
+    frame = "at total (checkout/cart.js:7:1)"
+    assert ask(f"CartError {frame}") == ["old", "new"]
+    assert ask(f"CartError\n  {frame}") == ["new", "old"]
