@@ -6,11 +6,12 @@ Each report is asked at its own time, whole and by its title. Then the store lea
 tracker learned, in one of these ways:
 
     uses      the earlier report of the same bug counts as used
-    tracked   every hit of the top five counts as used, right or wrong, as in an asked recall
+    tracked   the hits near the best count as used, right or wrong, as in an asked recall
+    top five  each of the top five counts as used
     filed     the report is stored
     linked    the report is stored, with a link to the earlier one
 
-"uses" and "tracked" compare with "nothing", and "linked" with "filed". A bug is recurring once an
+The first three compare with "nothing", and "linked" with "filed". A bug is recurring once an
 earlier question had the same answer. That is the class of cases which a history can help.
 """
 
@@ -23,8 +24,9 @@ from eval.support.datasets import Corpus, figures, first_rank, imported_project,
 from eval.support.sandbox import throwaway_home
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
+from rainman_core.search.hit import used
 
-MODES = ("nothing", "uses", "tracked", "filed", "linked")
+MODES = ("nothing", "uses", "tracked", "top five", "filed", "linked")
 Ranks = dict[str, list[int | None]]
 
 
@@ -39,8 +41,13 @@ def replay(engine: Engine, corpus: Corpus, mode: str, ranks: Ranks) -> None:
             ids = [hit.memory.id for hit in hits]
             for name in (group, "all"):
                 ranks[name].append(first_rank(ids, question.relevant))
-        if mode in ("uses", "tracked"):
-            engine.record_use(question.relevant if mode == "uses" else ids[:5], question.now)
+        counted = {
+            "uses": sorted(question.relevant),
+            "tracked": [memory.id for memory in used(hits[:5])],
+            "top five": ids[:5],
+        }
+        if mode in counted:
+            engine.record_use(counted[mode], question.now)
         elif mode in ("filed", "linked"):
             links = dict.fromkeys(sorted(question.relevant) if mode == "linked" else (), "related")
             report = Memory(question.text, id=question.id, timestamp=question.now, links=links)

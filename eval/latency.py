@@ -35,7 +35,6 @@ WARNING = "The wombat ledger rounds half to even, so never compare its totals as
 ERROR = "ModuleNotFoundError: No module named 'numbat_client'"
 FIX = "pip install numbat-client"
 QUESTION = "Why did we choose Zanzibar tokens instead of session cookies for the partner gateway?"
-_PEER_RUNS = 3
 
 # A command, its standard input, and the text that its output must hold.
 Attempt = tuple[Sequence[str | Path], str, str]
@@ -56,49 +55,62 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[10_000])
     parser.add_argument("--shared", type=int, default=0, help="memories in the project layer too")
     parser.add_argument("--runs", type=int, default=40)
-    parser.add_argument("--bulk", action="store_true", help="time only the import and the rebuild")
+    how = parser.add_mutually_exclusive_group()
+    how.add_argument("--bulk", action="store_true", help="time an import and a rebuild instead")
+    how.add_argument("--keep", type=Path, help="reuse the stores here; --runs 0 only builds them")
     parser.add_argument("--peer", type=Path, help="a Python that has rainman-memory installed")
+    parser.add_argument("--peer-runs", type=int, default=3)
     parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     parser.add_argument("--json", type=Path, help="also write the median seconds here")
     options = parser.parse_args()
     corpora = datasets.read_corpora(options.data)
     network = {k: v for k, v in os.environ.items() if k.startswith(("SSL_", "PIP_", "UV_"))}
     medians = {}
-    with throwaway_home() as home:
+    with throwaway_home(options.keep) as home:
+        environments = home / "rainman" / "data" / "envs"
+        shutil.rmtree(environments, ignore_errors=True)  # a kept one may have other pins
         subprocess.run([LAUNCHER, "--version"], env=os.environ | network, check=True)
         # A sleep would archive these old texts, and the store would no longer have its size.
         subprocess.run([LAUNCHER, "config", "set", "sleep.background", "false"], check=True)
-        python = next((home / "rainman" / "data" / "envs").glob("*/**/bin/python"))
+        python = next(environments.glob("*/**/bin/python"))
         for size in options.sizes:
             print(f"\n## {size:,} memories\n", flush=True)
-            project = _fill(home, corpora, size, options.shared)
             if options.bulk:
-                _report_rebuild(home, project)
+                _report_rebuild(home, _report_import(home, corpora, size))
+                continue
+            project = _filled(home, corpora, size, options.shared)
+            if not options.runs:
                 continue
             cases = [Case("floor", lambda: ([python, "-c", "import json, sqlite3"], "", ""))]
             cases += _our_cases(home, project, corpora)
             if options.peer:
-                cases += _peer_cases(home, options.peer.absolute(), corpora, size)
+                peer = options.peer.absolute()
+                cases += _peer_cases(home, peer, corpora, size, options.peer_runs)
             _measure(cases, project, options.runs)
             medians[size] = _report(cases, options.cpu)
             if options.json:
                 options.json.write_text(json.dumps(medians, indent=1))
             _report_warm_recall(project, corpora)
-            _report_rebuild(home, project)
 
 
-def _fill(home: Path, corpora: list[Corpus], size: int, shared: int) -> Path:
-    project, file = new_project(home, f"size-{size}"), home / "memories.jsonl"
-    with file.open("w", encoding="utf-8") as lines:
-        lines.writelines(json.dumps(record) + "\n" for record in datasets.grown(corpora, size))
-    _report_job("Import", timed([LAUNCHER, "import", file], project))
-    if shared:
+def _filled(home: Path, corpora: list[Corpus], size: int, shared: int) -> Path:
+    name = f"size-{size}-{shared}" if shared else f"size-{size}"
+    project = datasets.imported_project(home, name, datasets.grown(corpora, size))
+    if shared and not (project / ".rainman").exists():
         records = (m | {"id": f"shared-{m['id']}"} for m in datasets.grown(corpora, shared))
-        timed(
-            [LAUNCHER, "import", "--layer=project", "-"],
-            project,
-            "\n".join(map(json.dumps, records)),
-        )
+        file = datasets.write_lines(home / "shared.jsonl", records)
+        timed([LAUNCHER, "import", "--layer=project", file], project)
+    return _planted(project)
+
+
+def _report_import(home: Path, corpora: list[Corpus], size: int) -> Path:
+    project = new_project(home, f"bulk-{size}")
+    file = datasets.write_lines(home / "memories.jsonl", datasets.grown(corpora, size))
+    _report_job("Import", timed([LAUNCHER, "import", file], project))
+    return _planted(project)
+
+
+def _planted(project: Path) -> Path:
     (project / "ledger.py").write_text("def total(): ...\n")
     for category, text, *more in [
         ("convention", RULE),
@@ -163,7 +175,9 @@ def _long_answers(corpora: list[Corpus]) -> Iterator[datasets.Record]:
         yield from (m for m in corpus.memories if m["id"] in labelled and len(m["content"]) > 1990)
 
 
-def _peer_cases(home: Path, python: Path, corpora: list[Corpus], size: int) -> list[Case]:
+def _peer_cases(
+    home: Path, python: Path, corpora: list[Corpus], size: int, runs: int
+) -> list[Case]:
     """Its `add` would cut the store to 2,000, so its file is written directly."""
     project = new_project(home, f"peer-{size}")
     records = [
@@ -175,15 +189,15 @@ def _peer_cases(home: Path, python: Path, corpora: list[Corpus], size: int) -> l
         records.append(
             {"id": f"p{number}", "content": text, "timestamp": time.time(), "importance": 1}
         )
-    (project / ".rainman").mkdir()
+    (project / ".rainman").mkdir(exist_ok=True)
     (project / ".rainman" / "memories.json").write_text(json.dumps(records, indent=2))
     inside = ["sh", "-c", 'cd "$0" && HOME=$0/.. exec "$@"', project, python, "-I", "-m"]
     start = json.dumps({"cwd": str(project), "source": "startup"})
     hook: Attempt = [*inside, "rainman.hooks.session_start"], start, RULE
     recall: Attempt = [*inside, "rainman", "recall", QUESTION], "", DECISION
     return [
-        Case("rainman-memory: SessionStart", lambda: hook, _PEER_RUNS),
-        Case("rainman-memory: recall", lambda: recall, _PEER_RUNS),
+        Case("rainman-memory: SessionStart", lambda: hook, runs),
+        Case("rainman-memory: recall", lambda: recall, runs),
     ]
 
 
@@ -219,6 +233,7 @@ def _report(cases: list[Case], cpu: bool) -> dict[str, float]:
 
 def _report_warm_recall(project: Path, corpora: list[Corpus]) -> None:
     memory, times, ranks = Rainman(project), [], []
+    memory.recall(QUESTION, track=False)
     for question in [q for corpus in corpora for q in corpus.questions["full"][::4]]:
         start = time.perf_counter()
         hits = memory.recall(question.text[:500], track=False)

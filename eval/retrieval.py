@@ -3,6 +3,8 @@
     python -m eval.retrieval --data DIR [--ablations] [--semantic [MODEL]]
     python -m eval.retrieval --data DIR --sizes 10000 100000 [--layer project]
 
+--keep DIR saves the stores and their vectors for the next run.
+
 Memories go in through `rainman import`, and questions through `Rainman.recall`, untracked and as
 of their own time. With --sizes, all sets share one store, cut or grown to each size as
 `support.datasets.grown` describes. Times are CPU time, which other load changes less.
@@ -33,7 +35,12 @@ ABLATIONS: dict[str, dict[str, object]] = {
     "no neighbours": {"search.spreading.LENDING": {}},
     "no named periods": {"search.scoring.PERIOD_FACTOR": 1.0},
     "no question factor": {"search.scoring.QUESTION_FACTOR": 1.0},
-    "no query emphasis": {"search.query._FIRST_LINE_BONUS": 0, "search.query._OPENING_TERMS": 1e-9},
+    "no query emphasis": {
+        "search.emphasis._FIRST_LINE_BONUS": 0,
+        "search.emphasis._OPENING_WORDS": 1e-9,
+    },
+    "no name damping": {"search.emphasis._NAME_DAMPING": 0},
+    "traces as prose": {"search.emphasis._FRAME_STARTS": ()},
     "no spelling": {"search.spelling._MAX_GUESSES": 0},
     "no abstention": {
         "search.recall.LEAST_SHARE_OF_BEST": 0,
@@ -42,11 +49,13 @@ ABLATIONS: dict[str, dict[str, object]] = {
     "no budget": {"search.recall.POSTINGS": 10**6, "search.recall.CANDIDATES": 300},
     "no opening weight": {"store.strengths._OPENING_COUNTS": []},
 }
+CLASSIC = "classic preset"
 STYLES = ("title", "error")
+Stores = list[tuple[Corpus, Path]]
 
 
 class Results:
-    def __init__(self, stores: list[tuple[Corpus, Path]]) -> None:
+    def __init__(self, stores: Stores) -> None:
         self.ranks: dict[str, list[int | None]] = defaultdict(list)
         self.milliseconds: list[float] = []
         for corpus, project in stores:
@@ -87,13 +96,20 @@ def switched(constants: dict[str, object]) -> Iterator[None]:
         yield
 
 
-def ablate(stores: list[tuple[Corpus, Path]], sets: list[str]) -> None:
+@contextmanager
+def classic_preset(stores: Stores) -> Iterator[None]:
     run_rainman(stores[0][1], "config", "set", "scoring", "classic")
-    Results(stores).print_row("classic preset", sets)
-    run_rainman(stores[0][1], "config", "unset", "scoring")
-    for name, constants in ABLATIONS.items():
-        with switched(constants):
-            Results(stores).print_row(name, sets)
+    try:
+        yield
+    finally:
+        run_rainman(stores[0][1], "config", "unset", "scoring")
+
+
+def report(name: str, stores: Stores, sets: list[str], ablations: list[str] | None) -> None:
+    Results(stores).print_row(name, sets)
+    for ablation in [] if ablations is None else ablations or [CLASSIC, *ABLATIONS]:
+        with classic_preset(stores) if ablation == CLASSIC else switched(ABLATIONS[ablation]):
+            Results(stores).print_row(ablation, sets)
 
 
 def model_folder(name: str, download_to: Path) -> Path:
@@ -105,7 +121,8 @@ def model_folder(name: str, download_to: Path) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--ablations", action="store_true")
+    parser.add_argument("--ablations", nargs="*", choices=[CLASSIC, *ABLATIONS])
+    parser.add_argument("--keep", type=Path, metavar="DIR")
     parser.add_argument("--semantic", nargs="?", const=DEFAULT_MODEL, metavar="MODEL")
     parser.add_argument("--sizes", type=int, nargs="+", default=[])
     parser.add_argument("--layer", choices=("local", "project"), default="local")
@@ -115,21 +132,22 @@ def main() -> None:
     print_cells("", *sets, "mean", *STYLES, "ms, median / 95th")
     with TemporaryDirectory() as downloads, ExitStack() as stack:
         model = arguments.semantic and model_folder(arguments.semantic, Path(downloads))
-        home = stack.enter_context(throwaway_home())
+        home = stack.enter_context(throwaway_home(arguments.keep))
+        Path(Dirs().semantic).unlink(missing_ok=True)  # `disable` would delete kept vectors
         for size in arguments.sizes:
             memories = datasets.grown(corpora, size)
-            project = imported_project(home, str(size), memories, "--layer", arguments.layer)
-            Results([(corpus, project) for corpus in corpora]).print_row(f"{size:,}", sets)
+            name = f"size-{size}" if arguments.layer == "local" else f"files-{size}"
+            project = imported_project(home, name, memories, "--layer", arguments.layer)
+            report(f"{size:,}", [(c, project) for c in corpora], sets, arguments.ablations)
         if arguments.sizes:
             return
         stores = [(c, imported_project(home, c.name, c.memories)) for c in corpora]
-        Results(stores).print_row("Rainman", sets)
-        if arguments.ablations:
-            ablate(stores, sets)
+        report("Rainman", stores, sets, arguments.ablations)
         if model:
             for _, project in stores:
                 run_rainman(project, "semantic", "enable", "--model", model)
             Results(stores).print_row("with meaning", sets)
+            Path(Dirs().semantic).unlink()
 
 
 if __name__ == "__main__":

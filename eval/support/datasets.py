@@ -100,13 +100,20 @@ def seconds(iso_time: str) -> float:
 
 
 def imported_project(home: Path, name: str, memories: Iterable[Record], *flags: str) -> Path:
-    """A new project, filled by `rainman import`."""
-    project, file = new_project(home, name), home / f"{name}.jsonl"
-    with file.open("w", encoding="utf-8") as lines:
-        lines.writelines(json.dumps(memory) + "\n" for memory in memories)
-    run_rainman(project, "import", *flags, file)
-    file.unlink()
+    """A new project, filled by `rainman import`. A home that was kept may have it already."""
+    project, done = home / "projects" / name, home / f"{name}.imported"
+    if not done.exists():
+        file = write_lines(home / f"{name}.jsonl", memories)
+        run_rainman(new_project(home, name), "import", *flags, file)
+        file.unlink()
+        done.touch()
     return project
+
+
+def write_lines(path: Path, records: Iterable[Record]) -> Path:
+    with path.open("w", encoding="utf-8") as lines:
+        lines.writelines(json.dumps(record) + "\n" for record in records)
+    return path
 
 
 def first_rank(ids: Iterable[str], relevant: frozenset[str]) -> int | None:

@@ -15,10 +15,14 @@ _HOME_NAMES = ("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA")
 
 
 @contextmanager
-def throwaway_home() -> Iterator[Path]:
-    """Give this process and its children a clean environment and an empty home folder."""
+def throwaway_home(keep: Path | None = None) -> Iterator[Path]:
+    """Give this process and its children a clean environment and an empty home folder.
+
+    With `keep`, the home is made inside that folder, and a later run finds it as it was left.
+    """
     with tempfile.TemporaryDirectory(prefix="rainman-eval-", ignore_cleanup_errors=True) as folder:
-        home = Path(folder).resolve()
+        home = (keep / "rainman-eval" if keep else Path(folder)).resolve()
+        home.mkdir(parents=True, exist_ok=True)
         clean = {name: os.environ[name] for name in _INHERITED if name in os.environ}
         clean |= dict.fromkeys(_HOME_NAMES, str(home))
         clean |= {

@@ -36,7 +36,7 @@ def test_an_old_answer_beats_a_fresh_and_much_used_near_miss(engine, store, ask)
     ],
 )
 def test_of_two_equal_texts_the_stronger_memory_leads(store, ask, better, worse):
-    store(a=Memory(SAME, **worse), b=Memory(SAME, **better))
+    store(a=Memory(f"{SAME}.", **worse), b=Memory(f"{SAME}!", **better))
     assert ask("invoice export") == ["b", "a"]
 
 
@@ -170,9 +170,12 @@ def test_a_crowd_of_global_memories_does_not_hide_an_equal_local_one(store, ask)
     assert ask("invoice export")[0] == "near"
 
 
-def test_a_stack_trace_prefers_what_is_recent(store, ask):
-    store(days_old=400, old="CartError total cart checkout")
-    store(new="CartError total cart, and a few other words")
-    frame = "at total (checkout/cart.js:7:1)"
-    assert ask(f"CartError {frame}") == ["old", "new"]
-    assert ask(f"CartError\n  {frame}") == ["new", "old"]
+def test_recency_counts_for_more_when_a_stack_trace_asks(engine, store):
+    store(days_old=400, old="CartError in total")
+    store(new="CartError in total")
+
+    def lead(query):
+        new, old = engine.recall(query, track=False)
+        return new.score / old.score
+
+    assert lead("CartError\n  at total (cart.js:7:1)") > 1.1 * lead("CartError at total")
