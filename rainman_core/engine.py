@@ -53,7 +53,10 @@ class Engine:
 
     @property
     def settings(self) -> Settings:
-        """Read again whenever a file changes, so that a running server follows."""
+        """Read again whenever a file changes, so that a running server follows.
+
+        That takes some twenty calls of `stat`, so a search asks once.
+        """
         paths = {"user": os.path.join(self.dirs.config, "config.json")}
         if self.store.project_id():
             folder = self.store.folder(self.store.project_id())
@@ -119,18 +122,20 @@ class Engine:
         sees only older memories, and takes that moment as now.
         """
         from rainman_core.search.hit import used
+        from rainman_core.search.query import Query
         from rainman_core.search.recall import recall
 
         now = self.now() if as_of is None else as_of
         if as_of is not None:
             where = where.but(before=min(as_of, where.before or as_of))
-        where = self.settings.policy.narrow(where, now)
-        hits = self.store.searching(
-            lambda: recall(
-                self, query, limit, where, now=now, files=files, keys=keys, forgiving=forgiving
-            )
-        )
-        hits = self._served(hits, limit, where, now)
+        settings = self.settings
+        where = settings.policy.narrow(where, now)
+
+        def search() -> list[Hit]:
+            asked = Query(self.store.layers_for(where), query, files=files, keys=keys)
+            return recall(self, asked, limit, where, now, settings["scoring"], forgiving=forgiving)
+
+        hits = self._served(self.store.searching(search), limit, where, now, settings)
         if where.states == ACTIVE.states:  # sleep archives these, but may not have run yet
             hits = [hit for hit in hits if not hit.memory.has_expired(now)]
         if track:
@@ -141,19 +146,20 @@ class Engine:
         """The strongest memories, with no query. This is not a use of them."""
         from rainman_core.search.context import context
 
-        now = self.now()
-        where = self.settings.policy.narrow(where, now)
-        hits = self._served(
-            self.store.reading(lambda: context(self, limit, where)), limit, where, now
-        )
+        now, settings = self.now(), self.settings
+        where = settings.policy.narrow(where, now)
+        strongest = self.store.reading(lambda: context(self, limit, where))
+        hits = self._served(strongest, limit, where, now, settings)
         current = [hit for hit in hits if not hit.memory.has_expired(now)]
         return sorted(current, key=lambda hit: not hit.memory.pinned)
 
-    def _served(self, hits: list[Hit], limit: int, where: Filter, now: float) -> list[Hit]:
+    def _served(
+        self, hits: list[Hit], limit: int, where: Filter, now: float, settings: Settings
+    ) -> list[Hit]:
         """Each text once, with whatever disputes it, as far as the policy allows."""
         from rainman_core.lifecycle.disputes import with_rivals, without_copies
 
-        may_serve = self.settings.policy.may_serve
+        may_serve = settings.policy.may_serve
         hits = [hit for hit in with_rivals(self, hits, limit, where) if may_serve(hit.memory, now)]
         kept = without_copies([hit.memory for hit in hits])
         return [hit for hit in hits if hit.memory in kept]

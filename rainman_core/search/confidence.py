@@ -45,7 +45,8 @@ def sure_hits(engine: Engine, prompt: str, where: Filter) -> list[Hit]:
 
 
 def _sure_hits(engine: Engine, prompt: str, where: Filter) -> list[Hit]:
-    query = Query(engine.store.layers_for(where), prompt)
+    # Where most prompts have no answer at all, a shared name is the best sign of one.
+    query = Query(engine.store.layers_for(where), prompt, damp_names=False)
     matches = Matches(query, where)
     matches.search(_CANDIDATES, _BUDGET, thorough=False)
     best = matches.best(MOST_HITS + 1)
@@ -60,7 +61,7 @@ def _sure_hits(engine: Engine, prompt: str, where: Filter) -> list[Hit]:
         _COMPANION_RELEVANCE * best[0].relevance, max(best, key=sureness.__getitem__).relevance
     )
     sure = [m for m in best if sureness[m] >= _COMPANION_BAR * BAR and m.relevance >= least]
-    return best_hits(engine, query, sure, MOST_HITS, engine.now())
+    return best_hits(engine, query, sure, MOST_HITS, engine.now(), engine.settings["scoring"])
 
 
 def _sentences(prompt: str) -> list[set[tuple[str, ...]]]:

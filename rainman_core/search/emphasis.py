@@ -19,11 +19,11 @@ _PLACE_IN_CODE = r"\w(?::|\(|\", line |:line )\d|\(\w+ (?:Method|Source)\)"
 _LONGEST_FRAME = 400
 
 
-def emphasis(text: str, *, is_prose: bool) -> dict[str, float]:
+def emphasis(text: str, *, is_prose: bool, damp_names: bool) -> dict[str, float]:
     """A term counts for more if it is repeated and, in prose, if it is early or on the first line.
 
     One name such as `pytest.mark.skipIf` gives many terms, and would outvote the words around it.
-    So each of its terms counts for a little less.
+    With `damp_names`, each of its terms counts for a little less.
     """
     counts: dict[str, int] = {}
     places: dict[str, int] = {}
@@ -31,7 +31,8 @@ def emphasis(text: str, *, is_prose: bool) -> dict[str, float]:
     words = [(word, found) for word in text.split() if (found := terms(word))]
     for place, (word, found) in enumerate(words):
         # In a script without spaces, a run of characters is a phrase and no name.
-        share = len(set(found)) ** -_NAME_DAMPING if len(found) > 1 and word.isascii() else 1.0
+        is_name = len(found) > 1 and word.isascii()
+        share = len(set(found)) ** -_NAME_DAMPING if is_name and damp_names else 1.0
         for term in found:
             if term in counts:
                 counts[term] += 1

@@ -63,9 +63,11 @@ class Matches:
 
         A `thorough` search goes over budget if the filter leaves too few.
         """
-        for layer in self.query.layers:
+        weights = self.query.weights
+        leading = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_TERMS]
+        for layer, held in self.query.by_layer.items():
             evidence = self._evidence(layer)
-            frequencies = layer.index.postings.frequencies(self._leading_terms())
+            frequencies = {term: held[term] for term in leading if term in held}
             budget = max(postings, count * _WIDENING)
             while True:
                 scores = layer.index.postings.tally(self._plan(frequencies, budget))
@@ -96,10 +98,6 @@ class Matches:
         matches.sort(key=lambda match: (match.relevance, match.timestamp), reverse=True)
         return [match for match in matches[:count] if match.relevance > 0]
 
-    def _leading_terms(self) -> list[str]:
-        weights = self.query.weights
-        return sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_TERMS]
-
     def _plan(self, frequencies: dict[str, int], budget: int) -> list[tuple[str, float, int]]:
         """Share the budget by squared weight. What a rare term leaves goes to the rest.
 
@@ -108,11 +106,11 @@ class Matches:
         weights = self.query.weights
         claims: dict[str, float] = {}
         length = 0
-        for term in sorted(frequencies, key=weights.__getitem__, reverse=True):
-            fits = length + frequencies[term] <= _REACH * budget
+        for term, frequency in frequencies.items():  # weightiest first
+            fits = length + frequency <= _REACH * budget
             if fits or length < budget or len(claims) < _FEWEST_TERMS:
                 claims[term] = weights[term] ** 2
-                length += frequencies[term]
+                length += frequency
         unplanned = sum(claims.values())
         plan = []
         for term in sorted(claims, key=lambda term: frequencies[term] / claims[term]):

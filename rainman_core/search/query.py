@@ -34,6 +34,7 @@ class Query:
         *,
         files: Sequence[str] = (),
         keys: Sequence[str] = (),
+        damp_names: bool = True,
     ) -> None:
         self.layers = layers
         self.text = text[:MAX_CHARACTERS].strip()
@@ -41,17 +42,16 @@ class Query:
         self.keys = keys
         self.size = sum(layer.index.postings.size() for layer in layers)
         self.is_trace = is_stack_trace(self.text)
-        self.emphasis = emphasis("\n".join([self.text, *files]), is_prose=not self.is_trace)
+        self.emphasis = emphasis(
+            "\n".join([self.text, *files]), is_prose=not self.is_trace, damp_names=damp_names
+        )
         self.greatest_rarity = math.log((self.size + _ASSUMED_DOCUMENTS + 1) / 1.5)
         self.guesses: dict[str, str] = {}  # a word that the store lacks -> the term taken for it
         self._weigh()
 
     def count(self, wanted: Iterable[str]) -> dict[str, int]:
         """How many memories hold each of the terms that any holds."""
-        counts: Counter[str] = Counter()
-        for layer in self.layers:
-            counts.update(layer.index.postings.frequencies(wanted))
-        return counts
+        return _summed(layer.index.postings.frequencies(wanted) for layer in self.layers)
 
     def rarity(self, term: str) -> float:
         """Inverse document frequency."""
@@ -72,7 +72,10 @@ class Query:
         self._weigh()
 
     def _weigh(self) -> None:
-        self.frequencies = self.count(self.emphasis)
+        self.by_layer = {
+            layer: layer.index.postings.frequencies(self.emphasis) for layer in self.layers
+        }
+        self.frequencies = _summed(self.by_layer.values())
         self.importances: dict[str, float] = {
             term: stress * self.rarity(term) ** _RARITY_POWER
             for term, stress in self.emphasis.items()
@@ -80,3 +83,10 @@ class Query:
         self._asked = sum(self.importances.values())
         known = sum(self.importances[term] for term in self.frequencies)
         self.weights = {term: self.importances[term] / known for term in self.frequencies}
+
+
+def _summed(by_layer: Iterable[dict[str, int]]) -> dict[str, int]:
+    total: Counter[str] = Counter()
+    for counts in by_layer:
+        total.update(counts)
+    return total

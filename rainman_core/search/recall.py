@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 
 from rainman_core import staleness
@@ -9,7 +10,6 @@ from rainman_core.search import scoring, spreading
 from rainman_core.search.hit import Hit
 from rainman_core.search.matching import Matches, with_memories
 from rainman_core.search.periods import named_period
-from rainman_core.search.query import Query
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,9 +18,13 @@ if TYPE_CHECKING:
     from rainman_core.engine import Engine
     from rainman_core.filters import Filter
     from rainman_core.search.matching import Match
+    from rainman_core.search.query import Query
 
-CANDIDATES = 50
-POSTINGS = 2_500
+CANDIDATES = 45
+POSTINGS = 2_000
+_USUAL_TERMS = 24
+_USUAL_SIZE = 100_000
+_MOST_GROWTH = 3.0
 # Boosts are small, so only this many matches beyond the limit can still rise into it.
 _CONTENDERS = 6
 LEAST_SHARE_OF_BEST = 0.2
@@ -29,24 +33,22 @@ LEAST_LONE_COVERAGE = 0.15
 
 def recall(
     engine: Engine,
-    text: str,
+    query: Query,
     limit: int,
     where: Filter,
-    *,
     now: float,
-    files: Sequence[str],
-    keys: Sequence[str],
+    preset: str,
+    *,
     forgiving: bool,
 ) -> list[Hit]:
-    query = Query(engine.store.layers_for(where), text, files=files, keys=keys)
     if forgiving and len(query.frequencies) < len(query.emphasis):
         from rainman_core.search.spelling import correct
 
         correct(query)
-    matches = Matches(query, where)
-    matches.search(CANDIDATES + limit, POSTINGS, thorough=engine.store.patient)
+    matches, patient = Matches(query, where), engine.store.patient
+    matches.search(CANDIDATES + limit, _budget(query, patient=patient), thorough=patient)
     spreading.spread_to_neighbours(matches)
-    if forgiving and engine.store.patient and os.path.exists(engine.dirs.semantic):
+    if forgiving and patient and os.path.exists(engine.dirs.semantic):
         from rainman_core.semantic.fusion import add_meaning
 
         add_meaning(engine, matches)
@@ -54,11 +56,18 @@ def recall(
     spreading.spread_along_links(engine.store, matches)
     best = matches.best()
     kept = [match for match in best if match.relevance >= LEAST_SHARE_OF_BEST * best[0].relevance]
-    return best_hits(engine, query, kept, limit, now)
+    return best_hits(engine, query, kept, limit, now, preset)
+
+
+def _budget(query: Query, *, patient: bool) -> int:
+    """How many postings to read. A long query spreads them thin, and so does a vast store."""
+    needs = [len(query.weights) / _USUAL_TERMS, (query.size / _USUAL_SIZE) ** 0.5]
+    growth = math.prod(min(max(need, 1.0), _MOST_GROWTH) for need in needs)
+    return round(POSTINGS * growth) if patient else POSTINGS
 
 
 def best_hits(
-    engine: Engine, query: Query, matches: Sequence[Match], limit: int, now: float
+    engine: Engine, query: Query, matches: Sequence[Match], limit: int, now: float, preset: str
 ) -> list[Hit]:
     """Score the matches that have a chance. Of two with one id, the nearer layer's counts."""
     in_period = named_period(query.text, now)
@@ -69,12 +78,11 @@ def best_hits(
     # Sections are about to be demoted, so they must not take the places of the rest.
     contenders = [match for match in ranked if match.form == "section"][:limit]
     contenders += [match for match in ranked if match.form != "section"][: limit + _CONTENDERS]
-    is_classic = engine.settings["scoring"] == "classic"
     best = max((match.relevance for match in matches), default=0.0)
     hits: dict[str, Hit] = {}
     contenders.sort(key=lambda match: -query.layers.index(match.layer))
     for match, memory in with_memories(engine.store, contenders):
-        if is_classic:
+        if preset == "classic":
             explain = scoring.classic(memory, match, now, best)
         else:
             explain = scoring.actr(memory, match, now, weight)

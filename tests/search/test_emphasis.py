@@ -33,11 +33,13 @@ def test_prose_is_no_stack_trace_even_if_it_quotes_one(text):
 
 
 def test_only_prose_stresses_its_opening():
-    prose, trace = (emphasis("alpaca\nllama", is_prose=kind) for kind in (True, False))
+    prose, trace = (
+        emphasis("alpaca\nllama", is_prose=kind, damp_names=True) for kind in (True, False)
+    )
     assert prose["alpaca"] > prose["llama"]
     assert trace["alpaca"] == trace["llama"]
 
 
 def test_a_part_of_a_name_counts_for_less_than_a_word_but_a_chinese_word_does_not():
-    weights = emphasis("llama alpaca.wool.dye 缓存会失效", is_prose=False)
+    weights = emphasis("llama alpaca.wool.dye 缓存会失效", is_prose=False, damp_names=True)
     assert weights["wool"] < weights["llama"] == weights["缓存"]
