@@ -55,7 +55,7 @@ def parse_record(raw: object) -> Memory:
         raise InvalidInput("a memory must be a JSON object")
     check_values(raw)
     record: dict[str, Any] = {
-        _NAMES.get(name) or _NAMES.get(name.strip().lower(), name): value
+        _NAMES.get(name if name in _NAMES else name.strip().lower(), str(name)): value
         for name, value in raw.items()
         if value is not None
     }

@@ -35,8 +35,6 @@ _COLUMNS = (
     "sentiment",
 )
 _facts = attrgetter(*_COLUMNS)
-# What a memory's terms are made from, and what its handles are.
-_wording = attrgetter("content", "title", "tags", "file_refs")
 _labels = attrgetter("kind", "keys", "links")
 _SCHEMA = (
     "CREATE TABLE meta(name TEXT PRIMARY KEY, value) WITHOUT ROWID",
@@ -92,7 +90,7 @@ class Index:
         for memory_id, memory in changes.items():
             doc = known.get(memory_id, next_doc)
             old = before.get(doc)
-            if old and memory and _wording(old) == _wording(memory):
+            if old and memory and postings.wording(old) == postings.wording(memory):
                 (touched if _has_same_handles(old, memory) else relabelled)[doc] = memory
             elif memory or memory_id in known:
                 reworded[doc] = memory
@@ -100,9 +98,9 @@ class Index:
         replaced = [(doc,) for doc in known.values() if doc not in touched]
         for table in ("memories", "records", "handles"):
             self.database.connection.executemany(f"DELETE FROM {table} WHERE doc = ?", replaced)
-        self._insert({doc: memory for doc, memory in reworded.items() if memory} | relabelled)
         self._update(touched)
-        self.postings.write(reworded)
+        inserted = {doc: memory for doc, memory in reworded.items() if memory} | relabelled
+        self.postings.write(reworded, meanwhile=lambda: self._insert(inserted))
         self.set_meta(revision=os.urandom(8))
 
     def _insert(self, memories: dict[int, Memory]) -> None:

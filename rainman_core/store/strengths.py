@@ -10,10 +10,6 @@ from itertools import repeat
 
 from rainman_core.terms import terms
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from rainman_core.memory import Memory
-
 LEVELS = 24
 # Steps are finer among weak terms, which is all that a long text has.
 STRENGTH = [(level / LEVELS) ** 2 for level in range(LEVELS + 1)]
@@ -28,30 +24,32 @@ _LABEL_COUNT = 1.5  # a term of the title or the tags counts as this many in a t
 _OPENING_COUNTS = [8 / (4 + position) for position in range(24)]
 
 
-def term_levels(memory: Memory) -> tuple[list[str], bytes]:
-    """The memory's terms, each once, and each one's index into `STRENGTH`."""
+def term_levels(
+    content: str, title: str, tags: list[str], paths: list[str]
+) -> tuple[list[str], bytes]:
+    """A memory's terms, each once, and each one's index into `STRENGTH`."""
     import bisect
 
-    counts = _weighted_counts(memory)
+    counts = _weighted_counts(content, title, tags, paths)
     return list(counts), bytes(map(bisect.bisect, repeat(_LEAST_COUNTS), counts.values()))
 
 
-def _weighted_counts(memory: Memory) -> dict[str, float]:
+def _weighted_counts(text: str, title: str, tags: list[str], paths: list[str]) -> dict[str, float]:
     counts: dict[str, float] = {}
-    content = terms(memory.content)
+    content = terms(text)
     share = _length_share(content, _CONTENT_LENGTH)
     for term, opening in zip(content, _OPENING_COUNTS, strict=False):
         counts[term] = counts.get(term, opening) + share  # only its first place earns the bonus
     for term in content[len(_OPENING_COUNTS) :]:
         counts[term] = counts.get(term, 0.0) + share
-    if memory.title or memory.tags:
-        for term in dict.fromkeys(terms(" ".join([memory.title, *memory.tags]))):
+    if title or tags:
+        for term in dict.fromkeys(terms(" ".join([title, *tags]))):
             counts[term] = counts.get(term, 0.0) + _LABEL_COUNT
-    if memory.file_refs:
-        names = [path.rpartition("/")[2] for path in memory.file_refs]
-        paths = terms(" ".join([*memory.file_refs, *names]))
-        share = _length_share(paths, _PATHS_LENGTH)
-        for term in paths:
+    if paths:
+        names = [path.rpartition("/")[2] for path in paths]
+        cited = terms(" ".join([*paths, *names]))
+        share = _length_share(cited, _PATHS_LENGTH)
+        for term in cited:
             counts[term] = counts.get(term, 0.0) + share
     return counts
 

@@ -14,7 +14,7 @@ from rainman_core.memo import memoized
 from rainman_core.memory import Memory
 from rainman_core.redaction import Redactor, assignments, contexts, names, tokens
 from rainman_core.sameness import essence, essence_key
-from rainman_core.store import journal_layer, strengths
+from rainman_core.store import journal_layer, postings, strengths
 
 WORDS = ["ledger", "Rounds", "half", "the", "getUserById", "db-02", "src/app.py", "кэш", "totals"]
 
@@ -73,6 +73,22 @@ def test_an_index_kept_up_through_edits_equals_one_rebuilt(engine, repo, monkeyp
     assert index_contents(Engine(repo)) == kept_up
 
 
+def test_a_helper_process_builds_the_same_index(engine, repo, monkeypatch):
+    dice = random.Random(5)
+    engine.put(Memory(sentence(dice), id=f"m{n}", tags=[dice.choice(WORDS)]) for n in range(60))
+    alone = index_contents(engine)
+    engine.close()
+    shutil.rmtree(engine.dirs.cache)
+    monkeypatch.setattr(postings, "_WORTH_A_HELPER", 10)
+    monkeypatch.setattr(journal_layer, "_INDEXED_LINES", 25)
+    monkeypatch.setattr("rainman_core.helper._count_processors", lambda: 2)
+    weighed_here = []
+    weigh = strengths.term_levels
+    monkeypatch.setattr(postings, "term_levels", lambda *t: weighed_here.append(t) or weigh(*t))
+    assert index_contents(Engine(repo)) == alone
+    assert 0 < len(weighed_here) < 20
+
+
 def test_long_memories_are_written_in_smaller_batches(engine, monkeypatch):
     monkeypatch.setattr(writing, "_BATCH_CHARACTERS", 1_000)
     stored_meanwhile = []
@@ -99,9 +115,9 @@ def test_the_cycle_collector_runs_again_after_a_write_that_failed(engine):
 def test_a_level_is_the_nearest_to_the_saturated_count():
     dice = random.Random(2)
     for _ in range(200):
-        memory = Memory(sentence(dice) + " filler" * dice.randrange(900), tags=[dice.choice(WORDS)])
-        counts = strengths._weighted_counts(memory)
-        for term, level in zip(*strengths.term_levels(memory), strict=True):
+        text = sentence(dice) + " filler" * dice.randrange(900), "", [dice.choice(WORDS)], []
+        counts = strengths._weighted_counts(*text)
+        for term, level in zip(*strengths.term_levels(*text), strict=True):
             exact = strengths.LEVELS * math.sqrt(counts[term] / (counts[term] + 1))
             assert abs(level - max(exact, 1)) < 0.500001
 
