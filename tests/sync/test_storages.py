@@ -10,6 +10,7 @@ from rainman_core.errors import Offline, SyncError
 from rainman_core.sync.credentials import open_bucket
 from support import servers
 from support.devices import all_texts
+from support.git_host import git_host
 from support.projects import files_holding, git, make_repository
 
 every_kind = pytest.mark.parametrize("place", ["folder", "git", "s3", "azure"], indirect=True)
@@ -83,6 +84,20 @@ def test_a_git_cache_that_a_kill_left_locked_is_made_again(team):
     for mirror in second.home.glob("cache/sync/*"):
         (mirror / "shallow.lock").touch()
     assert second.sync().pulled == 1
+
+
+@pytest.mark.parametrize("place", ["git"], indirect=True)
+def test_a_git_host_is_reached_with_gits_own_credentials(device, place, home):
+    with git_host(place.url, "dev", "opensesame") as url:
+        first, second = (device(name).join(url, "team") for name in ("first", "second"))
+        first.add("Refunds go through the ledger")
+        with pytest.raises(SyncError, match="could not read Username"):
+            first.sync()
+        (home / ".git-credentials").write_text(url.replace("://", "://dev:opensesame@") + "\n")
+        git(home, "config", "--global", "credential.helper", "store")
+        first.sync()
+        assert second.sync().pulled == 1
+    assert files_holding("opensesame", first.home, first.repo) == []
 
 
 @pytest.mark.parametrize("kind", ["folder", "git", "s3", "azure"])
