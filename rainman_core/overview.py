@@ -7,6 +7,7 @@ from itertools import islice
 
 from rainman_core.filters import ACTIVE, Filter
 from rainman_core.pause import is_paused
+from rainman_core.untyped import encodable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def exported(engine: Engine, where: Filter) -> Iterator[dict[str, Any]]:
 
 def linked_to(engine: Engine, reference: str, limit: int) -> list[Memory]:
     """Given an id, its links both ways; else the memories whose files, tags or text hold it."""
-    reference = reference.strip().encode("utf-8", "replace").decode()
+    reference = encodable(reference.strip())
     if not reference:
         return []
     allowed = engine.settings.policy.narrow(ACTIVE, engine.now())

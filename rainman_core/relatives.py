@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from typing import TYPE_CHECKING
 
 from rainman_core.filters import EVERYTHING, Filter
@@ -39,7 +40,7 @@ def find_relatives(engine: Engine, memory: Memory) -> list[Memory]:
         for hit in hits
         if hit.memory.id != memory.id
         and (
-            _shared_part(own, set(terms(hit.memory.content))) > MIN_SHARED_TERMS
+            shared_part(own, set(terms(hit.memory.content))) > MIN_SHARED_TERMS
             or looks_alike(memory, hit.memory)
         )
     ][:MAX_LINKS]
@@ -51,6 +52,6 @@ def looks_alike(first: Memory, second: Memory) -> bool:
     return ratio(first.content.casefold(), second.content.casefold()) > LOOK_ALIKE
 
 
-def _shared_part(first: set[str], second: set[str]) -> float:
+def shared_part(first: Set[str], second: Set[str]) -> float:
     """The shared terms, as a part of the two texts' mean number of terms."""
     return 2 * len(first & second) / (len(first) + len(second) or 1)

@@ -1,4 +1,4 @@
-"""Reading JSON values whose type nobody promised us. One of another type counts as empty."""
+"""Reading values whose type nobody promised us. One of another type counts as empty."""
 
 from __future__ import annotations
 
@@ -17,3 +17,8 @@ def as_dict(value: object) -> dict[str, Any]:
 
 def as_dicts(value: object) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def encodable(text: str) -> str:
+    """Without lone surrogates, which JSON and command lines can hold and SQLite refuses."""
+    return text.encode("utf-8", "replace").decode()

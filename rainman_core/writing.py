@@ -9,24 +9,20 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple
 
-from rainman_core import relatives, staleness
+from rainman_core import merging, relatives, staleness
 from rainman_core.collector import CollectorPause
 from rainman_core.errors import InvalidInput
 from rainman_core.filters import EVERYTHING
 from rainman_core.gate import Gate
-from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory, derive_id
 from rainman_core.sameness import essence
 from rainman_core.store.journal_layer import BATCH
-from rainman_core.store.uses import add_use
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
 
 # Hears the gate's word on each memory: its notices, or why it was refused.
 Verdicts = Callable[[list[str] | InvalidInput], None]
-# Earned after a memory was first stored, so that writing it again from its source keeps them.
-_EARNED = ("uses", "recall_count", "helped", "misled")
 _BATCH_CHARACTERS = 3_000_000
 
 
@@ -101,7 +97,7 @@ def put(
         for memory in _unblocked(engine, batch):
             old = stored.get(memory.id)
             if old:
-                _inherit(memory, old, engine.now())
+                merging.inherit(memory, old, engine.now())
             if not old or _apart_from_time(old) != _apart_from_time(memory):
                 changed.append(memory)
         if changed:
@@ -178,68 +174,13 @@ def _store(engine: Engine, memory: Memory, *, explicit: bool) -> Saved:
     if explicit and memory.layer == "project":
         from rainman_core.lifecycle.editing import change
 
-        return Saved(change(engine, twin.id, partial(_refresh, memory), for_team=True), False, [])
-    refreshed = update(engine, [twin.id], partial(_refresh, memory), shared=False)
+        return Saved(
+            change(engine, twin.id, partial(merging.refresh, memory), for_team=True), False, []
+        )
+    refreshed = update(engine, [twin.id], partial(merging.refresh, memory), shared=False)
     if not explicit:
         engine.writer.drop(memory.layer, [memory.id], reason="merged", into=twin.id)
     return Saved(refreshed[0] if refreshed else twin, False, [])
-
-
-def _refresh(new: Memory, old: Memory) -> None:
-    add_use(old, new.timestamp)
-    # Or by repeating the user's words an agent could confirm them, revive them or make them a rule.
-    if new.trust != "user" and (old.trust == "user" or old.metadata.get("quarantined")):
-        old.state = "active" if _only_faded(old) else old.state
-        return
-    old.tags += new.tags
-    old.file_refs += new.file_refs
-    old.keys += new.keys
-    old.links = old.links | {to: kind for to, kind in new.links.items() if to != old.id}
-    old.provisional = old.provisional and (new.provisional or new.trust == "agent" != old.trust)
-    old.form = old.form or new.form
-    old.expires = new.expires
-    old.pinned |= new.pinned
-    if new.category != "note" and old.category == "note":
-        old.category, old.importance = new.category, new.importance
-    # Only the user can overrule a correction or a rejection, or vouch for a text.
-    if marks.has(old, marks.REJECTED) and (new.provisional or new.trust != "user"):
-        return
-    if old.state == "archived" or new.trust == "user":
-        old.state = "active"
-        marks.remove(old, marks.REJECTED)
-    if new.trust == "user":
-        old.trust = new.trust
-
-
-def _only_faded(memory: Memory) -> bool:
-    is_set_aside = marks.has(memory, marks.REJECTED) or memory.metadata.get("quarantined")
-    return memory.state == "archived" and not (memory.form == "rule" or is_set_aside)
-
-
-def _inherit(new: Memory, old: Memory, now: float) -> None:
-    """What a memory keeps when it is written again from its source."""
-    for field in _EARNED:
-        setattr(new, field, getattr(old, field) or getattr(new, field))
-    new.links = old.links | new.links
-    new.history = max(old.history, new.history, key=len)
-    is_same_text = new.content == old.content
-    # The user vouched for a text, and not for whatever else may arrive under its id.
-    new.pinned |= old.pinned and (is_same_text or new.kind == "reference")
-    if is_same_text and new.trust == "team":
-        _keep_decisions(new, old)
-    earlier = [new.content, *(revision.get("content") for revision in new.history)]
-    if old.trust == "user" and old.content not in earlier:
-        new.history = [*new.history, {"content": old.content, "at": now}]
-
-
-def _keep_decisions(new: Memory, old: Memory) -> None:
-    """An old export, or someone else's, does not undo what this user has decided since."""
-    new.trust = old.trust
-    if old.trust == "user":
-        new.provisional, new.form, new.category = old.provisional, old.form, old.category
-    if old.state != "active" and not old.metadata.get("quarantined"):
-        new.state = old.state
-    new.keys += [key for key in old.keys if key.startswith(marks.PREFIX) and key not in new.keys]
 
 
 def _unblocked(engine: Engine, batch: list[Memory]) -> list[Memory]:

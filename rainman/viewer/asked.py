@@ -6,6 +6,7 @@ import json
 
 from rainman_core.errors import InvalidInput
 from rainman_core.filters import Filter
+from rainman_core.untyped import encodable
 
 _LONGEST_LIST = 500
 
@@ -26,14 +27,14 @@ class Asked:
         value = self._given.get(name, "")
         if not isinstance(value, str):
             raise InvalidInput(f"{name} must be text")
-        return _storable(value)
+        return encodable(value)
 
     def texts(self, name: str) -> list[str]:
         values = self._given.get(name, [])
         is_short_list = isinstance(values, list) and len(values) <= _LONGEST_LIST
         if not (is_short_list and all(isinstance(value, str) for value in values)):
             raise InvalidInput(f"{name} must be a list of at most {_LONGEST_LIST} texts")
-        return list(map(_storable, values))
+        return list(map(encodable, values))
 
     def flag(self, name: str) -> bool:
         return self._given.get(name) is True
@@ -59,7 +60,3 @@ class Asked:
             tag=self.text("tag") or None,
             file=self.text("file") or None,
         )
-
-
-def _storable(text: str) -> str:
-    return text.encode("utf-8", "replace").decode()

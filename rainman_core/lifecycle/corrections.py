@@ -49,11 +49,9 @@ def _is_half_superseded(new: Memory, old: Memory) -> bool:
 
 def _is_open(new: Memory, old: Memory) -> bool:
     """Nobody has said yet how the two stand."""
-    return new.links.get(old.id, "related") == old.links.get(
-        new.id, "related"
-    ) == "related" and not (
-        marks.has(old, marks.DECLINED, new.id) or marks.has(new, marks.DECLINED, old.id)
-    )
+    links = {new.links.get(old.id, "related"), old.links.get(new.id, "related")}
+    is_declined = marks.has(old, marks.DECLINED, new.id) or marks.has(new, marks.DECLINED, old.id)
+    return links == {"related"} and not is_declined
 
 
 def settle(engine: Engine, new: Memory, as_of: float, *, stated: bool) -> list[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rainman_core.engine import Engine
 from rainman_core.filters import Filter
 from rainman_core.memory import TRUST_LEVELS, Memory, derive_id, sessions_of
+from rainman_core.relatives import shared_part
 from rainman_core.store.uses import add_use
 from rainman_core.terms import terms
 
@@ -91,7 +92,7 @@ def _group(engine: Engine, seed: Memory) -> list[Memory]:
     else:
         where, own = EPISODES if seed.kind == "episode" else INCIDENTS, _terms(_body(seed))
         hits = engine.recall(_body(seed), _MOST_SOURCES, where, track=False, forgiving=False)
-        alike = [h.memory for h in hits if _likeness(own, _terms(_body(h.memory))) >= _LIKENESS]
+        alike = [h.memory for h in hits if shared_part(own, _terms(_body(h.memory))) >= _LIKENESS]
     occasions: dict[str, Memory] = {}
     for memory in filter(_is_evidence, [seed, *alike]):
         session = next(iter(sessions_of(memory)), memory.id)
@@ -144,7 +145,3 @@ def _body(memory: Memory) -> str:
 @lru_cache(maxsize=256)
 def _terms(text: str) -> frozenset[str]:
     return frozenset(terms(text))
-
-
-def _likeness(first: frozenset[str], second: frozenset[str]) -> float:
-    return 2 * len(first & second) / (len(first) + len(second) or 1)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from rainman_core import files
 from rainman_core.semantic.choice import Choice, Unavailable
+from rainman_core.untyped import encodable
 
 Vector = NDArray[np.float32]
 
@@ -31,7 +32,7 @@ class Encoder:
 
     def encode(self, text: str) -> Vector:
         """One text at a time: in a quantized model, a batch's texts change each other's vectors."""
-        text = text[:_MAX_CHARACTERS].encode("utf-8", "replace").decode()
+        text = encodable(text[:_MAX_CHARACTERS])
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         known = {"input_ids": ids, "attention_mask": np.ones_like(ids)}
         feed = {name: known.get(name, np.zeros_like(ids)) for name in self._inputs}

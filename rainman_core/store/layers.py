@@ -11,6 +11,7 @@ from rainman_core.memory import Memory
 from rainman_core.store.database import Database, is_busy
 from rainman_core.store.journal import FILE_NAME
 from rainman_core.store.journal_layer import JournalLayer
+from rainman_core.untyped import encodable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -218,7 +219,7 @@ class Store:
                 for memory_id in layer.index.ids_starting_with(spelling, 4)
             }
 
-        prefix = prefix.strip().encode("utf-8", "replace").decode()
+        prefix = encodable(prefix.strip())
         ids = self.reading(matching) if prefix else set()
         if len(ids) > 1 and prefix not in ids:
             raise NotFound(f"more than one id starts with {prefix!r}: {', '.join(sorted(ids))}")
