@@ -80,9 +80,9 @@ class Change(NamedTuple):
         return _SUMS.pack(*sums)
 
     def erases(self, fingerprint: bytes, before: bytes) -> bool:
-        """Whether earlier versions hold forgotten text, and so must leave the remote."""
-        if self.op != "put":
-            return self.forgets or (self.op == "note" and not self.body)
+        """Whether earlier versions may hold forgotten text, and so must leave the remote."""
+        if self.op != "put":  # a memory that moves to another layer may be forgotten there
+            return self.op == "drop" or not self.body
         is_reworded = any(differs(name, fingerprint, before) for name in _TEXTS)
         return is_reworded and MARK.encode() in orjson.dumps(self.body)
 

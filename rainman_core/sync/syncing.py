@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
 from rainman_core import files, notices
 from rainman_core.collector import CollectorPause
 from rainman_core.engine import Engine
-from rainman_core.errors import Offline, RainmanError, SyncError
+from rainman_core.errors import Offline, StoreError, SyncError
 from rainman_core.memory import derive_id
 from rainman_core.store.database import is_busy
 from rainman_core.store.lock import locked
@@ -61,7 +61,7 @@ def sync(
                     exchange(layer, storage, ledger)
                 if report.erased:
                     storage.wipe_cache()
-    except (SyncError, OSError, sqlite3.Error) as error:
+    except (SyncError, StoreError, OSError, sqlite3.Error) as error:
         failure = _explained(engine, remote, error)
         if not dry_run:
             _note_outcome(engine, remote, str(failure))
@@ -72,15 +72,28 @@ def sync(
 
 
 def sync_in_background(engine: Engine) -> None:
-    """The user hears of a failure once, and not again until a sync has worked."""
-    for remote in load_remotes(engine):
-        failed_before = last_outcome(engine, remote).get("failure")
+    """One runs and one waits, however many sessions ask: the one that waits sends for them all."""
+    stem = os.path.join(sync_folder(engine.store.folder(engine.store.project_id())), "background")
+    with ExitStack() as waiting:
         try:
-            told = sync(engine, remote).notices[:3]
-        except RainmanError as error:
-            told = [] if failed_before else [f"sync failed: {error}"]
-        for text in told:
-            notices.leave(engine, f"Rainman: {text}")
+            waiting.enter_context(locked(f"{stem}-waiting", 0))
+        except StoreError:
+            return
+        with locked(stem, _WAIT_SECONDS):
+            waiting.close()
+            for remote in load_remotes(engine):
+                _sync_and_tell(engine, remote)
+
+
+def _sync_and_tell(engine: Engine, remote: Remote) -> None:
+    """The user hears of a failure once, and not again until a sync has worked."""
+    failed_before = last_outcome(engine, remote).get("failure")
+    try:
+        told = sync(engine, remote).notices[:3]
+    except SyncError as error:
+        told = [] if failed_before else [f"sync failed: {error}"]
+    for text in told:
+        notices.leave(engine, f"Rainman: {text}")
 
 
 @contextmanager

@@ -78,7 +78,8 @@ def run_in_bash(command):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name
 )
-def test_the_commands_of_each_page_work_in_their_order(page, cli, engine, repo):
+def test_the_commands_of_each_page_work_in_their_order(page, cli, engine, repo, monkeypatch):
+    monkeypatch.setenv("RAINMAN_SYNC_PASSPHRASE", "typed at the prompt")
     (repo / "laptop").mkdir()
     for path in ("a.jsonl", "laptop/b.jsonl"):
         Transcript(repo).user("Always use pnpm here.").write(repo / path)

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from rainman_core.lifecycle import editing, review
+from rainman_core.lifecycle import editing, review, sharing
 from rainman_core.memory import Memory
 from rainman_core.sync import exchange
 from rainman_core.sync.folder_storage import FolderStorage
@@ -92,6 +92,20 @@ def test_forgetting_takes_quotations_that_another_machine_made_meanwhile(mine, p
     settle(laptop, desktop)
     assert laptop.texts() == desktop.texts() == ["Asked why. Said: [forgotten], for now."]
     assert b"quokka" not in place.contents()
+    assert files_holding("quokka", laptop.home, desktop.home) == []
+
+
+def test_a_memory_that_moved_layers_is_forgotten_in_both(mine, place):
+    laptop, desktop = mine
+    memory_id = laptop.add("The quokka ledger is reconciled by hand")
+    settle(laptop, desktop)
+    with laptop.engine() as engine:
+        sharing.share(engine, memory_id, "global", by="user")
+    settle(laptop, desktop)
+    assert desktop.memories()[memory_id].layer == "global"
+    desktop.forget(memory_id)
+    settle(desktop, laptop)
+    assert b"quokka" not in place.contents() + place.contents("personal/global")
     assert files_holding("quokka", laptop.home, desktop.home) == []
 
 
