@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
 
     from rainman_core.forgetting import Forgotten
+    from rainman_core.gate import Gate
     from rainman_core.memory import Memory
     from rainman_core.redaction import Redactor
     from rainman_core.search.hit import Hit
@@ -46,7 +47,7 @@ class Engine:
         self.now = clock
         self.dirs = Dirs()
         self.project = Project(folder)
-        self.store = Store(self.project, self.dirs, self._admit, patient=patient)
+        self.store = Store(self.project, self.dirs, self._new_gate, patient=patient)
         self._settings: tuple[list[str], Settings] | None = None
         self._redactor: tuple[Settings, Redactor] | None = None
         self._writer: Writer | None = None
@@ -232,7 +233,7 @@ class Engine:
     def close(self) -> None:
         self.store.close()
 
-    def _admit(self, memory: Memory) -> None:
+    def _new_gate(self) -> Gate:
         from rainman_core.gate import Gate
 
-        Gate(self).admit(memory)
+        return Gate(self)

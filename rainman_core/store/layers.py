@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
     from rainman_core.dirs import Dirs
     from rainman_core.filters import Filter
+    from rainman_core.gate import Gate
     from rainman_core.project import Project
     from rainman_core.store.project_layer import ProjectLayer
     from rainman_core.store.team_journal import TeamJournal
@@ -35,11 +36,11 @@ class Store:
     """Reads go through `reading`, which sees other processes' writes and mends a corrupt index."""
 
     def __init__(
-        self, project: Project, dirs: Dirs, admit: Callable[[Memory], object], *, patient: bool
+        self, project: Project, dirs: Dirs, new_gate: Callable[[], Gate], *, patient: bool
     ) -> None:
         self._project = project
         self._dirs = dirs
-        self._admit = admit
+        self._new_gate = new_gate
         self.patient = patient
         self.lagging = False  # an impatient reader left an index behind its JSON
         self.layers: list[Layer] = []  # those that hold anything, nearest first
@@ -94,7 +95,7 @@ class Store:
             name = f"{zlib.crc32(root):08x}{zlib.adler32(root):08x}"
             stem = os.path.join(self._dirs.cache, "worktrees", name)
             shared_dir = self._project.shared_dir
-            self._shared = ProjectLayer(shared_dir, stem, self._admit, patient=self.patient)
+            self._shared = ProjectLayer(shared_dir, stem, self._new_gate, patient=self.patient)
         self._shared.local = self._local
         self._shared.team = self.team_journal() if self._has_team_journal() else None
         return self._shared

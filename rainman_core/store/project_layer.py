@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
+    from rainman_core.gate import Gate
     from rainman_core.store.journal_layer import JournalLayer
     from rainman_core.store.team_journal import TeamJournal
     from rainman_core.store.uses import UseLog
@@ -38,13 +39,14 @@ class ProjectLayer:
     name = "project"
 
     def __init__(
-        self, shared_dir: str, index_stem: str, admit: Callable[[Memory], object], *, patient: bool
+        self, shared_dir: str, index_stem: str, new_gate: Callable[[], Gate], *, patient: bool
     ) -> None:
         self.files = MemoryFiles(shared_dir)
         self.index = Index(index_stem, patient=patient)
         self.local: JournalLayer | None = None
         self.team: TeamJournal | None = None
-        self._admit = admit
+        self._new_gate = new_gate
+        self._gate: Gate | None = None  # making one costs more than reading a file
         self._patient = patient
         self._next_scan = 0.0
 
@@ -58,6 +60,7 @@ class ProjectLayer:
     def refresh(self) -> bool:
         """Bring the index up to date. False if that was too much work for a hook."""
         self.index.database.follow_file()
+        self._gate = None  # the settings may have changed
         if self.team and not self.team.refresh():
             return False
         clocks, meta = self._clocks(), self.index.meta()
@@ -67,7 +70,7 @@ class ProjectLayer:
             with self.index.database:
                 self.index.clear()
             meta = {}
-        stamp = f"{self.files.folder}:{files.stamp(self.files.folder)}"
+        stamp = self._folder_stamp()
         # Git replaces files, which the folder's stamp shows. Only an edit in place needs each
         # file's stamp, and a hook leaves that to the next asked recall or background run.
         is_due = self._patient and time.monotonic() >= self._next_scan
@@ -85,6 +88,9 @@ class ProjectLayer:
             if len(ids) < BATCH:
                 return True
             changed = {}
+
+    def _folder_stamp(self) -> str:
+        return f"{self.files.folder}:{files.stamp(self.files.folder)}"
 
     def _journals(self) -> dict[str, JournalLayer]:
         named = {"notes": self.local, "team": self.team}
@@ -185,7 +191,8 @@ class ProjectLayer:
     def read_file(self, name: str) -> Memory:
         """Raises InvalidInput, saying what is wrong with the file."""
         memory = read_memory_file(self.files.path(name))
-        self._admit(memory)
+        self._gate = self._gate or self._new_gate()
+        self._gate.admit(memory)
         return memory
 
     def as_shared(self, ids: Iterable[str]) -> dict[str, Memory]:
@@ -208,13 +215,15 @@ class ProjectLayer:
 
     def write_files(self, memories: Iterable[Memory]) -> None:
         """Put the memories' shared fields in the work tree."""
-        written = {}
+        written, was_current = {}, self.index.meta().get("stamp") == self._folder_stamp()
         for memory in memories:
             name = (self.names_of(memory.id) or [file_name(memory.id)])[-1]
             self.files.write(name, memory)
             written[name] = files.stamp(self.files.path(name))
         with self.index.database:
             self._index([], written)
+            if was_current:  # our own write is no reason to look at every file again
+                self.index.set_meta(stamp=self._folder_stamp())
 
     def delete_files(self, memory_id: str) -> None:
         for name in self.names_of(memory_id):

@@ -3,6 +3,7 @@
 import gc
 import json
 import math
+import os
 import random
 import shutil
 
@@ -158,3 +159,20 @@ def test_a_memo_holds_neither_many_texts_nor_long_ones():
     for text in ["a", "a", long, long, "b", "c", "a"]:
         remember(text)
     assert asked == ["a", long, long, "b", "c", "a"]
+
+
+def test_files_that_arrive_later_meet_the_settings_of_that_time(engine, repo):
+    engine.add(Memory("The first shared memory", layer="project"))
+    (repo / ".rainman" / "config.json").write_text('{"extra_redaction_patterns": ["acme-[0-9]+"]}')
+    (repo / ".rainman" / "memories" / "pulled.json").write_text('{"content": "Use acme-42 here"}')
+    assert engine.find("pulled").content == "Use [REDACTED] here"
+
+
+def test_our_own_write_does_not_hide_a_pulled_file_from_hooks(engine, repo):
+    engine.add(Memory("The first shared memory", layer="project"))
+    folder = repo / ".rainman" / "memories"
+    (folder / "pulled.json").write_text('{"content": "It came with a pull"}')
+    os.utime(folder, (0, 0))  # however coarse the file system's clock
+    engine.store.project_layer().write_files([Memory("Written here", id="written", timestamp=1)])
+    hook = Engine(repo, patient=False)
+    assert hook.find("pulled") and hook.find("written")
