@@ -25,7 +25,7 @@ def known_fixes(engine: Engine, text: str, command: str = "") -> list[Memory]:
     Without a `command`, `text` is a prompt.
     """
     errors = find_errors(text) if command else pasted_errors(text)
-    if not errors or _only_looks(command):
+    if not errors or (command and _only_looks(command)):
         return []
     found: dict[str, Memory] = {}
     for place, error in enumerate(errors):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import _thread
+import gc
 import json
 import os
 import sys
@@ -21,6 +22,7 @@ DEADLINE_SECONDS = 1.8  # with Python's own start, under two
 _ASYNC_DEADLINE_SECONDS = 20
 _LOGGING_SECONDS = 0.5
 MAX_PAYLOAD_BYTES = 64 << 20
+_OBJECTS_BEFORE_COLLECTING = 100_000  # more than a hook usually makes before it exits
 _PAUSED = "Rainman is paused; `rainman resume` ends the pause."
 _AFTER_A_COMPACTION = ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
 _MODULES = {
@@ -40,6 +42,7 @@ _MODULES = {
 def main(default_event: str = "", *, as_peer: bool = False) -> NoReturn:
     """`as_peer`: it was started under the name of one of rainman-memory's hooks."""
     where = ["hook"]
+    gc.set_threshold(_OBJECTS_BEFORE_COLLECTING)
     try:
         # A thread, unlike a signal, also ends a wait inside SQLite, and works on Windows.
         if not os.environ.get(FOREGROUND_VARIABLE):

@@ -11,7 +11,7 @@ from rainman_core.common_words import common_terms
 from rainman_core.search.emphasis import is_number
 from rainman_core.search.matching import Matches
 from rainman_core.search.query import Query
-from rainman_core.search.recall import best_hits
+from rainman_core.search.recall import HOOK_CANDIDATES, POSTINGS, best_hits
 from rainman_core.terms import terms
 
 TYPE_CHECKING = False
@@ -25,8 +25,6 @@ BAR = 0.155
 MOST_HITS = 3
 MAX_PROMPT = 4_000
 SENTENCE_SHARE = 0.45
-_CANDIDATES = 16
-_BUDGET = 2_000
 _STORE_SIZE_POWER = 0.09  # a larger store has better accidents
 _CROWD_EFFECT = 0.5
 _EPISODE_DOUBT = 1.5
@@ -48,13 +46,13 @@ def _sure_hits(engine: Engine, prompt: str, where: Filter) -> list[Hit]:
     # Where most prompts have no answer at all, a shared name is the best sign of one.
     query = Query(engine.store.layers_for(where), prompt, damp_names=False)
     matches = Matches(query, where)
-    matches.search(_CANDIDATES, _BUDGET, thorough=False)
+    matches.search(HOOK_CANDIDATES, POSTINGS, thorough=False)
     best = matches.best(MOST_HITS + 1)
     if not best:
         return []
     crowd = best.pop().relevance / best[0].relevance if len(best) > MOST_HITS else 0.0
-    sentences = _sentences(prompt)
-    sureness = {match: _sureness(query, sentences, match) for match in best}
+    stretches = _stretches(prompt)
+    sureness = {match: _sureness(query, stretches, match) for match in best}
     if max(sureness.values()) * (1 - _CROWD_EFFECT * crowd) < BAR:
         return []
     least = min(
@@ -64,8 +62,17 @@ def _sure_hits(engine: Engine, prompt: str, where: Filter) -> list[Hit]:
     return best_hits(engine, query, sure, MOST_HITS, engine.now(), engine.settings["scoring"])
 
 
-def _sentences(prompt: str) -> list[set[tuple[str, ...]]]:
-    """Each sentence as its words, and each word as its terms."""
+class _Stretch:
+    """A sentence or a whole prompt: each of its words as that word's terms."""
+
+    def __init__(self, words: set[tuple[str, ...]]) -> None:
+        self.terms = {term for word in words for term in word}
+        self.plain = {word[0] for word in words if len(word) == 1}
+        self.names = [sorted(word) for word in words if len(word) > 1]
+
+
+def _stretches(prompt: str) -> list[_Stretch]:
+    """The whole prompt, and then each sentence."""
     sentences: list[set[tuple[str, ...]]] = []
     for line in prompt.splitlines():
         sentences.append(set())
@@ -75,37 +82,45 @@ def _sentences(prompt: str) -> list[set[tuple[str, ...]]]:
             sentences[-1].update([tuple(found)] if word.isascii() else zip(found))
             if word.endswith((".", "?", "!")):
                 sentences.append(set())
-    return sentences
+    return [_Stretch(words) for words in [set().union(*sentences), *filter(None, sentences)]]
 
 
-def _sureness(query: Query, sentences: list[set[tuple[str, ...]]], match: Match) -> float:
+def _sureness(query: Query, stretches: list[_Stretch], match: Match) -> float:
     """For the whole prompt or, with a discount, for the one sentence that the memory bears on."""
-    strengths = {term: amount / query.weights[term] for term, amount in match.terms.items()}
+    overlap = _Overlap(query, match)
     is_episode = match.form == "exchange"
-    support = _support(query, set().union(*sentences), strengths, least_words=1 + is_episode)
-    for sentence in sentences:
-        support = max(support, SENTENCE_SHARE * _support(query, sentence, strengths, least_words=2))
+    support = overlap.support(stretches[0], least_words=1 + is_episode)
+    for sentence in stretches[1:]:
+        support = max(support, SENTENCE_SHARE * overlap.support(sentence, least_words=2))
     doubt = _EPISODE_DOUBT if is_episode else 1.0
     return float(support / doubt / query.size**_STORE_SIZE_POWER)
 
 
-def _support(
-    query: Query, words: set[tuple[str, ...]], strengths: dict[str, float], least_words: int
-) -> float:
-    """Coverage times evidence. A shared word that no other memory holds is one unit of evidence."""
-    asked = {term for word in words for term in word}
-    shared = asked & strengths.keys()
-    telling = {term for term in shared if term not in common_terms() and not is_number(term)}
-    if len(telling) < least_words:
-        return 0.0
-    worth = {
-        term: strengths[term] * query.rarity(term) * (1 if term in telling else _WEAK_WORD)
-        for term in shared
-    }
-    heads = {max(held, key=worth.__getitem__) for w in words if (held := sorted(shared & set(w)))}
-    if len(heads & telling) < least_words:
-        return 0.0
-    evidence = sum(worth[term] * (1 if term in heads else _PART_OF_WORD) for term in shared)
-    covered = sum(query.importances[term] * strengths[term] for term in shared)
-    coverage = covered / sum(query.importances.get(term, 0.0) for term in asked)
-    return coverage * evidence / query.greatest_rarity
+class _Overlap:
+    """What a prompt and one memory share. A word that no other memory holds is worth the most."""
+
+    def __init__(self, query: Query, match: Match) -> None:
+        self._query = query
+        self._strengths = {term: gain / query.weights[term] for term, gain in match.terms.items()}
+        self._telling = {term for term in match.terms if not is_number(term)} - common_terms()
+        self._worth = {
+            term: strength * query.rarity(term) * (1 if term in self._telling else _WEAK_WORD)
+            for term, strength in self._strengths.items()
+        }
+
+    def support(self, stretch: _Stretch, least_words: int) -> float:
+        """Coverage of the stretch, times the evidence in it."""
+        if len(stretch.terms & self._telling) < least_words:
+            return 0.0
+        query, worth = self._query, self._worth
+        shared = stretch.terms.intersection(worth)
+        heads = shared & stretch.plain
+        for name in stretch.names:
+            if not shared.isdisjoint(name):
+                heads.add(max(filter(shared.__contains__, name), key=worth.__getitem__))
+        if len(heads & self._telling) < least_words:
+            return 0.0
+        evidence = sum(worth[term] * (1 if term in heads else _PART_OF_WORD) for term in shared)
+        covered = sum(query.importances[term] * self._strengths[term] for term in shared)
+        coverage = covered / sum(query.importances.get(term, 0.0) for term in stretch.terms)
+        return coverage * evidence / query.greatest_rarity

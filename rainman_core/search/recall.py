@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from rainman_core.search.query import Query
 
 CANDIDATES = 45
+HOOK_CANDIDATES = 16
 POSTINGS = 2_000
 _USUAL_TERMS = 24
 _USUAL_SIZE = 100_000
@@ -46,7 +47,10 @@ def recall(
 
         correct(query)
     matches, patient = Matches(query, where), engine.store.patient
-    matches.search(CANDIDATES + limit, _budget(query, patient=patient), thorough=patient)
+    if patient:
+        matches.search(CANDIDATES + limit, _budget(query), thorough=True)
+    else:
+        matches.search(HOOK_CANDIDATES + limit, POSTINGS, thorough=False)
     spreading.spread_to_neighbours(matches)
     if forgiving and patient and os.path.exists(engine.dirs.semantic):
         from rainman_core.semantic.fusion import add_meaning
@@ -59,11 +63,10 @@ def recall(
     return best_hits(engine, query, kept, limit, now, preset)
 
 
-def _budget(query: Query, *, patient: bool) -> int:
+def _budget(query: Query) -> int:
     """How many postings to read. A long query spreads them thin, and so does a vast store."""
     needs = [len(query.weights) / _USUAL_TERMS, (query.size / _USUAL_SIZE) ** 0.5]
-    growth = math.prod(min(max(need, 1.0), _MOST_GROWTH) for need in needs)
-    return round(POSTINGS * growth) if patient else POSTINGS
+    return round(POSTINGS * math.prod(min(max(need, 1.0), _MOST_GROWTH) for need in needs))
 
 
 def best_hits(
