@@ -24,6 +24,7 @@ FORMAT = "rainman-journal"
 VERSION = 1
 FILE_NAME = "memories.jsonl"
 LONGEST_LINE = 32 << 20  # above what the largest record that may be imported can come to
+EMPTIED = "was emptied by another program; restore it from a backup if you have one"
 _BOM = b"\xef\xbb\xbf"
 _TAIL_BYTES = 64
 
@@ -99,6 +100,8 @@ class Journal:
     def append(self, entries: Iterable[Entry]) -> None:
         """Add entries, and return once they are on disk."""
         if not self.size():
+            if os.path.exists(self.path):  # or the store would start afresh with nothing said
+                files.write_bytes(self._new_damaged_path(), f"{FILE_NAME} {EMPTIED}\n".encode())
             files.write_bytes(self.path, _header_line({}))
         lines, size = b"".join(map(encode, entries)), self.size()
         descriptor = files.open_for_append(self.path)
@@ -123,7 +126,7 @@ class Journal:
             if entry:
                 live[_slot(entry) or end] = end
         if is_damaged or end < self.size():
-            path = os.path.join(self.folder, f"damaged-{int(time.time())}-{new_id()[:4]}.txt")
+            path = self._new_damaged_path()
             files.replace(files.write_aside(path, self._damaged(end)), path)
         return files.write_aside(self.path, self._lines(set(live.values()), revise))
 
@@ -142,6 +145,9 @@ class Journal:
                 revised = revise(entry) if revise else entry
                 if revised:
                     yield encode(revised)
+
+    def _new_damaged_path(self) -> str:
+        return os.path.join(self.folder, f"damaged-{int(time.time())}-{new_id()[:4]}.txt")
 
     def remove_abandoned(self) -> None:
         files.remove_abandoned(self.folder, FILE_NAME)

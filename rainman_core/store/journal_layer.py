@@ -12,7 +12,7 @@ import sqlite3
 from rainman_core import files
 from rainman_core.memory import Memory
 from rainman_core.store.index import AMONG, Index
-from rainman_core.store.journal import Journal, entry_id
+from rainman_core.store.journal import EMPTIED, Journal, entry_id
 from rainman_core.store.uses import UseLog
 
 TYPE_CHECKING = False
@@ -182,4 +182,6 @@ class JournalLayer:
         meta = self.index.meta()
         if meta.get("damaged"):
             found.append(f"{meta['damaged']} damaged lines in {self.journal.path} were skipped")
+        if not self.journal.size():
+            found.append(f"{self.journal.path} {EMPTIED}")
         return found

@@ -113,6 +113,12 @@ def test_hooks_and_a_running_server_carry_on_after_damage(journal, repo, home, h
     assert NEW in rainman(repo, "recall", "printer")
 
 
+def test_an_emptied_journal_is_not_passed_over_in_silence(journal, engine):
+    journal.write_bytes(b"")
+    assert "was emptied" in engine.store.problems()[0]
+    assert "damaged-" in engine.add(Memory(NEW)).notices[0]
+
+
 def test_a_write_that_fills_the_disk_is_taken_back_whole(journal, engine):
     written = journal.read_bytes()
     with full_disk(len(written) + 500), pytest.raises(StoreError, match=r"memories\.jsonl"):

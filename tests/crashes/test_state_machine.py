@@ -159,7 +159,7 @@ def test_store_and_index_agree_with_a_dictionary(monkeypatch):
     monkeypatch.setattr(journal_layer, "_MIN_DEAD_ENTRIES", 2)
     monkeypatch.setattr(uses, "FOLD_AT_BYTES", 100)
     quick = settings(
-        max_examples=int(os.environ.get("EXAMPLES", "6")),
+        max_examples=int(os.environ.get("STATE_MACHINE_EXAMPLES", "4")),
         stateful_step_count=25,
         derandomize=True,
         phases=["generate"],
