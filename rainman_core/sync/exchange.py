@@ -6,6 +6,7 @@ import random
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
+from itertools import islice
 from tempfile import SpooledTemporaryFile
 
 from rainman_core.engine import Engine
@@ -20,10 +21,11 @@ from rainman_core.sync.report import Report
 
 # Given a label and a number of steps, it yields a function to call after each.
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
-Arrival = tuple[Segment, list[Change], list[tuple[int, str, int]]]
+# The step that it reaches, its changes that are the latest, and where each key's latest one is.
+Arrival = tuple[int, list[Change], list[tuple[int, str, int]]]
 
 _TRIES = 12
-_SEGMENTS_AT_ONCE = 5
+_SEGMENTS_AT_ONCE = 4
 _DOWNLOADS_IN_MEMORY = 32 << 20
 
 
@@ -117,7 +119,7 @@ class Exchange:
 
     def _pull(self, *, salvaging: bool = False) -> None:
         head, inbox = self._remote.head, None
-        for segment, changes, replaced in self._arrivals(salvaging=salvaging):
+        for step, changes, replaced in _joined(self._arrivals(salvaging=salvaging)):
             from rainman_core.sync.inbox import Inbox  # the gate is slow to import
 
             inbox = inbox or Inbox(
@@ -125,16 +127,12 @@ class Exchange:
             )
             with self._ledger.database:
                 self._ledger.note_replaced(replaced)
-            if changes:
-                inbox.take(changes)
-            self._ledger.reach(head, segment.last)
+            inbox.take(changes)
+            self._ledger.reach(head, step)
         self._ledger.reach(head, head.step)
 
     def _arrivals(self, *, salvaging: bool = False) -> Iterator[Arrival]:
-        """Each unread segment, with its changes that are the latest, and those that are not.
-
-        All are fetched and checked before the first is given, so a bad one changes nothing.
-        """
+        """The unread segments. All are checked first, so that a bad one changes nothing."""
         read = self._ledger.get("step")
         segments = [segment for segment in self._remote.head.segments if segment.last > read]
         if not segments:
@@ -160,7 +158,7 @@ class Exchange:
                     new = [change for change in decoded if change.step > read]
                     current = {c.key: c for c in new if c.step == latest[c.key]}
                     replaced = [(c.step, c.key, latest[c.key]) for c in new]
-                    yield segment, list(current.values()), replaced
+                    yield segment.last, list(current.values()), replaced
                     advance()
 
     def _take_in_files(self) -> None:
@@ -232,6 +230,14 @@ class Exchange:
             self._ledger.reach(self._remote.head, self._remote.head.step)
         for change in sent:
             self._report.count_outgoing(change)
+
+
+def _joined(arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
+    """Each write to an index has a fixed cost, so segments are taken several at a time."""
+    for step, changes, replaced in arrivals:
+        for more in islice(arrivals, _SEGMENTS_AT_ONCE - 1):
+            step, changes, replaced = more[0], changes + more[1], replaced + more[2]
+        yield step, changes, replaced
 
 
 def _is_news(change: Change, known: Known | None) -> bool:

@@ -1,7 +1,7 @@
 """A remote on a git ref of its own, reached from a bare repository in Rainman's cache.
 
-The user's repository is never opened. A push that is not a fast-forward is refused, which makes it
-the conditional write.
+Of the user's repository, only the settings are read. A push that is not a fast-forward is refused,
+which makes it the conditional write.
 """
 
 from __future__ import annotations
@@ -36,6 +36,7 @@ _OPTIONS = (
     "http.lowSpeedLimit=1",
     "http.lowSpeedTime=60",
 )
+_HOW_TO_CONNECT = ("credential.", "http.", "url.", "ssh.", "core.sshcommand", "user.")
 _UNREACHABLE = (
     r"resolve host|failed to connect|n't connect|unable to connect|connection (refused|reset)"
     r"|timed out|unreachable|no route|unable to look up|too slow"
@@ -49,10 +50,12 @@ _ANONYMOUS = {
 
 
 class GitStorage:
-    def __init__(self, url: str, place: str, cache: str) -> None:
+    def __init__(self, url: str, place: str, cache: str, git_dir: str | None) -> None:
         self._url = url
         self._ref = f"refs/rainman/{place}"
         self._mirror = cache
+        self._git_dir = git_dir
+        self._inherited: dict[str, str] = {}
         self._commit = ""
         self._blobs: dict[str, tuple[str, int]] = {}  # name -> hash and size
 
@@ -70,6 +73,7 @@ class GitStorage:
         if not os.path.isdir(self._mirror):
             files.make_folder(self._mirror)
             self._git("init", "--quiet", "--bare", "--template=", extra=_SHA1)
+        self._inherited = self._inherited or self._settings_of_the_repository()
         self._commit, self._blobs = self._fetch(), {}
         if self._commit:
             for row in self._git("ls-tree", "-lz", self._commit).split(b"\0")[:-1]:
@@ -77,6 +81,22 @@ class GitStorage:
                 if kind == "blob":
                     self._blobs[name] = blob, int(size)
         return self.read(HEAD)
+
+    def _settings_of_the_repository(self) -> dict[str, str]:
+        """Many people have an SSH key or an account for each folder. Needs git 2.31."""
+        if not self._git_dir:
+            return {}
+        listing = ("config", "--list", "--null")
+        everywhere = set(self._git(*listing).split(b"\0"))
+        here = self._git(f"--git-dir={self._git_dir}", *listing).split(b"\0")
+        rows = [os.fsdecode(row).partition("\n") for row in here if row not in everywhere]
+        count, variables = int(os.environ.get("GIT_CONFIG_COUNT") or 0), {}
+        for name, has_value, value in rows:
+            if name.startswith(_HOW_TO_CONNECT):  # in variables, which `ps` does not show
+                variables[f"GIT_CONFIG_KEY_{count}"] = name
+                variables[f"GIT_CONFIG_VALUE_{count}"] = value if has_value else "true"
+                count += 1
+        return variables | {"GIT_CONFIG_COUNT": str(count)}
 
     def _fetch(self) -> str:
         """Only the latest commit, since earlier ones hold what has been forgotten since."""
@@ -137,7 +157,7 @@ class GitStorage:
         self, *arguments: str, feed: bytes = b"", extra: Mapping[str, str] | None = None
     ) -> bytes:
         environment = {n: v for n, v in os.environ.items() if not re.fullmatch(_OF_A_REPOSITORY, n)}
-        environment |= {"LC_ALL": "C", **(extra or {})}
+        environment |= {"LC_ALL": "C", **self._inherited, **(extra or {})}
         if not sys.stderr.isatty():  # nobody could answer
             environment |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
         options = [part for option in _OPTIONS for part in ("-c", option)]

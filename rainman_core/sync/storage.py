@@ -36,12 +36,14 @@ def check_size(name: str, size: int) -> None:
         raise SyncError(f"{name} is larger than {MAX_OBJECT_BYTES >> 20} MB, and was refused")
 
 
-def open_storage(kind: str, url: str, place: str, cache: str) -> Storage:
-    """`cache` is a folder of this storage's own."""
+def open_storage(
+    kind: str, url: str, place: str, cache: str, git_dir: str | None = None
+) -> Storage:
+    """`cache` is a folder of this storage's own, and `git_dir` the project's."""
     if kind == "git":
         from rainman_core.sync.git_storage import GitStorage
 
-        return GitStorage(url, place, cache)
+        return GitStorage(url, place, cache, git_dir)
     if kind == "folder":
         from rainman_core.sync.folder_storage import FolderStorage
 

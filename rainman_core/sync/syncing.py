@@ -108,7 +108,8 @@ def opened(engine: Engine, remote: Remote, layer: str) -> Iterator[tuple[Storage
     with locked(stem, _WAIT_SECONDS):
         ledger = Ledger(stem)
         with closing(ledger.database):
-            yield open_storage(remote.kind, remote.url, remote.place(layer), cache), ledger
+            place, git_dir = remote.place(layer), engine.project.git_dir
+            yield open_storage(remote.kind, remote.url, place, cache, git_dir), ledger
 
 
 def last_outcome(engine: Engine, remote: Remote) -> dict[str, Any]:

@@ -89,13 +89,17 @@ def test_a_git_cache_that_a_kill_left_locked_is_made_again(team):
 @pytest.mark.parametrize("place", ["git"], indirect=True)
 def test_a_git_host_is_reached_with_gits_own_credentials(device, place, home):
     with git_host(place.url, "dev", "opensesame") as url:
-        first, second = (device(name).join(url, "team") for name in ("first", "second"))
+        first, second = device("first").join(url, "team"), device("second")
+        make_repository(second.repo)
+        second.join(url, "team")
         first.add("Refunds go through the ledger")
         with pytest.raises(SyncError, match="could not read Username"):
             first.sync()
         (home / ".git-credentials").write_text(url.replace("://", "://dev:opensesame@") + "\n")
         git(home, "config", "--global", "credential.helper", "store")
         first.sync()
+        git(home, "config", "--global", "--unset", "credential.helper")
+        git(second.repo, "config", "credential.helper", "store")
         assert second.sync().pulled == 1
     assert files_holding("opensesame", first.home, first.repo) == []
 
