@@ -176,3 +176,13 @@ def test_our_own_write_does_not_hide_a_pulled_file_from_hooks(engine, repo):
     engine.store.project_layer().write_files([Memory("Written here", id="written", timestamp=1)])
     hook = Engine(repo, patient=False)
     assert hook.find("pulled") and hook.find("written")
+
+
+@pytest.mark.parametrize("block", [1, 700, 10**6])
+def test_a_scan_finds_the_rules_in_force_wherever_its_blocks_end(engine, monkeypatch, block):
+    monkeypatch.setattr("rainman_core.store.journal._SCANNED_BYTES", block)
+    forms = ["rule" if number % 5 == 0 else "" for number in range(20)]
+    engine.put(Memory(f"Number {n}", id=f"m{n}", form=form) for n, form in enumerate(forms))
+    engine.remove(["m5"])
+    engine.update("m10", lambda memory: setattr(memory, "form", "card"))
+    assert [memory.id for memory in engine.store.scan("rule")] == ["m0", "m15"]
