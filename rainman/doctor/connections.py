@@ -1,4 +1,4 @@
-"""Checks that the hosts' settings and git's hook still lead to this Rainman."""
+"""Checks that the hosts' settings and git's hook still lead to this Rainman, and that sync works."""
 
 import shutil
 from collections.abc import Iterator
@@ -12,6 +12,8 @@ from rainman.setup.connect import connect
 from rainman.setup.hosts import HOSTS, SERVER, is_over_http
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
+from rainman_core.sync.remotes import load_remotes
+from rainman_core.sync.syncing import last_outcome
 from rainman_hooks import heartbeat
 
 
@@ -82,3 +84,12 @@ def git(engine: Engine) -> Iterator[Finding]:
         yield failure(status.problem, "`rainman setup --host git`", repair)
     else:
         yield passed("runs after each commit" if status.installed else "not set up (optional)")
+
+
+def remotes(engine: Engine) -> Iterator[Finding]:
+    """From the last sync's outcome. No remote is contacted."""
+    for remote in load_remotes(engine):
+        if failed := last_outcome(engine, remote).get("failure"):
+            yield warning(f"the last sync failed: {failed}", "`rainman sync` tries again")
+        else:
+            yield passed(f"the {remote.scope} remote is {remote.url}")

@@ -23,6 +23,7 @@ _CHECKS: dict[str, Check] = {
     "Claude Code": connections.claude_code,
     "hosts": connections.other_hosts,
     "git hook": connections.git,
+    "sync": connections.remotes,
     "faults": installation.recent_faults,
 }
 

@@ -6,6 +6,7 @@ import os
 import pytest
 from filelock import FileLock
 
+from rainman.doctor.connections import remotes
 from rainman.doctor.stores import indexes
 from rainman_core import notices
 from rainman_core.errors import InvalidInput
@@ -123,3 +124,4 @@ def test_a_background_failure_is_told_once(cli, engine, place):
         sync_in_background(engine)
     (notice,) = notices.take(engine)
     assert "offline" in notice and "Failed:" in cli("remote", "show").out
+    assert [finding.status for finding in remotes(engine)] == ["warn"]
