@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import time
 
 from rainman_core import files
@@ -27,6 +28,7 @@ LONGEST_LINE = 32 << 20  # above what the largest record that may be imported ca
 EMPTIED = "was emptied by another program; restore it from a backup if you have one"
 _BOM = b"\xef\xbb\xbf"
 _TAIL_BYTES = 64
+_SCANNED_BYTES = 1 << 17
 
 
 class Journal:
@@ -81,12 +83,18 @@ class Journal:
         wanted = f'"form":"{form}"'.encode()
         records: dict[bytes, Any] = {}
         with open(self.path, "rb") as stream:
-            for line in _pieces(stream):
-                memory_id = line[:200].partition(b'"id":"')[2].partition(b'"')[0]
-                if wanted in line and (entry := _parse(line, json.loads)) and entry["op"] == "put":
-                    records[memory_id] = entry["memory"]
-                elif memory_id in records:
-                    del records[memory_id]
+            while block := stream.read(_SCANNED_BYTES) + stream.readline(LONGEST_LINE):
+                # A hook waits for this, and few blocks start or end such a record.
+                ids = re.findall(rb'"id":"([^"]*)', block) if records else ()
+                if wanted not in block and records.keys().isdisjoint(ids):
+                    continue
+                for line in block.split(b"\n"):
+                    memory_id = line[:200].partition(b'"id":"')[2].partition(b'"')[0]
+                    entry = _parse(line, json.loads) if wanted in line else None
+                    if entry and entry["op"] == "put":
+                        records[memory_id] = entry["memory"]
+                    else:
+                        records.pop(memory_id, None)
         return [record for record in records.values() if record.get("form") == form]
 
     def check_writable(self) -> None:
