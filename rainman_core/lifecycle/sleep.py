@@ -165,7 +165,9 @@ class _Pass:
         """For claims that came by import or git. The others were compared when written."""
         for new in self._unexamined(corrections.CLAIMS):
             for old, verdict in corrections.affected_by(self._engine, new, new.timestamp):
-                if (old.timestamp, old.id) < (new.timestamp, new.id):
+                # Of two from one moment, the one written second may already have proposed itself.
+                is_asked = any(other == old.id for _, other in marks.proposals(new))
+                if (old.timestamp, old.id) < (new.timestamp, new.id) and not is_asked:
                     self._propose(old, corrections.proposal_for(new, old, verdict), new.id)
 
     def _propose(self, memory: Memory, proposal: str, other: str = "") -> None:

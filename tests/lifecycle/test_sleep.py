@@ -177,8 +177,8 @@ def test_a_slow_rhythm_of_use_keeps_a_memory_longer_than_a_burst_does(engine, cl
 
 
 def test_a_correction_does_not_fade_before_the_fact_that_it_corrects(engine, clock):
-    old = note(engine, "The upload limit is 10 MB", category="decision")
-    new = note(engine, "The upload limit is now 20 MB", "agent")
+    old = note(engine, "The upload limit is 10 MB", category="decision", id="sorts-last")
+    new = note(engine, "The upload limit is now 20 MB", "agent", id="sorts-first")
     clock.advance(days=200)
     assert not consolidate(engine).faded and len(review.pending(engine)) == 1
     clock.advance(days=400)
