@@ -16,6 +16,7 @@ _LONGEST_QUERY = 12  # terms; a longer query has enough other words to go on
 _MAX_GUESSES = 3
 _SHORTEST_WORD = 5  # shorter words are one slip away from too many others
 _SHORTEST_BEGINNING = 4
+_SHORTEST_FOR_FIRST_LETTER = 8
 _SHORTEST_FOR_TWO_SLIPS = 8
 _LONGEST_WORD = 30
 _SUFFIX_LETTERS = 6
@@ -28,7 +29,7 @@ def correct(query: Query) -> None:
     if len(query.emphasis) > _LONGEST_QUERY:
         return
     for word, term in _unknown_words(query)[:_MAX_GUESSES]:
-        options = _one_slip_away(query, word, term) or _completions(query, word)
+        options = _one_slip_away(query, word, term) or _completions(query, word, term)
         if not options and not query.frequencies:
             options = _two_slips_away(query, word, term)
         if options:
@@ -39,7 +40,8 @@ def _unknown_words(query: Query) -> list[tuple[str, str]]:
     unknown = {}
     for chunk in query.text.split():
         word = chunk.strip("\"'`()[],.:;?!")
-        if word.isalpha() and len(word) <= _LONGEST_WORD and (found := terms(word)):
+        is_word = word.replace("_", "").isalpha() and len(word) <= _LONGEST_WORD
+        if is_word and (found := terms(word)):
             term = found[0]
             if term not in query.frequencies and term not in common_terms():
                 unknown[term] = word
@@ -51,7 +53,9 @@ def _one_slip_away(query: Query, word: str, term: str) -> dict[str, int]:
     if len(word) < _SHORTEST_WORD:
         return {}
     letters = _LETTERS if term.isascii() else _alphabet_of(term)
-    options = _slips(term, letters, start=1) if len(term) >= _SHORTEST_WORD else set()
+    # With another first letter, a short word is mostly another word.
+    first = 0 if len(word) >= _SHORTEST_FOR_FIRST_LETTER else 1
+    options = _slips(term, letters, start=first) if len(term) >= _SHORTEST_WORD else set()
     # A slip near the end can hide the suffix from the stemmer, so there the word itself is mended.
     start = max(1, len(word) - _SUFFIX_LETTERS)
     options.update(map(stem, _slips(word.casefold(), letters, start=start)))
@@ -73,11 +77,13 @@ def _alphabet_of(term: str) -> str:
     return cyrillic if term[0] in cyrillic else "".join(set(term))
 
 
-def _completions(query: Query, word: str) -> dict[str, int]:
+def _completions(query: Query, word: str, term: str) -> dict[str, int]:
+    # Only the term has lost its accents, as those of the store have.
+    beginning = word.casefold() if word.isascii() else term
     is_one_character_word = len(word) == 1 and word >= "\u3400"
-    if len(word) < _SHORTEST_BEGINNING and not is_one_character_word:
+    if len(beginning) < _SHORTEST_BEGINNING and not is_one_character_word:
         return {}
-    return _starting_with(query, word.casefold())
+    return _starting_with(query, beginning)
 
 
 def _two_slips_away(query: Query, word: str, term: str) -> dict[str, int]:

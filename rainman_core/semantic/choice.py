@@ -35,6 +35,14 @@ class Choice:
     key: str  # a hash of both files, so that two models' vectors are never compared
 
 
+def why_unusable(choice: Choice) -> str:
+    """Empty if the model's files are still there."""
+    for path in (choice.tokenizer, choice.network):
+        if not os.path.isfile(path):
+            return f"{path} is missing; run `rainman semantic enable --model {choice.name}`"
+    return ""
+
+
 def chosen(dirs: Dirs) -> Choice | None:
     if not os.path.exists(dirs.semantic):
         return None

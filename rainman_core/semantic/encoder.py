@@ -10,7 +10,7 @@ import tokenizers
 from numpy.typing import NDArray
 
 from rainman_core import files
-from rainman_core.semantic.choice import Choice, Unavailable
+from rainman_core.semantic.choice import Choice, Unavailable, why_unusable
 from rainman_core.untyped import encodable
 
 Vector = NDArray[np.float32]
@@ -43,6 +43,8 @@ class Encoder:
 
 @functools.lru_cache(maxsize=1)
 def load(choice: Choice) -> Encoder:
+    if reason := why_unusable(choice):
+        raise Unavailable(reason)
     try:
         encoder = Encoder(choice)
         encoder.encode("a trial")

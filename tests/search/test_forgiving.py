@@ -27,9 +27,18 @@ MEMORIES = {
         {"缓存": "chinese", "库": "chinese", "テスト": "japanese", "데이터베이스": "korean"},
         {"deploiement": "french", "ошибки миграций": "russian", "мигарции": "russian"},
         dict.fromkeys(["kuberntes", "kubernetse", "migraiton", "autentication"], "cluster"),
-        dict.fromkeys(["kubrenetis", "auth"], "cluster"),
+        dict.fromkeys(["kubrenetis", "auth"], "cluster") | {"déploi": "french"},
+        {"cubernetes": "cluster", "ubernetes": "cluster", "get_usr_by_id": "name"},
     ],
-    ids=["symbols", "identifiers", "unspaced", "alphabets", "one slip", "two slips, beginning"],
+    ids=[
+        "symbols",
+        "identifiers",
+        "unspaced",
+        "alphabets",
+        "one slip",
+        "two slips, beginning",
+        "first",
+    ],
 )
 def test_a_memory_is_found_however_it_is_asked_for(store, ask, pairs):
     store(**MEMORIES)
@@ -45,7 +54,7 @@ def test_search_syntax_and_odd_text_find_nothing_and_raise_nothing(store, ask):
 def test_a_guess_is_told_and_never_replaces_a_word_that_exists(engine, store, ask):
     store(docker="Docker needs more memory", locker="The locker code changed", car="A cart test")
     assert ask("locker") == ["locker"]
-    assert ask("card") == []
+    assert ask("card") == ask("rocker") == []
     assert ask("dokcer", forgiving=False) == []
     assert engine.recall("dokcer")[0].explain["guesses"] == {"dokcer": "docker"}
 

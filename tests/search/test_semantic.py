@@ -86,7 +86,9 @@ def test_half_built_vectors_fall_back_with_one_notice(enabled, engine, ask, monk
 
 def test_a_missing_model_falls_back_with_a_notice(enabled, engine, ask, model, tmp_path):
     choice.save(engine.dirs, choice.Choice("gone", model.tokenizer, str(tmp_path / "x"), "key"))
-    with pytest.warns(UserWarning, match="gone cannot be loaded"):
+    with pytest.warns(
+        UserWarning, match="x is missing; run `rainman semantic enable --model gone`"
+    ):
         assert ask("integer cents") == ["money"]
 
 

@@ -67,6 +67,8 @@ def status(style: str) -> None:
     if style == "json":
         model = chosen and chosen.name
         output.print_json({"enabled": bool(chosen), "model": model, "waiting": waiting})
+    elif chosen and (reason := choice.why_unusable(chosen)):
+        output.say(f"On, but recall goes by words alone: {reason}.")
     elif chosen:
         output.say(f"On, with {chosen.name}. Memories without a vector: {waiting:,}.")
     else:
