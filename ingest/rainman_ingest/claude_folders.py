@@ -20,6 +20,11 @@ _GLANCE_BYTES = 2**18
 _GLANCES = 8
 
 
+def config_folder() -> str:
+    named = os.environ.get("CLAUDE_CONFIG_DIR", "").strip()
+    return os.path.expanduser(named or os.path.join("~", ".claude"))
+
+
 def has_past_sessions(project: Project, current_session: str = "") -> bool:
     """A quick look at the start of a few transcripts."""
     roots = checkouts(project)
@@ -53,9 +58,8 @@ def slug(folder: str) -> str:
 
 def project_folders(roots: list[str]) -> Iterator[str]:
     """Folders named after a root or something below it. `a-b/c` and `a/b-c` share a name."""
-    home = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.join("~", ".claude")
     prefixes = tuple(f"{slug(root)}-" for root in roots)
-    for folder in files.list_folder(os.path.join(os.path.expanduser(home), "projects")):
+    for folder in files.list_folder(os.path.join(config_folder(), "projects")):
         if f"{os.path.normcase(os.path.basename(folder))}-".startswith(prefixes):
             yield folder
 

@@ -9,10 +9,11 @@ from typing import Any
 
 from rainman.setup import program
 from rainman.setup.changes import Change, read
-from rainman.setup.hosts import HOSTS, claude_folder
+from rainman.setup.hosts import HOSTS
 from rainman.setup.settings_file import SettingsFile
 from rainman_core import files
 from rainman_core.dirs import Dirs
+from rainman_ingest.claude_folders import config_folder
 
 # The same as the plugin's hooks/hooks.json, which a wheel does not carry.
 MATCHERS = {
@@ -52,12 +53,12 @@ def repair(root: Path) -> None:
 
 
 def open_settings() -> SettingsFile:
-    return SettingsFile(claude_folder() / "settings.json", strict=True)
+    return SettingsFile(Path(config_folder(), "settings.json"), strict=True)
 
 
 def plugin_is_enabled(root: Path | None = None) -> bool:
     """For this user, or given a `root`, in that project."""
-    paths = [claude_folder() / "settings.json"]
+    paths = [Path(config_folder(), "settings.json")]
     if root:
         paths += [root / ".claude" / name for name in ("settings.json", "settings.local.json")]
     plugins: dict[str, Any] = {}

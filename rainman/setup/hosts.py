@@ -76,10 +76,6 @@ def _folder(variable: str, default: Path) -> Path:
     return Path(os.environ.get(variable, "").strip() or default).expanduser()
 
 
-def claude_folder() -> Path:
-    return _folder("CLAUDE_CONFIG_DIR", Path.home() / ".claude")
-
-
 def _vscode_folder() -> Path:
     if sys.platform == "darwin":
         return Path.home() / "Library/Application Support/Code/User"

@@ -115,3 +115,12 @@ PIECES = [*"'\"`$(){}<>|&;\\\n #=@-", "<<", "EOF", "cd", "uv run", "bash -c", "p
 def test_any_text_can_be_parsed(command, powershell):
     runs = parse(command, "PowerShell" if powershell else "Bash")
     assert all(isinstance(run.key, str) for run in runs)
+
+
+@pytest.mark.parametrize(
+    ("moves", "folder"),
+    [("a/b ..", "a"), ("a ..", ""), (".. ..", "../.."), ("/srv ..", "/"), ("$ROOT ..", "$ROOT/..")],
+)
+def test_going_up_leads_where_the_shell_goes(moves, folder):
+    [run] = parse("".join(f"cd {move} && " for move in moves.split()) + "make")
+    assert run.folder == folder

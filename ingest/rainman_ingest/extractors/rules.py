@@ -24,6 +24,7 @@ from rainman_ingest.language.words import topic_words
 from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts import events
 from rainman_ingest.transcripts.extractor import Finding, Notice, Revision
+from rainman_ingest.transcripts.tools import SHELLS
 
 _CONTEXT_LENGTH = 120
 _NOTICE_LENGTH = 100
@@ -75,7 +76,7 @@ class Rules(ExchangeExtractor):
             self._await_reply(candidate, "promise")
 
     def _refusal(self, event: events.Refusal) -> Iterator[Finding]:
-        verb = "tried to run" if event.tool in ("Bash", "PowerShell") else "tried to change"
+        verb = "tried to run" if event.tool in SHELLS else "tried to change"
         target = event.target if "run" in verb else self.session.relative(event.target) or ""
         self._did(verb, "" if event.tool == "ExitPlanMode" else target)
         self.state["refused"] = not event.reason

@@ -12,7 +12,7 @@ from rainman_ingest.extractors.cards.ledger import Ledger
 from rainman_ingest.language.reactions import is_short_answer
 from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts.events import Prompt, ShellRun
-from rainman_ingest.transcripts.paths import is_absolute, portable
+from rainman_ingest.transcripts.paths import resolve
 from rainman_ingest.transcripts.verdicts import verdict_of
 
 _ASKS_FOR_FIX = pattern(r"(?i)\b(?:fix|fail|error|brok|still|again|try|continue|pass|green)")
@@ -34,7 +34,7 @@ def failed(
         return
     case = ledger.start(event, errors)
     case.line = changes.quote(ledger.session, run.text, _LONGEST_LINE)
-    case.shell, case.folder = event.tool, _folder(event, run)
+    case.shell, case.folder = event.tool, resolve(event.cwd, run.folder)
     case.target = changes.quote(ledger.session, failing_target(event.output), _LONGEST_LINE)
     case.located = bool(errors[0].file or errors[0].test)
     beside = (changes.of_run(ledger.session, event, other) for other in verdict_of(event).runs)
@@ -190,7 +190,7 @@ def _is_flaky(case: Case, event: ShellRun, run: Run, before: Run) -> bool:
         run.task == "test"
         and not (case.changes or case.attempts or case.excused)
         and not rerun.differs_in_form(run, before)
-        and case.folder in ("", _folder(event, run))
+        and case.folder in ("", resolve(event.cwd, run.folder))
     )
 
 
@@ -219,7 +219,3 @@ def _stashed(ledger: Ledger) -> bool:
     """The agent put its work aside, to see how things stand without it."""
     last = ledger.recent[-1].text if ledger.recent else ""
     return "git stash" in last and "pop" not in last
-
-
-def _folder(event: ShellRun, run: Run) -> str:
-    return portable(run.folder if is_absolute(run.folder) else f"{event.cwd}/{run.folder}")
