@@ -22,6 +22,7 @@ from rainman_core.sync.remote_log import RemoteLog
 from rainman_core.sync.remotes import Remote, load_remotes, sync_folder
 from rainman_core.sync.report import Report
 from rainman_core.sync.storage import Storage, open_storage
+from rainman_core.untyped import as_dict
 
 _WAIT_SECONDS = 600
 
@@ -114,8 +115,7 @@ def opened(engine: Engine, remote: Remote, layer: str) -> Iterator[tuple[Storage
 
 def last_outcome(engine: Engine, remote: Remote) -> dict[str, Any]:
     """`synced_at`, of the last sync that worked, and `failure`, if a later one did not."""
-    outcome = files.read_json(outcome_path(engine, remote.scope))
-    return outcome if isinstance(outcome, dict) else {}
+    return as_dict(files.read_json(outcome_path(engine, remote.scope)))
 
 
 def outcome_path(engine: Engine, scope: str) -> str:

@@ -3,8 +3,8 @@
 import re
 
 from rainman_core.filters import EVERYTHING
+from rainman_core.quoting import wrap
 from rainman_hooks.recovery.brief import recovery_brief
-from rainman_hooks.wording import wrap
 from rainman_ingest.transcripts.learner import learn_session
 from support.transcript import Transcript
 

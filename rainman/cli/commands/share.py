@@ -32,9 +32,7 @@ def command(
       rainman share
       rainman share 7e2cb1 --global
     """
-    if is_global and layer not in (None, "global"):
-        raise click.UsageError(f"--global and --layer {layer} name different layers.")
-    layer = "global" if is_global else layer or "project"
+    layer = options.chosen_layer(layer, is_global) or "project"
     if not ids and layer in ("global", "local"):
         raise click.UsageError(f"Name the memories that should go to the {layer} layer.")
     engine = options.open_engine()
