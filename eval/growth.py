@@ -60,10 +60,11 @@ class Growth:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "--only", default="", help="a pattern's place or a function's name holds it"
+        "--only", default="", help="a part of a place; a pattern for function names"
     )
     parser.add_argument("--skip", choices=("patterns", "functions"))
     parser.add_argument("--texts", type=int, default=60, help="from patterns, for each function")
+    parser.add_argument("--size", type=int, default=40_000, help="of a function's largest text")
     options = parser.parse_args()
     patterns = Patterns()
     with patch.object(re, "_compile", re._compile):  # type: ignore[attr-defined]
@@ -71,7 +72,6 @@ def main() -> int:
         patterns.read_source()
         readers = text_readers(patterns.modules)
         used = {name: _patterns_used(read, patterns) for name, read in readers.items()}
-        print(time.process_time(), flush=True)
     patterns.used = None
     _check_the_measure()
     failed = False
@@ -82,8 +82,8 @@ def main() -> int:
             "built from escaped text, and not run:", *sorted(patterns.computed - patterns.watched)
         )
     if options.skip != "functions":
-        names = [name for name in readers if options.only in name]
-        grown = (_of_function(name, readers[name], used[name], options.texts) for name in names)
+        names = [name for name in readers if re.search(options.only, name)]
+        grown = (_of_function(name, readers[name], used[name], options) for name in names)
         failed |= _report("functions", grown)
     return failed
 
@@ -132,10 +132,10 @@ def _of_pattern(found: Found) -> Growth:
     return measure(name, read, _recipes(found) or _PLAIN, (400, 1_500))
 
 
-def _of_function(name: str, read: Reader, used: list[Found], count: int) -> Growth:
+def _of_function(name: str, read: Reader, used: list[Found], options: argparse.Namespace) -> Growth:
     own = sorted({recipe for found in used for recipe in _recipes(found)})
-    chosen = random.Random(0).sample(own, min(len(own), count * (1 + len(used) // 20)))
-    return measure(name, read, [*_PLAIN, *chosen], (1_000, 5_000))
+    chosen = random.Random(0).sample(own, min(len(own), options.texts * (1 + len(used) // 20)))
+    return measure(name, read, [*_PLAIN, *chosen], (options.size // 40, options.size // _SCALE))
 
 
 @cache
