@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from rainman_core.store.writer import Writer
     from rainman_core.writing import Saved, Verdicts
 
+_SPARE_HITS = 10
+
 
 class Engine:
     """One project's memory. Not for two threads at once; any number of processes may share it.
@@ -132,13 +134,22 @@ class Engine:
         settings = self.settings
         where = settings.policy.narrow(where, now)
 
-        def search() -> list[Hit]:
+        def search(count: int) -> list[Hit]:
             asked = Query(self.store.layers_for(where), query, files=files, keys=keys)
-            return recall(self, asked, limit, where, now, settings["scoring"], forgiving=forgiving)
+            return recall(self, asked, count, where, now, settings["scoring"], forgiving=forgiving)
 
-        hits = self._served(self.store.searching(search), limit, where, now, settings)
-        if where.states == ACTIVE.states:  # sleep archives these, but may not have run yet
-            hits = [hit for hit in hits if not hit.memory.has_expired(now)]
+        def served(hits: list[Hit], count: int) -> list[Hit]:
+            hits = self._served(hits, count, where, now, settings)
+            if where.states != ACTIVE.states:
+                return hits
+            # Sleep archives what has expired, but may not have run yet.
+            return [hit for hit in hits if not hit.memory.has_expired(now)]
+
+        found = self.store.searching(lambda: search(limit))
+        hits = served(found, limit)
+        if len(hits) < limit <= len(found):  # what may not be served took places
+            wider = 2 * limit + _SPARE_HITS
+            hits = served(served(self.store.searching(lambda: search(wider)), wider)[:limit], limit)
         if track:
             self._log_use(used(hits), now)
         return hits

@@ -179,3 +179,11 @@ def test_recency_counts_for_more_when_a_stack_trace_asks(engine, store):
         return new.score / old.score
 
     assert lead("CartError\n  at total (cart.js:7:1)") > 1.1 * lead("CartError at total")
+
+
+def test_an_expired_memory_or_a_copy_takes_no_place_from_an_answer(engine, store, ask):
+    store(expired=Memory(f"{SAME}!", expires=engine.now() - 1))
+    store(days_old=1, own=SAME, copy=Memory(SAME, layer="global"))
+    store(days_old=90, other="An old invoice export, in a longer text", last="Export it")
+    assert ask("invoice export", 1) == ["own"]
+    assert ask("invoice export", 2) == ["own", "other"]
