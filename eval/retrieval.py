@@ -17,6 +17,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean, median, quantiles
 from tempfile import TemporaryDirectory
@@ -121,6 +122,12 @@ def model_folder(name: str, download_to: Path) -> Path:
         return Path(obtain(Dirs(), name).tokenizer).parent
 
 
+def thinned(corpus: Corpus, step: int) -> Corpus:
+    return replace(
+        corpus, questions={style: each[::step] for style, each in corpus.questions.items()}
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--data", type=Path, required=True)
@@ -129,8 +136,10 @@ def main() -> None:
     parser.add_argument("--semantic", nargs="?", const=DEFAULT_MODEL, metavar="MODEL")
     parser.add_argument("--sizes", type=int, nargs="+", default=[])
     parser.add_argument("--layer", choices=("local", "project"), default="local")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="ask each Nth question")
     arguments = parser.parse_args()
-    corpora = datasets.read_corpora(arguments.data)
+    whole = datasets.read_corpora(arguments.data)
+    corpora = [thinned(corpus, arguments.every) for corpus in whole]
     sets = sorted({corpus.set_name for corpus in corpora})
     print_cells("", *sets, "mean", *STYLES, "ms, median / 95th")
     with TemporaryDirectory() as downloads, ExitStack() as stack:
@@ -138,7 +147,7 @@ def main() -> None:
         home = stack.enter_context(throwaway_home(arguments.keep))
         Path(Dirs().semantic).unlink(missing_ok=True)  # `disable` would delete kept vectors
         for size in arguments.sizes:
-            memories = datasets.grown(corpora, size)
+            memories = datasets.grown(whole, size)
             name = f"size-{size}" if arguments.layer == "local" else f"files-{size}"
             project = imported_project(home, name, memories, "--layer", arguments.layer)
             report(f"{size:,}", [(c, project) for c in corpora], sets, arguments.ablations)
