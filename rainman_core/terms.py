@@ -12,7 +12,7 @@ from rainman_core.stop_words import STOP_WORDS
 VERSION = 2
 
 MAX_TERM_LENGTH = 64
-_MAX_CACHED = 200_000
+_MAX_CACHED = 120_000  # about 40 MB, in each process of a bulk write
 
 # Words joined by - . / or ', with the tail of C++ or C#.
 _COMPOUND = re.compile(r"\w+(?:[-./']\w+)*(?:\+\+|#(?!\w))?")
