@@ -105,10 +105,12 @@ def put(
         return len(changed)
 
     with CollectorPause():
-        return sum(
+        count = sum(
             engine.writer.holding(layer, partial(store_changed, layer, batch))
             for layer, batch in _admitted_batches(engine, memories, on_verdict)
         )
+    engine.store.finish_bulk_write()
+    return count
 
 
 def update(

@@ -45,6 +45,7 @@ class JournalLayer:
     def refresh(self) -> bool:
         """Bring the index up to date. False if that was too much work for a hook."""
         self.index.database.follow_file()
+        was_far_behind = False
         while self.index.meta().get("stamp") != files.stamp(self.journal.path):
             if not self._patient:
                 position = self._position()
@@ -57,6 +58,9 @@ class JournalLayer:
             with CollectorPause(), self.index.database:
                 if self._index_batch():
                     break
+            was_far_behind = True
+        if was_far_behind:
+            self.index.postings.merge_after_bulk()
         return True
 
     def _position(self) -> dict[str, Any]:

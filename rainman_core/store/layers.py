@@ -139,6 +139,10 @@ class Store:
         except (sqlite3.Error, OSError):
             self.lagging = True
 
+    def finish_bulk_write(self) -> None:
+        for layer in self.layers:
+            layer.index.postings.merge_after_bulk()
+
     def reading(self, work: Callable[[], T], *, refresh: bool = False) -> T:
         """Run `work` on fresh indexes, and again on rebuilt ones if one proves unusable.
 

@@ -43,6 +43,7 @@ _DOC_BITS = 25  # with the level, a row id stays one of Python's small, quick in
 _LAST_DOC = (1 << _DOC_BITS) - 1
 _LAST_ROW = LEVELS << _DOC_BITS | _LAST_DOC
 _PURGE_BATCH = 2_000
+_WORTH_MERGING = 10_000  # documents
 _WORTH_A_HELPER = 1_500  # documents
 _OWN_SHARE = 0.25  # of them: this process has the rest of the index to write as well
 
@@ -51,6 +52,7 @@ class Postings:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._helper: Helper | None = None
+        self._unmerged = 0
 
     def write(self, documents: dict[int, Memory | None], meanwhile: Callable[[], object]) -> None:
         """Index new or changed documents, and take out those that are None.
@@ -65,6 +67,7 @@ class Postings:
         run("DELETE FROM documents WHERE doc = ?", [(doc,) for doc in removed])
         run("INSERT INTO postings(rowid, terms) VALUES(?, ?)", postings)
         run("INSERT INTO documents VALUES(?, ?, ?)", stored)
+        self._unmerged += len(stored)
         lost = _count(removed)
         change.subtract(lost)
         self._database.rows(
@@ -91,6 +94,16 @@ class Postings:
         own_postings, own_stored, own_counts = own[0]
         counts.update(own_counts)
         return sorted(postings + own_postings), own_stored + stored, counts
+
+    def merge_after_bulk(self) -> None:
+        """Make one segment of those that many batches left, since a search looks into each."""
+        if self._unmerged >= _WORTH_MERGING:
+            self._unmerged = 0
+            try:
+                with self._database as connection:
+                    connection.execute("INSERT INTO postings(postings) VALUES('optimize')")
+            except sqlite3.Error:
+                return  # the batches stand, and are only slower to search
 
     def clear(self) -> None:
         self._database.rows("INSERT INTO postings(postings) VALUES('delete-all')")

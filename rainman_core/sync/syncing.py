@@ -68,6 +68,7 @@ def sync(
             _note_outcome(engine, remote, str(failure))
         raise failure from None
     if not dry_run:
+        engine.store.finish_bulk_write()
         _note_outcome(engine, remote, "")
     return report
 

@@ -186,3 +186,21 @@ def test_a_scan_finds_the_rules_in_force_wherever_its_blocks_end(engine, monkeyp
     engine.remove(["m5"])
     engine.update("m10", lambda memory: setattr(memory, "form", "card"))
     assert [memory.id for memory in engine.store.scan("rule")] == ["m0", "m15"]
+
+
+def test_an_import_and_a_rebuild_leave_one_segment_to_search(engine, repo, monkeypatch):
+    def segments(of):
+        assert of.recall("ledger 17")[0].memory.id == "m17"
+        sql = "SELECT DISTINCT segid FROM postings_idx"
+        return len(of.store.local_layer().index.database.rows(sql))
+
+    monkeypatch.setattr(writing, "BATCH", 10)
+    monkeypatch.setattr(journal_layer, "_INDEXED_LINES", 12)
+    monkeypatch.setattr(postings, "_WORTH_MERGING", 30)
+    engine.put(Memory(f"Ledger entry {number}", id=f"m{number}") for number in range(30))
+    assert segments(engine) == 1
+    engine.put([Memory("One more is not worth a merge")])
+    assert segments(engine) == 2
+    engine.close()
+    shutil.rmtree(engine.dirs.cache)
+    assert segments(Engine(repo)) == 1
