@@ -26,6 +26,7 @@ NOT_RUN = {
     r"python -m eval\.": "takes minutes, and most need data that is not in the repository",
     r"rainman semantic enable": "downloads a model: tests/search/test_semantic.py",
     r"rainman doctor": "takes seconds: tests/setup/test_doctor.py",
+    r"rainman remote add .*--passphrase": "age takes seconds: tests/sync/test_encryption.py",
     r"rainman graph": "runs until Ctrl-C: tests/viewer/test_server.py",
     r"rainman serve": "runs until Ctrl-C: tests/mcp_server/test_http.py",
     r"rainman ingest --watch": "runs until Ctrl-C: tests/repository/test_files.py",
