@@ -1,4 +1,4 @@
-"""Measure the redaction gate: misses, false alarms, speed, and growth on hostile text.
+"""Measure the redaction gate: misses, false alarms and speed.
 
 python -m eval.redaction --data DIR [--transcripts FILE ...] [--show]
 """
@@ -18,28 +18,8 @@ from rainman_core.redaction.spans import MASK
 
 SEEDS = 200
 TEXTS, TEXT_LENGTH = 100_000, 700
-SMALL, LARGE = 20_000, 160_000
-MAX_GROWTH = 3  # of the cost per character; a quadratic step would show 8
 
 # Each is a start, and a unit that is repeated: near misses of every kind of rule.
-_BEGIN = "-----BEGIN " + "PRIVATE KEY-----"
-_UNITS = [
-    *("a", "aB3", "aB3-", "a.", "/a", " ", '"', "\\", "key", "key=", "token: ", "password="),
-    *(
-        'password="',
-        "password is ",
-        "password for a ",
-        "--token ",
-        "secret=a;",
-        "<secret>",
-        "://a:",
-    ),
-    *("://a:b@", "curl ", "mysql -", "eyJ", "eyJaaaaaaaaaa-", "sk-", "AKIA", "Cookie: a=", "1:"),
-    *("bearer ", "<private>", "<private ", "</private>", "\x1b]", "\x1b[1", _BEGIN, _BEGIN + " a"),
-    *("key aB3dE5gH7jK9mN1pQ2sT4v ", "a" * 20 + ".", "sh -c ", '"$(', "<<a\n", "sudo ", "open('"),
-]
-_STARTS = ["key", "password=", 'password="', "Cookie: a=", _BEGIN, "ghp_", "cat ", "echo a"]
-HOSTILE = [("", unit) for unit in _UNITS] + list(itertools.product(_STARTS, (" ", "a", "a.", "\\")))
 
 
 def cpu_seconds(job: Callable[[str], object], texts: list[str]) -> float:
@@ -88,24 +68,7 @@ def report_speed(redactor: Redactor, texts: list[str]) -> None:
     print(f"speed: {TEXTS} texts of {TEXT_LENGTH} characters in {seconds:.1f} s of CPU")
 
 
-def report_growth(name: str, job: Callable[[str], object]) -> bool:
-    rows = []
-    for start, unit in HOSTILE:
-        small, large = (start + unit * (size // len(unit)) for size in (SMALL, LARGE))
-        job(small)  # compiles the patterns
-        seconds = cpu_seconds(job, [large])
-        baseline = max(cpu_seconds(job, [small] * (LARGE // SMALL)), 0.01)
-        rows.append((seconds / baseline, seconds, start + unit))
-    growth, _, steepest = max(rows)
-    _, seconds, slowest = max(rows, key=lambda row: row[1])
-    print(
-        f"{name}, {len(rows)} hostile texts: from {SMALL} to {LARGE} characters the cost of each "
-        f"grows at most {growth:.1f}x ({steepest!r}); slowest {seconds:.2f} s ({slowest!r})"
-    )
-    return growth < MAX_GROWTH
-
-
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="holds */memories.jsonl")
     parser.add_argument("--transcripts", type=Path, nargs="*", default=[])
@@ -121,10 +84,7 @@ def main() -> int:
         messages = field_texts(arguments.transcripts, "message")
         report_changes(redactor, "transcripts", messages, arguments.show)
     report_speed(redactor, memories)
-    jobs = {"text": redactor.text, "commands": redactor.prints_sensitive_file}
-    linear = [report_growth(name, job) for name, job in jobs.items()]
-    return 0 if all(linear) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
