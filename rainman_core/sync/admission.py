@@ -11,7 +11,7 @@ from rainman_core.memory import FIELDS, Memory
 from rainman_core.records import parse_record
 from rainman_core.store.memory_files import shared_record, team_memory
 from rainman_core.store.team_journal import KEPT_VERSIONS, VERSIONS
-from rainman_core.sync.changes import Change
+from rainman_core.sync.changes import TOO_LARGE, Change
 from rainman_core.sync.outbox import may_leave
 
 _MOST_BLOCKS = 10
@@ -27,6 +27,8 @@ class Admission:
         """The change as it may be stored. Raises InvalidInput, saying why it may not."""
         if not change.id or self._redactor.text(change.id) != change.id:
             raise InvalidInput("its id cannot be stored")
+        if change.op == TOO_LARGE:
+            raise InvalidInput("it is over 16 MB, or nested too deeply")
         if change.op == "drop":
             return change._replace(body=self._tombstone(change.body))
         if change.op == "note" and self._layer == "local":

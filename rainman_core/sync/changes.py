@@ -21,6 +21,7 @@ _TEXTS = ("content", "history", "metadata", "title")
 _TOMBSTONE = ("reason", "blocks", "into")
 _LONGEST_ID = 300
 DROPPED, FORGOTTEN = b"d", b"f"
+TOO_LARGE = "too-large"  # the `op` of a change that was not read
 
 
 class Change(NamedTuple):

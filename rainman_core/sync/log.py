@@ -17,9 +17,11 @@ from typing import Any
 
 import orjson
 
-from rainman_core.errors import SyncError
+from rainman_core.errors import InvalidInput, SyncError
 from rainman_core.memory import new_id
-from rainman_core.sync.changes import Change
+from rainman_core.records import check_values
+from rainman_core.store.entries import MAX_NESTING
+from rainman_core.sync.changes import TOO_LARGE, Change
 from rainman_core.sync.encryption import Key, locked_message
 from rainman_core.sync.storage import HEAD, MAX_OBJECT_BYTES, check_size
 
@@ -28,6 +30,7 @@ VERSION = 1
 SEGMENT_CHANGES = 2_000
 SEGMENT_BYTES = 8 << 20
 _MAX_SEGMENT_CHANGES = 20 * SEGMENT_CHANGES
+_LONGEST_CHANGE = 16 << 20
 _TRAIL = 50
 # The step at which it was written, the writer, and a random part.
 _NAME = r"([0-9]{10,13})-[0-9a-f]{12}-[0-9a-f]{8}\.(?:gz|age)"
@@ -135,7 +138,7 @@ def _checked_head(state: Any) -> Head:
     if (
         not all(type(number) is int and 0 <= number < 10**14 for number in steps + sizes)
         or steps != sorted(steps)
-        or not all(step_of(segment.name) for segment in segments)
+        or not all(step_of(each.name) and isinstance(each.sha256, str) for each in segments)
         or not isinstance(head.lock or {}, dict)
     ):
         raise ValueError
@@ -164,7 +167,7 @@ def decode_segment(segment: Segment, data: bytes, key: Key | None) -> list[Chang
         check_size(name, len(text))
         if text.count(b"\n") > _MAX_SEGMENT_CHANGES:
             raise Damaged(name, f"holds more than {_MAX_SEGMENT_CHANGES:,} changes")
-        changes = [Change.from_wire(orjson.loads(line)) for line in text.split(b"\n") if line]
+        changes = [_read_change(line) for line in text.split(b"\n") if line]
     except (zlib.error, ValueError, TypeError, KeyError):
         raise Damaged(name, "is damaged") from None
     if len(changes) != segment.changes or any(
@@ -172,6 +175,17 @@ def decode_segment(segment: Segment, data: bytes, key: Key | None) -> list[Chang
     ):
         raise Damaged(name, "does not hold what the head says")
     return changes
+
+
+def _read_change(line: bytes) -> Change:
+    """One that could be neither stored nor written again is emptied, to be refused alone."""
+    change = Change.from_wire(orjson.loads(line))
+    try:
+        if line.count(b"[") + line.count(b"{") > MAX_NESTING:
+            check_values(change.body, MAX_NESTING)
+    except InvalidInput:
+        return change._replace(op=TOO_LARGE, body={})
+    return change if len(line) <= _LONGEST_CHANGE else change._replace(op=TOO_LARGE, body={})
 
 
 class Damaged(SyncError):
