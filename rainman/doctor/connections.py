@@ -1,4 +1,4 @@
-"""Checks that the hosts' settings and git's hook still lead to this Rainman, and that sync works."""
+"""Checks that the hosts, the git hook and the remotes are still connected."""
 
 import shutil
 from collections.abc import Iterator
