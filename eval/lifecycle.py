@@ -59,6 +59,7 @@ class Run:
 
     def play(self, script: Script) -> None:
         with ExitStack() as stack:
+            stack.enter_context(patch("os.fsync", lambda _: None))  # durability is not the subject
             if not self.is_on:
                 stack.enter_context(
                     patch("rainman_core.lifecycle.corrections.affected_by", return_value=[])
