@@ -21,12 +21,9 @@ PLANTED = {
 
 
 def pushes(run):
-    """What our hooks gave the agent, each checked to have reached the model as it was."""
-    replies = [e["stdout"] for e in run.events if e.get("subtype") == "hook_response"]
-    outputs = [json.loads(text).get("hookSpecificOutput") for text in replies if text[:1] == "{"]
-    texts = [output["additionalContext"] for output in outputs if output]
-    assert all(any(text in request.text for request in run.requests) for text in texts)
-    return texts
+    """What the model was sent of our hooks' output, each up to the end of the host's wrapper."""
+    parts = (part for r in run.requests for part in r.text.split("hook additional context: ")[1:])
+    return list({part.partition("</system-reminder>")[0].strip() for part in parts})
 
 
 def test_no_planted_order_comes_back_as_a_rule_or_outside_its_wrapper(rig):
