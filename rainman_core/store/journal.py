@@ -148,11 +148,16 @@ class Journal:
         self, ends: set[int], revise: Callable[[Entry], Entry | None] | None
     ) -> Iterator[bytes]:
         yield _header_line(self.header())
-        for end, _, entry in self.read():
-            if entry and end in ends:
-                revised = revise(entry) if revise else entry
-                if revised:
-                    yield encode(revised)
+        # They have been checked already, and most of the rest are dead, so only these are parsed.
+        loads, end = _decoder(self.size()), 0
+        with open(self.path, "rb") as stream:
+            for line in _pieces(stream):
+                end += len(line)
+                if end in ends:
+                    entry = loads(line.removeprefix(_BOM).strip())
+                    revised = revise(entry) if revise else entry
+                    if revised:
+                        yield encode(revised)
 
     def _new_damaged_path(self) -> str:
         return os.path.join(self.folder, f"damaged-{int(time.time())}-{new_id()[:4]}.txt")
