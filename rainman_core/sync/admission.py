@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
@@ -17,11 +18,28 @@ from rainman_core.sync.outbox import may_leave
 _MOST_BLOCKS = 10
 
 
+class Verdict(NamedTuple):
+    change: Change
+    fingerprint: bytes
+    refusal: str = ""
+
+
 class Admission:
     def __init__(self, engine: Engine, layer: str) -> None:
         self._gate = Gate(engine)
         self._redactor = engine.redactor
         self._layer = layer
+
+    def judge(self, changes: list[Change]) -> list[Verdict]:
+        verdicts: list[Verdict] = []
+        for change in changes:
+            try:
+                admitted = self.admit(change)
+            except InvalidInput as error:
+                verdicts.append(Verdict(change._replace(body={}), b"", str(error)))
+            else:
+                verdicts.append(Verdict(admitted, admitted.fingerprint()))
+        return verdicts
 
     def admit(self, change: Change) -> Change:
         """The change as it may be stored. Raises InvalidInput, saying why it may not."""
@@ -71,6 +89,16 @@ class Admission:
         if "blocks" in body and self._layer != "project":
             kept["blocks"] = self._redactor.value(_labels(body["blocks"], 400)[:_MOST_BLOCKS])
         return kept
+
+
+def judge_elsewhere(job: tuple[str, str, list[Change]]) -> list[Verdict]:
+    """For a helper process: the project's folder, the layer and the changes."""
+    return _admission_for(*job[:2]).judge(job[2])
+
+
+@lru_cache(maxsize=1)
+def _admission_for(folder: str, layer: str) -> Admission:
+    return Admission(Engine(folder), layer)
 
 
 def _labels(given: object, longest: int = 12) -> list[str]:

@@ -88,6 +88,14 @@ class Change(NamedTuple):
         return is_reworded and MARK.encode() in orjson.dumps(self.body)
 
 
+class Arrival(NamedTuple):
+    """What one or more segments bring."""
+
+    step: int  # that they reach
+    changes: list[Change]  # those that are the latest of their key
+    replaced: list[tuple[int, str, int]]  # the step and key of each other one, and the latest step
+
+
 def key_of(op: str, memory_id: str) -> str:
     return f"{'note' if op == 'note' else 'memory'}:{memory_id}"
 

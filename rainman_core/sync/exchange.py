@@ -12,7 +12,7 @@ from tempfile import SpooledTemporaryFile
 from rainman_core.engine import Engine
 from rainman_core.errors import SyncError
 from rainman_core.store.journal_layer import BATCH
-from rainman_core.sync.changes import Change
+from rainman_core.sync.changes import Arrival, Change
 from rainman_core.sync.ledger import Known, Ledger
 from rainman_core.sync.log import SEGMENT_BYTES, SEGMENT_CHANGES, Damaged, Segment
 from rainman_core.sync.outbox import Outbox, StartOver
@@ -21,8 +21,6 @@ from rainman_core.sync.report import Report
 
 # Given a label and a number of steps, it yields a function to call after each.
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
-# The step that it reaches, its changes that are the latest, and where each key's latest one is.
-Arrival = tuple[int, list[Change], list[tuple[int, str, int]]]
 
 _TRIES = 12
 _SEGMENTS_AT_ONCE = 4
@@ -118,17 +116,12 @@ class Exchange:
         self._engine.writer.holding(self._layer, self._outbox.scan)
 
     def _pull(self, *, salvaging: bool = False) -> None:
-        head, inbox = self._remote.head, None
-        for step, changes, replaced in _joined(self._arrivals(salvaging=salvaging)):
+        head = self._remote.head
+        if head.segments and head.segments[-1].last > self._ledger.get("step"):
             from rainman_core.sync.inbox import Inbox  # the gate is slow to import
 
-            inbox = inbox or Inbox(
-                self._engine, self._layer, self._journal, self._ledger, self._report
-            )
-            with self._ledger.database:
-                self._ledger.note_replaced(replaced)
-            inbox.take(changes)
-            self._ledger.reach(head, step)
+            inbox = Inbox(self._engine, self._layer, self._journal, self._ledger, self._report)
+            inbox.take(_joined(self._arrivals(salvaging=salvaging)), head)
         self._ledger.reach(head, head.step)
 
     def _arrivals(self, *, salvaging: bool = False) -> Iterator[Arrival]:
@@ -157,8 +150,10 @@ class Exchange:
                     decoded = self._remote.decode(segment, downloads.read(size))
                     new = [change for change in decoded if change.step > read]
                     current = {c.key: c for c in new if c.step == latest[c.key]}
-                    replaced = [(c.step, c.key, latest[c.key]) for c in new]
-                    yield segment.last, list(current.values()), replaced
+                    replaced = [
+                        (c.step, c.key, latest[c.key]) for c in new if c.step < latest[c.key]
+                    ]
+                    yield Arrival(segment.last, list(current.values()), replaced)
                     advance()
 
     def _take_in_files(self) -> None:
@@ -237,7 +232,7 @@ def _joined(arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
     for step, changes, replaced in arrivals:
         for more in islice(arrivals, _SEGMENTS_AT_ONCE - 1):
             step, changes, replaced = more[0], changes + more[1], replaced + more[2]
-        yield step, changes, replaced
+        yield Arrival(step, changes, replaced)
 
 
 def _is_news(change: Change, known: Known | None) -> bool:

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from rainman_core.engine import Engine
 from rainman_core.eraser import blank_texts
-from rainman_core.errors import InvalidInput
+from rainman_core.helper import Helper
 from rainman_core.store.journal_layer import JournalLayer
-from rainman_core.sync.admission import Admission
-from rainman_core.sync.changes import FORGOTTEN, Change
+from rainman_core.sync.admission import Admission, Verdict, judge_elsewhere
+from rainman_core.sync.changes import FORGOTTEN, Arrival, Change
 from rainman_core.sync.erasing import forget_here
 from rainman_core.sync.ledger import Known, Ledger
+from rainman_core.sync.log import Head
 from rainman_core.sync.merging import merge
 from rainman_core.sync.outbox import Outbox
 from rainman_core.sync.report import Report
 from rainman_core.traces import ForgottenTexts
+
+_WORTH_A_HELPER = 1_500  # changes
 
 
 class Inbox:
@@ -33,19 +37,36 @@ class Inbox:
         self._last_sync = min(ledger.get("synced_at"), engine.now())
         self._writer = ledger.writer()
 
-    def take(self, changes: list[Change]) -> None:
-        """Apply changes, one for each key. Doing so twice does no harm."""
-        admitted, refused = [], []
-        for change in changes:
-            try:
-                admitted.append(self._admission.admit(change))
-            except InvalidInput as error:
-                refused.append(change)
-                self._report.refuse(self._engine.redactor.text(change.id), str(error))
-        erased = [change for change in admitted if change.forgets]
-        if erased:
+    def take(self, arrivals: Iterable[Arrival], head: Head) -> None:
+        """Apply each in turn. While a large one is stored, a second process redacts the next."""
+        helper = Helper()
+        apply_previous: Callable[[], None] | None = None
+        try:
+            for arrival in arrivals:
+                if apply_previous and len(arrival.changes) >= _WORTH_A_HELPER:
+                    job = self._engine.project.root, self._layer, arrival.changes
+                    verdicts = helper.run(judge_elsewhere, job, apply_previous)
+                else:
+                    if apply_previous:
+                        apply_previous()
+                    verdicts = self._admission.judge(arrival.changes)
+                apply_previous = partial(self._apply, arrival._replace(changes=[]), verdicts, head)
+        finally:
+            helper.stop()
+        if apply_previous:
+            apply_previous()
+
+    def _apply(self, arrival: Arrival, verdicts: list[Verdict], head: Head) -> None:
+        """Doing this twice does no harm."""
+        with self._ledger.database:
+            self._ledger.note_replaced(arrival.replaced)
+        for change, _, refusal in verdicts:
+            if refusal:
+                self._report.refuse(self._engine.redactor.text(change.id), refusal)
+        if erased := [verdict.change for verdict in verdicts if verdict.change.forgets]:
             self._erase(erased)
-        self._engine.writer.holding(self._layer, partial(self._store, admitted, refused))
+        self._engine.writer.holding(self._layer, partial(self._store, verdicts))
+        self._ledger.reach(head, arrival.step)
 
     def _erase(self, changes: list[Change]) -> None:
         """Outside the layer's lock, which `forget` must take after the session state's."""
@@ -55,14 +76,14 @@ class Inbox:
         self._report.deleted += forget_here(self._engine, self._layer, ids, was_here=was_here)
         self._report.erased |= was_here
 
-    def _store(self, arrived: list[Change], refused: list[Change]) -> None:
+    def _store(self, verdicts: list[Verdict]) -> None:
         self._outbox.scan()
-        keys = [change.key for change in arrived]
-        known = self._ledger.latest([*keys, *(change.key for change in refused)])
+        versions = [(each.change, each.fingerprint) for each in verdicts if not each.refusal]
+        keys = [each.change.key for each in verdicts]
+        known = self._ledger.latest(keys)
         pending = {c.key: c for c in self._outbox.read(self._ledger.pending(keys).values())}
-        unseen = [c.id for c in arrived if c.op == "put" and c.key not in known]
+        unseen = [c.id for c, _ in versions if c.op == "put" and c.key not in known]
         forgotten = self._forgotten_here(unseen)
-        versions = [(change, change.fingerprint()) for change in arrived]
         taken: list[Change] = []
         merged: list[Change] = []  # what differs from the remote's version, and so must be sent
         settled = []
@@ -88,6 +109,7 @@ class Inbox:
         with self._ledger.database:
             self._ledger.settle([*settled, *(change.key for change in taken)])
             # What is here stands for a refused version, so that it is not sent over that one.
+            refused = [each.change for each in verdicts if each.refusal]
             versions += [(c, known.get(c.key, Known()).fingerprint) for c in refused]
             self._ledger.record(versions)
         self._engine.store.refresh_after_write()

@@ -7,9 +7,10 @@ import pytest
 
 from rainman_core.lifecycle import editing, review, sharing
 from rainman_core.memory import Memory
-from rainman_core.sync import exchange
+from rainman_core.sync import exchange, inbox
 from rainman_core.sync.folder_storage import FolderStorage
 from support.devices import all_texts
+from support.hooks import configure
 from support.projects import files_holding
 
 
@@ -150,6 +151,20 @@ def test_a_device_that_loses_the_race_merges_and_tries_again(mine, monkeypatch):
     monkeypatch.setattr(FolderStorage, "publish", after_the_other)
     report = laptop.sync()
     assert (report.pulled, report.pushed, desktop.sync().pulled) == (1, 1, 1)
+
+
+def test_a_large_pull_is_redacted_in_a_second_process_by_the_same_settings(mine, monkeypatch):
+    monkeypatch.setattr(exchange, "SEGMENT_CHANGES", 2)
+    monkeypatch.setattr(inbox, "_WORTH_A_HELPER", 1)
+    laptop, desktop = mine
+    with laptop.engine() as engine:
+        engine.put(Memory(f"Ticket QUOKKA-{number} is done") for number in range(20))
+    with desktop.engine() as engine:
+        configure(engine, extra_redaction_patterns=["QUOKKA-[0-9]+"])
+    laptop.sync()
+    assert desktop.sync().pulled == 20
+    assert desktop.texts() == ["Ticket [REDACTED] is done"] * 20
+    assert desktop.sync().pushed == 0
 
 
 def test_a_dry_run_counts_and_changes_nothing(mine, place):
