@@ -79,7 +79,8 @@ def main() -> int:
         chosen = [found for found in patterns.found.values() if options.only in found.place]
         failed |= _report("patterns", map(_of_pattern, chosen))
         print(
-            "built from escaped text, and not run:", *sorted(patterns.computed - patterns.watched)
+            "built as the product runs, and not reached:",
+            *sorted(patterns.computed - patterns.watched),
         )
     if options.skip != "functions":
         names = [name for name in readers if re.search(options.only, name)]

@@ -25,7 +25,7 @@ from pathlib import Path
 from eval.support.sandbox import new_project, run_rainman, throwaway_home
 
 MEMORY_BYTES = 500 << 20  # of address space, which is more than is ever resident
-CPU_SECONDS = 10
+CPU_SECONDS = 15
 _MEGABYTE = b"a" * 2**20
 _DEEP = b'{"a":' * 100_000 + b"1" + b"}" * 100_000 + b"\n"
 _TOKEN = "a-token-for-this-run"

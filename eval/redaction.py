@@ -19,8 +19,6 @@ from rainman_core.redaction.spans import MASK
 SEEDS = 200
 TEXTS, TEXT_LENGTH = 100_000, 700
 
-# Each is a start, and a unit that is repeated: near misses of every kind of rule.
-
 
 def cpu_seconds(job: Callable[[str], object], texts: list[str]) -> float:
     start = time.process_time()

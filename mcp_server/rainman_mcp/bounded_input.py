@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import re
+from typing import BinaryIO
 
 from mcp.server.transport_security import DEFAULT_MAX_REQUEST_BODY_SIZE as MAX_REQUEST_BYTES
 
@@ -17,12 +18,16 @@ TOO_LARGE = "rainman/too-large"  # a method that no client calls
 class BoundedInput(io.TextIOWrapper):
     """In place of an overlong line it gives a short request for `TOO_LARGE`, with the same id."""
 
+    def __init__(self, source: BinaryIO) -> None:
+        super().__init__(source, "utf-8")
+        self._source = source
+
     def readline(self, size: int = -1, /) -> str:  # type: ignore[override]
-        line = self.buffer.readline(MAX_REQUEST_BYTES + 1)
+        line = self._source.readline(MAX_REQUEST_BYTES + 1)
         if len(line) <= MAX_REQUEST_BYTES or line.endswith(b"\n"):
             return line.decode("utf-8", "replace")
         start, end = line[:_END_BYTES], line[-_END_BYTES:]
-        while not end.endswith(b"\n") and (more := self.buffer.readline(MAX_REQUEST_BYTES)):
+        while not end.endswith(b"\n") and (more := self._source.readline(MAX_REQUEST_BYTES)):
             end = (end + more)[-_END_BYTES:]
         found = _ID_AT_AN_END.search((start + b" " + end).decode("utf-8", "replace"))
         request_id = f'"id": {found[1] or found[2]}, ' if found else ""
