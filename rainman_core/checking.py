@@ -12,7 +12,8 @@ from rainman_core import files, staleness
 from rainman_core.engine import Engine
 from rainman_core.errors import InvalidInput
 from rainman_core.gate import Gate
-from rainman_core.memory import CATEGORIES, Memory
+from rainman_core.memory import CATEGORIES
+from rainman_core.records import has_unknown_category
 from rainman_core.redaction import Redactor, has_private
 from rainman_core.redaction.spans import MASK
 from rainman_core.store.memory_files import (
@@ -105,7 +106,7 @@ class _Checker:
             return  # any other message might quote a part of the secret
         memory = read_memory_file(path)
         yield from (("ignored", notice) for notice in self._gate.admit(memory))
-        yield from _unknown_values(dict(fields), memory)
+        yield from _unknown_values(dict(fields))
         twins = [n for n in self._names_by_id.get(memory.id, []) if n != os.path.basename(path)]
         if twins:
             yield "malformed", f"{twins[0]} has the same id, so only one of them is read"
@@ -139,9 +140,9 @@ def _fields(path: str) -> list[tuple[str, Any]]:
     return objects[-1] if isinstance(record, dict) else []
 
 
-def _unknown_values(record: dict[str, Any], memory: Memory) -> Iterator[_Fault]:
+def _unknown_values(record: dict[str, Any]) -> Iterator[_Fault]:
     given = {name.strip().lower(): value for name, value in record.items()}
-    if str(given.get("category") or "note").strip().lower() != memory.category:
+    if has_unknown_category(record):
         yield "ignored", f"its category is read as note; use one of {', '.join(CATEGORIES)}"
     if given.get("version", VERSION) != VERSION:
         yield "ignored", f"it is read as format version {VERSION}, the newest that Rainman knows"

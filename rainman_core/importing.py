@@ -11,7 +11,7 @@ from rainman_core.errors import InvalidInput
 from rainman_core.gate import REDACTED_NOTICE
 from rainman_core.json_stream import read_values
 from rainman_core.memory import TRUST_LEVELS, Memory
-from rainman_core.records import parse_record
+from rainman_core.records import has_unknown_category, parse_record
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
@@ -22,6 +22,7 @@ class ImportReport:
     read: int = 0
     stored: int = 0
     cut: int = 0
+    uncategorised: int = 0  # stored as notes, since their category is none of ours
     refused: list[str] = field(default_factory=list)
 
 
@@ -49,6 +50,8 @@ def import_records(
                 if isinstance(raw, InvalidInput):
                     raise raw
                 memory = _arrived(parse_record(raw), raw, layer, mine)
+                if memory.category == "note" and isinstance(raw, dict):
+                    report.uncategorised += has_unknown_category(raw)
                 if adapt:
                     adapt(memory, raw)
                 if memory.id in seen:

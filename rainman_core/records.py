@@ -81,6 +81,12 @@ def parse_record(raw: object) -> Memory:
     return memory
 
 
+def has_unknown_category(raw: dict[str, Any]) -> bool:
+    """Whether `parse_record` takes it for a note, though it says that it is something else."""
+    given = {name.strip().lower(): value for name, value in raw.items()}.get("category")
+    return str(given or "note").strip().lower() not in CATEGORIES
+
+
 def parse_time(value: object) -> float:
     """Epoch seconds from epoch seconds or milliseconds, or from ISO 8601 (UTC unless it says)."""
     try:

@@ -68,3 +68,9 @@ def test_a_damaged_line_of_a_named_transcript_is_reported(engine, repo, tmp_path
     found = learn_past_sessions(engine, [path])
     assert found.lessons == 1
     assert found.skipped == [f"{path}: line 4 and 1 more: not a JSON object, or over 12 MB"]
+
+
+def test_an_import_says_when_it_takes_a_category_for_a_note(cli, repo):
+    records = [{"content": f"Fact {name!r}", "Category": name} for name in ("bug", " Note", None)]
+    (repo / "in.json").write_text(json.dumps(records))
+    assert "1 were read as notes: a category is one of failure," in cli("import", "in.json").err

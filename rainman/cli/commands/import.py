@@ -9,7 +9,7 @@ from rainman.cli import options, output
 from rainman.cli.progress import progress
 from rainman_core.errors import InvalidInput
 from rainman_core.importing import import_records
-from rainman_core.memory import LAYERS
+from rainman_core.memory import CATEGORIES, LAYERS
 from rainman_ingest.peer.records import Translator
 
 _REFUSALS_SHOWN = 10
@@ -41,13 +41,16 @@ def command(file: IO[bytes], layer: str | None, mine: bool, style: str) -> None:
             engine, file, layer=layer, mine=mine, by=actor(), on_record=step, adapt=adapt
         )
     if style == "json":
-        output.print_json(vars(report))
+        output.print_json({n: v for n, v in vars(report).items() if n != "uncategorised"})
     else:
         unchanged = report.read - report.stored - len(report.refused)
         rest = f" ({unchanged} were already here, or had been forgotten)" if unchanged else ""
         output.say(f"Imported {report.stored} of {report.read} memories{rest}")
     if report.cut:
         output.tell(f"{report.cut} memories were cut to the limits on text, tags or files")
+    if report.uncategorised:
+        known = ", ".join(CATEGORIES)
+        output.tell(f"{report.uncategorised} were read as notes: a category is one of {known}")
     for refusal in report.refused[:_REFUSALS_SHOWN]:
         output.tell(refusal)
     if report.refused[_REFUSALS_SHOWN:]:
