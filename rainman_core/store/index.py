@@ -11,6 +11,7 @@ from rainman_core import terms
 from rainman_core.memory import Memory, derive_id
 from rainman_core.store import postings
 from rainman_core.store.database import Database
+from rainman_core.untyped import encodable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -167,7 +168,7 @@ class Index:
     def docs_by_handle(self, handle: str, limit: int) -> list[int]:
         """The latest documents with a handle such as "key:<key>", "file:<path>" or "link:<id>"."""
         sql = "SELECT doc FROM handles WHERE handle = ? ORDER BY doc DESC LIMIT ?"
-        storable = handle.encode("utf-8", "replace").decode()
+        storable = encodable(handle)
         return [row[0] for row in self.database.rows(sql, [storable, limit])]
 
     def count_by(self, column: str, where: Filter) -> dict[str, int]:
@@ -253,7 +254,7 @@ def _condition(where: Filter) -> tuple[str, list[object]]:
     for prefix, value in handles.items():
         if value:
             clauses.append("doc IN (SELECT doc FROM handles WHERE handle = ?)")
-            arguments.append(f"{prefix}:{value}".encode("utf-8", "replace").decode())
+            arguments.append(encodable(f"{prefix}:{value}"))
     comparisons = {
         "instr(source, ?) = 1": where.source,
         "timestamp >= ?": where.since,

@@ -23,10 +23,12 @@ def locked(path: str, timeout: float = PATIENT_SECONDS) -> Iterator[None]:
     """
     files.make_folder(os.path.dirname(path))
     lock = FileLock(f"{path}.lock", mode=files.PRIVATE)
+    # A poll takes 0.2 ms: twenty waiters at 10 ms each would use 40% of the holder's core.
+    poll_seconds = 0.01 if timeout < 1 else 0.05
     for rounds_left in reversed(range(_MOST_ROUNDS)):
         before = files.stamp(path)
         try:
-            lock.acquire(timeout=timeout, poll_interval=0.01)
+            lock.acquire(timeout=timeout, poll_interval=poll_seconds)
             break
         except Timeout:
             if files.stamp(path) == before or not rounds_left:
