@@ -49,7 +49,9 @@ def ids(engine):
 
 def save_some(repo, name):
     memory = Rainman(repo)
-    return [memory.add(f"Writer {name} saw event number {n}").id for n in range(25)]
+    # A text that resembles others is compared with each, so only one a writer does.
+    texts = [f"Writer {name} has started", *(f"w{name}e{n} e{n}w{name}" for n in range(24))]
+    return [memory.add(text).id for text in texts]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forking spares twenty interpreters' start")
