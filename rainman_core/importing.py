@@ -50,8 +50,7 @@ def import_records(
                 if isinstance(raw, InvalidInput):
                     raise raw
                 memory = _arrived(parse_record(raw), raw, layer, mine)
-                if memory.category == "note" and isinstance(raw, dict):
-                    report.uncategorised += has_unknown_category(raw)
+                report.uncategorised += memory.category == "note" and has_unknown_category(raw)
                 if adapt:
                     adapt(memory, raw)
                 if memory.id in seen:

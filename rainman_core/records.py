@@ -81,7 +81,7 @@ def parse_record(raw: object) -> Memory:
     return memory
 
 
-def has_unknown_category(raw: dict[str, Any]) -> bool:
+def has_unknown_category(raw: Any) -> bool:
     """Whether `parse_record` takes it for a note, though it says that it is something else."""
     given = {name.strip().lower(): value for name, value in raw.items()}.get("category")
     return str(given or "note").strip().lower() not in CATEGORIES
