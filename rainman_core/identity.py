@@ -14,7 +14,7 @@ from rainman_core import files
 from rainman_core.memory import new_id
 from rainman_core.project import Project, first_line
 
-ID_FILE = "rainman-id"
+_ID_FILE = "rainman-id"
 
 
 class Registry:
@@ -89,12 +89,12 @@ def _folder_name(project: Project) -> str:
 def _written_id(project: Project) -> str:
     if not project.common_dir:
         return ""
-    return _valid(first_line(os.path.join(project.common_dir, ID_FILE)))
+    return _valid(first_line(os.path.join(project.common_dir, _ID_FILE)))
 
 
 def _write_id(common_dir: str, project_id: str) -> bool:
     try:
-        files.write_bytes(os.path.join(common_dir, ID_FILE), f"{project_id}\n".encode())
+        files.write_bytes(os.path.join(common_dir, _ID_FILE), f"{project_id}\n".encode())
     except OSError:
         return False  # a read-only repository stays known by its folder
     return True

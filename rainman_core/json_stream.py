@@ -11,7 +11,7 @@ from typing import IO
 from rainman_core.errors import InvalidInput
 
 MAX_RECORD_CHARS = 4 << 20
-MAX_BAD_IN_A_ROW = 1_000  # so many, and this is some other kind of file
+_MAX_BAD_IN_A_ROW = 1_000  # so many, and this is some other kind of file
 _TOO_LONG = "the record is over 4 MB"
 _CHUNK_CHARS = 1 << 16
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
@@ -26,7 +26,7 @@ def read_values(stream: IO[bytes]) -> Iterator[tuple[int, object]]:
         line, value = window.line, window.read_value()
         yield line, value
         bad_in_a_row = 0 if isinstance(value, dict) else bad_in_a_row + 1
-        if bad_in_a_row == MAX_BAD_IN_A_ROW:
+        if bad_in_a_row == _MAX_BAD_IN_A_ROW:
             yield line, InvalidInput(f"{bad_in_a_row:,} bad records in a row; reading stopped here")
             return
 

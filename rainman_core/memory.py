@@ -29,7 +29,7 @@ PUSHED_AS_TEXT = ("user", "team", "agent", "observed")  # of what is ingested, o
 STATES = ("active", "archived", "superseded")
 LINK_TYPES = ("related", "supports", "supersedes", "contradicts")
 
-ID_LENGTH = 12
+_ID_LENGTH = 12
 
 # Left out of the stored form while empty, so that a shared memory reads well in a diff.
 _OPTIONAL_FIELDS = (
@@ -189,7 +189,7 @@ def sessions_of(memory: Memory) -> list[str]:
 
 
 def new_id() -> str:
-    return os.urandom(ID_LENGTH // 2).hex()
+    return os.urandom(_ID_LENGTH // 2).hex()
 
 
 def derive_id(*parts: str) -> str:
@@ -197,4 +197,4 @@ def derive_id(*parts: str) -> str:
     import hashlib
 
     text = "\0".join(parts).encode("utf-8", "surrogatepass")
-    return hashlib.sha256(text).hexdigest()[:ID_LENGTH]
+    return hashlib.sha256(text).hexdigest()[:_ID_LENGTH]

@@ -13,9 +13,9 @@ from rainman_core.terms import terms
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
 
-MAX_LINKS = 3
-MIN_SHARED_TERMS = 0.25
-LOOK_ALIKE = 80
+_MAX_LINKS = 3
+_MIN_SHARED_TERMS = 0.25
+_LOOK_ALIKE = 80
 _CANDIDATES = 10
 
 
@@ -40,16 +40,16 @@ def find_relatives(engine: Engine, memory: Memory) -> list[Memory]:
         for hit in hits
         if hit.memory.id != memory.id
         and (
-            shared_part(own, set(terms(hit.memory.content))) > MIN_SHARED_TERMS
-            or looks_alike(memory, hit.memory)
+            shared_part(own, set(terms(hit.memory.content))) > _MIN_SHARED_TERMS
+            or _looks_alike(memory, hit.memory)
         )
-    ][:MAX_LINKS]
+    ][:_MAX_LINKS]
 
 
-def looks_alike(first: Memory, second: Memory) -> bool:
+def _looks_alike(first: Memory, second: Memory) -> bool:
     from rapidfuzz.fuzz import ratio
 
-    return ratio(first.content.casefold(), second.content.casefold()) > LOOK_ALIKE
+    return ratio(first.content.casefold(), second.content.casefold()) > _LOOK_ALIKE
 
 
 def shared_part(first: Set[str], second: Set[str]) -> float:

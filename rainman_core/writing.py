@@ -33,7 +33,7 @@ class Saved(NamedTuple):
 
 
 def add(engine: Engine, memory: Memory) -> Saved:
-    memory.author = memory.author or default_author()
+    memory.author = memory.author or _default_author()
     notices = Gate(engine).admit(memory)
     if memory.layer == "global" and engine.settings.policy.hides_global:
         memory.layer = "local"
@@ -158,7 +158,7 @@ def text_tombstone(memory: Memory) -> str:
     return f"text:{derive_id(essence(memory))}"
 
 
-def default_author() -> str:
+def _default_author() -> str:
     try:
         return os.environ.get("RAINMAN_AUTHOR") or getpass.getuser()
     except (OSError, KeyError, ImportError):

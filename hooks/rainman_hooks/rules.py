@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from rainman_core.memory import Memory
 
 _MOST_READ = 60  # more than any brief has room for
-USER_RULES = Filter(forms=["rule"], trusts=["user"])
+_USER_RULES = Filter(forms=["rule"], trusts=["user"])
 
 
 def standing_rules(engine: Engine) -> list[Memory]:
     """This user's stated or confirmed rules: pinned, then most repeated, then newest."""
-    rules = list(engine.store.select(USER_RULES, _MOST_READ, "last_used"))
+    rules = list(engine.store.select(_USER_RULES, _MOST_READ, "last_used"))
     if engine.store.lagging:  # the first session after an upgrade must still know the rules
         found = [rule for rule in engine.store.scan("rule") if rule.trust == "user"]
         rules = [rule for rule in reversed(found) if rule.state == "active" and not rule.workspace]
@@ -27,4 +27,4 @@ def standing_rules(engine: Engine) -> list[Memory]:
 
 def unread_rules(engine: Engine) -> int:
     """How many more there are than `standing_rules` looks at."""
-    return max(engine.store.count(USER_RULES) - _MOST_READ, 0)
+    return max(engine.store.count(_USER_RULES) - _MOST_READ, 0)

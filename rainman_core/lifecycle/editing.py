@@ -137,10 +137,10 @@ def archive(engine: Engine, memory_id: str, *, by: str) -> Memory:
     if before.state != "active":
         return before
     tell_user(engine, by, "archived", before, "restore")
-    return change(engine, before.id, set_archived)
+    return change(engine, before.id, _set_archived)
 
 
-def set_archived(memory: Memory) -> None:
+def _set_archived(memory: Memory) -> None:
     if memory.state == "active":
         memory.state = "archived"
 

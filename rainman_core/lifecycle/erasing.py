@@ -11,7 +11,7 @@ from rainman_core.filters import EVERYTHING
 from rainman_core.lifecycle.authority import NotAllowed, is_agents_own
 from rainman_core.memory import Memory
 
-REQUEST_SECONDS = 600
+_REQUEST_SECONDS = 600
 _SESSIONS_AT_ONCE = 10
 
 
@@ -31,7 +31,7 @@ def check_agent_may_erase(engine: Engine, memory: Memory) -> None:
 
 def _user_asked(engine: Engine) -> bool:
     return any(
-        entry.get("event") == "forget" and 0 <= engine.now() + 1 - entry["at"] < REQUEST_SECONDS
+        entry.get("event") == "forget" and 0 <= engine.now() + 1 - entry["at"] < _REQUEST_SECONDS
         for log in islice(session_logs(engine), _SESSIONS_AT_ONCE)
         for entry in log.entries()
     )

@@ -14,7 +14,7 @@ from rainman_core.relatives import shared_part
 from rainman_core.store.uses import add_use
 from rainman_core.terms import terms
 
-FORM = "recurrence"
+_FORM = "recurrence"
 EPISODES = Filter(kinds=["episode"], layers=["local"])
 INCIDENTS = Filter(
     kinds=["lesson"],
@@ -127,9 +127,9 @@ def _lesson(group: list[Memory], quotes: list[tuple[str, Memory]]) -> Memory:
     in_all = set.intersection(*(set(memory.file_refs) for memory in group))
     return Memory(
         "\n".join(dict.fromkeys(text.strip() for text, _ in quotes)),
-        id=derive_id(FORM, group[-1].id),
+        id=derive_id(_FORM, group[-1].id),
         category="pattern",
-        form=FORM,
+        form=_FORM,
         trust=trust,
         source="consolidate",
         file_refs=sorted(in_all),

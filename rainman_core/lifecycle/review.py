@@ -17,7 +17,7 @@ from rainman_core.lifecycle.sharing import share
 from rainman_core.memory import Memory, derive_id
 from rainman_core.store.uses import add_use
 
-QUESTIONS = {
+_QUESTIONS = {
     "supersede": "Is this replaced by the newer memory?",
     "merge": "Is this the same as the other memory?",
     "global": "This was met in several projects. Does it hold in all?",
@@ -31,7 +31,7 @@ _SUBJECTS = {marks.OUTDATED: "supersede", marks.CHALLENGED: "supersede"}
 
 @dataclass(frozen=True)
 class Item:
-    """`subject` is a key of QUESTIONS. `other` is the memory that would take this one's place."""
+    """`subject` is a key of _QUESTIONS. `other` is the memory that would take this one's place."""
 
     subject: str
     memory: Memory
@@ -48,7 +48,7 @@ class Item:
 
     @property
     def question(self) -> str:
-        return QUESTIONS[self.subject]
+        return _QUESTIONS[self.subject]
 
     def to_dict(self) -> dict[str, Any]:
         about = {"id": self.id, "subject": self.subject, "question": self.question}
@@ -71,7 +71,7 @@ def pending(engine: Engine) -> list[Item]:
             items.append(Item("team-rule", memory))
         elif memory.provisional:
             items.append(Item("provisional-rule", memory))
-    return sorted(items, key=lambda item: list(QUESTIONS).index(item.subject))
+    return sorted(items, key=lambda item: list(_QUESTIONS).index(item.subject))
 
 
 def _proposals(engine: Engine, memory: Memory) -> list[Item]:

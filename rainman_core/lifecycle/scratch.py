@@ -28,7 +28,7 @@ class Ended(NamedTuple):
     discarded: int
 
 
-def checked_name(engine: Engine, given: str) -> str:
+def _checked_name(engine: Engine, given: str) -> str:
     name = "-".join(given.lower().split())
     if not re.fullmatch(r"\w[\w.-]{0,49}", name) or engine.redactor.text(name) != name:
         raise InvalidInput("a workspace's name is up to 50 letters, digits, dots and dashes")
@@ -37,7 +37,7 @@ def checked_name(engine: Engine, given: str) -> str:
 
 def begin(engine: Engine, given: str) -> str:
     """Open a workspace, or take up the one of that name, and return the name."""
-    name = checked_name(engine, given)
+    name = _checked_name(engine, given)
     engine.state_dir()
     files.write_json(_marker(engine, name), {"at": engine.now()})
     return name
@@ -71,7 +71,7 @@ def workspaces(engine: Engine) -> list[Workspace]:
 
 
 def notes(engine: Engine, given: str) -> list[Memory]:
-    name = checked_name(engine, given)
+    name = _checked_name(engine, given)
     found = list(engine.select(Filter(layers=["local"], states=(), workspace=name)))
     if not found and not os.path.exists(_marker(engine, name)):
         raise NotFound(f"no scratch workspace is called {name}")
@@ -80,7 +80,7 @@ def notes(engine: Engine, given: str) -> list[Memory]:
 
 def end(engine: Engine, given: str, keep: Sequence[str], *, erases_any: bool = True) -> Ended:
     """Make the notes in `keep` ordinary memories, and discard the rest."""
-    name = checked_name(engine, given)
+    name = _checked_name(engine, given)
     inside = {note.id: note for note in reversed(notes(engine, name))}
     chosen = {engine.get(each).id for each in keep}
     for stranger in chosen - inside.keys():

@@ -8,7 +8,7 @@ from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory
 from rainman_core.search.activation import DAY
 
-THRESHOLD = 0.25  # two half-lives
+_THRESHOLD = 0.25  # two half-lives
 _BY_FORM = {"thread": 15, "runbook": 180}
 _BY_CATEGORY = {
     "note": 60,
@@ -28,14 +28,14 @@ _PROMOTED_AT_DAYS = 3
 _PROMOTED_AT_HELPS = 2
 
 
-def never_fades(memory: Memory) -> bool:
+def _never_fades(memory: Memory) -> bool:
     """A reference mirrors the repository, and goes when its source does."""
     is_users_rule = memory.form == "rule" and memory.trust == "user" and not memory.provisional
     is_kept = memory.pinned or memory.layer != "local" or memory.kind == "reference"
     return is_users_rule or is_kept or bool(memory.expires)
 
 
-def half_life(memory: Memory) -> float:
+def _half_life(memory: Memory) -> float:
     """In days without a use. It stretches to fit a slow rhythm of use, and misleading halves it."""
     if memory.kind == "episode":
         days = _EPISODE
@@ -60,7 +60,7 @@ def _longest_pause(memory: Memory) -> float:
 
 def has_faded(memory: Memory, now: float) -> bool:
     idle_days = max(now - max([memory.timestamp, *memory.uses]), 0) / DAY
-    return not never_fades(memory) and 0.5 ** (idle_days / half_life(memory)) < THRESHOLD
+    return not _never_fades(memory) and 0.5 ** (idle_days / _half_life(memory)) < _THRESHOLD
 
 
 def earns_promotion(memory: Memory) -> bool:

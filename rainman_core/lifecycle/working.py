@@ -16,10 +16,10 @@ from rainman_core.memory import Memory
 from rainman_core.search import scoring
 from rainman_core.search.hit import Hit, used
 
-CAPACITY = 7
-SPAN_SECONDS = 2 * 3_600
-TERMINAL = "terminal"  # the session of whoever has none
-PRIMING = 0.1
+_CAPACITY = 7
+_SPAN_SECONDS = 2 * 3_600
+_TERMINAL = "terminal"  # the session of whoever has none
+_PRIMING = 0.1
 _ENTERING = 3  # of one recall's hits
 _RUNNERS_UP = 3
 _LONGEST_LOG = 8_000
@@ -28,7 +28,7 @@ _LONGEST_LOG = 8_000
 class WorkingMemory:
     def __init__(self, engine: Engine, session: str) -> None:
         self._engine = engine
-        self._session = safe_name(session or TERMINAL)
+        self._session = safe_name(session or _TERMINAL)
 
     def focus(self, as_of: float | None = None) -> list[Memory]:
         """The latest first."""
@@ -37,13 +37,13 @@ class WorkingMemory:
         entries = files.read_json_lines(self._path())
         entries += [push for push in pushes if push.get("why") in ("prompt", "error", "file")]
         entries = [each for each in entries if as_of is None or each["at"] <= as_of]
-        since = now - SPAN_SECONDS
+        since = now - _SPAN_SECONDS
         recent = sorted((each for each in entries if each["at"] > since), key=lambda e: e["at"])
         ids = dict.fromkeys(name for entry in reversed(recent) for name in entry.get("ids", ()))
-        latest = list(ids)[: 2 * CAPACITY]
+        latest = list(ids)[: 2 * _CAPACITY]
         where = self._engine.settings.policy.narrow(ACTIVE, self._engine.now())
         found = self._engine.store.find_many(latest, where)
-        return [found[name] for name in latest if name in found][:CAPACITY]
+        return [found[name] for name in latest if name in found][:_CAPACITY]
 
     def recall(
         self,
@@ -77,7 +77,7 @@ class WorkingMemory:
             return
         path, line = self._path(), json.dumps({"at": self._engine.now(), "ids": ids})
         if files.append_line(path, line) > _LONGEST_LOG:
-            latest = files.read_json_lines(path)[-CAPACITY:]
+            latest = files.read_json_lines(path)[-_CAPACITY:]
             files.write_bytes(path, "".join(f"{json.dumps(each)}\n" for each in latest).encode())
 
     def _path(self) -> str:
@@ -99,13 +99,13 @@ def latest_session(engine: Engine) -> str:
         for path in files.list_folder(os.path.join(state, folder))
         if path.endswith(".jsonl")
     ]
-    latest = max(logs, key=os.path.getmtime, default=TERMINAL)
+    latest = max(logs, key=os.path.getmtime, default=_TERMINAL)
     return os.path.basename(latest).removesuffix(".jsonl")
 
 
 def drop_old_logs(engine: Engine) -> None:
     for path in files.list_folder(os.path.join(engine.state_dir(create=False), "working")):
-        if all(entry["at"] < engine.now() - SPAN_SECONDS for entry in files.read_json_lines(path)):
+        if all(entry["at"] < engine.now() - _SPAN_SECONDS for entry in files.read_json_lines(path)):
             files.remove(path)
 
 
@@ -118,5 +118,5 @@ def _prime(hit: Hit, focus: list[Memory]) -> None:
         or not set(memory.file_refs).isdisjoint(other.file_refs)
         for other in focus
     ):
-        hit.explain["boosts"]["priming"] = PRIMING
+        hit.explain["boosts"]["priming"] = _PRIMING
         hit.score = scoring.total(hit.explain)

@@ -32,7 +32,7 @@ def project_folders(project: Project) -> list[str]:
     return found
 
 
-def organisation_file() -> str:
+def _organisation_file() -> str:
     system = os.environ.get("PROGRAMDATA", "C:\\ProgramData") if os.name == "nt" else "/etc"
     named = os.environ.get("RAINMAN_ORG_POLICY", "").strip()
     return named or os.path.join(system, "rainman", "policy.json")
@@ -42,7 +42,7 @@ def settings_files(project: Project) -> list[str]:
     """The organisation's, the user's, and then the project's, farthest first."""
     nearby = [os.path.join(folder, "config.json") for folder in reversed(project_folders(project))]
     return [
-        organisation_file(),
+        _organisation_file(),
         os.path.join(global_folder(), "config.json"),
         *(path for path in nearby if not os.path.islink(path)),
     ]

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from rainman_core.filters import Filter
     from rainman_core.memory import Memory
 
-LISTS = ("extra_redaction_patterns", "path_denylist", "category_denylist")
+_LISTS = ("extra_redaction_patterns", "path_denylist", "category_denylist")
 # Its other keys, which are no mistake in a file that both tools read.
 OWN_KEYS = frozenset(
     {"version", "schema_version", "project", "storage_backend", "audit", "semantic_search"}
@@ -35,7 +35,7 @@ class Policy:
         organisation, user, *projects = (self._read(path, read) for path in paths)
         defaults, enforced = (as_dict(organisation.get(part)) for part in ("defaults", "enforce"))
         self._scopes = [defaults | user, *projects, enforced]
-        self.lists = {name: self._items(name) for name in LISTS}
+        self.lists = {name: self._items(name) for name in _LISTS}
         self.uses_sqlite = self._values("storage_backend")[-1:] == ["sqlite"]
         self.hides_global = self.is_on("disable_global_layer")
         self._hidden = self._below("recall_min_trust")
@@ -96,7 +96,7 @@ class Policy:
     def _items(self, name: str) -> list[str]:
         lists = (value if isinstance(value, list) else [value] for value in self._values(name))
         items = [item for each in lists for item in each if item and isinstance(item, str)]
-        return list(filter(self._compiles, items)) if name == LISTS[0] else items
+        return list(filter(self._compiles, items)) if name == _LISTS[0] else items
 
     def _compiles(self, pattern: str) -> bool:
         import re

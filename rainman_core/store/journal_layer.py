@@ -26,7 +26,7 @@ BATCH = 5_000  # memories to a write
 # One transaction of the index. Much of its cost is for each distinct term, so larger is cheaper.
 _INDEXED_LINES = 12_000
 _INDEXED_BYTES = 8_000_000
-HOOK_CATCH_UP_BYTES = 64_000
+_HOOK_CATCH_UP_BYTES = 64_000
 _MIN_DEAD_ENTRIES = 200
 _FRESH: dict[str, Any] = {"offset": 0, "clock": 0, "entries": 0, "damaged": 0, "notes_clock": 0}
 
@@ -51,7 +51,7 @@ class JournalLayer:
                 position = self._position()
                 if not position["offset"] and self.index.meta().get("offset"):
                     return False  # emptying a large index is slow too
-                if self.journal.size() - position["offset"] > HOOK_CATCH_UP_BYTES:
+                if self.journal.size() - position["offset"] > _HOOK_CATCH_UP_BYTES:
                     return False
             from rainman_core.collector import CollectorPause
 

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from rainman_core.store.team_journal import TeamJournal
     from rainman_core.store.uses import UseLog
 
-HOOK_CATCH_UP = 20  # memories
+_HOOK_CATCH_UP = 20  # memories
 _MANY_FILES = 500
 _SCAN_EVERY_SECONDS = 1.0
 # All else in a note, approval above all, holds only for the exact text that it was made on.
@@ -78,7 +78,7 @@ class ProjectLayer:
         behind = sum(clock - meta.get(name, 0) for name, clock in clocks.items())
         if not (changed or behind) and meta.get("stamp") == stamp:
             return True
-        if not self._patient and len(changed) + len(self._noted()[0]) > HOOK_CATCH_UP:
+        if not self._patient and len(changed) + len(self._noted()[0]) > _HOOK_CATCH_UP:
             return False
         while True:
             with self.index.database:
@@ -112,7 +112,7 @@ class ProjectLayer:
     def _noted(self) -> tuple[list[str], dict[str, int]]:
         """The next ids with a new note or a new team record, and the clocks that they reach."""
         meta = self.index.meta()
-        limit = BATCH if self._patient else HOOK_CATCH_UP + 1
+        limit = BATCH if self._patient else _HOOK_CATCH_UP + 1
         sql = "SELECT id, clock FROM notes WHERE clock > ? ORDER BY clock LIMIT ?"
         ids, reached = [], {}
         for name, layer in self._journals().items():

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_hooks.call import Call
 
-REQUEST = (
+_REQUEST = (
     "Keep the user's constraints and refusals word for word, the exact commands that failed and"
     " that worked, and anything that still awaits the user's approval."
 )
@@ -18,4 +18,4 @@ def handle(call: Call) -> None:
     call.learn()
     delivery.order(call)
     if call.may_push("summary") and not call.text("custom_instructions").strip():
-        call.say_plainly("summary", REQUEST)
+        call.say_plainly("summary", _REQUEST)

@@ -33,7 +33,7 @@ _VOLATILE_NUMBERS = (
 )
 
 
-def strip_colours(text: str) -> str:
+def _strip_colours(text: str) -> str:
     return re.sub(_ESCAPES, "", text) if "\x1b" in text else text
 
 
@@ -42,13 +42,13 @@ def output_lines(output: str) -> list[str]:
     if len(output) > MAX_OUTPUT:
         output = f"{output[: MAX_OUTPUT // 2]}\n{output[-MAX_OUTPUT // 2 :]}"
     # Hooks that print JSON-escaped text leave "\n" spelled out.
-    lines = strip_colours(output).replace("\\n\\n", "\n").splitlines()
+    lines = _strip_colours(output).replace("\\n\\n", "\n").splitlines()
     return [text[:MAX_LINE] for line in lines if (text := line.strip())]
 
 
 def normalize(line: str) -> str:
     """The words of `line` that stay the same from one occurrence of an error to the next."""
-    text = strip_colours(line[: 2 * MAX_LINE])[:MAX_LINE].lower()
+    text = _strip_colours(line[: 2 * MAX_LINE])[:MAX_LINE].lower()
     text = text.replace("\\\\", "/").replace("\\", "/")
     for quote in '‘’“”`"':
         text = text.replace(quote, "'")

@@ -6,9 +6,9 @@ quote. Nothing is expanded here, and broken input yields whatever could be read.
 
 from __future__ import annotations
 
-MAX_COMMAND = 200_000
-MAX_STEPS = 200
-MAX_TOKENS = 5_000
+_MAX_COMMAND = 200_000
+_MAX_STEPS = 200
+_MAX_TOKENS = 5_000
 
 _SPECIAL = frozenset(" \t\r\n;&|<>()'\"`\\$@")
 _ESCAPABLE = frozenset(" \t;&|<>()'\"`\\$*?!#[]{}")
@@ -30,7 +30,7 @@ class Step:
 
 
 def split(command: str, powershell: bool = False) -> list[Step]:
-    return _Scanner(command[:MAX_COMMAND], powershell).scan()
+    return _Scanner(command[:_MAX_COMMAND], powershell).scan()
 
 
 class _Scanner:
@@ -46,8 +46,8 @@ class _Scanner:
 
     def scan(self) -> list[Step]:
         text = self.text
-        for _ in range(MAX_TOKENS):
-            if self.at >= len(text) or len(self.steps) == MAX_STEPS:
+        for _ in range(_MAX_TOKENS):
+            if self.at >= len(text) or len(self.steps) == _MAX_STEPS:
                 break
             char = text[self.at]
             if char in " \t\r":

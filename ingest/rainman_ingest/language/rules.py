@@ -211,7 +211,7 @@ def rule_strength(sentence: str) -> Strength:
     if _is_no_rule(sentence, text):
         return ""
     parts = [text, *clauses(sentence)]
-    if asks_to_remember(sentence) or gives_absolute_order(sentence) or _is_standing_duty(text):
+    if _asks_to_remember(sentence) or gives_absolute_order(sentence) or _is_standing_duty(text):
         return "stated"
     if any(_CUSTOM.match(part) or _FROM_NOW_ON.search(part) for part in _tails(text)):
         return "" if _DESCRIBES_CHANGE.match(text) else "stated"
@@ -223,7 +223,7 @@ def rule_strength(sentence: str) -> Strength:
         if part in openings or not part.startswith(("we use", "we don't"))
     )
     general = any(_GENERAL_ORDER.match(part) for part in [*parts, *_tails(text)])
-    if _EVERY_TIME.search(text) and (habit or is_order(sentence) or _THEN_DO.match(text)):
+    if _EVERY_TIME.search(text) and (habit or _is_order(sentence) or _THEN_DO.match(text)):
         return "stated"
     if place := _WHOLE_PROJECT.search(text):
         rest = text[place.end() :].lstrip(" ,") if place.start() == 0 else text
@@ -240,7 +240,7 @@ def _is_no_rule(sentence: str, text: str) -> bool:
         return True
     if is_question(sentence) and not text.startswith(("can you", "could you")):
         return True
-    if (_MUSING.search(text) or _OF_THE_PRODUCT.match(text)) and not asks_to_remember(sentence):
+    if (_MUSING.search(text) or _OF_THE_PRODUCT.match(text)) and not _asks_to_remember(sentence):
         return True
     return bool(_ONE_OCCASION.search(text)) and text.startswith(("always", "never", "don't ever"))
 
@@ -260,7 +260,7 @@ def is_for_now(sentence: str) -> bool:
     return _FOR_NOW.search(plain(sentence)) is not None
 
 
-def is_order(sentence: str) -> bool:
+def _is_order(sentence: str) -> bool:
     return not is_question(sentence) and any(_ORDER.match(part) for part in clauses(sentence))
 
 
@@ -270,7 +270,7 @@ def redirects(sentence: str) -> bool:
     return not is_question(sentence) and any(_REDIRECTION.match(part) for part in parts)
 
 
-def asks_to_remember(sentence: str) -> bool:
+def _asks_to_remember(sentence: str) -> bool:
     return _REMEMBER.match(without_filler(plain(sentence))) is not None
 
 

@@ -34,7 +34,7 @@ def is_bullet(line: str) -> bool:
     return _BULLET.match(line) is not None
 
 
-def without_bullet(line: str) -> str:
+def _without_bullet(line: str) -> str:
     found = _BULLET.match(line)
     return (line[found.end() :] if found else line).strip()
 
@@ -60,7 +60,7 @@ def split_sentences(text: str) -> list[str]:
     lines: list[list[str]] = []
     wrapped = False
     for line, fenced in fenced_lines(text):
-        words = "" if fenced else without_bullet(line)
+        words = "" if fenced else _without_bullet(line)
         if wrapped and words[:1].islower() and not is_bullet(line):
             lines[-1].append(words)
         elif words:

@@ -10,7 +10,7 @@ from rainman_ingest.commands.runs import Run
 from rainman_ingest.patterns import pattern
 from rainman_ingest.transcripts import paths
 
-LONGEST_FORM = 320
+_LONGEST_FORM = 320
 
 _KEYWORDS = pattern(r"(?:(?:if|then|else|elif|do|while|until|!|\{) +)*")
 _VARIABLE = pattern(r"\$\{?(?:env:)?([A-Za-z_]\w{0,60})")
@@ -38,19 +38,19 @@ def forms(command: str, runs: list[Run], shell: str, cwd: str) -> Iterator[Form]
         text = text[_KEYWORDS.match(text).end() :]  # type: ignore[union-attr]
         if run.program in _PREPARES_SHELL or run.name == "conda activate":
             preparations.append(text)
-        elif does_work(run):
+        elif _does_work(run):
             if redirect := _INPUT.match(command, command.find(run.text) + len(run.text)):
                 text += redirect[0]
             whole = ("; " if shell == "PowerShell" else " && ").join(_needed(preparations, text))
-            folder = folder_of(run, cwd)
+            folder = _folder_of(run, cwd)
             if "wsl" in command.split(None, 3)[:3]:  # only the whole line gets into that system
                 whole, folder = command.strip(), paths.portable(cwd)
-            usable = not (run.piped_into or "\n" in whole or len(whole) > LONGEST_FORM)
+            usable = not (run.piped_into or "\n" in whole or len(whole) > _LONGEST_FORM)
             usable &= set(_LOOP_VARIABLE.findall(command)).isdisjoint(_VARIABLE.findall(whole))
             yield Form(run, whole if usable else "", folder)
 
 
-def does_work(run: Run) -> bool:
+def _does_work(run: Run) -> bool:
     """Not a look at a file or a change to one, which any agent can write again."""
     if run.program in _GENERIC or run.role == "scratch" or not _PROGRAM.fullmatch(run.program):
         return False
@@ -62,7 +62,7 @@ def is_temporary(text: str) -> bool:
     return _TEMPORARY.search(text) is not None
 
 
-def folder_of(run: Run, cwd: str) -> str:
+def _folder_of(run: Run, cwd: str) -> str:
     """Where the shell stood. A folder that the command names itself (`make -C x`) is its own."""
     folder = run.folder
     for option, value in zip(run.arguments, [*run.arguments[1:], ""], strict=False):
