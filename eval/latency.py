@@ -90,7 +90,7 @@ def main() -> None:
             medians[size] = _report(cases, options.cpu)
             if options.json:
                 options.json.write_text(json.dumps(medians, indent=1))
-            _report_warm_recall(project, corpora)
+            _report_warm_recall(project, corpora, options.cpu)
 
 
 def _filled(home: Path, corpora: list[Corpus], size: int, shared: int) -> Path:
@@ -231,13 +231,14 @@ def _report(cases: list[Case], cpu: bool) -> dict[str, float]:
     return {case.name: median(seconds(case)) for case in cases if case.runs}
 
 
-def _report_warm_recall(project: Path, corpora: list[Corpus]) -> None:
+def _report_warm_recall(project: Path, corpora: list[Corpus], cpu: bool) -> None:
+    clock = time.process_time if cpu else time.perf_counter
     memory, times, ranks = Rainman(project), [], []
     memory.recall(QUESTION, track=False)
     for question in [q for corpus in corpora for q in corpus.questions["full"][::4]]:
-        start = time.perf_counter()
+        start = clock()
         hits = memory.recall(question.text[:500], track=False)
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
         ranks.append(datasets.first_rank([hit.memory.id for hit in hits], question.relevant))
     memory.close()
     print(

@@ -52,7 +52,8 @@ def recall(
     else:
         matches.search(HOOK_CANDIDATES + limit, POSTINGS, thorough=False)
     spreading.spread_to_neighbours(matches)
-    if forgiving and patient and os.path.exists(engine.dirs.semantic):
+    # To a sentence model, all stack traces mean much the same.
+    if forgiving and patient and not query.is_trace and os.path.exists(engine.dirs.semantic):
         from rainman_core.semantic.fusion import add_meaning
 
         add_meaning(engine, matches)

@@ -74,6 +74,12 @@ def test_a_hook_never_uses_the_model(enabled, engine, repo, ask):
         assert impatient.recall(QUESTION) == []
 
 
+def test_a_stack_trace_goes_by_words_alone(enabled, engine):
+    frame = "at rotate (images.js:7:1)"
+    assert "meaning" in engine.recall(f"EXIF error {frame}")[0].explain["parts"]
+    assert "meaning" not in engine.recall(f"EXIF error\n  {frame}")[0].explain["parts"]
+
+
 def test_half_built_vectors_fall_back_with_one_notice(enabled, engine, ask, monkeypatch):
     monkeypatch.setattr("rainman_core.semantic.similarity.MOST_EMBEDDED_AT_RECALL", 1)
     with warnings.catch_warnings(record=True) as notices:
