@@ -9,7 +9,7 @@ from rainman_core.memory import Memory
 from rainman_ingest.extractors.exchange import ExchangeExtractor, archive, opens_exchange, supersede
 from rainman_ingest.extractors.repeats import note_order
 from rainman_ingest.language import stance
-from rainman_ingest.language.prompts import typed_paragraphs
+from rainman_ingest.language.prompts import typed_sentences
 from rainman_ingest.language.quotes import (
     Quote,
     correction_quote,
@@ -181,7 +181,7 @@ class Rules(ExchangeExtractor):
     def _retractions(self, prompt: str) -> Iterator[Finding]:
         if "rule" not in prompt and "what i said" not in prompt.lower():
             return
-        sentences = [sentence for part in typed_paragraphs(prompt) for sentence in part]
+        sentences = typed_sentences(prompt)
         for rule in list(self.engine.select(_RULES)):
             if any(stance.retracts(sentence, rule.content) for sentence in sentences):
                 yield Revision(rule.id, archive)

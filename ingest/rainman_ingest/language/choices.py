@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from rainman_ingest.language.markdown import blocks, leading_sentences, unmarked
-from rainman_ingest.language.prompts import typed_paragraphs
+from rainman_ingest.language.prompts import typed_paragraphs, typed_sentences
 from rainman_ingest.language.rules import is_for_now
 from rainman_ingest.language.sentences import is_question, plain, split_sentences, without_filler
 from rainman_ingest.language.words import topic_words
@@ -132,7 +132,7 @@ def agent_choices(reply: str) -> list[str]:
 def user_choices(prompt: str) -> list[str]:
     """Sentences in which the user settles something, and says why or calls it a decision."""
     found = []
-    for sentence in (sentence for part in typed_paragraphs(prompt) for sentence in part):
+    for sentence in typed_sentences(prompt):
         text = without_filler(plain(sentence))
         choice = _USER_CHOICE.match(text)
         if not choice or is_question(sentence) or is_for_now(sentence) or _PICK.search(text):

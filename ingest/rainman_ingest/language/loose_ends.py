@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from rainman_ingest.language.markdown import blocks, leading_sentences, unmarked
-from rainman_ingest.language.prompts import typed_paragraphs
+from rainman_ingest.language.prompts import typed_sentences
 from rainman_ingest.language.sentences import (
     is_bullet,
     is_question,
@@ -88,7 +88,7 @@ def _undone_in(sentences: list[str]) -> list[str]:
 
 def parked(prompt: str) -> str:
     """The sentence in which the user puts work off, or ""."""
-    for sentence in (sentence for part in typed_paragraphs(prompt) for sentence in part):
+    for sentence in typed_sentences(prompt):
         text = without_filler(plain(sentence))
         routine = re.search(
             r"\b(?:commit|push|merge|review|test|check|look at) (?:it |that )?later", text

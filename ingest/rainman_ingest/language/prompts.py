@@ -111,6 +111,10 @@ def typed_paragraphs(prompt: str) -> list[list[str]]:
     return [found for part in text.split("\n\n") if (found := split_sentences(part))]
 
 
+def typed_sentences(prompt: str) -> list[str]:
+    return [sentence for paragraph in typed_paragraphs(prompt) for sentence in paragraph]
+
+
 def has_paste(prompt: str) -> bool:
     """Whether some of the prompt may be other people's words."""
     return typed_words(prompt).split() != prompt.split()

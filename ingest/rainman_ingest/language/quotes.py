@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rainman_ingest.language.prompts import typed_paragraphs
+from rainman_ingest.language.prompts import typed_paragraphs, typed_sentences
 from rainman_ingest.language.rules import Strength, is_for_now, redirects, rule_strength, specifies
 from rainman_ingest.language.sentences import clauses, is_question, plain, without_filler
 from rainman_ingest.language.words import topic_words
@@ -64,7 +64,7 @@ def rule_quotes(prompt: str) -> list[Quote]:
 def reason_quotes(reason: str) -> list[Quote]:
     """A reason for refusing a tool call is a correction already, so a general order is enough."""
     quotes = rule_quotes(reason)
-    sentences = [sentence for part in typed_paragraphs(reason) for sentence in part]
+    sentences = typed_sentences(reason)
     if any(map(is_for_now, sentences)):
         return [quote for quote in quotes if quote.strength == "stated"]
     if not quotes:
@@ -75,7 +75,7 @@ def reason_quotes(reason: str) -> list[Quote]:
 
 def correction_quote(prompt: str) -> Quote | None:
     """A brief remark that no wording marks as a rule, though the agent may take it for one."""
-    sentences = [sentence for part in typed_paragraphs(prompt) for sentence in part]
+    sentences = typed_sentences(prompt)
     text = " ".join(sentences)
     if len(text) > _LONGEST_QUOTE // 2 or len(topic_words(text)) < 2:
         return None
