@@ -71,7 +71,8 @@ def redaction(data: bytes) -> None:
     assert _REDACTOR.text(once) == once
     assert "\x1b" not in once and "\0" not in once
     middle = len(text) // 2
-    assert SECRET[4:] not in _REDACTOR.text(f"{text[:middle]} {SECRET} {text[middle:]}")
+    planted = SECRET[:4] + SECRET[:3:-1]  # no seed holds this, so the fuzzer cannot copy it
+    assert planted[4:] not in _REDACTOR.text(f"{text[:middle]} {planted} {text[middle:]}")
     assert PRIVATE not in _REDACTOR.text(f"{text}\n<private>{PRIVATE}</private>") or PRIVATE in once
 
 
