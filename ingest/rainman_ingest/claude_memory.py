@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
-from rainman_core import files
+from rainman_core import files, identity
 from rainman_core.engine import Engine
 from rainman_core.filters import EVERYTHING
 from rainman_core.memory import Memory, derive_id
@@ -35,7 +35,8 @@ def memory_files(folder: str) -> list[str]:
 def learn_memory_file(engine: Engine, path: str) -> list[str]:
     """Bring the store in line with one file, and return the ids of the new memories."""
     name = os.path.basename(path)
-    key = f"note:{derive_id(os.path.realpath(path))}"
+    # Another of the user's machines may sync what it read from its own file of that path.
+    key = f"note:{derive_id(identity.device_id(engine.dirs.data), os.path.realpath(path))}"
     text = engine.redactor.text(without_added_text(files.read_text(path)))
     notes = [
         Memory(
