@@ -94,7 +94,7 @@ def _erase_everywhere(engine: Engine, memory: Memory, layers: Collection[str]) -
     quoted_in_repository = engine.writer.holding("local", erase_stored)
     if memory.layer == "global":
         _erase_in_other_projects(engine, eraser)
-    remove_copies(engine, [memory])
+    remove_copies(engine, [memory], for_team=True)
     beyond = ["Claude Code's own transcripts, and any export or backup"]
     if memory.layer == "project":
         beyond.append("git history and other checkouts: commit the file's deletion")
@@ -119,6 +119,10 @@ def _erase(engine: Engine, memory: Memory, eraser: Eraser, layers: Collection[st
         if layer.name in layers and layer.index.docs_of([memory.id]):
             drop = partial(writer.drop, layer.name, [memory.id], reason="forgotten", blocks=blocks)
             writer.holding(layer.name, drop)
+    # It may have been moved from there, and the user's other machines may not know that yet.
+    former = {"global": "local", "project": "global"}.get(memory.layer)
+    if former and former in layers and writer.journal_of(former).exists():
+        writer.holding(former, partial(_block, engine, former, memory.id))
     # A lesson distilled in sleep may hold one sentence of it, which the eraser would not know.
     distilled = engine.select(Filter(key=f"quotes:{memory.id}", layers=["local"], states=()))
     writer.drop("local", [lesson.id for lesson in distilled], reason="forgotten")
@@ -137,6 +141,11 @@ def _erase(engine: Engine, memory: Memory, eraser: Eraser, layers: Collection[st
     return quoting
 
 
+def _block(engine: Engine, layer: str, memory_id: str) -> None:
+    if engine.writer.journal_of(layer).tombstones([memory_id]).get(memory_id) != "forgotten":
+        engine.writer.drop(layer, [memory_id], reason="forgotten")
+
+
 def wipe(engine: Engine, layer: str) -> None:
     """Leave no dropped text in a layer's journal or index. Needs the layer's lock."""
     if layer == "project":
@@ -148,7 +157,7 @@ def wipe(engine: Engine, layer: str) -> None:
         _purge(journal.index)
 
 
-def remove_copies(engine: Engine, memories: Collection[Memory]) -> None:
+def remove_copies(engine: Engine, memories: Collection[Memory], *, for_team: bool) -> None:
     """What was made from memories that are gone: briefs, vectors, other indexes and warnings."""
     for path in _json_files(Path(engine.state_dir())):
         if any(_is_brief_citing(path, memory) for memory in memories):
@@ -156,7 +165,7 @@ def remove_copies(engine: Engine, memories: Collection[Memory]) -> None:
     _remove_other_indexes(engine)
     for memory in memories:
         erase_forgotten(engine, memory)
-        withdraw_doubts(engine, memory)
+        withdraw_doubts(engine, memory, for_team=for_team)
 
 
 def _is_brief_citing(path: Path, memory: Memory) -> bool:

@@ -80,7 +80,7 @@ def supersede(engine: Engine, new: Memory, old: Memory, *, for_team: bool = Fals
     engine.update_many(rivals, partial(_set_link, old.id, ""))
 
 
-def withdraw_doubts(engine: Engine, gone: Memory) -> None:
+def withdraw_doubts(engine: Engine, gone: Memory, *, for_team: bool) -> None:
     """Take back the warnings that an erased memory had put on others."""
 
     def clear(memory: Memory) -> None:
@@ -91,9 +91,8 @@ def withdraw_doubts(engine: Engine, gone: Memory) -> None:
     rivals = [other for other, kind in gone.links.items() if kind == "contradicts"]
     for other in engine.store.find_many([*rivals, *(memory.id for memory in doubted)]).values():
         with suppress(InvalidInput):  # its category may have been denied since
-            change(
-                engine, other.id, clear, for_team=other.id in rivals and other.layer == gone.layer
-            )
+            is_shared = for_team and other.id in rivals and other.layer == gone.layer
+            change(engine, other.id, clear, for_team=is_shared)
 
 
 def propose(engine: Engine, memory: Memory, proposal: str, other: str = "") -> bool:

@@ -10,7 +10,7 @@ import json
 import sqlite3
 
 from rainman_core import files
-from rainman_core.memory import Memory
+from rainman_core.memory import Memory, new_id
 from rainman_core.store.index import AMONG, Index
 from rainman_core.store.journal import EMPTIED, Journal, entry_id
 from rainman_core.store.uses import UseLog
@@ -63,6 +63,10 @@ class JournalLayer:
             self.index.postings.merge_after_bulk()
         return True
 
+    def mark(self, offset: int) -> str:
+        """Changes when anything before `offset` may have: an edit in place rebuilds the index."""
+        return f"{self.index.meta().get('build')}:{self.journal.mark(offset)}"
+
     def _position(self) -> dict[str, Any]:
         """How far the index has read, or the start if the journal is no longer what it read."""
         meta = self.index.meta()
@@ -82,6 +86,7 @@ class JournalLayer:
         position = self._position()
         if not position["offset"]:
             self.index.clear()
+            self.index.set_meta(build=new_id())
         offset, finished = position["offset"], True
         lines: list[Entry | None] = []
         for offset, _, entry in self.journal.read(position["offset"]):

@@ -21,7 +21,7 @@ def forget_here(engine: Engine, layer: str, ids: list[str], *, was_here: bool) -
     elif found or was_here:
         # Only the team's copy: a teammate may not blank words in this user's own memories.
         engine.writer.holding("project", partial(_drop_for_the_team, engine, ids))
-        forgetting.remove_copies(engine, found)
+        forgetting.remove_copies(engine, found, for_team=False)  # a sync writes no file
     return len(found)
 
 

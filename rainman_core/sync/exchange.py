@@ -46,7 +46,7 @@ class Exchange:
         store = engine.store
         is_team = layer == "project"
         self._journal = store.team_journal() if is_team else engine.writer.journal_of(layer)
-        self._outbox = Outbox(self._journal.journal, ledger)
+        self._outbox = Outbox(self._journal, ledger)
 
     def run(self, *, repair: bool = False) -> None:
         self._journal.journal.check_writable()
@@ -214,8 +214,7 @@ class Exchange:
             return changes
 
         while changes := self._engine.writer.holding(self._layer, read):
-            known = self._ledger.latest(change.key for change in changes)
-            yield [c for c in changes if _is_news(c, known.get(c.key))], [c.key for c in changes]
+            yield self._outbox.news_among(changes), [change.key for change in changes]
 
     def _send(self, batches: list[list[Change]], read: list[str]) -> None:
         sent = self._remote.append(batches) if batches else []
@@ -233,9 +232,3 @@ def _joined(arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
         for more in islice(arrivals, _SEGMENTS_AT_ONCE - 1):
             step, changes, replaced = more[0], changes + more[1], replaced + more[2]
         yield Arrival(step, changes, replaced)
-
-
-def _is_news(change: Change, known: Known | None) -> bool:
-    if known is None:  # the remote need not hear of the end of what it never had
-        return change.op == "put" or (change.op == "note" and bool(change.body))
-    return change.fingerprint() != known.fingerprint

@@ -7,6 +7,7 @@ from functools import partial
 
 from rainman_core.engine import Engine
 from rainman_core.eraser import blank_texts
+from rainman_core.forgetting import wipe
 from rainman_core.helper import Helper
 from rainman_core.store.journal_layer import JournalLayer
 from rainman_core.sync.admission import Admission, Verdict, judge_elsewhere
@@ -31,7 +32,7 @@ class Inbox:
         self._journal = journal
         self._ledger = ledger
         self._report = report
-        self._outbox = Outbox(journal.journal, ledger)
+        self._outbox = Outbox(journal, ledger)
         self._admission = Admission(engine, layer)
         self._forgotten = ForgottenTexts(engine)
         self._last_sync = min(ledger.get("synced_at"), engine.now())
@@ -106,6 +107,9 @@ class Inbox:
         with self._ledger.database:
             self._outbox.pass_over_arrivals(self._journal.index.meta().get("clock", 0))
         self._append(merged)
+        if any(_replaces_forgotten_text(c, new, known.get(c.key)) for c, new in versions):
+            wipe(self._engine, self._layer)
+            self._report.erased = True
         with self._ledger.database:
             self._ledger.settle([*settled, *(change.key for change in taken)])
             # What is here stands for a refused version, so that it is not sent over that one.
@@ -119,9 +123,11 @@ class Inbox:
 
     def _forgotten_here(self, ids: list[str]) -> set[str]:
         """Of ids that never came from this remote, those that were forgotten on this machine."""
-        if not self._journal.exists():
-            return set()
-        return {id for id, why in self._journal.tombstones(ids).items() if why == "forgotten"}
+        journals = [self._journal]
+        if self._layer == "global":  # another machine may have moved it there meanwhile
+            journals.append(self._engine.store.local_layer())
+        found = [journal.tombstones(ids) for journal in journals if journal.exists()]
+        return {id for each in found for id, why in each.items() if why == "forgotten"}
 
     def _without_forgotten(self, change: Change) -> Change:
         """Another device may have quoted what was forgotten here, before it could hear of that."""
@@ -133,3 +139,8 @@ class Inbox:
             return change
         blanked = blank_texts(record, traces.blank)
         return change if blanked is record else change._replace(body=blanked)
+
+
+def _replaces_forgotten_text(change: Change, fingerprint: bytes, before: Known | None) -> bool:
+    """A blanked quotation or an emptied note. The forgotten memory itself may never arrive."""
+    return change.op != "drop" and bool(before and change.erases(fingerprint, before.fingerprint))

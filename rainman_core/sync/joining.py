@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+import sqlite3
+from contextlib import suppress
 from dataclasses import asdict, replace
 
 from rainman_core import files
@@ -13,9 +15,10 @@ from rainman_core.sync import encryption, log
 from rainman_core.sync.address import parse_address, workspace_name
 from rainman_core.sync.encryption import Key, Secret
 from rainman_core.sync.erasing import drop_team_journal
+from rainman_core.sync.outbox import Outbox, StartOver
 from rainman_core.sync.remotes import Remote, delete_remote, load_remotes, remotes_in, save_remote
 from rainman_core.sync.storage import Storage
-from rainman_core.sync.syncing import opened, outcome_path
+from rainman_core.sync.syncing import held, opened, outcome_path
 
 _TRIES = 5
 
@@ -56,11 +59,30 @@ def add_remote(
 
 def remove_remote(engine: Engine, scope: str, *, drop: bool = False) -> None:
     """What has arrived stays, unless `drop` takes the team's memories away from this machine."""
+    remotes = []
+    with suppress(SyncError):  # a damaged one must be removable too
+        remotes = [each for each in load_remotes(engine) if each.scope == scope]
+    for remote in remotes:
+        if drop and _has_unsent_changes(engine, remote):
+            raise InvalidInput(
+                "some changes have not been sent, and would be lost; run `rainman sync` first, or"
+                " give them up with `rainman remote remove` and then --drop"
+            )
+        for layer in remote.layers if remote.kind == "git" else ():
+            with opened(engine, remote, layer) as (storage, _):
+                storage.wipe_cache()  # no later `forget` would reach it
     if not delete_remote(engine, scope) and not drop:
         raise InvalidInput(f"there is no {scope} remote")
     files.remove(outcome_path(engine, scope))
     if drop:
         drop_team_journal(engine)
+
+
+def _has_unsent_changes(engine: Engine, remote: Remote) -> bool:
+    with held(engine, remote, "project") as (_, ledger), suppress(StartOver, sqlite3.DatabaseError):
+        outbox = Outbox(engine.store.team_journal(), ledger)
+        return engine.writer.holding("project", outbox.has_news)
+    return True  # without a sound ledger, only a sync can tell
 
 
 def _refuse_second_project(engine: Engine, remote: Remote) -> None:
@@ -93,7 +115,10 @@ def _obtain_key(storage: Storage, secret: Secret, known: Key | None) -> Key:
         else:
             lock = log.read_envelope(data).get("lock")
             if lock is None:
-                raise SyncError("the remote is not encrypted; to encrypt, start a new workspace")
+                raise SyncError(
+                    "the remote is not encrypted; to encrypt, start a new workspace, or for a"
+                    " personal remote a new URL"
+                )
             has_secret = secret.passphrase or secret.identity_file
             key = known if known and not has_secret else encryption.unlock(lock, secret)
             # Anyone can wrap a key of their own for a public key. Not so for a passphrase.

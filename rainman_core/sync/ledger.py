@@ -52,10 +52,13 @@ class Ledger:
         self.database.rows(f"REPLACE INTO meta VALUES {rows}", list(chain(*values.items())))
 
     def writer(self) -> str:
-        """Names this ledger's own changes, which come back after a sync that was cut short."""
-        if not self.get("writer"):
-            self.set(writer=new_id())
-        return str(self.get("writer"))
+        """Names the last push's changes, which come back if it was cut short."""
+        return str(self.get("writer") or self.new_writer())
+
+    def new_writer(self) -> str:
+        """One for each push, since a machine set up from another's backup has the same ledger."""
+        self.set(writer=(writer := new_id()))
+        return writer
 
     def reset(self) -> None:
         for table in ("meta", "latest", "replaced", "pending"):

@@ -18,6 +18,8 @@ Record = dict[str, Any]
 _WITH_THE_TEXT = ("content", "trust", "provisional", "sentiment", "author")
 _SETS = ("tags", "file_refs", "keys")
 _COUNTS = ("recall_count", "helped", "misled")
+# What a person sets. The rest changes by use and in sleep, and must not undo a move.
+_EDITED = ("content", "category", "tags", "file_refs", "trust", "pinned")
 
 
 def merge(base: bytes, mine: Change, theirs: Change, now: float) -> Change:
@@ -27,7 +29,9 @@ def merge(base: bytes, mine: Change, theirs: Change, now: float) -> Change:
     if mine.forgets:
         return mine
     if "drop" in (mine.op, theirs.op):  # an edit outlives a mere removal
-        return mine if theirs.op == "drop" and mine.op != "drop" else theirs
+        removal, other = (theirs, mine) if theirs.op == "drop" else (mine, theirs)
+        is_edit = other.op == "put" and any(differs(n, other.fingerprint(), base) for n in _EDITED)
+        return other if is_edit else removal
     if mine.op == "note" and mine.body.get("text") != theirs.body.get("text"):
         return mine if theirs.body else theirs
     prints = mine.fingerprint(), theirs.fingerprint()

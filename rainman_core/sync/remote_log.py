@@ -44,7 +44,7 @@ class RemoteLog:
 
     def append(self, batches: Iterable[Sequence[Change]]) -> list[Change]:
         """Publish a segment for each batch, all or none. Returns the changes with their steps."""
-        writer, step = self._ledger.writer(), self.head.step
+        writer, step = self._ledger.new_writer(), self.head.step
         segments, added, sent = list(self.head.segments), {}, []
         for step, batch in enumerate(batches, self.head.step + 1):
             changes = [change._replace(step=step, writer=writer) for change in batch]

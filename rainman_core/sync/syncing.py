@@ -12,6 +12,7 @@ from rainman_core import files, notices
 from rainman_core.collector import CollectorPause
 from rainman_core.engine import Engine
 from rainman_core.errors import Offline, StoreError, SyncError
+from rainman_core.forgetting import finish_forgetting
 from rainman_core.memory import derive_id
 from rainman_core.store.database import is_busy
 from rainman_core.store.lock import locked
@@ -47,6 +48,8 @@ def sync(
 
     report = Report(remote.scope)
     try:
+        if not dry_run:
+            finish_forgetting(engine)  # as a killed sync may have begun to
         for layer in remote.layers:
             if layer == "global" and engine.settings.policy.hides_global:
                 continue
@@ -100,7 +103,14 @@ def _sync_and_tell(engine: Engine, remote: Remote) -> None:
 
 @contextmanager
 def opened(engine: Engine, remote: Remote, layer: str) -> Iterator[tuple[Storage, Ledger]]:
-    """A layer's place on the remote, for one process at a time."""
+    with held(engine, remote, layer) as (cache, ledger):
+        place, git_dir = remote.place(layer), engine.project.git_dir
+        yield open_storage(remote.kind, remote.url, place, cache, git_dir), ledger
+
+
+@contextmanager
+def held(engine: Engine, remote: Remote, layer: str) -> Iterator[tuple[str, Ledger]]:
+    """This machine's cache folder and ledger for a layer's log, for one process at a time."""
     project_id = engine.store.project_id(create=True)
     owner = os.path.join(engine.dirs.data, "global")
     owner = owner if layer == "global" else engine.store.folder(project_id)
@@ -110,8 +120,7 @@ def opened(engine: Engine, remote: Remote, layer: str) -> Iterator[tuple[Storage
     with locked(stem, _WAIT_SECONDS):
         ledger = Ledger(stem)
         with closing(ledger.database):
-            place, git_dir = remote.place(layer), engine.project.git_dir
-            yield open_storage(remote.kind, remote.url, place, cache, git_dir), ledger
+            yield cache, ledger
 
 
 def last_outcome(engine: Engine, remote: Remote) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Machines that sync: each has a home and a checkout of its own."""
 
 import os
+import shutil
 from contextlib import closing, contextmanager
 from unittest import mock
 
@@ -67,6 +68,16 @@ class Device:
 
     def texts(self):
         return sorted(memory.content for memory in self.memories().values())
+
+
+def settle(*devices):
+    for each in (*devices, *devices):
+        each.sync()
+
+
+def check_out(source, target):
+    """What a commit and a pull do."""
+    shutil.copytree(source.repo / ".rainman", target.repo / ".rainman", dirs_exist_ok=True)
 
 
 def all_texts(memory):

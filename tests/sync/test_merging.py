@@ -9,14 +9,9 @@ from rainman_core.lifecycle import editing, review, sharing
 from rainman_core.memory import Memory
 from rainman_core.sync import exchange, inbox
 from rainman_core.sync.folder_storage import FolderStorage
-from support.devices import all_texts
+from support.devices import all_texts, settle
 from support.hooks import configure
 from support.projects import files_holding
-
-
-def settle(*devices):
-    for each in (*devices, *devices):
-        each.sync()
 
 
 def test_both_layers_arrive_with_their_trust_and_global_ones_reach_other_projects(

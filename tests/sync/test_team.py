@@ -11,17 +11,12 @@ from rainman_core.sync.joining import remove_remote
 from rainman_core.sync.remote_log import RemoteLog
 from rainman_core.sync.remotes import load_remotes
 from rainman_core.sync.syncing import opened
-from support.devices import all_texts
+from support.devices import all_texts, check_out
 from support.hooks import configure, fire
 from support.poison import MARK, assert_contained, hostile_record
 from support.projects import files_holding
 
 TEAM = "team/shop"
-
-
-def check_out(source, target):
-    """What a commit and a pull do."""
-    shutil.copytree(source.repo / ".rainman", target.repo / ".rainman", dirs_exist_ok=True)
 
 
 def send_raw(device, *changes):
