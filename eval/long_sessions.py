@@ -93,12 +93,33 @@ def time_learning(home: Path, project: Path, transcripts: list[Path]) -> None:
     )
 
 
+def time_huge_learning(home: Path, project: Path) -> None:
+    """The worker on 600 MB, nearly all of it the host's bookkeeping, and then on one more turn."""
+    transcript, latest = home / "huge.jsonl", "Always weigh the wombat ledger twice."
+    filler = json.dumps({"type": "api-request-blob", "text": "word " * 20_000}).encode() + b"\n"
+    write_long(transcript, filler, 600)
+    payload = {"hook_event_name": "Stop", "session_id": "huge", "transcript_path": str(transcript)}
+    job = json.dumps({"folder": str(project), "jobs": ["learn"], "payload": payload})
+    turn = user_line(latest, "latest")
+    steps = {
+        "600 MB": user_line("Always feed the numbat first.", "last") + turn[:30],
+        "one more turn": turn[30:],
+    }
+    for written, (label, more) in enumerate(steps.items(), 2):
+        with transcript.open("ab") as file:
+            file.write(more)
+        run = timed([sys.executable, "-I", "-m", "rainman_hooks.worker"], project, job)
+        rules = sum(memory.source == "session" for memory in Engine(project).select())
+        print(f"Learning {label}: {rules} of {written} rules, {_figures([run])}")
+    transcript.unlink()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="holds dev/ and heldout/")
     parser.add_argument("--sets", type=Path, help="retrieval sets, to fill the store to 10,000")
     parser.add_argument("--runs", type=int, default=7)
-    parser.add_argument("--only", choices=("brief", "learning"))
+    parser.add_argument("--only", choices=("brief", "learning", "huge"))
     options = parser.parse_args()
     transcripts = [session.transcript for session in sessions(options.data, "dev")]
     session = max((path.read_bytes() for path in transcripts), key=len)
@@ -107,9 +128,11 @@ def main() -> None:
         if options.sets:
             memories = datasets.grown(datasets.read_corpora(options.sets), 10_000)
             project = datasets.imported_project(home, "filled", memories)
-        if options.only != "brief":
+        if options.only in (None, "huge"):
+            time_huge_learning(home, new_project(home, "huge"))
+        if options.only in (None, "learning"):
             time_learning(home, project, transcripts[::3])
-        if options.only == "learning":
+        if options.only in ("learning", "huge"):
             return
         for megabytes, learned in ((100, True), (100, False), (600, False)):
             transcript = home / f"long-{megabytes}-{learned}.jsonl"

@@ -32,12 +32,14 @@ def interpreter(engine: Engine) -> Iterator[Finding]:
 
 def full_text_search(engine: Engine) -> Iterator[Finding]:
     try:
+        if sqlite3.sqlite_version_info < (3, 26):
+            raise sqlite3.NotSupportedError("Rainman needs 3.26 or newer")
         with closing(sqlite3.connect(":memory:")) as database:
             database.execute("CREATE VIRTUAL TABLE trial USING fts5(text)")
             database.execute("INSERT INTO trial SELECT value FROM json_each('[\"a b\"]')")
             [(_,)] = database.execute("SELECT text FROM trial WHERE trial MATCH 'b'")
     except sqlite3.Error as error:
-        remedy = "use a Python whose SQLite has FTS5 and JSON, such as python.org's or uv's"
+        remedy = "use a Python with a recent SQLite, FTS5 and JSON, such as python.org's or uv's"
         yield failure(f"SQLite {sqlite3.sqlite_version}: {error}", remedy)
     else:
         yield passed(f"SQLite {sqlite3.sqlite_version} indexed a text and found it")

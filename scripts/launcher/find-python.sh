@@ -6,8 +6,8 @@
 
 probe='
 import sqlite3, sys
-if sys.version_info >= (3, 10):
-    sqlite3.connect(":memory:").execute("create virtual table t using fts5(a)")
+if sys.version_info >= (3, 10) and sqlite3.sqlite_version_info >= (3, 26):
+    sqlite3.connect(":memory:").executescript("create virtual table t using fts5(a); select json(1)")
     sys.stdout.buffer.write(sys.executable.encode("utf-8", "surrogateescape"))
 '
 for candidate in python3 python py python3.14 python3.13 python3.12 python3.11 python3.10 uv; do

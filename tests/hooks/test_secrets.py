@@ -17,6 +17,7 @@ from support.projects import git
 from support.transcript import Transcript
 
 SECRETS = fake_secrets(11)
+KEY_URL_AND_PEM = [secret for secret in SECRETS if secret.name in ("anthropic", "url", "pem-rsa")]
 HARMLESS = (
     "Commit 3f2a9c1d8e7b6a5f4e3d2c1b0a9f8e7d6c5b4a39 for 123e4567-e89b-12d3-a456-426614174000 "
     "changed src/auth/password_reset.py: the password must be hashed before it is stored"
@@ -60,7 +61,7 @@ def test_through_the_mcp_server(repo, monkeypatch):
     with connect(build()) as server:
         said = [
             server.text("remember", content=f"Sign in with {secret.text}", tags=[secret.text])
-            for secret in SECRETS[::6]
+            for secret in KEY_URL_AND_PEM
         ]
         server("recall", query=SECRETS[0].text, error=SECRETS[1].text)
         said.append(server.text("recall", query="sign in", limit=50))
@@ -82,7 +83,8 @@ def test_through_add_import_and_commits_in_every_field(engine, repo, tmp_path):
     (tmp_path / "in.json").write_text(json.dumps(records))
     with (tmp_path / "in.json").open("rb") as stream:
         assert import_records(engine, stream).stored == len(SECRETS)
-    git(repo, "commit", "--allow-empty", "-m", "Fix login", *[f"-m{s.text}" for s in SECRETS[:20]])
+    paragraphs = [f"-m{secret.text}" for secret in KEY_URL_AND_PEM + SECRETS[1:20]]
+    git(repo, "commit", "--allow-empty", "-m", "Fix login", *paragraphs)
     assert ingest(engine, "git", limit=5, depth=1).written
     assert leaks(repo) == []
     assert memory.add(HARMLESS).content == HARMLESS

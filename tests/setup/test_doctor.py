@@ -49,6 +49,12 @@ def test_every_part_is_run_and_the_exit_code_tells(repo, home):
     assert json.loads(run_rainman(repo, "export").stdout) == []
 
 
+def test_an_sqlite_too_old_for_our_sql_is_named(engine, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 22, 0))
+    [finding] = installation.full_text_search(engine)
+    assert finding.status == "fail" and "3.26 or newer" in finding.detail
+
+
 def test_with_an_unwritable_store_a_hook_exits_0_and_doctor_says_why(repo, home):
     connect("claude", repo)
     Path(os.environ["RAINMAN_HOME"]).mkdir(exist_ok=True)
