@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from eval.crashes import replace_in_place
-from eval.support.crash_scenes import SCENES
+from eval.support.crash_scenes import SCENES, rainman
 from eval.support.kills import Stage
 from rainman_core import forgetting
 from rainman_core.errors import StoreError
@@ -57,6 +57,13 @@ def half_forgotten(engine):
 
 def test_the_next_session_finishes_a_forget_that_was_cut_short(engine, half_forgotten):
     fire(engine, "SessionStart", source="startup")
+    assert files_holding("aardvark") == []
+
+
+def test_so_does_the_next_sync(repo, tmp_path, half_forgotten):
+    (tmp_path / "remote").mkdir()
+    rainman(repo, "remote", "add", tmp_path / "remote", "shop", "--personal")
+    rainman(repo, "sync")
     assert files_holding("aardvark") == []
 
 
