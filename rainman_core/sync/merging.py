@@ -16,6 +16,7 @@ Record = dict[str, Any]
 
 # Said of one exact text: an approval must not pass to words that the user has never seen.
 _WITH_THE_TEXT = ("content", "trust", "provisional", "sentiment", "author")
+_APPROVED = ("trust", "provisional", "category", "form")
 _SETS = ("tags", "file_refs", "keys")
 _COUNTS = ("recall_count", "helped", "misled")
 # What a person sets. The rest changes by use and in sleep, and must not undo a move.
@@ -46,6 +47,8 @@ def merge(base: bytes, mine: Change, theirs: Change, now: float) -> Change:
     if mine.op == "put":
         edited = [differs("content", each, base) for each in prints]
         _settle_text(merged, mine.body, theirs.body, edited, now)
+        if not base and mine.body["content"] == theirs.body["content"]:
+            _keep_decisions(merged, mine.body, theirs.body)
     return mine._replace(body=merged)
 
 
@@ -80,6 +83,17 @@ def _settle_text(
         merged.pop("pinned", None)
     if all(edited):
         merged["history"] = joined_history(loser, winner, now)
+
+
+def _keep_decisions(merged: Record, mine: Record, theirs: Record) -> None:
+    """With no common past to go by, a stale copy must not undo an approval or a retirement."""
+    if mine.get("state") == "active":
+        merged["state"] = theirs.get("state", "active")
+    approved = [record for record in (mine, theirs) if record.get("trust") == "user"]
+    if len(approved) == 1:
+        for name in _APPROVED:
+            merged.pop(name, None)
+        merged |= {name: approved[0][name] for name in _APPROVED if name in approved[0]}
 
 
 def _outranks(one: Record, other: Record) -> bool:

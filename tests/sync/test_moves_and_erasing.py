@@ -7,7 +7,7 @@ import pytest
 
 from rainman_core import forgetting
 from rainman_core.errors import InvalidInput
-from rainman_core.lifecycle import linking, sharing
+from rainman_core.lifecycle import linking, review, sharing
 from rainman_core.sync.joining import remove_remote
 from rainman_ingest.claude_memory import learn_memory_file
 from support.devices import all_texts, check_out, settle
@@ -102,6 +102,40 @@ def test_the_next_sync_finishes_erasing_what_an_interrupted_one_began(mine, plac
         desktop.sync()
     desktop.sync()
     assert_erased(place, *mine)
+
+
+def test_a_teammates_forget_reaches_a_shared_memorys_private_past(device, place, tmp_path):
+    laptop, desktop, teammate = (device(name).join(tmp_path / "team", "team") for name in "abc")
+    memory_id = laptop.join(place).add("The ocelot ledger is nobody's business")
+    laptop.edit(memory_id, TEXT)
+    share(laptop, memory_id, "project", as_file=False)
+    for each in (laptop, desktop.join(place), teammate):
+        each.sync()
+    assert desktop.memories()[memory_id].to_dict() == laptop.memories()[memory_id].to_dict()
+    assert files_holding("ocelot", desktop.home) and not files_holding("ocelot", teammate.home)
+    teammate.forget(memory_id)
+    for each in (teammate, laptop, desktop):
+        each.sync()
+    assert_erased(place, laptop, desktop, teammate)
+    assert files_holding("ocelot", laptop.home, desktop.home) == []
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_after_a_repair_a_stale_machine_undoes_no_decision(mine, order):
+    laptop, desktop = mine
+    old, new = laptop.add("The timeout is thirty seconds"), laptop.add("Deploys wait a minute")
+    fields = {"trust": "agent", "category": "convention", "provisional": True}
+    rule = laptop.add("Always run the linter first", **fields)
+    settle(laptop, desktop)
+    with laptop.engine() as engine:
+        linking.link(engine, new, "supersedes", old, by="user")
+        review.approve(engine, review.find(engine, rule), by="user")
+    first, second = mine[::order]
+    first.sync(repair=True)
+    settle(second, first)
+    for found in (each.memories() for each in mine):
+        assert found[old].state == "superseded"
+        assert (found[rule].trust, found[rule].provisional) == ("user", False)
 
 
 def test_a_hand_edit_that_keeps_the_journals_size_is_sent(mine):
