@@ -48,7 +48,8 @@ def main(default_event: str = "", *, as_peer: bool = False) -> NoReturn:
         if not os.environ.get(FOREGROUND_VARIABLE):
             _thread.start_new_thread(_watch_deadline, (where,))
         raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
-        payload = _parse(raw)
+        # Some releases of Claude Code exit before they have written an asynchronous hook's input.
+        payload = _parse(raw) if raw else {}
         event = payload["hook_event_name"] = payload.get("hook_event_name") or default_event
         if event in _MODULES:
             where[0] = event

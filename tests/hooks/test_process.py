@@ -28,11 +28,15 @@ def ruled(engine):
 
 
 @pytest.mark.parametrize(
-    "stdin", [b"", b"[1]", b"\xff{private words", {"hook_event_name": "PostToolUse", "cwd": 7}]
+    "stdin", [b"[1]", b"\xff{private words", {"hook_event_name": "PostToolUse", "cwd": 7}]
 )
 def test_nonsense_is_logged_without_its_text_and_ignored(repo, stdin):
     assert run_hook(repo, stdin).printed == ""
     assert len(faults.recent(0)) == 1 and files_holding("private words") == []
+
+
+def test_a_host_that_left_before_writing_the_input_is_no_fault(repo):
+    assert run_hook(repo, b"").printed == "" and faults.recent(0) == []
 
 
 def test_a_hook_whose_input_never_ends_stops_itself(repo):
