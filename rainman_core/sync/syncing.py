@@ -140,7 +140,6 @@ def _note_outcome(engine: Engine, remote: Remote, failure: str) -> None:
 
 
 def _prepare(engine: Engine, layer: str) -> None:
-    finish_forgetting(engine)  # a sync may have been killed while it erased
     if layer == "project":
         engine.store.team_journal().create()
     elif os.path.exists(engine.writer.journal_of(layer).uses.path):
