@@ -10,6 +10,7 @@ from rainman_core import staleness
 from rainman_core.errors import InvalidInput
 from rainman_core.gate import REDACTED_NOTICE
 from rainman_core.json_stream import read_values
+from rainman_core.lifecycle.sharing import for_the_team
 from rainman_core.memory import TRUST_LEVELS, Memory
 from rainman_core.records import has_unknown_category, parse_record
 
@@ -76,6 +77,8 @@ def import_records(
 
 def _arrived(memory: Memory, raw: object, layer: str | None, mine: bool) -> Memory:
     """Trust is never read from a file, except from a backup that the user says is their own."""
+    if layer == "project" and isinstance(raw, dict) and raw.get("layer") in ("local", "global"):
+        memory = for_the_team(memory)
     memory.layer = layer or ("global" if memory.layer == "global" else "local")
     memory.source = memory.source or "import"
     stated = isinstance(raw, dict) and raw.get("trust") in TRUST_LEVELS

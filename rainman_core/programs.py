@@ -1,8 +1,21 @@
-"""Finding another program, without ever picking one that a repository has brought along."""
+"""Running other programs, and never one that a repository has brought along."""
 
 from __future__ import annotations
 
 import os
+
+# Git sets these for its hooks. They would point our calls at a commit still in the making.
+_OF_THE_CALLING_GIT = frozenset(
+    f"GIT_{name}"
+    for name in (
+        *("DIR", "WORK_TREE", "INDEX_FILE", "PREFIX", "COMMON_DIR", "NAMESPACE", "SHALLOW_FILE"),
+        *("GRAFT_FILE", "QUARANTINE_PATH", "OBJECT_DIRECTORY", "ALTERNATE_OBJECT_DIRECTORIES"),
+    )
+)
+
+
+def environment_for_git() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if name not in _OF_THE_CALLING_GIT}
 
 
 def find_program(name: str) -> str | None:

@@ -76,7 +76,7 @@ def _left_behind(engine: Engine, memory: Memory, layer: str) -> Memory:
 def _write(engine: Engine, memory: Memory, *, as_file: bool) -> None:
     if memory.layer == "project":
         publish = engine.writer.publish if as_file else engine.writer.publish_to_remote
-        publish([_for_the_team(memory)])
+        publish([for_the_team(memory)])
     engine.writer.save(memory.layer, [memory])
 
 
@@ -93,7 +93,7 @@ def _leave(engine: Engine, original: Memory, twin: Memory | None) -> None:
         engine.writer.drop(original.layer, [original.id])
 
 
-def _for_the_team(memory: Memory) -> Memory:
+def for_the_team(memory: Memory) -> Memory:
     """Without its earlier texts, and what tells of this user's sessions. Those stay local."""
     public = deepcopy(memory)
     public.history, public.links = [], {}

@@ -28,7 +28,7 @@ _INDEXED_LINES = 12_000
 _INDEXED_BYTES = 8_000_000
 _HOOK_CATCH_UP_BYTES = 64_000
 _MIN_DEAD_ENTRIES = 200
-_FRESH: dict[str, Any] = {"offset": 0, "clock": 0, "entries": 0, "damaged": 0, "notes_clock": 0}
+_FRESH: dict[str, Any] = {"offset": 0, "clock": 0, "entries": 0, "damaged": 0}
 
 
 class JournalLayer:
@@ -96,14 +96,12 @@ class JournalLayer:
                 break
         entries = [entry for entry in lines if entry]
         self._apply(entries)
-        notes = [entry["clock"] for entry in entries if entry["op"] == "note"]
         self.index.set_meta(
             offset=offset,
             mark=self.journal.mark(offset),
             stamp=stamp if finished else None,
             size=files.size_in(stamp),
             clock=max([position["clock"], *[entry["clock"] for entry in entries]]),
-            notes_clock=max([position["notes_clock"], *notes]),
             entries=position["entries"] + len(entries),
             damaged=position["damaged"] + lines.count(None),
         )

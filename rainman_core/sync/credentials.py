@@ -7,6 +7,7 @@ own identities. It lacks AWS profiles, Azure's connection string and `az login`,
 from __future__ import annotations
 
 import os
+import shutil
 from datetime import timedelta
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,7 +15,6 @@ from urllib.parse import urlsplit
 from obstore.store import AzureStore, GCSStore, S3Store
 
 from rainman_core.errors import SyncError
-from rainman_core.programs import find_program
 from rainman_core.sync.storage import require_extra
 
 _RETRIES: Any = {
@@ -111,7 +111,7 @@ def _azure() -> dict[str, Any]:
         if value := _variable(f"AZURE_STORAGE_{variable}"):
             arguments[name] = value
     has_login = any(n.startswith("AZURE_") and n.endswith(_AZURE_LOGINS) for n in os.environ)
-    if not has_login and find_program("az"):
+    if not has_login and shutil.which("az"):
         os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"  # or Windows runs a repository's az
         arguments["use_azure_cli"] = True
     return arguments

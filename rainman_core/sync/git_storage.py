@@ -17,16 +17,11 @@ from pathlib import Path
 
 from rainman_core import files
 from rainman_core.errors import Offline, SyncError
-from rainman_core.programs import find_program
+from rainman_core.programs import environment_for_git, find_program
 from rainman_core.sync.storage import HEAD, check_size
 
 _LOCAL_REF = "refs/remote"
 _SECONDS = 600
-# They would point git at the user's repository, as they do inside a git hook.
-_OF_A_REPOSITORY = (
-    r"GIT_(DIR|WORK_TREE|INDEX_FILE|PREFIX|COMMON_DIR|NAMESPACE|SHALLOW_FILE|GRAFT_FILE"
-    r"|QUARANTINE_PATH|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES))"
-)
 _OPTIONS = (
     f"core.hooksPath={os.devnull}",
     "gc.autoDetach=false",
@@ -156,7 +151,7 @@ class GitStorage:
     def _git(
         self, *arguments: str, feed: bytes = b"", extra: Mapping[str, str] | None = None
     ) -> bytes:
-        environment = {n: v for n, v in os.environ.items() if not re.fullmatch(_OF_A_REPOSITORY, n)}
+        environment = environment_for_git()
         environment |= {"LC_ALL": "C", **self._inherited, **(extra or {})}
         if not sys.stderr.isatty():  # nobody could answer
             environment |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}

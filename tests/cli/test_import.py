@@ -93,3 +93,11 @@ def test_an_import_neither_demotes_the_users_rule_nor_speaks_with_its_voice(cli)
     [rule] = exported(cli).values()
     assert (rule["trust"], rule["pinned"]) == ("team", False)
     assert rule["history"][0]["content"] == "Write British English"
+
+
+def test_a_private_export_reaches_the_repository_without_its_past(cli, repo):
+    past = {"history": [{"content": "An earlier quokka"}], "keys": ["session:quokka"]}
+    record = {"id": "abc123", "content": "Refunds go through the ledger", "layer": "local"} | past
+    assert cli("import", "--layer", "project", "-", stdin=json.dumps(record).encode()).code == 0
+    written = (repo / ".rainman" / "memories" / "abc123.json").read_text()
+    assert "ledger" in written and "quokka" not in written

@@ -10,10 +10,8 @@ from collections.abc import Iterable, Iterator
 
 from rainman_core.errors import RainmanError
 from rainman_core.files import decode
-from rainman_core.programs import find_program
+from rainman_core.programs import environment_for_git, find_program
 
-# Git sets these for its hooks. They would point our calls at a commit still in the making.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR")
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_LITERAL_PATHSPECS": "1",
@@ -49,7 +47,7 @@ class Git:
         program = find_program("git")
         if program is None:
             raise GitError("git is needed to read a repository, and is not on PATH")
-        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+        environment = environment_for_git()
         # Files rather than pipes, so that neither side can wait for the other for ever.
         with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as errors:
             source.write(os.fsencode(feed))
