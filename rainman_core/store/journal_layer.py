@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 BATCH = 5_000  # memories to a write
 # One transaction of the index. Much of its cost is for each distinct term, so larger is cheaper.
+_BULK_ENTRIES = 500
 _INDEXED_LINES = 12_000
 _INDEXED_BYTES = 8_000_000
 _HOOK_CATCH_UP_BYTES = 64_000
@@ -94,6 +95,27 @@ class JournalLayer:
             if len(lines) == _INDEXED_LINES or offset - position["offset"] > _INDEXED_BYTES:
                 finished = offset >= files.size_in(stamp)
                 break
+        self._index_lines(position, lines, offset, stamp, finished=finished)
+        return finished
+
+    def _index_written(self, entries: list[Entry], start: int) -> None:
+        """What this process has just appended at `start` need not be read and checked again."""
+        from rainman_core.collector import CollectorPause
+
+        with CollectorPause(), self.index.database:
+            position, stamp = self._position(), files.stamp(self.journal.path)
+            if start and position["offset"] == start:  # else a reader was quicker, or a line torn
+                self._index_lines(position, entries, files.size_in(stamp), stamp, finished=True)
+
+    def _index_lines(
+        self,
+        position: dict[str, Any],
+        lines: Sequence[Entry | None],
+        offset: int,
+        stamp: str,
+        *,
+        finished: bool,
+    ) -> None:
         entries = [entry for entry in lines if entry]
         self._apply(entries)
         self.index.set_meta(
@@ -105,7 +127,6 @@ class JournalLayer:
             entries=position["entries"] + len(entries),
             damaged=position["damaged"] + lines.count(None),
         )
-        return finished
 
     def _apply(self, entries: Iterable[Entry]) -> None:
         changes: dict[str, Memory | None] = {}
@@ -137,12 +158,15 @@ class JournalLayer:
     def append(self, entries: Sequence[Entry], device: str) -> None:
         """Write entries durably, then index them. The caller holds the lock."""
         self.refresh()
-        clock = self.index.meta().get("clock", 0)
-        self.journal.append(
+        clock, start = self.index.meta().get("clock", 0), self.journal.size()
+        written = [
             {"op": entry["op"], "device": device, "clock": clock + step} | entry
             for step, entry in enumerate(entries, 1)
-        )
+        ]
+        self.journal.append(written)
         try:
+            if len(written) >= _BULK_ENTRIES:
+                self._index_written(written, start)
             self.refresh()
             if self._needs_compacting():
                 self.compact()

@@ -228,7 +228,8 @@ class Exchange:
 
 def _joined(arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
     """Each write to an index has a fixed cost, so segments are taken several at a time."""
-    for step, changes, replaced in arrivals:
-        for more in islice(arrivals, _SEGMENTS_AT_ONCE - 1):
+    for turn, (step, changes, replaced) in enumerate(arrivals):
+        # Few at first, since nothing else can be done until those are redacted.
+        for more in islice(arrivals, min(turn, _SEGMENTS_AT_ONCE - 1)):
             step, changes, replaced = more[0], changes + more[1], replaced + more[2]
         yield Arrival(step, changes, replaced)

@@ -204,3 +204,18 @@ def test_an_import_and_a_rebuild_leave_one_segment_to_search(engine, repo, monke
     engine.close()
     shutil.rmtree(engine.dirs.cache)
     assert segments(Engine(repo)) == 1
+
+
+def test_a_large_write_is_indexed_as_a_rebuild_would_index_it(engine, monkeypatch):
+    monkeypatch.setattr(journal_layer, "_BULK_ENTRIES", 3)
+    engine.add(Memory("The first entry, before the batch"))
+    engine.put(Memory(f"Fact number {n}", id=f"fact{n}", tags=["bulk"]) for n in range(5))
+
+    def seen():
+        hits = [(hit.memory.to_dict(), hit.score) for hit in engine.recall("fact 3", track=False)]
+        meta = engine.store.local_layer().index.meta()
+        return hits, [meta[name] for name in ("offset", "mark", "clock", "entries")]
+
+    written = seen()
+    engine.store.local_layer().index.database.discard()
+    assert written[0] and seen() == written
