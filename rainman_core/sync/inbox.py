@@ -103,8 +103,8 @@ class Inbox:
                     result = merge(base, mine, result, self._engine.now())
                 (taken if result is theirs else merged).append(result)
                 self._report.count_arrival(result, was_here=len(own) > 1)
-        self._append(taken)
-        with self._ledger.database:
+        if taken:
+            self._append(taken)
             self._outbox.pass_over_arrivals(self._journal.index.meta().get("clock", 0))
         self._append(merged)
         if any(_replaces_forgotten_text(c, new, known.get(c.key)) for c, new in versions):
