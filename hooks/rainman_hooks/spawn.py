@@ -22,7 +22,7 @@ _WAIT_SECONDS = 1.0
 _REINDEX_EVERY_SECONDS = 15
 _BULKY_FIELDS = ("tool_input", "tool_response", "error", "last_assistant_message")
 _PIPE_BYTES = 4_000  # what any system's pipe holds with no reader
-_NICENESS = 5
+_NICENESS = 10
 
 
 def start_worker(call: Call) -> None:

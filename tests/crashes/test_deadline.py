@@ -64,4 +64,4 @@ def test_the_worker_gives_way_to_the_hooks():
     os.close(writing)
     os.close(reading)
     os.waitpid(started[0], 0)
-    assert niceness == min(os.nice(0) + 5, 19)
+    assert niceness == min(os.nice(0) + 10, 19)
