@@ -23,7 +23,7 @@ NOT_RUN = {
     r"scripts/rainman demo": "installs an environment: tests/hooks/test_process.py runs the demo",
     r"scripts/test": "would run this test again",
     r"(pip|uv tool) (un)?install ": "changes the machine's Python, over the network",
-    r"python (tests/support/servers.py python )?-m eval\.": "takes minutes, and most need outside data",
+    r"python (tests/support/servers.py python )?-m eval\.": "slow, and most need outside data",
     r"rainman semantic enable": "downloads a model: tests/search/test_semantic.py",
     r"rainman doctor": "takes seconds: tests/setup/test_doctor.py",
     r"rainman remote add .*--passphrase": "age takes seconds: tests/sync/test_encryption.py",
