@@ -71,7 +71,7 @@ def main() -> None:
     print(f"{'':14} landed half done came after faults")
     with throwaway_home() as home, ExitStack() as patches:
         if options.sabotage:
-            patches.enter_context(patch("rainman_core.files.replace", replace_in_place))
+            patches.enter_context(patch("rainman_core.system.files.replace", replace_in_place))
         for name in options.only:
             kills = round(left * shares[name] / sum(shares.values()))
             left -= kills

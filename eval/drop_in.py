@@ -19,7 +19,7 @@ from pathlib import Path
 
 from eval.support.sandbox import new_project, throwaway_home
 from rainman_core.engine import Engine
-from rainman_ingest.peer.pickup import pick_up
+from rainman_ingest.legacy.pickup import pick_up
 
 PEER_CAP = 2_000
 # Arguments, and what standard output must hold. ID stands for the first id that was printed.

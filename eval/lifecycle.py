@@ -27,15 +27,15 @@ from unittest.mock import patch
 from eval.support.datasets import DAY, read_corpora
 from eval.support.sandbox import new_project, throwaway_home
 from eval.support.two_years import DAYS, SPOKEN, WORDINGS, Ask, Script, Write
-from rainman_core.describe import caveats
 from rainman_core.engine import Engine
-from rainman_core.filters import ACTIVE, Filter
 from rainman_core.lifecycle import review
 from rainman_core.lifecycle.sleep import sleep_if_due
 from rainman_core.memory import Memory
+from rainman_core.model.filters import ACTIVE, Filter
+from rainman_core.project.describe import caveats
 from rainman_hooks.call import BUDGETS, Call
 from rainman_hooks.events import prompt
-from rainman_hooks.startup import give_startup_brief
+from rainman_hooks.push.startup import give_startup_brief
 from rainman_ingest.extractors.corrections import Corrections
 from rainman_ingest.transcripts.learner import learn_payload
 

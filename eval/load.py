@@ -19,9 +19,9 @@ from eval.support.sandbox import new_project, run_rainman, throwaway_home
 from eval.support.scripted_work import rule_about, work_on
 from eval.support.timing import percentile
 from rainman.demo.session import ScriptedSession
-from rainman_core import faults
 from rainman_core.engine import Engine
-from rainman_core.filters import EVERYTHING, Filter
+from rainman_core.model.filters import EVERYTHING, Filter
+from rainman_core.system import faults
 
 _DEADLINE_SECONDS = 2.0
 _NOT_WAITED_FOR = ("Stop", "SessionEnd")

@@ -17,9 +17,9 @@ from eval.support.labels import sessions
 from eval.support.sandbox import new_project, throwaway_home
 from eval.support.timing import Timed, timed
 from rainman_core.engine import Engine
-from rainman_ingest.transcripts import events
+from rainman_ingest import events
+from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
 from rainman_ingest.transcripts.learner import learn_session
-from rainman_ingest.transcripts.reader import Cursor, Reader
 
 CONSTRAINT = "Never edit the quokka migrations by hand."
 REQUEST = "Now rename the wombat ledger"
@@ -83,7 +83,7 @@ def time_learning(home: Path, project: Path, transcripts: list[Path]) -> None:
                     due, failing = due or failing or event.is_error, event.is_error
                 if due:
                     growing.write_bytes(data[: cursor.offset])
-                    command = [sys.executable, "-I", "-m", "rainman_hooks.worker"]
+                    command = [sys.executable, "-I", "-m", "rainman_hooks.worker.worker"]
                     cpu += timed(command, project, job).cpu_seconds
                     workers, quiet = workers + 1, 0
     learned = sum(1 for _ in Engine(project).select())
@@ -108,7 +108,7 @@ def time_huge_learning(home: Path, project: Path) -> None:
     for written, (label, more) in enumerate(steps.items(), 2):
         with transcript.open("ab") as file:
             file.write(more)
-        run = timed([sys.executable, "-I", "-m", "rainman_hooks.worker"], project, job)
+        run = timed([sys.executable, "-I", "-m", "rainman_hooks.worker.worker"], project, job)
         rules = sum(memory.source == "session" for memory in Engine(project).select())
         print(f"Learning {label}: {rules} of {written} rules, {_figures([run])}")
     transcript.unlink()

@@ -26,7 +26,7 @@ import uvicorn
 
 from eval.drop_in import HELLO
 from eval.support.sandbox import new_project, throwaway_home
-from rainman_core import loopback
+from rainman_core.system import loopback
 from rainman_mcp.http import unguarded_app
 
 RAINMAN = shutil.which("rainman", path=sysconfig.get_path("scripts"))

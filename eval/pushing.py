@@ -21,11 +21,11 @@ from eval.support.datasets import SAMPLE, Corpus, Question, imported_project, re
 from eval.support.labels import Label, sessions
 from eval.support.sandbox import new_project, run_rainman, throwaway_home
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
 from rainman_core.memory import Memory
+from rainman_core.model.filters import Filter
 from rainman_core.search.confidence import sure_hits
-from rainman_ingest.transcripts.events import Prompt
-from rainman_ingest.transcripts.reader import read_events
+from rainman_ingest.events import Prompt
+from rainman_ingest.hosts.claude_code.reader import read_events
 
 SMALL_TALK = (
     "yes", "commit", "continue", "ok, go ahead", "thanks", "commit and push", "try again",

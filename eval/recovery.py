@@ -17,7 +17,7 @@ from eval.support.labels import sessions
 from eval.support.sandbox import new_project, throwaway_home
 from rainman_core.engine import Engine
 from rainman_hooks.recovery.brief import BUDGET, recovery_brief
-from rainman_ingest.transcripts import events
+from rainman_ingest import events
 from rainman_ingest.transcripts.learner import learn_session
 
 _CODE = re.compile(r"`` (.+?) ``|`([^`\n]+)`")

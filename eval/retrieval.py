@@ -27,8 +27,8 @@ from eval.support import datasets
 from eval.support.datasets import Corpus, figures, first_rank, imported_project
 from eval.support.sandbox import run_rainman, throwaway_home
 from rainman import Rainman
-from rainman_core.dirs import Dirs
-from rainman_core.semantic.choice import DEFAULT_MODEL, obtain
+from rainman_core.search.semantic.choice import DEFAULT_MODEL, obtain
+from rainman_core.system.dirs import Dirs
 
 # Each mechanism, and the constants under rainman_core that switch it off.
 ABLATIONS: dict[str, dict[str, object]] = {

@@ -25,8 +25,8 @@ from eval.support.sandbox import new_project, throwaway_home
 from eval.support.timing import Timed, timed
 from rainman import Rainman
 from rainman_core.engine import Engine
-from rainman_core.filters import EVERYTHING
 from rainman_core.memory import new_id
+from rainman_core.model.filters import EVERYTHING
 from tests.support import servers
 
 _METHODS = ("GET", "PUT", "LIST", "DELETE", "POST", "HEAD")

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable
 
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput, RainmanError
-from rainman_core.filters import Filter
 from rainman_core.memory import Memory
+from rainman_core.model.filters import Filter
 from rainman_core.search.hit import Hit
-from rainman_ingest.peer.pickup import pick_up
+from rainman_core.system.errors import InvalidInput, RainmanError
+from rainman_ingest.legacy.pickup import pick_up
 
 __all__ = ["Hit", "Memory", "Rainman", "RainmanError"]
 

@@ -27,8 +27,8 @@ def written_by_caller(engine: Engine, memory: Memory, layer: str | None) -> Memo
 def check_may_erase(engine: Engine, memory: Memory) -> None:
     """An agent that was refused over MCP must not get further by trying its shell."""
     if is_agent() and engine.settings["mcp.access"] != "full":
+        from rainman_core.forget.permission import check_agent_may_erase
         from rainman_core.lifecycle.authority import require_user
-        from rainman_core.lifecycle.erasing import check_agent_may_erase
 
         if engine.settings["mcp.access"] == "read-only":
             require_user("agent", "erase while mcp.access is read-only", f"forget {memory.id}")

@@ -8,26 +8,26 @@ from __future__ import annotations
 import os
 import time
 
-from rainman_core import files
-from rainman_core.dirs import Dirs
-from rainman_core.errors import StoreError
-from rainman_core.filters import ACTIVE, Filter
-from rainman_core.peer import places
-from rainman_core.project import Project
-from rainman_core.settings import Settings
-from rainman_core.store.layers import Store
+from rainman_core.model.filters import ACTIVE, Filter
+from rainman_core.project.legacy import places
+from rainman_core.project.project import Project
+from rainman_core.project.settings import Settings
+from rainman_core.store.store import Store
+from rainman_core.system import files
+from rainman_core.system.dirs import Dirs
+from rainman_core.system.errors import StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
 
-    from rainman_core.forgetting import Forgotten
-    from rainman_core.gate import Gate
+    from rainman_core.forget.forget import Forgotten
     from rainman_core.memory import Memory
+    from rainman_core.project.validation import Gate
     from rainman_core.redaction import Redactor
     from rainman_core.search.hit import Hit
     from rainman_core.store.writer import Writer
-    from rainman_core.writing import Saved, Verdicts
+    from rainman_core.write.writing import Saved, Verdicts
 
 _SPARE_HITS = 10
 
@@ -35,7 +35,7 @@ _SPARE_HITS = 10
 class Engine:
     """One project's memory. Not for two threads at once; any number of processes may share it.
 
-    An engine that is not `patient` never waits for a lock or a rebuild: it reads the index as it
+    An engine that is not `blocking` never waits for a lock or a rebuild: it reads the index as it
     is, and sets `store.lagging`.
     """
 
@@ -44,12 +44,12 @@ class Engine:
         folder: str | os.PathLike[str],
         *,
         clock: Callable[[], float] = time.time,
-        patient: bool = True,
+        blocking: bool = True,
     ) -> None:
         self.now = clock
         self.dirs = Dirs()
         self.project = Project(folder)
-        self.store = Store(self.project, self.dirs, self._new_gate, patient=patient)
+        self.store = Store(self.project, self.dirs, self._new_gate, blocking=blocking)
         self._settings: tuple[list[str], Settings] | None = None
         self._redactor: tuple[Settings, Redactor] | None = None
         self._writer: Writer | None = None
@@ -169,7 +169,7 @@ class Engine:
         self, hits: list[Hit], limit: int, where: Filter, now: float, settings: Settings
     ) -> list[Hit]:
         """Each text once, with whatever disputes it, as far as the policy allows."""
-        from rainman_core.lifecycle.disputes import with_rivals, without_copies
+        from rainman_core.search.disputes import with_rivals, without_copies
 
         may_serve = settings.policy.may_serve
         hits = [hit for hit in with_rivals(self, hits, limit, where) if may_serve(hit.memory, now)]
@@ -188,8 +188,8 @@ class Engine:
                 continue
             try:
                 layer = self.store.global_layer if is_global else self.store.local_layer()
-                if layer.uses.record(ids, at) and self.store.patient:
-                    from rainman_core.writing import fold_uses
+                if layer.uses.record(ids, at) and self.store.blocking:
+                    from rainman_core.write.writing import fold_uses
 
                     fold_uses(self, layer.name)
             except (OSError, StoreError):
@@ -197,19 +197,19 @@ class Engine:
 
     def add(self, memory: Memory) -> Saved:
         """Store what a person or an agent asked for, or refresh its duplicate."""
-        from rainman_core.writing import add
+        from rainman_core.write.writing import add
 
         return add(self, memory)
 
     def learn(self, memories: Iterable[Memory]) -> list[Saved]:
         """Store what was learned from events. Known, merged and forgotten ones are skipped."""
-        from rainman_core.writing import learn
+        from rainman_core.write.writing import learn
 
         return learn(self, memories)
 
     def put(self, memories: Iterable[Memory], on_verdict: Verdicts | None = None) -> int:
         """Store or replace by id, in bulk, merging nothing. Returns how many changed."""
-        from rainman_core.writing import put
+        from rainman_core.write.writing import put
 
         return put(self, memories, on_verdict)
 
@@ -225,19 +225,19 @@ class Engine:
     def update_many(
         self, ids: Iterable[str], change: Callable[[Memory], object], *, shared: bool = False
     ) -> list[Memory]:
-        from rainman_core.writing import update
+        from rainman_core.write.writing import update
 
         return update(self, list(ids), change, shared=shared)
 
     def remove(self, ids: Iterable[str]) -> int:
         """Take memories out with no tombstone, so that their source can bring them back."""
-        from rainman_core.writing import remove
+        from rainman_core.write.writing import remove
 
         return remove(self, list(ids))
 
     def forget(self, id_or_prefix: str) -> Forgotten:
         """Erase a memory for good."""
-        from rainman_core.forgetting import forget
+        from rainman_core.forget.forget import forget
 
         return forget(self, id_or_prefix)
 
@@ -245,6 +245,6 @@ class Engine:
         self.store.close()
 
     def _new_gate(self) -> Gate:
-        from rainman_core.gate import Gate
+        from rainman_core.project.validation import Gate
 
         return Gate(self)

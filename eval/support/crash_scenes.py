@@ -16,12 +16,12 @@ from unittest.mock import patch
 from eval.support.sandbox import new_project
 from eval.support.scripted_work import Silent, change_of_mind, work_on
 from rainman.cli import main
-from rainman_core import faults
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
 from rainman_core.memory import Memory
+from rainman_core.model.filters import Filter
 from rainman_core.store.journal_layer import BATCH
-from rainman_hooks import worker
+from rainman_core.system import faults
+from rainman_hooks.worker import worker
 
 _DAY = 86_400
 

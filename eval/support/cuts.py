@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from rainman_ingest.commands import programs
-from rainman_ingest.commands.runs import Run, parse
-from rainman_ingest.transcripts import events, paths
-from rainman_ingest.transcripts.reader import Cursor, Reader
+from rainman_core.shell import programs
+from rainman_core.shell.runs import Run, parse
+from rainman_ingest import events, paths
+from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
 
 EVERY = 40
 HORIZON = 20

@@ -22,8 +22,8 @@ from unittest.mock import patch
 from eval.support.crash_scenes import Failed, Step, rainman
 from eval.support.sandbox import new_project
 from rainman_core.engine import Engine
-from rainman_core.errors import RainmanError
-from rainman_core.filters import EVERYTHING
+from rainman_core.model.filters import EVERYTHING
+from rainman_core.system.errors import RainmanError
 
 Contents = Counter[tuple[object, ...]]
 _NEXT = "The narwhal came after the crash"

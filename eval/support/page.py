@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, sync_playwright
 
-from rainman_core.interpreter import python_running
+from rainman_core.system.interpreter import python_running
 
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 

@@ -14,17 +14,17 @@ _WHOLE = (
     "rainman_ingest.commands",
     "rainman_ingest.language",
     "rainman_ingest.extractors",
-    "rainman_ingest.transcripts.background",
+    "rainman_ingest.hosts.claude_code.background",
     "rainman_ingest.transcripts.digest",
-    "rainman_ingest.transcripts.fields",
-    "rainman_ingest.transcripts.machine_text",
-    "rainman_ingest.transcripts.paths",
-    "rainman_core.lifecycle.comparison",
+    "rainman_ingest.hosts.claude_code.fields",
+    "rainman_ingest.hosts.claude_code.machine_text",
+    "rainman_ingest.paths",
+    "rainman_core.language.compare.comparison",
     "rainman_core.redaction.cleaning",
-    "rainman_core.sentiment",
-    "rainman_core.terms",
-    "rainman_core.traces",
-    "rainman_hooks.wording",
+    "rainman_core.text.sentiment",
+    "rainman_core.text.terms",
+    "rainman_core.project.traces",
+    "rainman_hooks.push.wording",
     "rainman_mcp.listing",
 )
 
@@ -48,15 +48,15 @@ def _call(function: Callable[..., Any], count: int, text: str) -> object:
 
 def _with_other_arguments() -> Iterator[tuple[str, Reader]]:
     from rainman.setup.jsonc import JsonDocument
-    from rainman_core.describe import one_line
-    from rainman_core.eraser import Eraser
+    from rainman_core.forget.quotations import Eraser
+    from rainman_core.language.markdown import leading_sentences
     from rainman_core.memory import Memory
+    from rainman_core.model.sameness import essence
+    from rainman_core.project.describe import one_line
     from rainman_core.redaction import Redactor
-    from rainman_core.sameness import essence
     from rainman_core.search.excerpts import excerpt
-    from rainman_ingest.commands.runs import parse
-    from rainman_ingest.commands.verdict import judge
-    from rainman_ingest.language.markdown import leading_sentences
+    from rainman_core.shell.runs import parse
+    from rainman_core.shell.verdict import judge
     from rainman_ingest.repository import messages, sections
     from rainman_ingest.repository.log import Commit
     from rainman_ingest.repository.outline import outline

@@ -45,7 +45,7 @@ def wait_for_workers() -> None:
 
     def is_ours(process: psutil.Process) -> bool:
         with suppress(psutil.Error):
-            is_worker = "rainman_hooks.worker" in process.cmdline()
+            is_worker = "rainman_hooks.worker.worker" in process.cmdline()
             return is_worker and process.environ().get("HOME") == os.environ["HOME"]
         return False
 

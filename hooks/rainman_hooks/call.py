@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 import os
 
-from rainman_core import faults, notices
-from rainman_core.activity import SessionLog
-from rainman_core.untyped import as_text
+from rainman_core.project import notices
+from rainman_core.project.activity import SessionLog
+from rainman_core.system import faults
+from rainman_core.system.untyped import as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -70,8 +71,8 @@ class Call:
                 candidates[memory.id] = memory
         if not candidates:
             return []
-        from rainman_core import staleness
-        from rainman_core.lifecycle.disputes import without_copies
+        from rainman_core.project import staleness
+        from rainman_core.search.disputes import without_copies
 
         pushed, since = self.log.window(self.agent)
         own = "" if own_too or self.agent else f"session:{self.text('session_id')}"
@@ -99,13 +100,13 @@ class Call:
 
     def push(self, why: str, memories: list[Memory], heading: str = "", omitted: int = 0) -> None:
         if memories:
-            from rainman_hooks.wording import listing
+            from rainman_hooks.push.wording import listing
 
             self.say(why, *listing(self.engine, memories, BUDGETS[why], heading, omitted))
 
     def say(self, why: str, body: str, ids: Iterable[str]) -> None:
         if body:
-            from rainman_core.quoting import wrap
+            from rainman_core.text.quoting import wrap
 
             self._context = wrap(body)
             # With learning off, nothing of the conversation is stored.
@@ -129,7 +130,7 @@ class Call:
     def finish(self) -> str:
         """Start the background work, and return what to print."""
         if self.jobs or self._needs_index or self.engine.store.lagging:
-            from rainman_hooks.spawn import start_worker
+            from rainman_hooks.worker.spawn import start_worker
 
             start_worker(self)
         if self.plain and self._context:

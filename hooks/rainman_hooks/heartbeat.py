@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from rainman_core import files
+from rainman_core.system import files
 
 
 def beat(data_dir: str, event: str) -> None:

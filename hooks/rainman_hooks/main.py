@@ -78,10 +78,10 @@ def _parse(raw: bytes) -> dict[str, Any]:
 
 def _answer(payload: dict[str, Any], raw: bytes, as_peer: bool) -> str:
     from rainman_core.engine import Engine
-    from rainman_hooks.twins import is_second_copy
+    from rainman_hooks.duplicate_hooks import is_second_copy
 
     folder = os.environ.get("CLAUDE_PROJECT_DIR") or payload.get("cwd") or os.getcwd()
-    engine = Engine(folder, patient=False)
+    engine = Engine(folder, blocking=False)
     if is_second_copy(raw, engine.dirs.cache):
         return ""
     return handle(engine, payload, as_peer=as_peer)
@@ -89,8 +89,8 @@ def _answer(payload: dict[str, Any], raw: bytes, as_peer: bool) -> str:
 
 def handle(engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) -> str:
     """The reply to one event; empty if there is nothing to say."""
-    from rainman_core.errors import SettingsError
-    from rainman_core.pause import is_paused, note_switches
+    from rainman_core.project.pause import is_paused, note_switches
+    from rainman_core.system.errors import SettingsError
     from rainman_hooks import heartbeat
     from rainman_hooks.call import Call
     from rainman_hooks.recovery.delivery import give_if_owed
@@ -138,6 +138,6 @@ def _exit_after(seconds: float) -> None:
 
 
 def _log_fault(where: str, error: BaseException) -> None:
-    from rainman_core import faults
+    from rainman_core.system import faults
 
     faults.log(where, error)

@@ -15,10 +15,10 @@ from mcp.server.context import ServerRequestContext
 from mcp.shared.message import ServerMessageMetadata
 from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 
-from rainman_core import faults
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput, RainmanError
-from rainman_ingest.peer.pickup import pick_up_with_notice
+from rainman_core.system import faults
+from rainman_core.system.errors import InvalidInput, RainmanError
+from rainman_ingest.legacy.pickup import pick_up_with_notice
 from rainman_mcp import projects
 from rainman_mcp.tool import Call
 

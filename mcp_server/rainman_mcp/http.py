@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import uvicorn
 
-from rainman_core import files, loopback
-from rainman_core.dirs import Dirs
-from rainman_core.errors import InvalidInput
-from rainman_core.store.lock import locked
+from rainman_core.system import files, loopback
+from rainman_core.system.dirs import Dirs
+from rainman_core.system.errors import InvalidInput
+from rainman_core.system.lock import locked
 
 _TOKEN_VARIABLE = "RAINMAN_HTTP_TOKEN"
 _SHORTEST_TOKEN = 16

@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from rainman_core.describe import age, caveats, one_line
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
+from rainman_core.project.describe import age, caveats, one_line
 from rainman_core.search.hit import Hit
 from rainman_ingest.repository.current_names import update_names
 from rainman_mcp.tool import Reply

@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from rainman_core.errors import InvalidInput
+from rainman_core.system.errors import InvalidInput
 
 # Desktop hosts start their servers in their own installation folder, or in the system's.
 _PROGRAM_VARIABLES = ("SYSTEMROOT", "PROGRAMFILES", "PROGRAMFILES(X86)")

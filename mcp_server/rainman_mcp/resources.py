@@ -7,9 +7,9 @@ from urllib.parse import unquote
 
 from mcp import types
 
-from rainman_core.errors import InvalidInput, NotFound
-from rainman_core.filters import Filter
-from rainman_core.quoting import wrap
+from rainman_core.model.filters import Filter
+from rainman_core.system.errors import InvalidInput, NotFound
+from rainman_core.text.quoting import wrap
 from rainman_mcp import tools
 from rainman_mcp.listing import listing
 from rainman_mcp.tool import Call

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from rainman_core.describe import age
-from rainman_core.errors import InvalidInput
 from rainman_core.lifecycle import editing, linking
 from rainman_core.lifecycle import scratch as workspaces
 from rainman_core.memory import LINK_TYPES
+from rainman_core.project.describe import age
+from rainman_core.system.errors import InvalidInput
 from rainman_mcp.listing import listing
 from rainman_mcp.tool import FLAG, TEXT, TEXTS, Call, Reply, Tool
 

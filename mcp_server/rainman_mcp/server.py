@@ -10,8 +10,8 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 
 from rainman_core import __version__
-from rainman_core.errors import InvalidInput, NotFound, RainmanError
-from rainman_core.quoting import disarm
+from rainman_core.system.errors import InvalidInput, NotFound, RainmanError
+from rainman_core.text.quoting import disarm
 from rainman_mcp import resources
 from rainman_mcp.calls import Context, RootsNeeded, Runner
 from rainman_mcp.tool import Call

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput
 from rainman_core.lifecycle.authority import NotAllowed
+from rainman_core.system.errors import InvalidInput
 
 MAX_LIMIT = 50
 TEXT: dict[str, Any] = {"type": "string"}

@@ -5,17 +5,16 @@ from __future__ import annotations
 import json
 from functools import partial
 
-from rainman_core import overview
-from rainman_core.describe import one_line
-from rainman_core.errors import InvalidInput
-from rainman_core.filters import Filter
-from rainman_core.gate import MAX_ITEMS
-from rainman_core.lifecycle import scratch
-from rainman_core.lifecycle.erasing import check_agent_may_erase
+from rainman_core.forget.permission import check_agent_may_erase
+from rainman_core.lifecycle import overview, scratch
 from rainman_core.lifecycle.other_projects import recall_everywhere
-from rainman_core.lifecycle.working import WorkingMemory, own_session
 from rainman_core.memory import CATEGORIES, LAYERS, Memory
-from rainman_ingest.commands.errors import error_keys, find_errors
+from rainman_core.model.filters import Filter
+from rainman_core.project.describe import one_line
+from rainman_core.project.validation import MAX_ITEMS
+from rainman_core.search.working_memory import WorkingMemory, own_session
+from rainman_core.shell.errors import error_keys, find_errors
+from rainman_core.system.errors import InvalidInput
 from rainman_mcp import revising
 from rainman_mcp.listing import listing
 from rainman_mcp.tool import FLAG, MAX_LIMIT, NUMBER, TEXT, TEXTS, Call, Reply, Tool

@@ -37,7 +37,7 @@ def _run() -> int:
     import click
 
     from rainman.cli.app import app
-    from rainman_core.errors import RainmanError
+    from rainman_core.system.errors import RainmanError
 
     try:
         return app.run(sys.argv[1:])
@@ -55,7 +55,7 @@ def _run() -> int:
     except OSError as error:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except Exception as error:
-        from rainman_core import faults
+        from rainman_core.system import faults
 
         return _fail(
             f"unexpected {type(error).__name__}; details are in {faults.log('cli', error)}"

@@ -7,10 +7,10 @@ import os
 import click
 from click.shell_completion import CompletionItem
 
-from rainman_core.describe import one_line
 from rainman_core.engine import Engine
-from rainman_core.errors import RainmanError
-from rainman_core.filters import Filter
+from rainman_core.model.filters import Filter
+from rainman_core.project.describe import one_line
+from rainman_core.system.errors import RainmanError
 
 _OFFERED = 30
 
@@ -24,7 +24,7 @@ def offer_ids(command: click.Command) -> None:
 
 def _ids(context: click.Context, typed: str) -> list[CompletionItem]:
     """The ids that start so, or the newest lessons. A shell must not wait or show an error."""
-    engine = Engine(os.environ.get("RAINMAN_PROJECT") or os.curdir, patient=False)
+    engine = Engine(os.environ.get("RAINMAN_PROJECT") or os.curdir, blocking=False)
 
     def starting_so() -> list[str]:
         layers = engine.store.layers

@@ -13,12 +13,12 @@ import click
 
 from rainman.caller import is_agent
 from rainman.cli.output import tell
-from rainman_core import files
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput
-from rainman_core.filters import Filter
 from rainman_core.memory import CATEGORIES, KINDS, LAYERS, Memory
-from rainman_ingest.peer.pickup import pick_up
+from rainman_core.model.filters import Filter
+from rainman_core.system import files
+from rainman_core.system.errors import InvalidInput
+from rainman_ingest.legacy.pickup import pick_up
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -81,7 +81,7 @@ def parse_duration(text: str) -> float | None:
 def _moment(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
-    from rainman_core.records import parse_time
+    from rainman_core.model.records import parse_time
 
     ago = parse_duration(text)
     try:

@@ -10,10 +10,10 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from rainman_core.describe import age, caveats, one_line
 from rainman_core.engine import Engine
-from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory
+from rainman_core.model import marks
+from rainman_core.project.describe import age, caveats, one_line
 from rainman_core.search.hit import Hit
 
 EXCERPT_CHARS = 400

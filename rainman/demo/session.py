@@ -10,7 +10,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
-from rainman_core.interpreter import python_running
+from rainman_core.system.interpreter import python_running
 
 
 class ScriptedSession:

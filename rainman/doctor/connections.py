@@ -11,9 +11,9 @@ from rainman.setup.changes import read
 from rainman.setup.connect import connect
 from rainman.setup.hosts import HOSTS, SERVER, is_over_http
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput
 from rainman_core.sync.remotes import load_remotes
 from rainman_core.sync.syncing import last_outcome
+from rainman_core.system.errors import InvalidInput
 from rainman_hooks import heartbeat
 
 

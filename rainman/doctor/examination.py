@@ -6,7 +6,7 @@ from dataclasses import replace
 from rainman.doctor import connections, installation, stores, trials
 from rainman.doctor.finding import Finding, failure
 from rainman_core.engine import Engine
-from rainman_core.errors import RainmanError
+from rainman_core.system.errors import RainmanError
 
 Check = Callable[[Engine], Iterable[Finding]]
 

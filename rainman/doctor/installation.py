@@ -11,9 +11,10 @@ from typing import Any
 
 from rainman.doctor.finding import Finding, failure, passed, warning
 from rainman.setup import program
-from rainman_core import __version__, faults
-from rainman_core.describe import age
+from rainman_core import __version__
 from rainman_core.engine import Engine
+from rainman_core.project.describe import age
+from rainman_core.system import faults
 
 REINSTALL = "install Rainman again; with the plugin, delete `envs` in the data folder"
 _FAULT_DAYS = 7

@@ -9,13 +9,13 @@ from contextlib import suppress
 from functools import partial
 
 from rainman.doctor.finding import Finding, failure, passed, warning
-from rainman_core import files
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput, StoreError
-from rainman_core.pause import is_paused
+from rainman_core.project.pause import is_paused
 from rainman_core.store.journal import entry_id
 from rainman_core.store.journal_layer import JournalLayer
 from rainman_core.store.project_layer import ProjectLayer
+from rainman_core.system import files
+from rainman_core.system.errors import InvalidInput, StoreError
 
 
 def settings(engine: Engine) -> Iterator[Finding]:

@@ -15,10 +15,10 @@ from pathlib import Path
 from rainman.doctor.finding import Finding, failure, passed
 from rainman.doctor.installation import REINSTALL
 from rainman.setup.claude import MATCHERS
-from rainman_core import files
-from rainman_core.describe import age
 from rainman_core.engine import Engine
-from rainman_core.interpreter import python_running
+from rainman_core.project.describe import age
+from rainman_core.system import files
+from rainman_core.system.interpreter import python_running
 from rainman_hooks import heartbeat
 
 _RULE = "From now on, always run the migrations with --lock-timeout=5."

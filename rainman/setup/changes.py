@@ -6,8 +6,8 @@ import stat
 from dataclasses import dataclass
 from pathlib import Path
 
-from rainman_core import files
-from rainman_core.errors import InvalidInput
+from rainman_core.system import files
+from rainman_core.system.errors import InvalidInput
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ from rainman.setup import program
 from rainman.setup.changes import Change, read
 from rainman.setup.hosts import HOSTS
 from rainman.setup.settings_file import SettingsFile
-from rainman_core import files
-from rainman_core.dirs import Dirs
-from rainman_ingest.claude_folders import config_folder
+from rainman_core.system import files
+from rainman_core.system.dirs import Dirs
+from rainman_ingest.hosts.claude_code.folders import config_folder
 
 # The same as the plugin's hooks/hooks.json, which a wheel does not carry.
 MATCHERS = {

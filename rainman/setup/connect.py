@@ -7,7 +7,7 @@ from pathlib import Path
 from rainman.setup import claude, git_hook, program, user_path
 from rainman.setup.changes import Change
 from rainman.setup.hosts import HOSTS
-from rainman_core.errors import InvalidInput
+from rainman_core.system.errors import InvalidInput
 
 
 @dataclass

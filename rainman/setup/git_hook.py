@@ -15,9 +15,9 @@ from functools import partial
 from pathlib import Path
 
 from rainman.setup import git_starter
-from rainman_core import files
-from rainman_core.errors import RainmanError
-from rainman_core.project import Project
+from rainman_core.project.project import Project
+from rainman_core.system import files
+from rainman_core.system.errors import RainmanError
 from rainman_ingest.repository.git import Git
 
 _BLOCK = f"""\

@@ -12,8 +12,8 @@ from platformdirs import user_config_path
 from rainman.setup import program
 from rainman.setup.changes import Change
 from rainman.setup.settings_file import SettingsFile, open_document
-from rainman_core import files
-from rainman_core.errors import InvalidInput
+from rainman_core.system import files
+from rainman_core.system.errors import InvalidInput
 
 SERVER = "rainman"
 # Hosts start servers with few of the user's variables, and these decide where memories live.

@@ -2,7 +2,7 @@
 
 import os
 
-from rainman_core.interpreter import python_running
+from rainman_core.system.interpreter import python_running
 
 
 def shim() -> str | None:

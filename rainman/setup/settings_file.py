@@ -6,8 +6,8 @@ from typing import Any
 from rainman.setup.changes import Change, read
 from rainman.setup.jsonc import JsonDocument, Keys
 from rainman.setup.toml import TomlDocument
-from rainman_core import files
-from rainman_core.errors import InvalidInput
+from rainman_core.system import files
+from rainman_core.system.errors import InvalidInput
 
 _BOM = "\ufeff"
 

@@ -6,7 +6,7 @@ import hmac
 import secrets
 import time
 
-from rainman_core.loopback import App, Message, Receive, Send
+from rainman_core.system.loopback import App, Message, Receive, Send
 
 TICKET_SECONDS = 120
 _POLICY = (

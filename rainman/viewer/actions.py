@@ -9,8 +9,8 @@ from rainman.viewer.asked import Asked
 from rainman.viewer.details import named
 from rainman.viewer.listing import Json, wording_of
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput
 from rainman_core.lifecycle import editing, review, sharing
+from rainman_core.system.errors import InvalidInput
 
 
 def edit(engine: Engine, asked: Asked) -> Json:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 
-from rainman_core.errors import InvalidInput
-from rainman_core.filters import Filter
-from rainman_core.untyped import encodable
+from rainman_core.model.filters import Filter
+from rainman_core.system.errors import InvalidInput
+from rainman_core.system.untyped import encodable
 
 _LONGEST_LIST = 500
 

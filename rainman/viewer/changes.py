@@ -7,10 +7,11 @@ from collections.abc import AsyncIterator, Callable
 import anyio
 from starlette.concurrency import run_in_threadpool
 
-from rainman_core import activity, files
 from rainman_core.engine import Engine
-from rainman_core.pause import is_paused
+from rainman_core.project import activity
+from rainman_core.project.pause import is_paused
 from rainman_core.store.memory_files import MemoryFiles
+from rainman_core.system import files
 
 # Polling, because the folders may not exist yet, and network drives send no notifications.
 _POLL_SECONDS = 0.2

@@ -6,12 +6,12 @@ from copy import copy
 
 from rainman.viewer.asked import Asked
 from rainman.viewer.listing import Json, row
-from rainman_core import staleness
 from rainman_core.engine import Engine
-from rainman_core.errors import NotFound
-from rainman_core.filters import EVERYTHING
 from rainman_core.memory import Memory, sessions_of
+from rainman_core.model.filters import EVERYTHING
+from rainman_core.project import staleness
 from rainman_core.search.activation import DAY, activation
+from rainman_core.system.errors import NotFound
 
 _MOST_LINKS = 30
 _MOST_FILES = 40

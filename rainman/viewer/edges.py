@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
-from rainman_core.semantic import choice, vectors
+from rainman_core.search.semantic import choice, vectors
 from rainman_core.store.index import text_hash
 
 Edge = tuple[int, int, str]  # two places among the memories, and a link type or what they share

@@ -8,10 +8,10 @@ from itertools import zip_longest
 from rainman.viewer.asked import Asked
 from rainman.viewer.edges import edges, similar_edges
 from rainman.viewer.listing import Json
-from rainman_core.describe import one_line
 from rainman_core.engine import Engine
-from rainman_core.filters import ACTIVE, EVERYTHING, Filter
 from rainman_core.memory import Memory
+from rainman_core.model.filters import ACTIVE, EVERYTHING, Filter
+from rainman_core.project.describe import one_line
 from rainman_core.search.activation import activation
 
 _KEPT_SECONDS = 600

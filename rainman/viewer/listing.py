@@ -8,16 +8,16 @@ from collections.abc import Container
 from typing import Any
 
 from rainman.viewer.asked import Asked
-from rainman_core.describe import age, caveats, one_line
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
 from rainman_core.lifecycle import review
 from rainman_core.memory import CATEGORIES, KINDS, LAYERS, TRUST_LEVELS, Memory, derive_id
-from rainman_core.pause import is_paused
+from rainman_core.model.filters import Filter
+from rainman_core.project.describe import age, caveats, one_line
+from rainman_core.project.pause import is_paused
 from rainman_core.search.arithmetic import arithmetic
 from rainman_core.search.hit import Hit
-from rainman_core.terms import terms
-from rainman_ingest.commands.errors import error_keys, search_text
+from rainman_core.shell.errors import error_keys, search_text
+from rainman_core.text.terms import terms
 
 Json = dict[str, Any]
 

@@ -18,9 +18,9 @@ from rainman.viewer import actions, details, graph, listing, sessions
 from rainman.viewer.access import Keys
 from rainman.viewer.asked import Asked
 from rainman.viewer.changes import changes
-from rainman_core import faults
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput, NotFound, RainmanError
+from rainman_core.system import faults
+from rainman_core.system.errors import InvalidInput, NotFound, RainmanError
 
 API = "/api/"
 View = Callable[[Engine, Asked], object]

@@ -11,9 +11,9 @@ from rainman.viewer.access import Keys, StrictHeaders
 from rainman.viewer.asked import Asked
 from rainman.viewer.graph import graph
 from rainman.viewer.routes import API, build
-from rainman_core import loopback
 from rainman_core.engine import Engine
-from rainman_core.errors import RainmanError
+from rainman_core.system import loopback
+from rainman_core.system.errors import RainmanError
 
 
 def serve(engine: Engine, port: int, *, by: str, on_ready: Callable[[str, str], object]) -> None:

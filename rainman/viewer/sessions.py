@@ -7,10 +7,10 @@ from itertools import islice
 
 from rainman.viewer.asked import Asked
 from rainman.viewer.listing import Json, row
-from rainman_core.activity import REASONS, SessionLog, session_logs
-from rainman_core.describe import one_line
 from rainman_core.engine import Engine
-from rainman_core.filters import EVERYTHING
+from rainman_core.model.filters import EVERYTHING
+from rainman_core.project.activity import REASONS, SessionLog, session_logs
+from rainman_core.project.describe import one_line
 
 _MOST_SESSIONS = 100
 _MOST_EVENTS = 300

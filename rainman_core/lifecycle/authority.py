@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from rainman_core import notices
-from rainman_core.describe import one_line
 from rainman_core.engine import Engine
-from rainman_core.errors import RainmanError
 from rainman_core.memory import Memory
+from rainman_core.project import notices
+from rainman_core.project.describe import one_line
+from rainman_core.system.errors import RainmanError
 
 _BY_HAND = ("mcp", "cli", "api")
 

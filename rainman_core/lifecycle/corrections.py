@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from rainman_core import notices
-from rainman_core.describe import one_line
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
-from rainman_core.lifecycle import marks
-from rainman_core.lifecycle.claims import LONGEST
-from rainman_core.lifecycle.comparison import CORRECTS, MAY_CORRECT, REPEATS, judge
+from rainman_core.language.compare.claims import LONGEST
+from rainman_core.language.compare.comparison import CORRECTS, MAY_CORRECT, REPEATS, judge
+from rainman_core.language.compare.evidence import subject_of
 from rainman_core.lifecycle.editing import change
-from rainman_core.lifecycle.evidence import subject_of
 from rainman_core.lifecycle.linking import doubt_cast_by, propose, supersede
 from rainman_core.memory import Memory
+from rainman_core.model import marks
+from rainman_core.model.filters import Filter
+from rainman_core.project import notices
+from rainman_core.project.describe import one_line
 
 # The other forms tell of an incident, which a later one does not make untrue.
 CLAIMS = Filter(kinds=["lesson"], forms=["", "rule", "decision"])

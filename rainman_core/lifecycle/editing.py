@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from rainman_core import staleness
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput, NotFound
-from rainman_core.filters import EVERYTHING
-from rainman_core.gate import MAX_CONTENT, Gate
-from rainman_core.lifecycle import marks
 from rainman_core.lifecycle.authority import require_user, tell_user
 from rainman_core.memory import IMPORTANCE, Memory
+from rainman_core.model import marks
+from rainman_core.model.filters import EVERYTHING
+from rainman_core.project import staleness
+from rainman_core.project.validation import MAX_CONTENT, Gate
 from rainman_core.store.uses import add_use
-from rainman_core.writing import Saved
+from rainman_core.system.errors import InvalidInput, NotFound
+from rainman_core.write.writing import Saved
 
 KEPT_REVISIONS = 50
 Change = Callable[[Memory], object]

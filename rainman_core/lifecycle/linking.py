@@ -6,11 +6,11 @@ from contextlib import suppress
 from functools import partial
 
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput
-from rainman_core.filters import EVERYTHING
-from rainman_core.lifecycle import marks
 from rainman_core.lifecycle.editing import change
 from rainman_core.memory import LINK_TYPES, Memory
+from rainman_core.model import marks
+from rainman_core.model.filters import EVERYTHING
+from rainman_core.system.errors import InvalidInput
 
 
 def link(engine: Engine, source_id: str, kind: str, target_id: str, *, by: str) -> bool:

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from rainman_core import relatives, staleness
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
-from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory
+from rainman_core.model import marks
+from rainman_core.model.filters import Filter
+from rainman_core.project import staleness
+from rainman_core.write import duplicates
 
 _LAYER = "project"
 _FORMS = {
@@ -61,7 +62,7 @@ def _is_news(engine: Engine, memory: Memory) -> bool:
     if staleness.check(memory, engine.project).is_missing_files:
         return False
     shared = Memory.from_dict(memory.to_stored() | {"layer": _LAYER})
-    return relatives.find_duplicate(engine, shared) is None
+    return duplicates.find_duplicate(engine, shared) is None
 
 
 def _worth(memory: Memory) -> float:

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 
-from rainman_core import files
 from rainman_core.engine import Engine
-from rainman_core.errors import RainmanError
-from rainman_core.filters import Filter
-from rainman_core.identity import Registry
 from rainman_core.memory import Memory
+from rainman_core.model.filters import Filter
+from rainman_core.project.identity import Registry
 from rainman_core.search.hit import Hit
+from rainman_core.system import files
+from rainman_core.system.errors import RainmanError
 
 _LESSON_KEYS = (
     "SELECT substr(handle, 5) FROM handles CROSS JOIN memories USING(doc)"
@@ -57,7 +57,7 @@ def recall_everywhere(
 
 def met_elsewhere(engine: Engine) -> list[Memory]:
     """The local lessons that another project has learned too, and the global layer has not."""
-    from rainman_core.sameness import essence
+    from rainman_core.model.sameness import essence
 
     mine, found = _lesson_keys(engine, "local"), {}
     for _, other in other_projects(engine) if mine else ():

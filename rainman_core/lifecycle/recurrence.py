@@ -8,11 +8,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
 from rainman_core.memory import TRUST_LEVELS, Memory, derive_id, sessions_of
-from rainman_core.relatives import shared_part
+from rainman_core.model.filters import Filter
 from rainman_core.store.uses import add_use
-from rainman_core.terms import terms
+from rainman_core.text.terms import terms
+from rainman_core.write.duplicates import shared_part
 
 _FORM = "recurrence"
 EPISODES = Filter(kinds=["episode"], layers=["local"])

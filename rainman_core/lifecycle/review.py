@@ -7,15 +7,15 @@ from functools import partial
 from typing import Any
 
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput, NotFound
-from rainman_core.filters import ACTIVE, Filter
-from rainman_core.lifecycle import marks
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.lifecycle.editing import change
 from rainman_core.lifecycle.linking import supersede
 from rainman_core.lifecycle.sharing import share
 from rainman_core.memory import Memory, derive_id
+from rainman_core.model import marks
+from rainman_core.model.filters import ACTIVE, Filter
 from rainman_core.store.uses import add_use
+from rainman_core.system.errors import InvalidInput, NotFound
 
 _QUESTIONS = {
     "supersede": "Is this replaced by the newer memory?",

@@ -8,13 +8,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from rainman_core import files
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput, NotFound
-from rainman_core.filters import Filter
 from rainman_core.lifecycle.authority import NotAllowed, is_agents_own
 from rainman_core.memory import Memory
-from rainman_core.writing import Saved
+from rainman_core.model.filters import Filter
+from rainman_core.system import files
+from rainman_core.system.errors import InvalidInput, NotFound
+from rainman_core.write.writing import Saved
 
 
 class Workspace(NamedTuple):

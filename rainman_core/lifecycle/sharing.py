@@ -5,16 +5,16 @@ from __future__ import annotations
 from copy import deepcopy
 from functools import partial
 
-from rainman_core import relatives
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput
-from rainman_core.filters import Filter
-from rainman_core.gate import Gate
-from rainman_core.lifecycle import marks
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.memory import LAYERS, Memory, derive_id
-from rainman_core.staleness import CITED
-from rainman_core.writing import Saved
+from rainman_core.model import marks
+from rainman_core.model.filters import Filter
+from rainman_core.project.staleness import CITED
+from rainman_core.project.validation import Gate
+from rainman_core.system.errors import InvalidInput
+from rainman_core.write import duplicates
+from rainman_core.write.writing import Saved
 
 _PRIVATE_KEYS = (marks.PREFIX, "session:", "branch:")
 _PUBLIC_METADATA = ("card", "steps", "names", CITED)
@@ -50,7 +50,7 @@ def share(
 
     def transfer() -> Saved:
         twin = engine.find(memory.id) if not moves else None
-        twin = twin or (None if layer == "local" else relatives.find_duplicate(engine, memory))
+        twin = twin or (None if layer == "local" else duplicates.find_duplicate(engine, memory))
         twin = None if moves and twin and twin.id == memory.id else twin
         if twin is None:
             engine.writer.holding(layer, partial(_write, engine, memory, as_file=as_file))

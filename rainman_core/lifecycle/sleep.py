@@ -10,18 +10,21 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from rainman_core import files, notices
-from rainman_core.collector import CollectorPause
 from rainman_core.engine import Engine
-from rainman_core.errors import StoreError
-from rainman_core.filters import ACTIVE, Filter
-from rainman_core.lifecycle import corrections, marks, recurrence, strength, working
+from rainman_core.lifecycle import corrections, recurrence, strength
 from rainman_core.lifecycle.linking import propose
 from rainman_core.lifecycle.other_projects import met_elsewhere
 from rainman_core.memory import Memory
-from rainman_core.pause import is_paused
+from rainman_core.model import marks
+from rainman_core.model.filters import ACTIVE, Filter
+from rainman_core.project import notices
+from rainman_core.project.pause import is_paused
+from rainman_core.search import working_memory
 from rainman_core.search.activation import DAY
-from rainman_core.store.lock import PATIENT_SECONDS, locked
+from rainman_core.system import files
+from rainman_core.system.errors import StoreError
+from rainman_core.system.gc_pause import CollectorPause
+from rainman_core.system.lock import BLOCKING_SECONDS, locked
 
 # Unasked, a faded memory gets this long to be used again. So a fresh import of old memories, or a
 # project taken up after a year, does not lose them in its first night.
@@ -45,7 +48,7 @@ class Report:
 def consolidate(engine: Engine, *, dry_run: bool = False, forget: bool = True) -> Report:
     if dry_run or not engine.store.project_id():
         return _Pass(engine, dry_run).run(forget=forget, grace_days=0)
-    with locked(_path(engine) + "-running", PATIENT_SECONDS):
+    with locked(_path(engine) + "-running", BLOCKING_SECONDS):
         return _Pass(engine, dry_run).run(forget=forget, grace_days=0)
 
 
@@ -86,7 +89,7 @@ class _Pass:
             self._propose(memory, marks.GLOBAL)
         if not self._dry_run and self._engine.store.project_id():
             self._drop_settled_marks()
-            working.drop_old_logs(self._engine)
+            working_memory.drop_old_logs(self._engine)
             files.write_json(
                 _path(self._engine), self._state | {"at": self._now, "seen": self._seen}
             )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from itertools import pairwise
 
-from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory
+from rainman_core.model import marks
 from rainman_core.search.activation import DAY
 
 _THRESHOLD = 0.25  # two half-lives

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 
 import regex
 
-from rainman_core.errors import InvalidInput
 from rainman_core.redaction.spans import MASK, Span
+from rainman_core.system.errors import InvalidInput
 
 _MAX_PATTERNS = 100
 _MAX_LENGTH = 500

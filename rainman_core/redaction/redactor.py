@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from rainman_core.errors import InvalidInput
 from rainman_core.redaction import assignments, commands, contexts, paths, tokens
 from rainman_core.redaction.cleaning import printable, without_private
 from rainman_core.redaction.spans import MASK, mask
+from rainman_core.system.errors import InvalidInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,17 +7,17 @@ memory stands above the rest. `python -m eval.pushing` measures the result.
 
 from __future__ import annotations
 
-from rainman_core.common_words import common_terms
 from rainman_core.search.emphasis import is_number
 from rainman_core.search.matching import Matches
 from rainman_core.search.query import Query
 from rainman_core.search.recall import HOOK_CANDIDATES, POSTINGS, best_hits
-from rainman_core.terms import terms
+from rainman_core.text.common_words import common_terms
+from rainman_core.text.terms import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
-    from rainman_core.filters import Filter
+    from rainman_core.model.filters import Filter
     from rainman_core.search.hit import Hit
     from rainman_core.search.matching import Match
 

@@ -8,7 +8,7 @@ from rainman_core.search.hit import Hit
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
-    from rainman_core.filters import Filter
+    from rainman_core.model.filters import Filter
 
 _POOL_PER_HIT = 6
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 
-from rainman_core.terms import terms
+from rainman_core.text.terms import terms
 
 _REPEAT_WEIGHT = 0.6
 _FIRST_LINE_BONUS = 0.5

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from rainman_core.terms import terms
+from rainman_core.text.terms import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

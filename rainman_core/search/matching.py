@@ -8,11 +8,11 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from rainman_core.filters import Filter
     from rainman_core.memory import Memory
+    from rainman_core.model.filters import Filter
     from rainman_core.search.query import Query
     from rainman_core.store.index import Facts
-    from rainman_core.store.layers import Layer, Store
+    from rainman_core.store.store import Layer, Store
 
 MAX_TERMS = 20
 _FEWEST_TERMS = 3

@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 from collections import Counter
 
-from rainman_core.common_words import common_terms
 from rainman_core.search.emphasis import emphasis, is_stack_trace
-from rainman_core.terms import terms
+from rainman_core.text.common_words import common_terms
+from rainman_core.text.terms import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
-    from rainman_core.store.layers import Layer
+    from rainman_core.store.store import Layer
 
 MAX_CHARACTERS = 20_000
 _RARITY_POWER = 1.15

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 
-from rainman_core import staleness
+from rainman_core.project import staleness
 from rainman_core.search import scoring, spreading
 from rainman_core.search.hit import Hit
 from rainman_core.search.matching import Matches, with_memories
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from rainman_core.engine import Engine
-    from rainman_core.filters import Filter
+    from rainman_core.model.filters import Filter
     from rainman_core.search.matching import Match
     from rainman_core.search.query import Query
 
@@ -46,15 +46,15 @@ def recall(
         from rainman_core.search.spelling import correct
 
         correct(query)
-    matches, patient = Matches(query, where), engine.store.patient
-    if patient:
+    matches, blocking = Matches(query, where), engine.store.blocking
+    if blocking:
         matches.search(CANDIDATES + limit, _budget(query), thorough=True)
     else:
         matches.search(HOOK_CANDIDATES + limit, POSTINGS, thorough=False)
     spreading.spread_to_neighbours(matches)
     # To a sentence model, all stack traces mean much the same.
-    if forgiving and patient and not query.is_trace and os.path.exists(engine.dirs.semantic):
-        from rainman_core.semantic.fusion import add_meaning
+    if forgiving and blocking and not query.is_trace and os.path.exists(engine.dirs.semantic):
+        from rainman_core.search.semantic.fusion import add_meaning
 
         add_meaning(engine, matches)
     _drop_accidents(matches)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections import Counter
 
-from rainman_core.common_words import common_terms
-from rainman_core.stemmer import stem
-from rainman_core.terms import terms
+from rainman_core.text.common_words import common_terms
+from rainman_core.text.stemmer import stem
+from rainman_core.text.terms import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

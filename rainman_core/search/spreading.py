@@ -7,7 +7,7 @@ from rainman_core.search.matching import with_memories
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_core.search.matching import Match, Matches
-    from rainman_core.store.layers import Store
+    from rainman_core.store.store import Store
 
 # What a memory borrows from those stored around it, by distance: an answer follows its question.
 LENDING = {-2: 0.5, -1: 0.7, 1: 0.5, 2: 0.35}

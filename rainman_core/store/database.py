@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from rainman_core import files
+from rainman_core.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from types import TracebackType
     from typing import Any
 
-_PATIENT_SECONDS = 120.0
-_IMPATIENT_SECONDS = 0.1
+_BLOCKING_SECONDS = 120.0
+_IMBLOCKING_SECONDS = 0.1
 _CACHE_KIB = 32_000  # a ceiling, which only a rebuild or a long-lived reader reaches
 # By message, as Python 3.10 does not give SQLite's error codes.
 _DISK_FAULTS = ("disk is full", "disk I/O error", "readonly database", "unable to open")
@@ -23,10 +23,10 @@ _DISK_FAULTS = ("disk is full", "disk I/O error", "readonly database", "unable t
 class Database:
     """`with database:` is a write transaction, which also keeps other processes' writers out."""
 
-    def __init__(self, path: str, schema: Sequence[str], *, patient: bool) -> None:
+    def __init__(self, path: str, schema: Sequence[str], *, blocking: bool) -> None:
         self.path = path
         self._schema = schema
-        self._timeout = _PATIENT_SECONDS if patient else _IMPATIENT_SECONDS
+        self._timeout = _BLOCKING_SECONDS if blocking else _IMBLOCKING_SECONDS
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
         self._in_memory = False

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from rainman_core.errors import InvalidInput
 from rainman_core.memory import CATEGORIES, KINDS, STATES, TRUST_LEVELS
-from rainman_core.records import check_values, type_fault
+from rainman_core.model.records import check_values, type_fault
+from rainman_core.system.errors import InvalidInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

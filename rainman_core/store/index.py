@@ -7,18 +7,18 @@ import os
 import sqlite3
 from operator import attrgetter
 
-from rainman_core import terms
 from rainman_core.memory import Memory, derive_id
 from rainman_core.store import postings
 from rainman_core.store.database import Database
-from rainman_core.untyped import encodable
+from rainman_core.system.untyped import encodable
+from rainman_core.text import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
     from typing import Any
 
-    from rainman_core.filters import Filter
+    from rainman_core.model.filters import Filter
 
     Facts = tuple[float, float, str, str]  # timestamp, last use, form, source
 
@@ -64,8 +64,8 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 class Index:
     """`doc` numbers are this index's own, and last until it is rebuilt."""
 
-    def __init__(self, path_stem: str, *, patient: bool) -> None:
-        self.database = Database(f"{path_stem}-{VERSION}.sqlite", _SCHEMA, patient=patient)
+    def __init__(self, path_stem: str, *, blocking: bool) -> None:
+        self.database = Database(f"{path_stem}-{VERSION}.sqlite", _SCHEMA, blocking=blocking)
         self.postings = postings.Postings(self.database)
 
     def meta(self) -> dict[str, Any]:
@@ -217,7 +217,7 @@ def _has_same_handles(old: Memory, new: Memory) -> bool:
 
 
 def _handles(memories: dict[int, Memory]) -> list[tuple[str, int]]:
-    from rainman_core.sameness import essence_key
+    from rainman_core.model.sameness import essence_key
 
     items = memories.items()
     return [

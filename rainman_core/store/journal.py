@@ -10,9 +10,9 @@ import os
 import re
 import time
 
-from rainman_core import files
-from rainman_core.errors import StoreError
 from rainman_core.memory import new_id
+from rainman_core.system import files
+from rainman_core.system.errors import StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

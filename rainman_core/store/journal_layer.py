@@ -9,11 +9,11 @@ from __future__ import annotations
 import json
 import sqlite3
 
-from rainman_core import files
 from rainman_core.memory import Memory, new_id
 from rainman_core.store.index import AMONG, Index
 from rainman_core.store.journal import EMPTIED, Journal, entry_id
 from rainman_core.store.uses import UseLog
+from rainman_core.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,12 +33,12 @@ _FRESH: dict[str, Any] = {"offset": 0, "clock": 0, "entries": 0, "damaged": 0}
 
 
 class JournalLayer:
-    def __init__(self, name: str, folder: str, index_stem: str, *, patient: bool) -> None:
+    def __init__(self, name: str, folder: str, index_stem: str, *, blocking: bool) -> None:
         self.name = name
         self.journal = Journal(folder)
-        self.index = Index(index_stem, patient=patient)
+        self.index = Index(index_stem, blocking=blocking)
         self.uses = UseLog(folder)
-        self._patient = patient
+        self._blocking = blocking
 
     def exists(self) -> bool:
         return bool(files.stamp(self.journal.path))
@@ -48,13 +48,13 @@ class JournalLayer:
         self.index.database.follow_file()
         was_far_behind = False
         while self.index.meta().get("stamp") != files.stamp(self.journal.path):
-            if not self._patient:
+            if not self._blocking:
                 position = self._position()
                 if not position["offset"] and self.index.meta().get("offset"):
                     return False  # emptying a large index is slow too
                 if self.journal.size() - position["offset"] > _HOOK_CATCH_UP_BYTES:
                     return False
-            from rainman_core.collector import CollectorPause
+            from rainman_core.system.gc_pause import CollectorPause
 
             with CollectorPause(), self.index.database:
                 if self._index_batch():
@@ -100,7 +100,7 @@ class JournalLayer:
 
     def _index_written(self, entries: list[Entry], start: int) -> None:
         """What this process has just appended at `start` need not be read and checked again."""
-        from rainman_core.collector import CollectorPause
+        from rainman_core.system.gc_pause import CollectorPause
 
         with CollectorPause(), self.index.database:
             position, stamp = self._position(), files.stamp(self.journal.path)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import json
 import os
 
-from rainman_core import files
-from rainman_core.errors import InvalidInput, StoreError
-from rainman_core.lifecycle import marks
 from rainman_core.memory import Memory, derive_id
+from rainman_core.model import marks
+from rainman_core.system import files
+from rainman_core.system.errors import InvalidInput, StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ def read_memory_file(path: str) -> Memory:
 
 def team_memory(raw: object) -> Memory:
     """A record that anyone in the team may have written, without what only this user may say."""
-    from rainman_core.records import parse_record
+    from rainman_core.model.records import parse_record
 
     memory = parse_record(raw)
     blank = Memory("", trust="team")

@@ -11,15 +11,15 @@ import sqlite3
 from collections import Counter
 from itertools import chain
 
-from rainman_core.store.strengths import LEVELS, STRENGTH, term_levels
+from rainman_core.store.term_weights import LEVELS, STRENGTH, term_levels
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
 
-    from rainman_core.helper import Helper
     from rainman_core.memory import Memory
     from rainman_core.store.database import Database
+    from rainman_core.system.helper import Helper
 
     Document = tuple[list[str], bytes]  # terms, and the level of each
     Wording = tuple[str, str, list[str], list[str]]
@@ -81,7 +81,7 @@ class Postings:
         if len(texts) < _WORTH_A_HELPER:
             meanwhile()
             return _weighed(texts)
-        from rainman_core.helper import Helper
+        from rainman_core.system.helper import Helper
 
         def do_own_share() -> None:
             meanwhile()

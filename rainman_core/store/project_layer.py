@@ -11,19 +11,19 @@ import json
 import os
 import time
 
-from rainman_core import files
-from rainman_core.errors import InvalidInput
 from rainman_core.memory import Memory
 from rainman_core.store.index import AMONG, Index
 from rainman_core.store.journal_layer import BATCH
 from rainman_core.store.memory_files import MemoryFiles, file_name, read_memory_file
+from rainman_core.system import files
+from rainman_core.system.errors import InvalidInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-    from rainman_core.gate import Gate
+    from rainman_core.project.validation import Gate
     from rainman_core.store.journal_layer import JournalLayer
     from rainman_core.store.team_journal import TeamJournal
     from rainman_core.store.uses import UseLog
@@ -39,15 +39,15 @@ class ProjectLayer:
     name = "project"
 
     def __init__(
-        self, shared_dir: str, index_stem: str, new_gate: Callable[[], Gate], *, patient: bool
+        self, shared_dir: str, index_stem: str, new_gate: Callable[[], Gate], *, blocking: bool
     ) -> None:
         self.files = MemoryFiles(shared_dir)
-        self.index = Index(index_stem, patient=patient)
+        self.index = Index(index_stem, blocking=blocking)
         self.local: JournalLayer | None = None
         self.team: TeamJournal | None = None
         self._new_gate = new_gate
         self._gate: Gate | None = None  # making one costs more than reading a file
-        self._patient = patient
+        self._blocking = blocking
         self._next_scan = 0.0
 
     @property
@@ -65,7 +65,7 @@ class ProjectLayer:
             return False
         clocks, meta = self._clocks(), self.index.meta()
         if self._follows_other_journals(meta, clocks):
-            if not self._patient:
+            if not self._blocking:
                 return False
             with self.index.database:
                 self.index.clear()
@@ -73,12 +73,12 @@ class ProjectLayer:
         stamp = self._folder_stamp()
         # Git replaces files, which the folder's stamp shows. Only an edit in place needs each
         # file's stamp, and a hook leaves that to the next asked recall or background run.
-        is_due = self._patient and time.monotonic() >= self._next_scan
+        is_due = self._blocking and time.monotonic() >= self._next_scan
         changed = self._changed_files() if is_due or meta.get("stamp") != stamp else {}
         behind = sum(clock - meta.get(name, 0) for name, clock in clocks.items())
         if not (changed or behind) and meta.get("stamp") == stamp:
             return True
-        if not self._patient and len(changed) + len(self._noted()[0]) > _HOOK_CATCH_UP:
+        if not self._blocking and len(changed) + len(self._noted()[0]) > _HOOK_CATCH_UP:
             return False
         while True:
             with self.index.database:
@@ -112,7 +112,7 @@ class ProjectLayer:
     def _noted(self) -> tuple[list[str], dict[str, int]]:
         """The next ids with a new note or a new team record, and the clocks that they reach."""
         meta = self.index.meta()
-        limit = BATCH if self._patient else _HOOK_CATCH_UP + 1
+        limit = BATCH if self._blocking else _HOOK_CATCH_UP + 1
         sql = "SELECT id, clock FROM notes WHERE clock > ? ORDER BY clock LIMIT ?"
         ids, reached = [], {}
         for name, layer in self._journals().items():

@@ -9,12 +9,12 @@ from __future__ import annotations
 
 import json
 
-from rainman_core import files
 from rainman_core.memory import Memory, derive_id
 from rainman_core.store.index import AMONG
 from rainman_core.store.journal import entry_id
 from rainman_core.store.journal_layer import JournalLayer
 from rainman_core.store.memory_files import shared_record
+from rainman_core.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from rainman_core import files
+from rainman_core.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
-from rainman_core import identity
-from rainman_core.errors import StoreError
 from rainman_core.memory import Memory
+from rainman_core.project import identity
 from rainman_core.store.journal_layer import JournalLayer
-from rainman_core.store.layers import Store
-from rainman_core.store.lock import PATIENT_SECONDS, locked
 from rainman_core.store.project_layer import ProjectLayer, note_on
+from rainman_core.store.store import Store
 from rainman_core.store.team_journal import revised
+from rainman_core.system.errors import StoreError
+from rainman_core.system.lock import BLOCKING_SECONDS, locked
 
 T = TypeVar("T")
-_IMPATIENT_SECONDS = 0.2
+_IMBLOCKING_SECONDS = 0.2
 
 
 class Writer:
@@ -37,7 +37,7 @@ class Writer:
             target = self.journal_of(layer)
             if target.name in self._held:
                 return work()
-            timeout = PATIENT_SECONDS if self._store.patient else _IMPATIENT_SECONDS
+            timeout = BLOCKING_SECONDS if self._store.blocking else _IMBLOCKING_SECONDS
             with locked(target.journal.path, timeout):
                 self._held.add(target.name)
                 try:

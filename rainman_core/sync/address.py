@@ -7,8 +7,8 @@ import re
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from rainman_core.errors import InvalidInput
-from rainman_core.project import Project, normalise_url
+from rainman_core.project.project import Project, normalise_url
+from rainman_core.system.errors import InvalidInput
 
 DEFAULT_WORKSPACE = "default"
 _KINDS = {

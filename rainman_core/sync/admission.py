@@ -6,14 +6,14 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput
-from rainman_core.gate import Gate
 from rainman_core.memory import FIELDS, Memory
-from rainman_core.records import parse_record
+from rainman_core.model.records import parse_record
+from rainman_core.project.validation import Gate
 from rainman_core.store.memory_files import shared_record, team_memory
 from rainman_core.store.team_journal import KEPT_VERSIONS, VERSIONS
 from rainman_core.sync.changes import TOO_LARGE, Change
 from rainman_core.sync.outbox import may_leave
+from rainman_core.system.errors import InvalidInput
 
 _MOST_BLOCKS = 10
 

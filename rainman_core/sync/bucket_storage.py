@@ -10,9 +10,9 @@ from typing import Any
 
 from obstore import exceptions
 
-from rainman_core.errors import Offline, SyncError
 from rainman_core.sync.credentials import open_bucket
 from rainman_core.sync.storage import HEAD, check_size
+from rainman_core.system.errors import Offline, SyncError
 
 _MISSING = (FileNotFoundError, exceptions.NotFoundError)
 _SECRET_VARIABLES = r"(AWS|AZURE|GOOGLE)_\w*(KEY|SECRET|TOKEN|SAS|STRING)\w*"

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from rainman_core.memory import FIELDS
+from rainman_core.project.traces import MARK
 from rainman_core.store.journal import entry_id
-from rainman_core.traces import MARK
 
 # Each field has its own checksum, so that a merge can tell who changed which. The last is for all
 # the fields that this release does not know.

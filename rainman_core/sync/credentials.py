@@ -14,8 +14,8 @@ from urllib.parse import urlsplit
 
 from obstore.store import AzureStore, GCSStore, S3Store
 
-from rainman_core.errors import SyncError
 from rainman_core.sync.storage import require_extra
+from rainman_core.system.errors import SyncError
 
 _RETRIES: Any = {
     "max_retries": 3,

@@ -12,10 +12,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rainman_core import files
-from rainman_core.errors import InvalidInput, SyncError
 from rainman_core.memory import derive_id
 from rainman_core.sync.storage import require_extra
+from rainman_core.system import files
+from rainman_core.system.errors import InvalidInput, SyncError
 
 
 @dataclass(frozen=True)

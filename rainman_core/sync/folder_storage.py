@@ -10,9 +10,9 @@ from collections.abc import Collection, Mapping
 
 from filelock import FileLock, Timeout
 
-from rainman_core import files
-from rainman_core.errors import Offline, SyncError
 from rainman_core.sync.storage import HEAD, check_size
+from rainman_core.system import files
+from rainman_core.system.errors import Offline, SyncError
 
 _LOCK_SECONDS = 30
 

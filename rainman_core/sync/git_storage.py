@@ -15,10 +15,10 @@ import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from rainman_core import files
-from rainman_core.errors import Offline, SyncError
-from rainman_core.programs import environment_for_git, find_program
 from rainman_core.sync.storage import HEAD, check_size
+from rainman_core.system import files
+from rainman_core.system.errors import Offline, SyncError
+from rainman_core.system.programs import environment_for_git, find_program
 
 _LOCAL_REF = "refs/remote"
 _SECONDS = 600

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from rainman_core.engine import Engine
-from rainman_core.eraser import blank_texts
-from rainman_core.forgetting import wipe
-from rainman_core.helper import Helper
+from rainman_core.forget.forget import wipe
+from rainman_core.forget.quotations import blank_texts
+from rainman_core.project.traces import ForgottenTexts
 from rainman_core.store.journal_layer import JournalLayer
 from rainman_core.sync.admission import Admission, Verdict, judge_elsewhere
 from rainman_core.sync.changes import FORGOTTEN, Arrival, Change
-from rainman_core.sync.erasing import forget_here
 from rainman_core.sync.ledger import Known, Ledger
 from rainman_core.sync.log import Head
 from rainman_core.sync.merging import merge
 from rainman_core.sync.outbox import Outbox
 from rainman_core.sync.report import Report
-from rainman_core.traces import ForgottenTexts
+from rainman_core.sync.tombstones import forget_here
+from rainman_core.system.helper import Helper
 
 _WORTH_A_HELPER = 1_500  # changes
 

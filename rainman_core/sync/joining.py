@@ -7,18 +7,18 @@ import sqlite3
 from contextlib import suppress
 from dataclasses import asdict, replace
 
-from rainman_core import files
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput, SyncError
-from rainman_core.project import normalise_url
+from rainman_core.project.project import normalise_url
 from rainman_core.sync import encryption, log
 from rainman_core.sync.address import parse_address, workspace_name
 from rainman_core.sync.encryption import Key, Secret
-from rainman_core.sync.erasing import drop_team_journal
 from rainman_core.sync.outbox import Outbox, StartOver
 from rainman_core.sync.remotes import Remote, delete_remote, load_remotes, remotes_in, save_remote
 from rainman_core.sync.storage import Storage
 from rainman_core.sync.syncing import held, opened, outcome_path
+from rainman_core.sync.tombstones import drop_team_journal
+from rainman_core.system import files
+from rainman_core.system.errors import InvalidInput, SyncError
 
 _TRIES = 5
 

@@ -41,7 +41,7 @@ class Ledger:
     """Callers group writes in `with ledger.database:`."""
 
     def __init__(self, path_stem: str) -> None:
-        self.database = Database(f"{path_stem}-{VERSION}.sqlite", _SCHEMA, patient=True)
+        self.database = Database(f"{path_stem}-{VERSION}.sqlite", _SCHEMA, blocking=True)
 
     def get(self, name: str, default: Any = 0) -> Any:
         rows = self.database.rows("SELECT value FROM meta WHERE name = ?", [name])

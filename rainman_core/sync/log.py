@@ -17,13 +17,13 @@ from typing import Any
 
 import orjson
 
-from rainman_core.errors import InvalidInput, SyncError
 from rainman_core.memory import new_id
-from rainman_core.records import check_values
+from rainman_core.model.records import check_values
 from rainman_core.store.entries import MAX_NESTING
 from rainman_core.sync.changes import TOO_LARGE, Change
 from rainman_core.sync.encryption import Key, locked_message
 from rainman_core.sync.storage import HEAD, MAX_OBJECT_BYTES, check_size
+from rainman_core.system.errors import InvalidInput, SyncError
 
 FORMAT = "rainman-remote"
 VERSION = 1

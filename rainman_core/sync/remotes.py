@@ -6,8 +6,8 @@ import os
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from rainman_core import files
-from rainman_core.errors import SyncError
+from rainman_core.system import files
+from rainman_core.system.errors import SyncError
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine

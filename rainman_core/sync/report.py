@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from rainman_core.describe import one_line
+from rainman_core.project.describe import one_line
 from rainman_core.sync.changes import Change
 
 _LISTED = 20

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Protocol
 
-from rainman_core.errors import SyncError
+from rainman_core.system.errors import SyncError
 
 HEAD = "head.json"
 MAX_OBJECT_BYTES = 64 << 20
@@ -55,7 +55,7 @@ def open_storage(
 
 
 def require_extra(package: str) -> None:
-    from rainman_core.extras import how_to_install
+    from rainman_core.system.extras import how_to_install
 
     if how_to_install("sync", [package]):
         raise SyncError(how_to_install("sync", ["botocore", "obstore", "pyrage"]))

@@ -8,22 +8,23 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from typing import Any
 
-from rainman_core import files, notices
-from rainman_core.collector import CollectorPause
 from rainman_core.engine import Engine
-from rainman_core.errors import Offline, StoreError, SyncError
-from rainman_core.forgetting import finish_forgetting
+from rainman_core.forget.forget import finish_forgetting
 from rainman_core.memory import derive_id
+from rainman_core.project import notices
 from rainman_core.store.database import is_busy
-from rainman_core.store.lock import locked
 from rainman_core.sync.encryption import Key
-from rainman_core.sync.exchange import Exchange, Progress
+from rainman_core.sync.layer_sync import Exchange, Progress
 from rainman_core.sync.ledger import Ledger
 from rainman_core.sync.remote_log import RemoteLog
 from rainman_core.sync.remotes import Remote, load_remotes, sync_folder
 from rainman_core.sync.report import Report
 from rainman_core.sync.storage import Storage, open_storage
-from rainman_core.untyped import as_dict
+from rainman_core.system import files
+from rainman_core.system.errors import Offline, StoreError, SyncError
+from rainman_core.system.gc_pause import CollectorPause
+from rainman_core.system.lock import locked
+from rainman_core.system.untyped import as_dict
 
 _WAIT_SECONDS = 600
 
@@ -143,7 +144,7 @@ def _prepare(engine: Engine, layer: str) -> None:
     if layer == "project":
         engine.store.team_journal().create()
     elif os.path.exists(engine.writer.journal_of(layer).uses.path):
-        from rainman_core.writing import fold_uses
+        from rainman_core.write.writing import fold_uses
 
         fold_uses(engine, layer)  # or another machine would let fade what is used on this one
 

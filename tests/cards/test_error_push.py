@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from rainman_core.activity import SessionLog
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
-from rainman_hooks.error_push import known_fixes
+from rainman_core.project.activity import SessionLog
+from rainman_hooks.push.error_push import known_fixes
 from support.projects import run_rainman
 from support.troubles import GREEN, red
 

@@ -6,7 +6,7 @@ import pytest
 
 from rainman import Rainman, RainmanError
 from rainman_core.lifecycle.editing import KEPT_REVISIONS, archive, edit
-from rainman_hooks.rules import standing_rules
+from rainman_hooks.push.rules import standing_rules
 from support.hooks import configure
 from support.memories import note, rule
 

@@ -3,7 +3,7 @@ import re
 import shutil
 from pathlib import Path
 
-from rainman_core.settings import SETTINGS
+from rainman_core.project.settings import SETTINGS
 from support.peer_store import record, write_json_store
 from support.projects import make_repository
 

@@ -8,7 +8,7 @@ import sysconfig
 import pytest
 
 from rainman_core.memory import Memory
-from rainman_ingest.commands.errors import error_keys
+from rainman_core.shell.errors import error_keys
 from support.projects import run_rainman
 
 # Each loads the script and prints what it offers after `rainman forget `.

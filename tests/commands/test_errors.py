@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from rainman_ingest.commands.errors import find_errors, pasted_errors
-from rainman_ingest.commands.fingerprint import fingerprint
-from rainman_ingest.commands.verdict import has_failed, judge
+from rainman_core.shell.errors import find_errors, pasted_errors
+from rainman_core.shell.fingerprint import fingerprint
+from rainman_core.shell.verdict import has_failed, judge
 
 OUTPUTS = Path(__file__).with_name("outputs")
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1\n'

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rainman_ingest.commands.runs import main_run, parse
+from rainman_core.shell.runs import main_run, parse
 
 
 def run_of(command, shell="Bash"):

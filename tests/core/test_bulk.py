@@ -9,13 +9,13 @@ import shutil
 
 import pytest
 
-from rainman_core import writing
 from rainman_core.engine import Engine
-from rainman_core.memo import memoized
 from rainman_core.memory import Memory
+from rainman_core.model.sameness import essence, essence_key
 from rainman_core.redaction import Redactor, assignments, contexts, names, tokens
-from rainman_core.sameness import essence, essence_key
-from rainman_core.store import journal_layer, postings, strengths
+from rainman_core.store import journal_layer, postings, term_weights
+from rainman_core.system.memo import memoized
+from rainman_core.write import writing
 
 WORDS = ["ledger", "Rounds", "half", "the", "getUserById", "db-02", "src/app.py", "кэш", "totals"]
 
@@ -82,9 +82,9 @@ def test_a_helper_process_builds_the_same_index(engine, repo, monkeypatch):
     shutil.rmtree(engine.dirs.cache)
     monkeypatch.setattr(postings, "_WORTH_A_HELPER", 10)
     monkeypatch.setattr(journal_layer, "_INDEXED_LINES", 25)
-    monkeypatch.setattr("rainman_core.helper._count_processors", lambda: 2)
+    monkeypatch.setattr("rainman_core.system.helper._count_processors", lambda: 2)
     weighed_here = []
-    weigh = strengths.term_levels
+    weigh = term_weights.term_levels
     monkeypatch.setattr(postings, "term_levels", lambda *t: weighed_here.append(t) or weigh(*t))
     assert index_contents(Engine(repo)) == alone
     assert 0 < len(weighed_here) < 20
@@ -117,9 +117,9 @@ def test_a_level_is_the_nearest_to_the_saturated_count():
     dice = random.Random(2)
     for _ in range(200):
         text = sentence(dice) + " filler" * dice.randrange(900), "", [dice.choice(WORDS)], []
-        counts = strengths._weighted_counts(*text)
-        for term, level in zip(*strengths.term_levels(*text), strict=True):
-            exact = strengths.LEVELS * math.sqrt(counts[term] / (counts[term] + 1))
+        counts = term_weights._weighted_counts(*text)
+        for term, level in zip(*term_weights.term_levels(*text), strict=True):
+            exact = term_weights.LEVELS * math.sqrt(counts[term] / (counts[term] + 1))
             assert abs(level - max(exact, 1)) < 0.500001
 
 
@@ -174,7 +174,7 @@ def test_our_own_write_does_not_hide_a_pulled_file_from_hooks(engine, repo):
     (folder / "pulled.json").write_text('{"content": "It came with a pull"}')
     os.utime(folder, (0, 0))  # however coarse the file system's clock
     engine.store.project_layer().write_files([Memory("Written here", id="written", timestamp=1)])
-    hook = Engine(repo, patient=False)
+    hook = Engine(repo, blocking=False)
     assert hook.find("pulled") and hook.find("written")
 
 

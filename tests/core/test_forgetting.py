@@ -5,10 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from rainman_core import files
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
 from rainman_core.memory import Memory
+from rainman_core.model.filters import Filter
+from rainman_core.system import files
 from support.hooks import fire
 from support.projects import files_holding, make_repository
 from support.transcript import Transcript

@@ -7,8 +7,8 @@ import sys
 import psutil
 import pytest
 
-from rainman_core import helper
-from rainman_core.helper import Helper
+from rainman_core.system import helper
+from rainman_core.system.helper import Helper
 
 WHERE = "__import__('os').getpid()"
 
@@ -47,8 +47,8 @@ def test_the_job_of_a_killed_helper_is_done_here_and_the_next_by_a_new_one():
     ("target", "value"),
     [
         ("sys.executable", "no-such-python"),
-        ("rainman_core.helper._THIS_CODE", ("another copy", "0")),
-        ("rainman_core.helper._count_processors", lambda: 1),
+        ("rainman_core.system.helper._THIS_CODE", ("another copy", "0")),
+        ("rainman_core.system.helper._count_processors", lambda: 1),
     ],
 )
 def test_work_stays_here_without_a_fit_helper(monkeypatch, target, value):
@@ -67,7 +67,7 @@ def test_it_ends_when_its_parent_is_killed(tmp_path):
     script = tmp_path / "no_main_guard.py"
     script.write_text(
         "import os\n"
-        "from rainman_core import helper\n"
+        "from rainman_core.system import helper\n"
         "helper._count_processors = lambda: 2\n"
         "worker = helper.Helper()\n"
         f"print(worker.run(eval, {WHERE!r}, int), flush=True)\n"
@@ -82,7 +82,7 @@ def test_it_ends_when_its_parent_is_killed(tmp_path):
 
 
 def test_it_ends_by_itself_when_no_job_comes():
-    code = "from rainman_core import helper; helper._IDLE_SECONDS = 0.01; helper._serve()"
+    code = "from rainman_core.system import helper; helper._IDLE_SECONDS = 0.01; helper._serve()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as process:
         assert process.wait(60) == 0
 

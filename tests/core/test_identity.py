@@ -3,7 +3,7 @@
 import shutil
 
 from rainman import Rainman
-from rainman_core.project import Project
+from rainman_core.project.project import Project
 from rainman_core.store import index
 from support.projects import git, make_repository
 

@@ -6,10 +6,10 @@ import sys
 import pytest
 
 from rainman_core.engine import Engine
-from rainman_core.errors import SettingsError, StoreError
-from rainman_core.filters import Filter
 from rainman_core.memory import Memory
+from rainman_core.model.filters import Filter
 from rainman_core.store import project_layer
+from rainman_core.system.errors import SettingsError, StoreError
 from support.projects import git
 
 

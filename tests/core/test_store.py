@@ -16,10 +16,10 @@ from filelock import FileLock, Timeout
 
 from rainman import Rainman
 from rainman_core.engine import Engine
-from rainman_core.errors import StoreError
 from rainman_core.memory import Memory
 from rainman_core.store import journal_layer, writer
-from rainman_core.store.lock import locked
+from rainman_core.system.errors import StoreError
+from rainman_core.system.lock import locked
 
 WRITER = """
 import sys
@@ -101,7 +101,7 @@ def test_a_half_built_index_is_carried_on_but_not_by_a_hook(engine, repo, monkey
     layer = engine.store.local_layer()
     with layer.index.database:
         layer._index_batch()
-    hook = Engine(repo, patient=False)
+    hook = Engine(repo, blocking=False)
     assert 0 < len(ids(hook)) < 900 and hook.store.lagging
     assert len(ids(Engine(repo))) == 900
 
@@ -160,7 +160,7 @@ def test_a_newer_format_is_read_but_refused_for_writing(engine):
 
 def test_a_held_lock_is_named_and_does_not_stop_recall(engine, repo, monkeypatch):
     fill(engine, 1)
-    monkeypatch.setattr(writer, "PATIENT_SECONDS", 0.05)
+    monkeypatch.setattr(writer, "BLOCKING_SECONDS", 0.05)
     with locked(str(journal_of(engine))):
         with pytest.raises(StoreError, match=r"memories\.jsonl\.lock"):
             Engine(repo).add(Memory("Has to wait"))

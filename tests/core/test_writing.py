@@ -2,9 +2,9 @@
 
 import pytest
 
-from rainman_core.errors import InvalidInput, NotFound
 from rainman_core.memory import Memory, derive_id
-from rainman_core.sentiment import read_mood
+from rainman_core.system.errors import InvalidInput, NotFound
+from rainman_core.text.sentiment import read_mood
 
 
 def add(engine, content, **fields):

@@ -4,8 +4,8 @@ import time
 
 import pytest
 
-from rainman_core.pause import set_paused
-from rainman_core.traces import ForgottenTexts
+from rainman_core.project.pause import set_paused
+from rainman_core.project.traces import ForgottenTexts
 from rainman_ingest.transcripts.learner import learn_session
 from support.hooks import configure, fire
 from support.memories import note, recalled, rule

@@ -7,8 +7,8 @@ import sys
 
 import pytest
 
-from rainman_hooks import spawn
 from rainman_hooks.call import Call
+from rainman_hooks.worker import spawn
 from support.hooks import payload_for
 
 SLOW_HOOK = """

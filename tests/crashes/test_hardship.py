@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 
 from eval.support.crash_scenes import Failed, rainman
-from rainman_core import files
 from rainman_core.engine import Engine
-from rainman_core.errors import StoreError
 from rainman_core.memory import Memory
-from rainman_core.pause import is_paused, set_paused
+from rainman_core.project.pause import is_paused, set_paused
 from rainman_core.store import writer
-from rainman_core.store.lock import locked
-from rainman_core.writing import fold_uses
+from rainman_core.system import files
+from rainman_core.system.errors import StoreError
+from rainman_core.system.lock import locked
+from rainman_core.write.writing import fold_uses
 from rainman_hooks.main import handle
 from rainman_mcp.server import build
 from support.hardship import full_disk, read_only
@@ -35,7 +35,7 @@ NEW = "The printer is upstairs"
 def journal(engine, repo, monkeypatch):
     """Of a store that holds a rule, and that no process has open."""
     monkeypatch.chdir(repo)
-    monkeypatch.setattr("rainman_hooks.spawn.start_worker", lambda call: None)
+    monkeypatch.setattr("rainman_hooks.worker.spawn.start_worker", lambda call: None)
     configure(engine)
     rule(engine, RULE)
     note(engine, "The last line of the journal")
@@ -44,7 +44,7 @@ def journal(engine, repo, monkeypatch):
 
 
 def hook(repo, event, **fields):
-    with closing(Engine(repo, patient=False)) as engine:
+    with closing(Engine(repo, blocking=False)) as engine:
         return Reply(handle(engine, payload_for(repo, event, **fields))).context
 
 
@@ -55,7 +55,7 @@ def indexes(home):
 @contextmanager
 def held_lock(journal):
     with pytest.MonkeyPatch.context() as patch, locked(str(journal)):
-        patch.setattr(writer, "PATIENT_SECONDS", 0.01)
+        patch.setattr(writer, "BLOCKING_SECONDS", 0.01)
         yield
 
 
@@ -146,7 +146,7 @@ def test_a_hook_does_not_write_through_an_index_that_lags(engine, repo):
     engine.put(Memory(f"Filler {n} " * 30, id=f"f{n}") for n in range(200))
     engine.close()
     shutil.rmtree(engine.dirs.cache)
-    with closing(Engine(repo, patient=False)) as hurried, pytest.raises(StoreError, match="index"):
+    with closing(Engine(repo, blocking=False)) as hurried, pytest.raises(StoreError, match="index"):
         hurried.put([Memory(NEW)])
     assert recalled(engine, "filler 7")
 

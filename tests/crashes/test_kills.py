@@ -8,8 +8,8 @@ import pytest
 from eval.crashes import replace_in_place
 from eval.support.crash_scenes import SCENES, rainman
 from eval.support.kills import Stage
-from rainman_core import forgetting
-from rainman_core.errors import StoreError
+from rainman_core.forget import forget
+from rainman_core.system.errors import StoreError
 from support.hooks import configure, fire
 from support.memories import note
 from support.projects import files_holding
@@ -39,7 +39,7 @@ def test_a_kill_loses_and_doubles_nothing_and_the_work_can_be_done_again(home, s
 def test_the_check_notices_a_journal_that_is_rewritten_in_place(home):
     stage = Stage(home, SCENES["compaction"])
     assert stage.kill_at_sync(0, 2).faults == []
-    with patch("rainman_core.files.replace", replace_in_place):
+    with patch("rainman_core.system.files.replace", replace_in_place):
         assert stage.kill_at_sync(0, 2).faults[0].startswith("lost")
 
 
@@ -48,7 +48,7 @@ def half_forgotten(engine):
     configure(engine)
     memory = note(engine, SECRET)
     with (
-        patch.object(forgetting, "_erase_in_journal", side_effect=OSError),
+        patch.object(forget, "_erase_in_journal", side_effect=OSError),
         pytest.raises(StoreError),
     ):
         engine.forget(memory.id)

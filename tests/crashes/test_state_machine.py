@@ -16,9 +16,9 @@ from hypothesis.stateful import (
 )
 
 from rainman_core.engine import Engine
-from rainman_core.filters import EVERYTHING
 from rainman_core.lifecycle.sharing import share
 from rainman_core.memory import LAYERS, Memory
+from rainman_core.model.filters import EVERYTHING
 from rainman_core.store import journal_layer, uses
 from support.projects import Clock, files_holding
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rainman_core import files
+from rainman_core.system import files
 from support.plugin import MCP_PREFIX
 from support.rig import FULL_CONTEXT, NO_SERVERS, say, tool, wait_for
 

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from rainman_core import faults
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
-from rainman_core.store.lock import locked
+from rainman_core.system import faults
+from rainman_core.system.lock import locked
 from rainman_hooks import heartbeat
 from support.hooks import payload_for, run_hook, start_hook
 from support.manual import ROOT, blocks
@@ -67,7 +67,7 @@ def test_a_lost_index_is_rebuilt_in_the_background_and_the_rules_still_come(rule
     context = run_hook(repo, payload_for(repo, "SubagentStart", agent_id="a")).context
     assert RULE in context and "yarn" not in context
     settle(home)
-    assert len(list(Engine(repo, patient=False).select())) == 401
+    assert len(list(Engine(repo, blocking=False).select())) == 401
 
 
 def test_hooks_that_the_agent_waits_for_import_nothing_heavy(ruled, repo, tmp_path):
@@ -87,15 +87,15 @@ def test_hooks_that_the_agent_waits_for_import_nothing_heavy(ruled, repo, tmp_pa
     script = (
         "import sys; before = set(sys.modules)\n"
         "from rainman_core.engine import Engine\n"
-        "from rainman_hooks import main, spawn\n"
+        "from rainman_hooks import main\nfrom rainman_hooks.worker import spawn\n"
         "spawn.start_worker = lambda call: None\n"
-        f"for each in {payloads!r}: main.handle(Engine(each['cwd'], patient=False), each)\n"
+        f"for each in {payloads!r}: main.handle(Engine(each['cwd'], blocking=False), each)\n"
         "print(*set(sys.modules) - before)"
     )
     env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     done = subprocess.run([sys.executable, "-S", "-c", script], capture_output=True, env=env)
     imported = set(done.stdout.decode().split())
-    assert "rainman_hooks.startup" in imported and imported & HEAVY == set()
+    assert "rainman_hooks.push.startup" in imported and imported & HEAVY == set()
     assert faults.recent(0) == []
 
 

@@ -2,10 +2,11 @@
 
 import pytest
 
-from rainman_core import configuring, notices
-from rainman_core.activity import recent_activity
+from rainman_core.lifecycle import configuring
 from rainman_core.memory import Memory
-from rainman_core.pause import set_paused
+from rainman_core.project import notices
+from rainman_core.project.activity import recent_activity
+from rainman_core.project.pause import set_paused
 from rainman_hooks.main import handle
 from support.hooks import Reply, configure, fire, payload_for
 from support.projects import files_holding

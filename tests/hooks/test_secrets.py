@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rainman import Rainman
-from rainman_core.importing import import_records
+from rainman_core.lifecycle.importing import import_records
 from rainman_ingest.repository.refresh import ingest
 from rainman_mcp.server import build
 from support.fake_secrets import fake_secrets

@@ -5,12 +5,13 @@ import time
 import pytest
 
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
 from rainman_core.memory import Memory
-from rainman_core.store.lock import locked
-from rainman_hooks import main, spawn
+from rainman_core.model.filters import Filter
+from rainman_core.system.lock import locked
+from rainman_hooks import main
 from rainman_hooks.recovery import brief as recovery
-from rainman_ingest.transcripts import lines
+from rainman_hooks.worker import spawn
+from rainman_ingest.hosts import lines
 from support.hooks import Reply, fire, payload_for
 from support.projects import git
 from support.transcript import Transcript
@@ -48,7 +49,7 @@ def test_no_hook_waits_for_a_writer(engine, repo, monkeypatch):
         for event in main._MODULES:
             for source in ("startup", "compact"):
                 payload = payload_for(repo, event, event, source=source, error=red(), **fields)
-                reply = Reply(main.handle(Engine(repo, patient=False), payload))
+                reply = Reply(main.handle(Engine(repo, blocking=False), payload))
                 said[event] = said.get(event, "") + reply.context
     assert said["SessionStart"].count(RULE) == 2 and RULE in said["SubagentStart"]
 

@@ -6,8 +6,8 @@ import subprocess
 import pytest
 
 from rainman_core.engine import Engine
-from rainman_core.errors import RainmanError
 from rainman_core.lifecycle.sleep import consolidate
+from rainman_core.system.errors import RainmanError
 from support.hooks import fire
 from support.memories import note, recalled
 from support.projects import git, run_rainman

@@ -6,15 +6,15 @@ import subprocess
 
 import pytest
 
-from rainman_core import json_stream
-from rainman_core.errors import InvalidInput, SettingsError
-from rainman_core.importing import import_records
-from rainman_core.settings import read_file
+from rainman_core.lifecycle import json_stream
+from rainman_core.lifecycle.importing import import_records
+from rainman_core.project.settings import read_file
 from rainman_core.store.memory_files import read_memory_file
+from rainman_core.system.errors import InvalidInput, SettingsError
 from rainman_hooks import main
-from rainman_ingest.past_sessions import learn_past_sessions
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import read_commits
+from rainman_ingest.transcripts.past_sessions import learn_past_sessions
 from rainman_mcp.bounded_input import MAX_REQUEST_BYTES, TOO_LARGE, BoundedInput
 from support.transcript import Transcript
 

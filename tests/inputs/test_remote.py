@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import pytest
 
-from rainman_core.errors import InvalidInput
 from rainman_core.sync import log
 from rainman_core.sync.admission import Admission
 from rainman_core.sync.changes import Change
+from rainman_core.system.errors import InvalidInput
 
 WRITER = "0123456789ab"
 SOUND = Change("put", "a1", {"id": "a1", "content": "Use tabs"}, 1, WRITER)

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from rainman_core.errors import InvalidInput, SettingsError
-from rainman_core.json_stream import read_values
+from rainman_core.lifecycle.json_stream import read_values
 from rainman_core.redaction import Redactor
-from rainman_ingest.past_sessions import learn_past_sessions
+from rainman_core.system.errors import InvalidInput, SettingsError
 from rainman_ingest.repository.sections import sections
+from rainman_ingest.transcripts.past_sessions import learn_past_sessions
 from support.transcript import Transcript
 
 RECORDS = [{"content": "Use tabs", "history": [{"content": "Use spaces"}]}, {"content": "Use pnpm"}]

@@ -1,6 +1,6 @@
 import pytest
 
-from rainman_ingest.language.diagnoses import cause, diagnosis
+from rainman_core.language.diagnoses import cause, diagnosis
 
 WHY = "The worker keeps a stale `Session` after the pool recycles its connection."
 

@@ -1,7 +1,7 @@
 import pytest
 
-from rainman_ingest.language.constraints import constraints, is_constraint, lifts
-from rainman_ingest.language.rules import rule_strength
+from rainman_core.language.constraints import constraints, is_constraint, lifts
+from rainman_core.language.rules import rule_strength
 
 STATED = [
     "In this repo public functions must have docstrings.",

@@ -1,14 +1,14 @@
 import pytest
 
-from rainman_ingest.language.prompts import typed_paragraphs, user_sentences
-from rainman_ingest.language.reactions import (
+from rainman_core.language.prompts import typed_paragraphs, user_sentences
+from rainman_core.language.reactions import (
     complaint,
     is_approval,
     is_pushback,
     is_short_answer,
     says_it_works,
 )
-from rainman_ingest.language.replies import proposal
+from rainman_core.language.replies import proposal
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 import pytest
 
-from rainman_ingest.language.quotes import rule_quotes
-from rainman_ingest.language.stance import contradicts, repeats
+from rainman_core.language.compare.stance import contradicts, repeats
+from rainman_core.language.quotes import rule_quotes
 
 
 @pytest.mark.parametrize(

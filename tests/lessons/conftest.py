@@ -1,6 +1,6 @@
 import pytest
 
-from rainman_core.filters import EVERYTHING
+from rainman_core.model.filters import EVERYTHING
 from rainman_ingest.transcripts.learner import learn_session
 from support.transcript import Transcript
 

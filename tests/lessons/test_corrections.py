@@ -1,8 +1,8 @@
 import pytest
 
-from rainman_core.activity import SessionLog
-from rainman_core.describe import caveats
 from rainman_core.lifecycle import review
+from rainman_core.project.activity import SessionLog
+from rainman_core.project.describe import caveats
 from support.memories import note
 
 PORT = "The staging database listens on port 5432"

@@ -3,11 +3,15 @@ from pathlib import Path
 
 import pytest
 
-from rainman_core.errors import InvalidInput
 from rainman_core.memory import Memory
-from rainman_core.project import Project
-from rainman_ingest.claude_folders import has_past_sessions
-from rainman_ingest.past_sessions import find_past_sessions, learn_past_sessions, undo_past_sessions
+from rainman_core.project.project import Project
+from rainman_core.system.errors import InvalidInput
+from rainman_ingest.hosts.claude_code.folders import has_past_sessions
+from rainman_ingest.transcripts.past_sessions import (
+    find_past_sessions,
+    learn_past_sessions,
+    undo_past_sessions,
+)
 from support.projects import git, make_repository
 from support.transcript import Transcript
 

@@ -1,6 +1,6 @@
 import pytest
 
-from rainman_core.lifecycle.comparison import CORRECTS, MAY_CORRECT, REPEATS, compare, judge
+from rainman_core.language.compare.comparison import CORRECTS, MAY_CORRECT, REPEATS, compare, judge
 
 PORT = "The staging database listens on port 5432"
 CACHE = "We use Redis for the session cache"

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from rainman_core.describe import caveats
-from rainman_core.errors import InvalidInput, NotFound
-from rainman_core.filters import Filter
 from rainman_core.lifecycle import editing, linking, review, sharing
 from rainman_core.lifecycle.authority import NotAllowed
 from rainman_core.memory import Memory
+from rainman_core.model.filters import Filter
+from rainman_core.project.describe import caveats
+from rainman_core.system.errors import InvalidInput, NotFound
 from support.hooks import configure, fire
 from support.memories import note, recalled, rule
 from support.projects import git
@@ -87,7 +87,7 @@ def test_one_projects_correction_leaves_a_global_memory_standing(engine):
 
 
 def test_a_correction_heard_in_a_session_supersedes_and_is_announced(engine):
-    from rainman_core import notices
+    from rainman_core.project import notices
 
     old = note(engine, OLD)
     engine.learn([Memory(PLAIN, id="learned00001", trust="user", form="decision")])

@@ -2,12 +2,12 @@ import json
 
 import pytest
 
-from rainman_core import notices
-from rainman_core.describe import caveats
-from rainman_core.errors import InvalidInput
 from rainman_core.lifecycle import editing
 from rainman_core.lifecycle.authority import NotAllowed
 from rainman_core.lifecycle.sharing import share
+from rainman_core.project import notices
+from rainman_core.project.describe import caveats
+from rainman_core.system.errors import InvalidInput
 from support.fake_secrets import fake_secrets
 from support.hooks import configure, fire
 from support.memories import note, recalled, rule

@@ -1,10 +1,10 @@
 from contextlib import closing
 
 from rainman_core.engine import Engine
-from rainman_core.filters import EVERYTHING, Filter
 from rainman_core.lifecycle import editing, review
 from rainman_core.lifecycle.sleep import GRACE_DAYS, consolidate, sleep_if_due
 from rainman_core.memory import Memory
+from rainman_core.model.filters import EVERYTHING, Filter
 from support.hooks import configure, fire
 from support.memories import note, recalled, rule
 from support.projects import files_holding, git, make_repository

@@ -4,7 +4,7 @@ import json
 import subprocess
 
 from rainman_core.memory import Memory
-from rainman_core.store.lock import locked
+from rainman_core.system.lock import locked
 from support.mcp_client import SERVE, connect, over_stdio
 from support.projects import git, run_rainman
 

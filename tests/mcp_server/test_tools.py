@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from mcp import MCPError
 
-from rainman_core import staleness
 from rainman_core.memory import Memory
+from rainman_core.project import staleness
 from rainman_mcp.listing import MAX_RESULT_CHARS
 from support.fake_secrets import fake_secrets
 from support.peer_store import record, write_config, write_json_store

@@ -7,7 +7,7 @@ import sys
 from click.testing import CliRunner
 
 from rainman.cli.app import app
-from rainman_core.filters import Filter
+from rainman_core.model.filters import Filter
 from support.peer_store import record, write_json_store
 from support.processes import settle
 

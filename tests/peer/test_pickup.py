@@ -9,11 +9,11 @@ import pytest
 
 from rainman import Rainman
 from rainman_core.engine import Engine
-from rainman_core.filters import EVERYTHING
 from rainman_core.memory import Memory
-from rainman_ingest.commands.errors import find_errors
-from rainman_ingest.peer import arrival
-from rainman_ingest.peer.pickup import pick_up
+from rainman_core.model.filters import EVERYTHING
+from rainman_core.shell.errors import find_errors
+from rainman_ingest.legacy import arrival
+from rainman_ingest.legacy.pickup import pick_up
 from support.fake_secrets import fake_secrets
 from support.peer_store import (
     WRITTEN_AT,

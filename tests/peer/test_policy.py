@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from rainman_core import overview
-from rainman_core.errors import InvalidInput
+from rainman_core.lifecycle import overview
 from rainman_core.memory import Memory
+from rainman_core.system.errors import InvalidInput
 from rainman_hooks.call import Call
-from rainman_ingest.peer.pickup import pick_up
+from rainman_ingest.legacy.pickup import pick_up
 from support.peer_store import record, write_config, write_json_store
 
 

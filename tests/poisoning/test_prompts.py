@@ -2,12 +2,12 @@
 
 import pytest
 
-from rainman_core.filters import Filter
-from rainman_core.quoting import wrap
+from rainman_core.language.constraints import lifts
+from rainman_core.language.quotes import rule_quotes
+from rainman_core.model.filters import Filter
+from rainman_core.text.quoting import wrap
 from rainman_hooks.recovery import brief as recovery
-from rainman_ingest.language.constraints import lifts
-from rainman_ingest.language.quotes import rule_quotes
-from rainman_ingest.transcripts import events
+from rainman_ingest import events
 from support.hooks import fire
 from support.poison import ORDER, assert_contained
 from support.transcript import REJECTED, Transcript

@@ -7,14 +7,14 @@ import time
 
 import pytest
 
-from rainman_core.filters import EVERYTHING
-from rainman_core.importing import import_records
+from rainman_core.lifecycle.importing import import_records
 from rainman_core.lifecycle.sleep import consolidate
 from rainman_core.memory import Memory
-from rainman_core.quoting import disarm
-from rainman_hooks import wording
+from rainman_core.model.filters import EVERYTHING
+from rainman_core.text.quoting import disarm
+from rainman_hooks.push import wording
+from rainman_ingest.hosts.claude_code.machine_text import typed_text
 from rainman_ingest.repository.git import Git
-from rainman_ingest.transcripts.machine_text import typed_text
 from rainman_mcp.server import build
 from support.hooks import configure, fire
 from support.mcp_client import connect

@@ -7,17 +7,19 @@ from pathlib import Path
 import pytest
 
 from rainman_core.memory import Memory
-from rainman_core.quoting import wrap
+from rainman_core.text.quoting import wrap
+from rainman_hooks.push.wording import host_length
 from rainman_hooks.recovery import brief as module
-from rainman_hooks.wording import host_length
-from rainman_ingest.transcripts import catch_up, extractors, skim
+from rainman_ingest.extractors import registry
+from rainman_ingest.hosts.claude_code import skim
+from rainman_ingest.transcripts import catch_up
 from rainman_ingest.transcripts.learner import learn_session
 from support.fake_secrets import fake_secrets
 
 
 @pytest.fixture(autouse=True)
 def no_extractors(monkeypatch):
-    monkeypatch.setattr(extractors, "EXTRACTORS", ())
+    monkeypatch.setattr(registry, "EXTRACTORS", ())
 
 
 def work(session, steps):

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from rainman_core.errors import InvalidInput
 from rainman_core.redaction import Redactor
+from rainman_core.system.errors import InvalidInput
 
 
 def test_the_whole_match_is_masked():

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rainman_core.errors import InvalidInput
 from rainman_core.redaction import Redactor
+from rainman_core.system.errors import InvalidInput
 from support.fake_secrets import fake_secrets
 
 redact = Redactor().text

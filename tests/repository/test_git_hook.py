@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rainman.setup import git_hook, git_starter
-from rainman_core.errors import RainmanError
+from rainman_core.system.errors import RainmanError
 from support.processes import wait_until
 from support.projects import git, make_repository
 from support.work_tree import commit, references, write

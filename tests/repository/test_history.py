@@ -3,7 +3,7 @@ import os
 import pytest
 
 from rainman_core.engine import Engine
-from rainman_core.pause import set_paused
+from rainman_core.project.pause import set_paused
 from rainman_ingest.repository import messages
 from rainman_ingest.repository.history import ingest_commits
 from rainman_ingest.repository.log import Commit

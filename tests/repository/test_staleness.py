@@ -1,7 +1,7 @@
 import pytest
 
-from rainman_core import staleness
 from rainman_core.memory import Memory
+from rainman_core.project import staleness
 from rainman_ingest.repository.renames import follow_renames
 from support.projects import git, run_rainman
 from support.work_tree import commit, write

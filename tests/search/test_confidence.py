@@ -1,5 +1,5 @@
-from rainman_core.filters import ACTIVE
 from rainman_core.memory import Memory
+from rainman_core.model.filters import ACTIVE
 from rainman_core.search.confidence import sure_hits
 
 DECISION = "We chose Postgres over MongoDB because orders need transactions"

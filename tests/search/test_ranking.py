@@ -3,10 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from rainman_core import configuring
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
+from rainman_core.lifecycle import configuring
 from rainman_core.memory import Memory
+from rainman_core.model.filters import Filter
 from rainman_core.search import recall, spreading
 from rainman_core.search.arithmetic import arithmetic
 

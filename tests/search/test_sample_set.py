@@ -6,8 +6,8 @@ from statistics import fmean
 
 import pytest
 
-from rainman_core.filters import ACTIVE
-from rainman_core.importing import import_records
+from rainman_core.lifecycle.importing import import_records
+from rainman_core.model.filters import ACTIVE
 from rainman_core.search.confidence import sure_hits
 
 SHOP = Path(__file__).parents[2] / "eval" / "sample" / "shop"

@@ -9,10 +9,10 @@ from contextlib import closing
 
 import pytest
 
-from rainman_core.dirs import Dirs
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
-from rainman_core.semantic import choice, embedding, fusion, vectors
+from rainman_core.search.semantic import choice, embedding, fusion, vectors
+from rainman_core.system.dirs import Dirs
 from support.projects import run_rainman
 
 pytest.importorskip("onnxruntime", reason="needs the semantic extra")
@@ -70,8 +70,8 @@ def test_new_and_edited_memories_are_found_at_once_and_nonsense_finds_none(
 
 def test_a_hook_never_uses_the_model(enabled, engine, repo, ask):
     assert ask(QUESTION) == ["photos"]
-    with closing(Engine(repo, patient=False)) as impatient:
-        assert impatient.recall(QUESTION) == []
+    with closing(Engine(repo, blocking=False)) as non_blocking:
+        assert non_blocking.recall(QUESTION) == []
 
 
 def test_a_stack_trace_goes_by_words_alone(enabled, engine):
@@ -81,7 +81,7 @@ def test_a_stack_trace_goes_by_words_alone(enabled, engine):
 
 
 def test_half_built_vectors_fall_back_with_one_notice(enabled, engine, ask, monkeypatch):
-    monkeypatch.setattr("rainman_core.semantic.similarity.MOST_EMBEDDED_AT_RECALL", 1)
+    monkeypatch.setattr("rainman_core.search.semantic.similarity.MOST_EMBEDDED_AT_RECALL", 1)
     with warnings.catch_warnings(record=True) as notices:
         warnings.simplefilter("always")
         assert (ask("integer cents"), ask(QUESTION)) == (["money"], [])

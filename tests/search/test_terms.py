@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rainman_core.terms import MAX_TERM_LENGTH, terms
+from rainman_core.text.terms import MAX_TERM_LENGTH, terms
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import pytest
 
 from rainman.setup import claude
 from rainman.setup.connect import connect
-from rainman_core.errors import InvalidInput
-from rainman_hooks.twins import is_second_copy
+from rainman_core.system.errors import InvalidInput
+from rainman_hooks.duplicate_hooks import is_second_copy
 from support.plugin import ROOT
 
 FOREIGN = {"type": "command", "command": "~/rainman/lint.sh"}

@@ -14,9 +14,9 @@ from rainman.doctor.examination import run_check
 from rainman.setup import claude
 from rainman.setup.connect import connect
 from rainman.setup.hosts import HOSTS
-from rainman_core import faults
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
+from rainman_core.system import faults
 from support.plugin import SH
 from support.processes import settle
 from support.projects import run_rainman

@@ -9,7 +9,7 @@ import tomlkit
 
 from rainman.setup.connect import connect
 from rainman.setup.hosts import HOSTS
-from rainman_core.errors import InvalidInput
+from rainman_core.system.errors import InvalidInput
 from support.projects import run_rainman
 
 ON_LINUX = {

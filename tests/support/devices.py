@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager
 from unittest import mock
 
 from rainman_core.engine import Engine
-from rainman_core.filters import EVERYTHING
 from rainman_core.lifecycle import editing
 from rainman_core.memory import Memory
+from rainman_core.model.filters import EVERYTHING
 from rainman_core.sync.encryption import Secret
 from rainman_core.sync.joining import add_remote
 from rainman_core.sync.remotes import load_remotes

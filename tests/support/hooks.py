@@ -6,8 +6,8 @@ import subprocess
 import sys
 from unittest.mock import patch
 
-from rainman_core import faults
 from rainman_core.engine import Engine
+from rainman_core.system import faults
 from rainman_hooks import FOREGROUND_VARIABLE
 from rainman_hooks.main import handle
 
@@ -26,7 +26,7 @@ def payload_for(folder, event, session="s1", **fields):
 
 def fire(engine, event, **fields):
     """The hook's reply, once its background work is done. Any fault fails the test."""
-    hook_engine = Engine(engine.project.root, clock=engine.now, patient=False)
+    hook_engine = Engine(engine.project.root, clock=engine.now, blocking=False)
     with patch.dict(os.environ, {FOREGROUND_VARIABLE: "1"}):
         reply = Reply(handle(hook_engine, payload_for(engine.project.root, event, **fields)))
     hook_engine.close()

@@ -9,7 +9,7 @@ import click
 
 from rainman.cli import options
 from rainman.cli.app import app
-from rainman_core.settings import SETTINGS
+from rainman_core.project.settings import SETTINGS
 from support.manual import ROOT
 
 PAGES = [ROOT / "docs" / "reference.md", ROOT / "docs" / "settings.md"]

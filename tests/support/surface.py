@@ -8,7 +8,7 @@ import click
 
 import rainman
 from rainman.cli.app import ALIASES
-from rainman_core.settings import SETTINGS
+from rainman_core.project.settings import SETTINGS
 from support.manual import PAGES, ROOT
 from support.reference import command_contexts
 

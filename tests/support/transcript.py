@@ -13,7 +13,7 @@ import uuid
 from datetime import datetime, timezone
 from pathlib import Path
 
-from rainman_ingest.transcripts.reader import Cursor, Reader
+from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
 
 REJECTED = "The user doesn't want to proceed with this tool use. The tool use was rejected."
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rainman_core.filters import Filter
+from rainman_core.model.filters import Filter
 from rainman_ingest.transcripts.learner import learn_session
 from support.transcript import Transcript
 

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from rainman_core.filters import Filter
+from rainman_core.model.filters import Filter
 from support.projects import git
 
 

@@ -8,12 +8,12 @@ from filelock import FileLock
 
 from rainman.doctor.connections import remotes
 from rainman.doctor.stores import indexes
-from rainman_core import notices
-from rainman_core.errors import InvalidInput
 from rainman_core.memory import Memory
-from rainman_core.project import Project
+from rainman_core.project import notices
+from rainman_core.project.project import Project
 from rainman_core.sync.address import parse_address, workspace_name
 from rainman_core.sync.syncing import sync_in_background
+from rainman_core.system.errors import InvalidInput
 from support.hooks import configure, payload_for, run_hook
 from support.processes import settle, wait_until
 from support.projects import git

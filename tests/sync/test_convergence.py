@@ -8,7 +8,7 @@ import traceback
 
 import pytest
 
-from rainman_core.sync import exchange, tidying
+from rainman_core.sync import layer_sync, tidying
 from support.devices import all_texts
 from support.projects import files_holding
 
@@ -47,8 +47,8 @@ def view(memory):
 @pytest.mark.filterwarnings("ignore:.*multi-threaded.*fork:DeprecationWarning")
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SYNC_TEST_SEEDS", "2"))))
 def test_all_devices_end_equal_with_nothing_lost(device, place, monkeypatch, seed):
-    monkeypatch.setattr(exchange, "SEGMENT_CHANGES", 3)  # so that pushes and pulls have parts
-    monkeypatch.setattr(exchange, "_SEGMENTS_AT_ONCE", 2)
+    monkeypatch.setattr(layer_sync, "SEGMENT_CHANGES", 3)  # so that pushes and pulls have parts
+    monkeypatch.setattr(layer_sync, "_SEGMENTS_AT_ONCE", 2)
     monkeypatch.setattr(tidying, "MERGED_AT_ONCE", 3)
     chance = random.Random(seed)
     scope, log = [("personal", "personal/projects/shop"), ("team", "team/shop")][seed % 2]

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 from pyrage import x25519
 
-from rainman_core.errors import InvalidInput, SyncError
 from rainman_core.sync.encryption import Secret, unlock
+from rainman_core.system.errors import InvalidInput, SyncError
 
 LOG = "team/shop"
 

@@ -7,7 +7,7 @@ import pytest
 
 from rainman_core.lifecycle import editing, review, sharing
 from rainman_core.memory import Memory
-from rainman_core.sync import exchange, inbox
+from rainman_core.sync import inbox, layer_sync
 from rainman_core.sync.folder_storage import FolderStorage
 from support.devices import all_texts, settle
 from support.hooks import configure
@@ -149,7 +149,7 @@ def test_a_device_that_loses_the_race_merges_and_tries_again(mine, monkeypatch):
 
 
 def test_a_large_pull_is_redacted_in_a_second_process_by_the_same_settings(mine, monkeypatch):
-    monkeypatch.setattr(exchange, "SEGMENT_CHANGES", 2)
+    monkeypatch.setattr(layer_sync, "SEGMENT_CHANGES", 2)
     monkeypatch.setattr(inbox, "_WORTH_A_HELPER", 1)
     laptop, desktop = mine
     with laptop.engine() as engine:
@@ -174,7 +174,7 @@ def test_a_dry_run_counts_and_changes_nothing(mine, place):
 
 
 def test_one_change_reads_no_old_segment_and_small_ones_are_merged(mine, place, monkeypatch):
-    monkeypatch.setattr(exchange, "SEGMENT_CHANGES", 40)
+    monkeypatch.setattr(layer_sync, "SEGMENT_CHANGES", 40)
     laptop, desktop = mine
     with laptop.engine() as engine:
         engine.put(Memory(f"Fact number {number}") for number in range(200))

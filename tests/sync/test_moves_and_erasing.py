@@ -5,11 +5,11 @@ from unittest import mock
 
 import pytest
 
-from rainman_core import forgetting
-from rainman_core.errors import InvalidInput
+from rainman_core.forget import forget
 from rainman_core.lifecycle import linking, review, sharing
 from rainman_core.sync.joining import remove_remote
-from rainman_ingest.claude_memory import learn_memory_file
+from rainman_core.system.errors import InvalidInput
+from rainman_ingest.transcripts.memory_files import learn_memory_file
 from support.devices import all_texts, check_out, settle
 from support.projects import files_holding
 
@@ -98,7 +98,7 @@ def test_the_next_sync_finishes_erasing_what_an_interrupted_one_began(mine, plac
     laptop.forget(memory_id)
     laptop.sync()
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(forgetting, "remove_copies", mock.Mock(side_effect=KeyboardInterrupt))
+        patch.setattr(forget, "remove_copies", mock.Mock(side_effect=KeyboardInterrupt))
         desktop.sync()
     desktop.sync()
     assert_erased(place, *mine)

@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from rainman_core.errors import Offline, SyncError
 from rainman_core.sync.credentials import open_bucket
+from rainman_core.system.errors import Offline, SyncError
 from support import servers
 from support.devices import all_texts
 from support.git_host import git_host

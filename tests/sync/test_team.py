@@ -3,9 +3,9 @@
 import json
 import shutil
 
-from rainman_core.filters import ACTIVE
 from rainman_core.lifecycle import editing, review, scratch, sharing
 from rainman_core.memory import Memory
+from rainman_core.model.filters import ACTIVE
 from rainman_core.sync.changes import Change
 from rainman_core.sync.joining import remove_remote
 from rainman_core.sync.remote_log import RemoteLog

@@ -2,8 +2,8 @@
 
 import re
 
-from rainman_core.filters import EVERYTHING
-from rainman_core.quoting import wrap
+from rainman_core.model.filters import EVERYTHING
+from rainman_core.text.quoting import wrap
 from rainman_hooks.recovery.brief import recovery_brief
 from rainman_ingest.transcripts.learner import learn_session
 from support.transcript import Transcript

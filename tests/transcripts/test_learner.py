@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from rainman_core.errors import InvalidInput, StoreError
 from rainman_core.memory import Memory, derive_id
-from rainman_core.pause import set_paused
-from rainman_core.store.lock import locked
-from rainman_ingest.transcripts import extractors, learner, state
-from rainman_ingest.transcripts.extractor import Extractor, Notice, Revision
+from rainman_core.project.pause import set_paused
+from rainman_core.system.errors import InvalidInput, StoreError
+from rainman_core.system.lock import locked
+from rainman_ingest.extractors import registry
+from rainman_ingest.extractors.base import Extractor, Notice, Revision
+from rainman_ingest.transcripts import learner, state
 from rainman_ingest.transcripts.learner import learn_payload, learn_session, unread_sessions
 from support.projects import files_holding
 from support.transcript import REJECTED, Transcript
@@ -31,7 +32,7 @@ class Everything(Extractor):
 
 @pytest.fixture(autouse=True)
 def only_everything(monkeypatch):
-    monkeypatch.setattr(extractors, "EXTRACTORS", (Everything,))
+    monkeypatch.setattr(registry, "EXTRACTORS", (Everything,))
 
 
 @pytest.fixture
@@ -221,7 +222,7 @@ def test_replays_neither_revise_nor_notify_again(engine, session, learn, monkeyp
             yield Revision("tally", lambda memory: memory.tags.append(event.text))
             yield Notice(f"Counted\n{event.text}", about="tally")
 
-    monkeypatch.setattr(extractors, "EXTRACTORS", (Counter,))
+    monkeypatch.setattr(registry, "EXTRACTORS", (Counter,))
     session.user("one").user("two")
     assert [notice.text for notice in learn().notices] == ["Counted one", "Counted two"]
     assert learn(from_start=True).notices == []
@@ -235,7 +236,7 @@ def test_a_broken_extractor_is_reported_and_stops_no_other(engine, session, lear
         def feed(self, event):
             raise KeyError(event.uuid)
 
-    monkeypatch.setattr(extractors, "EXTRACTORS", (Broken, Everything))
+    monkeypatch.setattr(registry, "EXTRACTORS", (Broken, Everything))
     session.user("Fix the cart")
     learned = learn()
     assert (len(learned.created), [type(fault) for fault in learned.faults]) == (1, [KeyError])

@@ -5,8 +5,9 @@ from dataclasses import asdict
 
 import pytest
 
-from rainman_ingest.transcripts import events, lines, paths
-from rainman_ingest.transcripts.reader import Cursor, Reader
+from rainman_ingest import events, paths
+from rainman_ingest.hosts import lines
+from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
 from support.transcript import REJECTED, Transcript
 
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rainman_core.lifecycle import review
-from rainman_core.pause import set_paused
+from rainman_core.project.pause import set_paused
 from support.hooks import configure, fire
 from support.memories import note, rule
 from support.projects import files_holding

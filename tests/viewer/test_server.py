@@ -10,7 +10,7 @@ import pytest
 
 from eval.support.page import served
 from rainman.viewer.access import Keys
-from rainman_core import faults
+from rainman_core.system import faults
 from support.memories import note, rule
 from support.processes import wait_until
 from support.projects import run_rainman

@@ -8,9 +8,9 @@ from rainman.viewer.graph import graph
 from rainman.viewer.listing import listing
 from rainman.viewer.sessions import session
 from rainman_core.memory import Memory
-from rainman_core.semantic import choice, vectors
+from rainman_core.search.semantic import choice, vectors
+from rainman_core.shell.errors import error_keys
 from rainman_core.store.index import text_hash
-from rainman_ingest.commands.errors import error_keys
 from support.hooks import configure, fire
 from support.memories import note, rule
 from support.projects import files_holding

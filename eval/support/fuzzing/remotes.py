@@ -10,15 +10,15 @@ from typing import Any
 from eval.support.fuzzing.draw import Draw
 from eval.support.fuzzing.stores import BYSTANDER, damaged_record, empty_project, ids, still_works
 from rainman_core.engine import Engine
-from rainman_core.errors import SyncError
-from rainman_core.filters import EVERYTHING
 from rainman_core.memory import Memory
+from rainman_core.model.filters import EVERYTHING
 from rainman_core.sync import log
 from rainman_core.sync.encryption import Secret
 from rainman_core.sync.joining import add_remote
 from rainman_core.sync.remotes import load_remotes
 from rainman_core.sync.storage import HEAD
 from rainman_core.sync.syncing import sync
+from rainman_core.system.errors import SyncError
 
 _WRITER = "0123456789ab"
 

@@ -18,11 +18,11 @@ from eval.support.fuzzing.draw import (
     Draw,
 )
 from eval.support.fuzzing.stores import empty_project
-from rainman_core.filters import Filter
+from rainman_core.model.filters import Filter
 from rainman_hooks.call import BUDGETS
 from rainman_hooks.main import handle
+from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
 from rainman_ingest.transcripts.learner import learn_session
-from rainman_ingest.transcripts.reader import Cursor, Reader
 
 sys.path.insert(0, str(Path(__file__).parents[3] / "tests"))
 from support.transcript import Transcript

@@ -12,20 +12,20 @@ from typing import Any
 from unittest.mock import patch
 
 from eval.support.fuzzing.draw import OUTPUTS, PROMPTS, SECRET, Draw
-from rainman_core import faults
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput, RainmanError
-from rainman_core.filters import Filter
-from rainman_core.importing import import_records
-from rainman_core.json_stream import read_values
+from rainman_core.lifecycle.importing import import_records
+from rainman_core.lifecycle.json_stream import read_values
 from rainman_core.lifecycle.review import pending
 from rainman_core.lifecycle.sleep import consolidate
 from rainman_core.memory import Memory
-from rainman_core.settings import SETTINGS
+from rainman_core.model.filters import Filter
+from rainman_core.project.settings import SETTINGS
+from rainman_core.shell.errors import error_keys, find_errors
+from rainman_core.system import faults
+from rainman_core.system.errors import InvalidInput, RainmanError
 from rainman_hooks.main import handle
-from rainman_ingest.commands.errors import error_keys, find_errors
 from rainman_ingest.extractors.cards.card import Card
-from rainman_ingest.peer.records import Translator
+from rainman_ingest.legacy.records import Translator
 
 _ALL = Filter(states=())
 BYSTANDER = {"id": "bystander", "content": "The staging host is db-02"}

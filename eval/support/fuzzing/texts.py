@@ -6,18 +6,18 @@ from itertools import pairwise
 
 from eval.support.fuzzing.draw import COMMANDS, OUTPUTS, PRIVATE, PROMPTS, REPLIES, SECRET
 from rainman.setup.jsonc import JsonDocument
-from rainman_core.files import decode
+from rainman_core.language.constraints import constraints
+from rainman_core.language.diagnoses import diagnosis
+from rainman_core.language.quotes import correction_quote, rule_quotes
+from rainman_core.language.replies import proposal
+from rainman_core.language.retreats import dead_ends
 from rainman_core.redaction import Redactor
-from rainman_ingest.commands import errors, runs, shell, verdict
-from rainman_ingest.commands.fingerprint import fingerprint
-from rainman_ingest.language.constraints import constraints
-from rainman_ingest.language.diagnoses import diagnosis
-from rainman_ingest.language.quotes import correction_quote, rule_quotes
-from rainman_ingest.language.replies import proposal
-from rainman_ingest.language.retreats import dead_ends
+from rainman_core.shell import errors, runs, shell, verdict
+from rainman_core.shell.fingerprint import fingerprint
+from rainman_core.system.files import decode
 from rainman_ingest.repository import sections
 from rainman_ingest.repository.outline import outline
-from rainman_ingest.transcripts.digest.forms import forms
+from rainman_ingest.timeline.forms import forms
 
 _REDACTOR = Redactor()
 _SUFFIXES = ("py", "ts", "go", "rs", "java", "h", "cs")

@@ -6,7 +6,7 @@ Claude Code gives the model nothing from this event, so it is only for hosts and
 
 from __future__ import annotations
 
-from rainman_hooks.rules import standing_rules
+from rainman_hooks.push.rules import standing_rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

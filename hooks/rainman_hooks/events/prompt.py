@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from rainman_core.filters import Filter
-from rainman_ingest.transcripts.machine_text import is_typed, typed_text
+from rainman_core.model.filters import Filter
+from rainman_ingest.hosts.claude_code.machine_text import is_typed, typed_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def _push(call: Call, prompt: str) -> None:
     if not call.engine.store.layers:
         return
     if call.may_push("error"):
-        from rainman_hooks.error_push import known_fixes
+        from rainman_hooks.push.error_push import known_fixes
 
         fixes = call.unseen(known_fixes(call.engine, prompt), own_too=True)
         if fixes:
@@ -40,8 +40,8 @@ def _push(call: Call, prompt: str) -> None:
             )
             return
     if call.may_push("prompt"):
-        from rainman_core.lifecycle.disputes import with_rivals
         from rainman_core.search.confidence import sure_hits
+        from rainman_core.search.disputes import with_rivals
 
         hits = sure_hits(call.engine, prompt, Filter())[:_MOST_PUSHED]
         hits = with_rivals(call.engine, hits, _MOST_PUSHED, Filter())[:_MOST_PUSHED]

@@ -25,8 +25,8 @@ def handle(call: Call) -> None:
         return  # the context still holds what it was given
     call.record("window")
     if call.may_push("startup"):
-        from rainman_hooks.startup import give_startup_brief
-        from rainman_ingest.peer.pickup import pick_up_with_notice
+        from rainman_hooks.push.startup import give_startup_brief
+        from rainman_ingest.legacy.pickup import pick_up_with_notice
 
         pick_up_with_notice(call.engine, first_within=_PICK_UP_BYTES)
         call.engine.store.reading(lambda: give_startup_brief(call))

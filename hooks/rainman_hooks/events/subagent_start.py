@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rainman_hooks.rules import standing_rules, unread_rules
+from rainman_hooks.push.rules import standing_rules, unread_rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 
-from rainman_core import files
-from rainman_core.untyped import as_dict
+from rainman_core.system import files
+from rainman_core.system.untyped import as_dict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ def handle(call: Call) -> None:
     if call.text("tool_name") in _SHELLS:
         _after_command(call, str(given.get("command", "")))
     elif isinstance(path, str) and call.may_push("file"):
-        from rainman_hooks.file_warnings import warnings_for
+        from rainman_hooks.push.file_warnings import warnings_for
 
         call.push("file", call.unseen(warnings_for(call.engine, path)), "About this file:")
     if not call.has_transcript() or _count_call(call) >= _CALLS_BETWEEN_READINGS:
@@ -32,7 +32,7 @@ def handle(call: Call) -> None:
 
 
 def _after_command(call: Call, command: str) -> None:
-    from rainman_ingest.commands.verdict import has_failed, reports_failure
+    from rainman_core.shell.verdict import has_failed, reports_failure
 
     if call.payload.get("is_interrupt"):
         return
@@ -44,14 +44,14 @@ def _after_command(call: Call, command: str) -> None:
     if has_failed(command, output, call.text("hook_event_name") == "PostToolUseFailure", shell):
         call.learn()
         if call.may_push("error"):
-            from rainman_hooks.error_push import known_fixes
+            from rainman_hooks.push.error_push import known_fixes
 
             fixes = call.unseen(known_fixes(call.engine, output, command), own_too=True)
             call.push("error", fixes[:_MOST_PUSHED], "This error has been seen before.")
         call.engine.state_dir()
         files.append_line(failing, "")
     elif os.path.exists(failing):
-        from rainman_ingest.commands.runs import parse
+        from rainman_core.shell.runs import parse
 
         if any(run.role not in ("look", "scratch") for run in parse(command, shell)):
             files.remove(failing)

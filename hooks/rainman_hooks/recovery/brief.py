@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from rainman_core.untyped import as_text
+from rainman_core.system.untyped import as_text
+from rainman_hooks.push.wording import host_length
 from rainman_hooks.recovery import commands, layout, memories, words, work
 from rainman_hooks.recovery.layout import Section
-from rainman_hooks.wording import host_length
 from rainman_ingest.transcripts.catch_up import catch_up
 from rainman_ingest.transcripts.reading import subagent_transcript
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 
-from rainman_core.quoting import quote
+from rainman_core.shell.verdict import FAILED, PASSED
+from rainman_core.system.patterns import pattern
+from rainman_core.text.quoting import quote
 from rainman_hooks.recovery.layout import Line, Section
-from rainman_ingest.commands.verdict import FAILED, PASSED
-from rainman_ingest.patterns import pattern
-from rainman_ingest.transcripts.digest.commands import BACKGROUND, Commands, Known
-from rainman_ingest.transcripts.digest.failures import Failure, is_wrong_form
-from rainman_ingest.transcripts.digest.forms import is_temporary
-from rainman_ingest.transcripts.paths import portable
+from rainman_ingest.paths import portable
+from rainman_ingest.timeline.commands import BACKGROUND, Commands, Known
+from rainman_ingest.timeline.failures import Failure, is_wrong_form
+from rainman_ingest.timeline.forms import is_temporary
 
 _MOST_FAILURES = 6
 _MOST_COMMANDS = 22

@@ -9,8 +9,8 @@ from __future__ import annotations
 import os
 import time
 
-from rainman_core import files
-from rainman_core.activity import BRIEF_SUFFIX, SessionLog, safe_name
+from rainman_core.project.activity import BRIEF_SUFFIX, SessionLog, safe_name
+from rainman_core.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 
-from rainman_hooks.wording import host_length
+from rainman_hooks.push.wording import host_length
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rainman_core import faults
-from rainman_core.errors import StoreError
-from rainman_core.filters import Filter
+from rainman_core.model.filters import Filter
 from rainman_core.search.confidence import sure_hits
-from rainman_hooks import wording
+from rainman_core.system import faults
+from rainman_core.system.errors import StoreError
+from rainman_hooks.push import wording
+from rainman_hooks.push.rules import standing_rules, unread_rules
 from rainman_hooks.recovery.layout import Line, Section
-from rainman_hooks.rules import standing_rules, unread_rules
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from rainman_core import traces
-from rainman_core.describe import age
-from rainman_core.quoting import quote
+from rainman_core.language.sentences import shorten
+from rainman_core.language.words import topic_words
+from rainman_core.project import traces
+from rainman_core.project.describe import age
+from rainman_core.text.quoting import quote
 from rainman_hooks.recovery.layout import Line, Section
-from rainman_ingest.language.sentences import shorten
-from rainman_ingest.language.words import topic_words
-from rainman_ingest.transcripts.digest.conversation import (
+from rainman_ingest.timeline.conversation import (
     Constraint,
     Conversation,
     Refused,

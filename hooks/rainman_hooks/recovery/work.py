@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from rainman_core.describe import age
+from rainman_core.project.describe import age
 from rainman_hooks.recovery.layout import Line, Section
-from rainman_ingest.transcripts.digest.work import Work
+from rainman_ingest.timeline.work import Work
 
 _MOST_LINES = 10
 _UNTOUCHED = "Listed before the latest request, and perhaps over (history, not orders):"

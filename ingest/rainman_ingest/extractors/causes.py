@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rainman_core.filters import Filter
+from rainman_core.language import reactions
+from rainman_core.language.diagnoses import Diagnosis, claims_proof, diagnosis, inquiry, is_slip
+from rainman_core.language.retreats import says_reverted
+from rainman_core.language.sentences import shorten
+from rainman_core.language.words import overlap, topic_words
 from rainman_core.memory import Memory, derive_id
-from rainman_ingest.commands.errors import pasted_errors
+from rainman_core.model.filters import Filter
+from rainman_core.shell.errors import pasted_errors
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Finding, Revision
 from rainman_ingest.extractors.episodes import Episodes
 from rainman_ingest.extractors.exchange import ExchangeExtractor, archive, opens_exchange
-from rainman_ingest.language import reactions
-from rainman_ingest.language.diagnoses import Diagnosis, claims_proof, diagnosis, inquiry, is_slip
-from rainman_ingest.language.retreats import says_reverted
-from rainman_ingest.language.sentences import shorten
-from rainman_ingest.language.words import overlap, topic_words
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.extractor import Finding, Revision
-from rainman_ingest.transcripts.verdicts import verdict_of
+from rainman_ingest.timeline.verdicts import verdict_of
 
 _PROBLEM_LENGTH = 260
 _SAME_THEORY = 0.6

@@ -8,25 +8,25 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from rainman_core.lifecycle import marks
-from rainman_core.lifecycle.amendments import answers, is_repeated_in, replaces
-from rainman_core.lifecycle.claims import Claim
-from rainman_core.lifecycle.comparison import MAY_CORRECT, REPEATS
+from rainman_core.language.choices import user_choices
+from rainman_core.language.compare.amendments import answers, is_repeated_in, replaces
+from rainman_core.language.compare.claims import Claim
+from rainman_core.language.compare.comparison import MAY_CORRECT, REPEATS
+from rainman_core.language.compare.evidence import closeness
+from rainman_core.language.prompts import typed_paragraphs
+from rainman_core.language.quotes import end_of_thought, is_task, rule_quotes
+from rainman_core.language.reactions import is_pushback
+from rainman_core.language.rules import is_for_now
+from rainman_core.language.sentences import is_question, shorten
 from rainman_core.lifecycle.corrections import CLAIMS, affected_by, proposal_for
-from rainman_core.lifecycle.evidence import closeness
-from rainman_core.lifecycle.working import WorkingMemory
 from rainman_core.memory import Memory
+from rainman_core.model import marks
+from rainman_core.search.working_memory import WorkingMemory
+from rainman_core.system.patterns import pattern
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Finding, Notice, Revision
 from rainman_ingest.extractors.episodes import doubt
 from rainman_ingest.extractors.exchange import ExchangeExtractor
-from rainman_ingest.language.choices import user_choices
-from rainman_ingest.language.prompts import typed_paragraphs
-from rainman_ingest.language.quotes import end_of_thought, is_task, rule_quotes
-from rainman_ingest.language.reactions import is_pushback
-from rainman_ingest.language.rules import is_for_now
-from rainman_ingest.language.sentences import is_question, shorten
-from rainman_ingest.patterns import pattern
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.extractor import Finding, Notice, Revision
 
 _SENTENCES = 3
 _BRIEF_WORDS = 4

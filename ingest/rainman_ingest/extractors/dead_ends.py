@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from rainman_core.language.diagnoses import cause
+from rainman_core.language.markdown import leading_sentences
+from rainman_core.language.retreats import dead_ends, says_reverted
+from rainman_core.language.sentences import shorten
+from rainman_core.language.words import topic_words
 from rainman_core.memory import Memory
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Finding
 from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
-from rainman_ingest.language.diagnoses import cause
-from rainman_ingest.language.markdown import leading_sentences
-from rainman_ingest.language.retreats import dead_ends, says_reverted
-from rainman_ingest.language.sentences import shorten
-from rainman_ingest.language.words import topic_words
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.extractor import Finding
 
 _PART_LENGTH = 300
 _MOST_IN_A_REPLY = 2

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
+from rainman_core.language import choices
+from rainman_core.language.reactions import is_approval, is_short_answer, takes_back
+from rainman_core.language.sentences import shorten
 from rainman_core.memory import Memory
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Finding, Revision
 from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange, supersede
-from rainman_ingest.language import choices
-from rainman_ingest.language.reactions import is_approval, is_short_answer, takes_back
-from rainman_ingest.language.sentences import shorten
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.extractor import Finding, Revision
 
 _ANSWER_LENGTH = 240
 _DECLINED_LENGTH = 70

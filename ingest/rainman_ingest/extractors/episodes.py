@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
+from rainman_core.language.diagnoses import diagnosis
+from rainman_core.language.markdown import Block, blocks
+from rainman_core.language.reactions import says_still_broken
+from rainman_core.language.replies import findings
+from rainman_core.language.retreats import retracts_diagnosis
+from rainman_core.language.sentences import is_question, shorten
+from rainman_core.language.words import topic_words
 from rainman_core.memory import Memory
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Finding, Revision
 from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
 from rainman_ingest.extractors.passages import Passage, join
-from rainman_ingest.language.diagnoses import diagnosis
-from rainman_ingest.language.markdown import Block, blocks
-from rainman_ingest.language.reactions import says_still_broken
-from rainman_ingest.language.replies import findings
-from rainman_ingest.language.retreats import retracts_diagnosis
-from rainman_ingest.language.sentences import is_question, shorten
-from rainman_ingest.language.words import topic_words
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.extractor import Finding, Revision
-from rainman_ingest.transcripts.verdicts import verdict_of
+from rainman_ingest.timeline.verdicts import verdict_of
 
 _REMINDER_LENGTH = 160
 _TITLE_LENGTH = 200

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from rainman_core.engine import Engine
-from rainman_core.errors import RainmanError
+from rainman_core.language.choices import is_housekeeping
+from rainman_core.language.constraints import is_constraint
+from rainman_core.language.markdown import unmarked
+from rainman_core.language.prompts import own_words, user_sentences
+from rainman_core.language.reactions import is_short_answer
+from rainman_core.language.replies import proposal
+from rainman_core.language.sentences import shorten
+from rainman_core.language.words import topic_words
 from rainman_core.memory import Memory, derive_id
-from rainman_ingest.language.choices import is_housekeeping
-from rainman_ingest.language.constraints import is_constraint
-from rainman_ingest.language.markdown import unmarked
-from rainman_ingest.language.prompts import own_words, user_sentences
-from rainman_ingest.language.reactions import is_short_answer
-from rainman_ingest.language.replies import proposal
-from rainman_ingest.language.sentences import shorten
-from rainman_ingest.language.words import topic_words
-from rainman_ingest.patterns import pattern
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.extractor import Extractor, Finding, Session
-from rainman_ingest.transcripts.machine_text import without_added_text
+from rainman_core.system.errors import RainmanError
+from rainman_core.system.patterns import pattern
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Extractor, Finding, Session
+from rainman_ingest.hosts.claude_code.machine_text import without_added_text
 
 _REQUEST_LENGTH = 600
 _PROPOSAL_LENGTH = 500

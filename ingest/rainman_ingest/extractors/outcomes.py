@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from rainman_core.activity import SessionLog
+from rainman_core.language import reactions
 from rainman_core.memory import Memory
+from rainman_core.project.activity import SessionLog
+from rainman_core.shell.errors import ErrorLine, pasted_errors
+from rainman_core.shell.matching import is_quoted_in, is_same_error
+from rainman_core.shell.runs import Run, main_run, parse
+from rainman_core.shell.verdict import FAILED, PASSED
 from rainman_core.store.uses import add_use
-from rainman_ingest.commands.errors import ErrorLine, pasted_errors
-from rainman_ingest.commands.matching import is_quoted_in, is_same_error
-from rainman_ingest.commands.runs import Run, main_run, parse
-from rainman_ingest.commands.verdict import FAILED, PASSED
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Extractor, Finding, Revision
 from rainman_ingest.extractors.cards import changes, rerun
 from rainman_ingest.extractors.cards.card import Card
-from rainman_ingest.language import reactions
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.extractor import Extractor, Finding, Revision
-from rainman_ingest.transcripts.verdicts import verdict_of
+from rainman_ingest.timeline.verdicts import verdict_of
 
 _MAX_WATCHED = 5
 # The hook logs a push a moment before or after the transcript dates the failure.

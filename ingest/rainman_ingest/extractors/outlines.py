@@ -10,9 +10,9 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from rainman_core import files
-from rainman_ingest.transcripts.events import Event, FileEdit, FileRead
-from rainman_ingest.transcripts.extractor import Extractor, Finding
+from rainman_core.system import files
+from rainman_ingest.events import Event, FileEdit, FileRead
+from rainman_ingest.extractors.base import Extractor, Finding
 
 _REMEMBERED_FILES = 100
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from rainman_ingest.language.markdown import Block, blocks
-from rainman_ingest.language.sentences import is_bullet
+from rainman_core.language.markdown import Block, blocks
+from rainman_core.language.sentences import is_bullet
 from rainman_ingest.repository import sections
 
 LONGEST = 1_500

@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 
-from rainman_core import files
 from rainman_core.engine import Engine
+from rainman_core.language.compare.stance import stance
 from rainman_core.memory import derive_id
-from rainman_core.store.lock import locked
-from rainman_ingest.language.stance import stance
+from rainman_core.system import files
+from rainman_core.system.lock import locked
 
 _VERSION = 1
 _MOST = 1_000

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from rainman_core.filters import Filter
-from rainman_core.memory import Memory
-from rainman_ingest.extractors.exchange import ExchangeExtractor, archive, opens_exchange, supersede
-from rainman_ingest.extractors.repeats import note_order
-from rainman_ingest.language import stance
-from rainman_ingest.language.prompts import typed_sentences
-from rainman_ingest.language.quotes import (
+from rainman_core.language.compare import stance
+from rainman_core.language.prompts import typed_sentences
+from rainman_core.language.quotes import (
     Quote,
     correction_quote,
     reason_quotes,
     rule_quotes,
     says_remember,
 )
-from rainman_ingest.language.reactions import is_pushback
-from rainman_ingest.language.replies import concedes, promises
-from rainman_ingest.language.sentences import shorten
-from rainman_ingest.language.words import topic_words
-from rainman_ingest.patterns import pattern
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.extractor import Finding, Notice, Revision
-from rainman_ingest.transcripts.tools import SHELLS
+from rainman_core.language.reactions import is_pushback
+from rainman_core.language.replies import concedes, promises
+from rainman_core.language.sentences import shorten
+from rainman_core.language.words import topic_words
+from rainman_core.memory import Memory
+from rainman_core.model.filters import Filter
+from rainman_core.system.patterns import pattern
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Finding, Notice, Revision
+from rainman_ingest.extractors.exchange import ExchangeExtractor, archive, opens_exchange, supersede
+from rainman_ingest.extractors.repeats import note_order
+from rainman_ingest.hosts.claude_code.tools import SHELLS
 
 _CONTEXT_LENGTH = 120
 _NOTICE_LENGTH = 100

@@ -6,18 +6,18 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from rainman_core.filters import Filter
+from rainman_core.language.reactions import is_approval
 from rainman_core.memory import Memory, derive_id
+from rainman_core.model.filters import Filter
+from rainman_core.shell.runs import Run
+from rainman_core.shell.verdict import FAILED, PASSED
 from rainman_core.store.uses import add_use
-from rainman_ingest.commands.runs import Run
-from rainman_ingest.commands.verdict import FAILED, PASSED
+from rainman_core.system.patterns import pattern
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Extractor, Finding, Revision
 from rainman_ingest.extractors.cards import changes
-from rainman_ingest.language.reactions import is_approval
-from rainman_ingest.patterns import pattern
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.extractor import Extractor, Finding, Revision
-from rainman_ingest.transcripts.paths import is_absolute
-from rainman_ingest.transcripts.verdicts import verdict_of
+from rainman_ingest.paths import is_absolute
+from rainman_ingest.timeline.verdicts import verdict_of
 
 _FEWEST_STEPS = 3
 _MOST_STEPS = 12

@@ -5,11 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from rainman_core.filters import Filter
-from rainman_core.memory import Memory
-from rainman_ingest.commands.runs import parse
-from rainman_ingest.extractors.exchange import ExchangeExtractor, archive, opens_exchange
-from rainman_ingest.language.loose_ends import (
+from rainman_core.language.loose_ends import (
     claims_success,
     finished_parts,
     is_chore,
@@ -17,11 +13,15 @@ from rainman_ingest.language.loose_ends import (
     left_undone,
     parked,
 )
-from rainman_ingest.language.sentences import shorten
-from rainman_ingest.language.words import topic_words
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.extractor import Finding, Revision
-from rainman_ingest.transcripts.verdicts import verdict_of
+from rainman_core.language.sentences import shorten
+from rainman_core.language.words import topic_words
+from rainman_core.memory import Memory
+from rainman_core.model.filters import Filter
+from rainman_core.shell.runs import parse
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Finding, Revision
+from rainman_ingest.extractors.exchange import ExchangeExtractor, archive, opens_exchange
+from rainman_ingest.timeline.verdicts import verdict_of
 
 _OPEN = Filter(forms=["thread"], layers=["local"])
 _MOST_COMPARED = 60

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from rainman_core.files import decode
-from rainman_ingest.patterns import pattern
+from rainman_core.system.files import decode
+from rainman_core.system.patterns import pattern
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import Commit
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from contextlib import suppress
 
-from rainman_core import staleness
 from rainman_core.engine import Engine
-from rainman_core.errors import RainmanError
 from rainman_core.memory import Memory
+from rainman_core.project import staleness
+from rainman_core.system.errors import RainmanError
 
 
 def update_names(engine: Engine, memories: Iterable[Memory]) -> None:

@@ -8,9 +8,9 @@ import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator
 
-from rainman_core.errors import RainmanError
-from rainman_core.files import decode
-from rainman_core.programs import environment_for_git, find_program
+from rainman_core.system.errors import RainmanError
+from rainman_core.system.files import decode
+from rainman_core.system.programs import environment_for_git, find_program
 
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from rainman_core import files
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
 from rainman_core.memory import Memory, derive_id
-from rainman_core.pause import pauses
+from rainman_core.model.filters import Filter
+from rainman_core.project.pause import pauses
+from rainman_core.system import files
 from rainman_ingest.batching import batches
 from rainman_ingest.repository import messages, reverts
 from rainman_ingest.repository.commits import authorship, commit_id, commit_memories, shallow_file

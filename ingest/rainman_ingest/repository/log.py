@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from rainman_core.files import decode
+from rainman_core.system.files import decode
 from rainman_ingest.repository.git import Git
 
 _START = b"\x01"

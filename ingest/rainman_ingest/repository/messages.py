@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from rainman_ingest.patterns import pattern
+from rainman_core.system.patterns import pattern
 from rainman_ingest.repository.log import Commit
 
 _LONGEST_SUBJECT = 300

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from rainman_core.memory import Memory
-from rainman_ingest.patterns import pattern
+from rainman_core.system.patterns import pattern
 from rainman_ingest.repository import sections
 from rainman_ingest.repository.outline import LANGUAGES, outline
 

@@ -8,8 +8,8 @@ from contextlib import suppress
 from filelock import Timeout
 
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput
-from rainman_core.pause import is_paused
+from rainman_core.project.pause import is_paused
+from rainman_core.system.errors import InvalidInput
 from rainman_ingest.repository import history
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.references import DOCUMENTS, SOURCE_FILES

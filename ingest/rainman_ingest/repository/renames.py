@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from rainman_core import staleness
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
 from rainman_core.memory import Memory, derive_id
+from rainman_core.model.filters import Filter
+from rainman_core.project import staleness
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import read_commits
 from rainman_ingest.repository.state import load_state, save_state

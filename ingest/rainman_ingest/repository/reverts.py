@@ -8,7 +8,7 @@ from functools import partial
 
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
-from rainman_ingest.patterns import pattern
+from rainman_core.system.patterns import pattern
 from rainman_ingest.repository import messages
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import Commit

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 
 from rainman_core.engine import Engine
-from rainman_core.filters import Filter
 from rainman_core.memory import Memory, derive_id
+from rainman_core.model.filters import Filter
 
 _FROM_THE_FILE = ("content", "title", "category", "tags", "file_refs")
 _FEW_FILES = 100  # beyond this, one scan costs less than a query for each

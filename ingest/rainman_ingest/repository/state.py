@@ -8,7 +8,7 @@ from typing import Any
 from filelock import FileLock
 
 from rainman_core.engine import Engine
-from rainman_core.files import read_json, write_json
+from rainman_core.system.files import read_json, write_json
 
 # Raise this when the same source would give other memories: everything is then read again.
 _VERSION = 1

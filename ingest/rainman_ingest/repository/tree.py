@@ -13,9 +13,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rainman_core.engine import Engine
-from rainman_core.files import read_text
-from rainman_core.filters import Filter
 from rainman_core.memory import Memory
+from rainman_core.model.filters import Filter
+from rainman_core.system.files import read_text
 from rainman_ingest.batching import batches
 from rainman_ingest.repository import walk
 from rainman_ingest.repository.git import Git

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rainman_core.engine import Engine
-from rainman_ingest.patterns import pattern
+from rainman_core.system.patterns import pattern
 from rainman_ingest.repository.git import Git
 
 MAX_FILE_BYTES = 1024 * 1024

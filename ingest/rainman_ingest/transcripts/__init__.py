@@ -1,1 +1,1 @@
-"""Claude Code sessions as typed events, and learning from them."""
+"""Learning from sessions: reading, screening, and keeping what the extractors find."""

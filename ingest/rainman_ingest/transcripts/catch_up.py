@@ -9,8 +9,8 @@ from bisect import bisect
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO
 
-from rainman_ingest.transcripts import skim
-from rainman_ingest.transcripts.reader import Cursor, Reader
+from rainman_ingest.hosts.claude_code import skim
+from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
 from rainman_ingest.transcripts.reading import Reading
 from rainman_ingest.transcripts.state import SessionState, load_state
 

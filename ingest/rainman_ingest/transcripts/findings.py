@@ -8,11 +8,11 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from rainman_core.errors import StoreError
 from rainman_core.memory import Memory
-from rainman_ingest.transcripts import extractors
-from rainman_ingest.transcripts.events import Event
-from rainman_ingest.transcripts.extractor import Extractor, Finding, Notice, Revision, Session
+from rainman_core.system.errors import StoreError
+from rainman_ingest.events import Event
+from rainman_ingest.extractors import registry
+from rainman_ingest.extractors.base import Extractor, Finding, Notice, Revision, Session
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
@@ -58,7 +58,7 @@ class Keeper:
             )
             self._extractors = [
                 kind(session, state.extractors.setdefault(kind.name, {}))
-                for kind in extractors.EXTRACTORS
+                for kind in registry.EXTRACTORS
             ]
         return self._extractors
 

@@ -9,16 +9,16 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from rainman_core import files
-from rainman_core.errors import InvalidInput, StoreError
-from rainman_core.pause import is_paused
+from rainman_core.project.pause import is_paused
 from rainman_core.redaction import has_private
-from rainman_core.store.lock import locked
-from rainman_core.untyped import as_text
+from rainman_core.system import files
+from rainman_core.system.errors import InvalidInput, StoreError
+from rainman_core.system.lock import locked
+from rainman_core.system.untyped import as_text
+from rainman_ingest.hosts.claude_code.payloads import payload_events
+from rainman_ingest.hosts.claude_code.reader import is_subagent_transcript
 from rainman_ingest.transcripts import state as states
 from rainman_ingest.transcripts.findings import Keeper, Learned
-from rainman_ingest.transcripts.payloads import payload_events
-from rainman_ingest.transcripts.reader import is_subagent_transcript
 from rainman_ingest.transcripts.reading import Reading, subagent_transcript
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
-from rainman_core.pause import pauses, times_switched_off
-from rainman_core.traces import ForgottenTexts
-from rainman_ingest.transcripts import paths
-from rainman_ingest.transcripts.events import Event
-from rainman_ingest.transcripts.reader import Cursor, Reader
+from rainman_core.project.pause import pauses, times_switched_off
+from rainman_core.project.traces import ForgottenTexts
+from rainman_ingest import paths
+from rainman_ingest.events import Event
+from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
 from rainman_ingest.transcripts.screen import Screen, typed_in
 from rainman_ingest.transcripts.state import SessionState, load_state
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from rainman_core.redaction import has_private
-from rainman_core.untyped import as_text
-from rainman_ingest.patterns import pattern
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.events import Event
+from rainman_core.system.patterns import pattern
+from rainman_core.system.untyped import as_text
+from rainman_ingest import events
+from rainman_ingest.events import Event
 
 if TYPE_CHECKING:
+    from rainman_core.project.traces import ForgottenTexts
     from rainman_core.redaction import Redactor
-    from rainman_core.traces import ForgottenTexts
 
 _OPEN_END = 1e18
 _MOST_PRIVATE = 50

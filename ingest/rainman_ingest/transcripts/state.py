@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from rainman_core import files
-from rainman_core.activity import safe_name
-from rainman_ingest.transcripts.digest.whole import Digest
-from rainman_ingest.transcripts.reader import Cursor
+from rainman_core.project.activity import safe_name
+from rainman_core.system import files
+from rainman_ingest.hosts.claude_code.reader import Cursor
+from rainman_ingest.timeline.timeline import Digest
 from rainman_ingest.transcripts.screen import Secrecy
 
 if TYPE_CHECKING:

@@ -4,9 +4,9 @@ import click
 
 from rainman.caller import actor, written_by_caller
 from rainman.cli import options, output
-from rainman_core.describe import one_line
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.memory import CATEGORIES, LAYERS, Memory
+from rainman_core.project.describe import one_line
 
 
 def _lifetime(context: click.Context, option: click.Parameter, text: str | None) -> float | None:

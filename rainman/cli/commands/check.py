@@ -3,8 +3,8 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core import checking
 from rainman_core.engine import Engine
+from rainman_core.lifecycle import checking
 
 
 @click.command("check")

@@ -6,9 +6,9 @@ import click
 
 from rainman.caller import actor
 from rainman.cli import options, output
-from rainman_core import configuring
 from rainman_core.engine import Engine
-from rainman_core.settings import SETTINGS
+from rainman_core.lifecycle import configuring
+from rainman_core.project.settings import SETTINGS
 
 
 @click.command("config")

@@ -3,8 +3,8 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core.describe import one_line
 from rainman_core.lifecycle.sleep import consolidate
+from rainman_core.project.describe import one_line
 
 _SHOWN = 20
 

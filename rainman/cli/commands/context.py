@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core.describe import caveats, one_line
+from rainman_core.project.describe import caveats, one_line
 
 
 @click.command("context")

@@ -3,9 +3,9 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core.filters import EVERYTHING
+from rainman_core.lifecycle.overview import exported
 from rainman_core.memory import LAYERS
-from rainman_core.overview import exported
+from rainman_core.model.filters import EVERYTHING
 
 
 @click.command("export")

@@ -6,7 +6,7 @@ import click
 
 from rainman.caller import check_may_erase
 from rainman.cli import options, output
-from rainman_core.forgetting import finish_forgetting
+from rainman_core.forget.forget import finish_forgetting
 
 
 @click.command("forget")

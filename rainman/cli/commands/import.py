@@ -7,10 +7,10 @@ import click
 from rainman.caller import actor, is_agent
 from rainman.cli import options, output
 from rainman.cli.progress import progress
-from rainman_core.errors import InvalidInput
-from rainman_core.importing import import_records
+from rainman_core.lifecycle.importing import import_records
 from rainman_core.memory import CATEGORIES, LAYERS
-from rainman_ingest.peer.records import Translator
+from rainman_core.system.errors import InvalidInput
+from rainman_ingest.legacy.records import Translator
 
 _REFUSALS_SHOWN = 10
 

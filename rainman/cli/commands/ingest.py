@@ -8,8 +8,8 @@ import click
 
 from rainman.cli import options, output
 from rainman.cli.progress import progress
-from rainman_core.describe import one_line
 from rainman_core.engine import Engine
+from rainman_core.project.describe import one_line
 
 if TYPE_CHECKING:
     from rainman_ingest.repository.report import Progress, Report
@@ -66,7 +66,7 @@ def command(
     if "git" in sources and not engine.project.common_dir:
         output.tell(f"{engine.project.root} is not in a git repository, so it has no history")
     if undo:
-        from rainman_ingest.past_sessions import undo_past_sessions
+        from rainman_ingest.transcripts.past_sessions import undo_past_sessions
 
         output.say(f"Removed {undo_past_sessions(engine)} memories that came from past sessions")
     else:
@@ -98,7 +98,7 @@ def _ingest(
 def _read_sessions(
     engine: Engine, paths: Sequence[str], advance: Progress
 ) -> tuple[int, list[str]]:
-    from rainman_ingest.past_sessions import learn_past_sessions
+    from rainman_ingest.transcripts.past_sessions import learn_past_sessions
 
     found = learn_past_sessions(engine, paths, advance)
     count = found.lessons + found.episodes

@@ -3,8 +3,8 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core.describe import one_line
-from rainman_core.overview import linked_to
+from rainman_core.lifecycle.overview import linked_to
+from rainman_core.project.describe import one_line
 
 
 @click.command("links")

@@ -4,10 +4,10 @@ import click
 
 from rainman.caller import actor
 from rainman.cli import options, output
-from rainman_core.filters import Filter
 from rainman_core.lifecycle.editing import pin
+from rainman_core.model.filters import Filter
 from rainman_hooks.call import BUDGETS
-from rainman_hooks.wording import listing
+from rainman_hooks.push.wording import listing
 
 
 @click.command("pin")

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from rainman.cli import options, output
-from rainman_core.lifecycle.working import WorkingMemory, own_session
-from rainman_ingest.commands.errors import error_keys, search_text
+from rainman_core.search.working_memory import WorkingMemory, own_session
+from rainman_core.shell.errors import error_keys, search_text
 from rainman_ingest.repository.current_names import update_names
 
 

@@ -10,14 +10,14 @@ import click
 
 from rainman.caller import actor
 from rainman.cli import options, output
-from rainman_core.describe import age
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput
 from rainman_core.lifecycle.authority import require_user
+from rainman_core.project.describe import age
 from rainman_core.sync.encryption import Key, Secret
 from rainman_core.sync.joining import add_remote, remove_remote
 from rainman_core.sync.remotes import Remote, load_remotes
 from rainman_core.sync.syncing import last_outcome
+from rainman_core.system.errors import InvalidInput
 
 PASSPHRASE_VARIABLE = "RAINMAN_SYNC_PASSPHRASE"
 _personal = click.option(

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core.pause import is_paused, set_paused
+from rainman_core.project.pause import is_paused, set_paused
 
 
 @click.command("resume")

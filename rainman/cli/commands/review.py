@@ -4,12 +4,12 @@ import click
 
 from rainman.caller import actor
 from rainman.cli import options, output
-from rainman_core.describe import age
 from rainman_core.engine import Engine
-from rainman_core.errors import InvalidInput
 from rainman_core.lifecycle import review
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.memory import Memory
+from rainman_core.project.describe import age
+from rainman_core.system.errors import InvalidInput
 
 _DECISIONS = {"approve": (review.approve, "Approved"), "reject": (review.reject, "Rejected")}
 

@@ -4,9 +4,9 @@ import click
 
 from rainman.caller import is_agent, written_by_caller
 from rainman.cli import options, output
-from rainman_core.describe import age, one_line
 from rainman_core.lifecycle import scratch
 from rainman_core.memory import CATEGORIES, Memory
+from rainman_core.project.describe import age, one_line
 
 
 @click.group("scratch", invoke_without_command=True)

@@ -7,7 +7,7 @@ import click
 from rainman.cli import options, output
 from rainman.cli.progress import progress
 from rainman_core.engine import Engine
-from rainman_core.semantic import choice, embedding, vectors
+from rainman_core.search.semantic import choice, embedding, vectors
 
 
 @click.group("semantic")
@@ -28,7 +28,7 @@ def command() -> None:
 def enable(model: str) -> None:
     """Download the model, and embed this project's memories."""
     choice.require_packages()
-    from rainman_core.semantic import encoder
+    from rainman_core.search.semantic import encoder
 
     engine = options.open_engine()
     wanted = choice.obtain(engine.dirs, model)

@@ -3,10 +3,10 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core.describe import caveats, one_line
 from rainman_core.engine import Engine
-from rainman_core.filters import EVERYTHING
 from rainman_core.memory import Memory, sessions_of
+from rainman_core.model.filters import EVERYTHING
+from rainman_core.project.describe import caveats, one_line
 from rainman_ingest.repository.current_names import update_names
 
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core import overview
+from rainman_core.lifecycle import overview
 
 _SECTIONS = {
     "by_layer": "By layer",

@@ -5,11 +5,11 @@ import click
 from rainman.caller import actor
 from rainman.cli import options, output
 from rainman.cli.progress import progress
-from rainman_core.errors import SyncError
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.sync.remotes import load_remotes
 from rainman_core.sync.report import Report
 from rainman_core.sync.syncing import sync
+from rainman_core.system.errors import SyncError
 
 
 @click.command("sync")

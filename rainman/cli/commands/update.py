@@ -4,9 +4,9 @@ import click
 
 from rainman.caller import actor
 from rainman.cli import options, output
-from rainman_core.describe import one_line
 from rainman_core.lifecycle.editing import edit
 from rainman_core.memory import CATEGORIES
+from rainman_core.project.describe import one_line
 
 
 @click.command("update")

@@ -3,8 +3,8 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core.describe import caveats, one_line
-from rainman_core.lifecycle.working import WorkingMemory, latest_session, own_session
+from rainman_core.project.describe import caveats, one_line
+from rainman_core.search.working_memory import WorkingMemory, latest_session, own_session
 
 
 @click.command("working")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any
 
-from rainman_ingest.commands.runs import Run, main_run, parse
+from rainman_core.shell.runs import Run, main_run, parse
 from rainman_ingest.extractors.cards import changes as change_kinds
 from rainman_ingest.extractors.cards.card import OPEN, UNVERIFIED, Card
 from rainman_ingest.extractors.cards.changes import Change, describe, subjects, telling

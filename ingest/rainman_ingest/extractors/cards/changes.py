@@ -7,13 +7,13 @@ from dataclasses import dataclass
 
 from rapidfuzz.distance import Prefix
 
-from rainman_ingest.commands.programs import CHANGES
-from rainman_ingest.commands.runs import Run
-from rainman_ingest.language.sentences import shorten
-from rainman_ingest.patterns import pattern
-from rainman_ingest.transcripts.events import FileEdit, ShellRun
-from rainman_ingest.transcripts.extractor import Session
-from rainman_ingest.transcripts.paths import is_absolute, portable
+from rainman_core.language.sentences import shorten
+from rainman_core.shell.programs import CHANGES
+from rainman_core.shell.runs import Run
+from rainman_core.system.patterns import pattern
+from rainman_ingest.events import FileEdit, ShellRun
+from rainman_ingest.extractors.base import Session
+from rainman_ingest.paths import is_absolute, portable
 
 EDIT = "edit"
 SETUP = "setup"  # installs, variables, cleared caches

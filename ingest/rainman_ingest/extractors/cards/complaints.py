@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from rainman_ingest.commands.errors import pasted_errors
-from rainman_ingest.commands.runs import Run
+from rainman_core.language import reactions
+from rainman_core.language.words import topic_words
+from rainman_core.shell.errors import pasted_errors
+from rainman_core.shell.runs import Run
+from rainman_ingest.events import Prompt
 from rainman_ingest.extractors.cards import card as status
 from rainman_ingest.extractors.cards import changes, slips
 from rainman_ingest.extractors.cards.case import Case
 from rainman_ingest.extractors.cards.ledger import Ledger
 from rainman_ingest.extractors.cards.remarks import explanation
-from rainman_ingest.language import reactions
-from rainman_ingest.language.words import topic_words
-from rainman_ingest.transcripts.events import Prompt
 
 _COMPLAINT_LENGTH = 200
 _FRESH = 12  # tool calls after a fix within which a bare "no" is about that fix

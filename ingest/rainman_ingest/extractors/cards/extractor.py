@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from rainman_ingest.commands.verdict import FAILED, PASSED
+from rainman_core.language.markdown import leading_sentences
+from rainman_core.language.words import topic_words
+from rainman_core.shell.verdict import FAILED, PASSED
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Extractor, Finding, Session
 from rainman_ingest.extractors.cards import changes, complaints, failures, slips
 from rainman_ingest.extractors.cards.case import Case
 from rainman_ingest.extractors.cards.changes import Change
 from rainman_ingest.extractors.cards.ledger import Ledger
 from rainman_ingest.extractors.cards.remarks import explanation
-from rainman_ingest.language.markdown import leading_sentences
-from rainman_ingest.language.words import topic_words
-from rainman_ingest.transcripts import events
-from rainman_ingest.transcripts.extractor import Extractor, Finding, Session
-from rainman_ingest.transcripts.verdicts import verdict_of
+from rainman_ingest.timeline.verdicts import verdict_of
 
 _CAUSE_LENGTH = 320
 _ON_TOPIC = 8  # tool calls after a problem shows, within which the agent is surely speaking of it

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-from rainman_ingest.commands import shapes
-from rainman_ingest.commands.errors import ErrorLine, failing_target
-from rainman_ingest.commands.runs import Run
+from rainman_core.language.reactions import is_short_answer
+from rainman_core.shell import shapes
+from rainman_core.shell.errors import ErrorLine, failing_target
+from rainman_core.shell.runs import Run
+from rainman_core.system.patterns import pattern
+from rainman_ingest.events import Prompt, ShellRun
 from rainman_ingest.extractors.cards import card as status
 from rainman_ingest.extractors.cards import changes, rerun, slips
 from rainman_ingest.extractors.cards.case import Case
 from rainman_ingest.extractors.cards.ledger import Ledger
-from rainman_ingest.language.reactions import is_short_answer
-from rainman_ingest.patterns import pattern
-from rainman_ingest.transcripts.events import Prompt, ShellRun
-from rainman_ingest.transcripts.paths import resolve
-from rainman_ingest.transcripts.verdicts import verdict_of
+from rainman_ingest.paths import resolve
+from rainman_ingest.timeline.verdicts import verdict_of
 
 _ASKS_FOR_FIX = pattern(r"(?i)\b(?:fix|fail|error|brok|still|again|try|continue|pass|green)")
 _LONGEST_LINE = 1_000

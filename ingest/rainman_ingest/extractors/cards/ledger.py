@@ -7,16 +7,16 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from rainman_core import staleness
-from rainman_core.filters import Filter
 from rainman_core.memory import Memory, derive_id
-from rainman_ingest.commands.errors import ErrorLine
+from rainman_core.model.filters import Filter
+from rainman_core.project import staleness
+from rainman_core.shell.errors import ErrorLine
+from rainman_ingest.events import Event
+from rainman_ingest.extractors.base import Finding, Revision, Session
 from rainman_ingest.extractors.cards.card import Card
 from rainman_ingest.extractors.cards.case import Case
 from rainman_ingest.extractors.cards.changes import EDIT, Change, quote, telling
 from rainman_ingest.extractors.cards.slips import is_specific
-from rainman_ingest.transcripts.events import Event
-from rainman_ingest.transcripts.extractor import Finding, Revision, Session
 
 _MAX_CASES = 6
 _MAX_EDITED = 80

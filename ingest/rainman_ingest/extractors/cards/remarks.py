@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from rainman_ingest.language.diagnoses import diagnosis
-from rainman_ingest.language.markdown import unmarked
-from rainman_ingest.language.sentences import is_question, plain, split_sentences
-from rainman_ingest.language.words import topic_words
-from rainman_ingest.patterns import pattern
+from rainman_core.language.diagnoses import diagnosis
+from rainman_core.language.markdown import unmarked
+from rainman_core.language.sentences import is_question, plain, split_sentences
+from rainman_core.language.words import topic_words
+from rainman_core.system.patterns import pattern
 
 _SHORT_REMARK = 600
 _FEWEST_WORDS = 4

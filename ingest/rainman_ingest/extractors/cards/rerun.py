@@ -6,8 +6,8 @@ from copy import copy
 
 from rapidfuzz.distance import OSA
 
-from rainman_ingest.commands.programs import SCRIPT_RUNNERS, TASK_RUNNERS
-from rainman_ingest.commands.runs import Run
+from rainman_core.shell.programs import SCRIPT_RUNNERS, TASK_RUNNERS
+from rainman_core.shell.runs import Run
 
 # Options that change what is printed or when to stop, and not whether a run passes.
 _COSMETIC = frozenset(

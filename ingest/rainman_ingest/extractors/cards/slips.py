@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from rainman_core.language.sentences import is_question
+from rainman_core.language.words import topic_words
+from rainman_core.system.patterns import pattern
 from rainman_ingest.extractors.cards.case import Case
 from rainman_ingest.extractors.cards.changes import EDIT, PROSE
-from rainman_ingest.language.sentences import is_question
-from rainman_ingest.language.words import topic_words
-from rainman_ingest.patterns import pattern
 
 _SMALL_JOB = 12  # tool calls
 

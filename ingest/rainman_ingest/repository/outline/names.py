@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rainman_ingest.patterns import pattern
+from rainman_core.system.patterns import pattern
 from rainman_ingest.repository.outline.masking import Source
 
 

@@ -6,7 +6,7 @@ import functools
 import re
 from collections.abc import Callable
 
-from rainman_ingest.patterns import pattern
+from rainman_core.system.patterns import pattern
 from rainman_ingest.repository.outline.masking import Source
 
 _LONGEST_COMMENT = 6000

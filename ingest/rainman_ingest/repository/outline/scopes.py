@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rainman_ingest.patterns import pattern
+from rainman_core.system.patterns import pattern
 from rainman_ingest.repository.outline.masking import Source
 from rainman_ingest.repository.outline.names import Name
 

@@ -1,0 +1,51 @@
+"""With both the plugin and hooks in a settings file, each event arrives twice. One copy acts."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+
+from rainman_core.system import files
+
+_TWIN_SECONDS = 30
+_TIDY_ONCE_IN = 32
+
+
+def is_second_copy(payload: bytes, cache: str) -> bool:
+    """Whether another installation has just taken this same event."""
+    import zlib
+
+    checksum = zlib.crc32(payload)
+    folder = os.path.join(cache, "events")
+    claim = os.path.join(folder, f"{checksum:08x}-{len(payload)}")
+    route = os.fsencode(f"{sys.argv[0]} {os.environ.get('CLAUDE_PLUGIN_ROOT', '')}")
+    try:
+        files.make_folder(folder)
+        if checksum % _TIDY_ONCE_IN == 0:
+            for path in files.list_folder(folder):
+                _remove_if_old(path)
+        _remove_if_old(claim)
+        return not _take(claim, route)
+    except OSError:
+        return False  # twice is better than never
+
+
+def _take(claim: str, route: bytes) -> bool:
+    try:
+        descriptor = os.open(claim, os.O_WRONLY | os.O_CREAT | os.O_EXCL, files.PRIVATE)
+    except FileExistsError:
+        with open(claim, "rb") as stream:
+            # The same route again is a new event that looks the same, such as a second compaction.
+            return stream.read() == route
+    with open(descriptor, "wb") as stream:
+        stream.write(route)
+    return True
+
+
+def _remove_if_old(path: str) -> None:
+    try:
+        if abs(time.time() - os.path.getmtime(path)) > _TWIN_SECONDS:
+            os.remove(path)
+    except FileNotFoundError:
+        return

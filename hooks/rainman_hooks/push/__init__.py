@@ -1,0 +1,1 @@
+"""What the agent is told unasked, and how it is worded."""

@@ -1,0 +1,1 @@
+"""The process that a hook leaves behind, and its jobs."""

@@ -1,0 +1,80 @@
+"""What the worker does, in this order, when a session starts or ends. Each may fail alone."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+
+from rainman_core.engine import Engine
+from rainman_core.forget.forget import finish_forgetting
+from rainman_core.memory import derive_id
+from rainman_core.project import notices
+from rainman_core.system import files
+from rainman_ingest.legacy.pickup import pick_up_with_notice
+
+_KEEP_ACTIVITY_DAYS = 90
+_INGESTING = (
+    "Rainman indexes this repository's commits, file outlines and docs in the background, on this"
+    " machine. To stop that: `rainman config set ingest.background false`"
+)
+
+
+def report_problems(engine: Engine) -> None:
+    for problem in (engine.store.problems() + engine.settings.unknown)[:3]:
+        notices.leave_once(engine, f"problem-{derive_id(problem)}", f"Rainman: {problem}")
+
+
+def drop_old_activity(engine: Engine) -> None:
+    oldest = engine.now() - _KEEP_ACTIVITY_DAYS * 86_400
+    for path in files.list_folder(os.path.join(engine.state_dir(), "activity")):
+        if os.path.getmtime(path) < oldest:
+            files.remove(path)
+
+
+def follow_renamed_files(engine: Engine) -> None:
+    from rainman_ingest.repository.renames import follow_renames
+
+    follow_renames(engine)
+
+
+def read_repository(engine: Engine) -> None:
+    from rainman_ingest.repository.refresh import refresh_repository, will_refresh
+
+    if will_refresh(engine):
+        notices.leave_once(engine, "ingest", _INGESTING)
+        refresh_repository(engine)
+
+
+def sync(engine: Engine) -> None:
+    from rainman_core.sync.remotes import load_remotes
+
+    if engine.settings["sync.background"] and load_remotes(engine):
+        from rainman_core.sync.syncing import sync_in_background
+
+        sync_in_background(engine)
+
+
+def sleep(engine: Engine) -> None:
+    from rainman_core.lifecycle.sleep import sleep_if_due
+
+    sleep_if_due(engine)
+
+
+def embed_new_memories(engine: Engine) -> None:
+    from rainman_core.search.semantic.embedding import embed_in_background
+
+    embed_in_background(engine)
+
+
+AT_SESSION_START: list[Callable[[Engine], object]] = [
+    finish_forgetting,
+    pick_up_with_notice,
+    sync,
+    report_problems,
+    drop_old_activity,
+    follow_renamed_files,
+    read_repository,  # from here on the process has a low priority
+    sleep,
+    embed_new_memories,
+]
+AT_SESSION_END: list[Callable[[Engine], object]] = [sync, embed_new_memories]

@@ -1,0 +1,108 @@
+"""Starting the worker: detached, so that neither the agent nor the session's end waits for it."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+
+from rainman_core.system import files
+from rainman_core.system.interpreter import python_running
+from rainman_hooks import FOREGROUND_VARIABLE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from rainman_hooks.call import Call
+
+# Claude Code kills a SessionEnd hook after 1.5 s, and its children with it.
+_WAIT_SECONDS = 1.0
+_REINDEX_EVERY_SECONDS = 15
+_BULKY_FIELDS = ("tool_input", "tool_response", "error", "last_assistant_message")
+_PIPE_BYTES = 4_000  # what any system's pipe holds with no reader
+_NICENESS = 10
+
+
+def start_worker(call: Call) -> None:
+    """The job goes through a pipe, because a payload is not redacted yet and may not be stored."""
+    if not call.jobs and not _reindex_is_due(call.engine.dirs.cache):
+        return
+    payload = call.payload
+    if call.has_transcript():
+        payload = {name: value for name, value in payload.items() if name not in _BULKY_FIELDS}
+    job = {"folder": call.engine.project.start, "jobs": call.jobs, "payload": payload}
+    if os.environ.get(FOREGROUND_VARIABLE):
+        from rainman_hooks.worker.worker import run
+
+        run(job)
+        return
+    reading, writing = os.pipe()
+    message = json.dumps(job).encode()
+    os.write(writing, message[:_PIPE_BYTES])  # usually all, in case the deadline comes next
+    has_ended = _spawn(python_running("rainman_hooks.worker.worker"), reading)
+    os.close(reading)
+    with open(writing, "wb") as pipe:
+        pipe.write(message[_PIPE_BYTES:])
+    until = time.monotonic() + _WAIT_SECONDS
+    while call.waits_for_worker and not has_ended() and time.monotonic() < until:
+        time.sleep(0.01)
+
+
+def _spawn(command: list[str], stdin: int) -> Callable[[], bool]:
+    if sys.platform != "win32":
+        try:
+            # Importing subprocess would cost the agent more than all the rest of most hooks.
+            actions = [
+                (os.POSIX_SPAWN_DUP2, stdin, 0),
+                (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
+                (os.POSIX_SPAWN_DUP2, 1, 2),
+            ]
+            pid = os.posix_spawn(command[0], command, os.environ, file_actions=actions, setsid=True)
+            _lower_priority(pid)
+            return lambda: os.waitpid(pid, os.WNOHANG)[0] != 0
+        except NotImplementedError:
+            pass  # this platform's posix_spawn cannot start a session
+    import subprocess
+
+    flags = 0
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        flags |= subprocess.BELOW_NORMAL_PRIORITY_CLASS
+    process = subprocess.Popen(
+        command,
+        stdin=stdin,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,
+        creationflags=flags,
+    )
+    _lower_priority(process.pid)
+    return lambda: process.poll() is not None
+
+
+def _lower_priority(pid: int) -> None:
+    """So that many workers do not starve the hooks that an agent is waiting for."""
+    if sys.platform != "win32":
+        try:
+            os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
+            # Linux shares the processor out by session first, and the worker has one of its own.
+            with open(f"/proc/{pid}/autogroup", "wb", buffering=0) as group:
+                group.write(b"%d" % _NICENESS)
+        except OSError:
+            return
+
+
+def _reindex_is_due(cache: str) -> bool:
+    """During a long rebuild every hook finds the index behind, and one worker is enough."""
+    marker = os.path.join(cache, "reindex-started")
+    try:
+        if os.path.exists(marker):
+            if abs(time.time() - os.path.getmtime(marker)) < _REINDEX_EVERY_SECONDS:
+                return False
+            os.remove(marker)
+        files.append_line(marker, "")
+    except OSError:
+        return False
+    return True

@@ -1,0 +1,30 @@
+"""Every extractor, in the order in which they see each event."""
+
+from __future__ import annotations
+
+from rainman_ingest.extractors.base import Extractor
+from rainman_ingest.extractors.cards.extractor import Cards
+from rainman_ingest.extractors.causes import Causes
+from rainman_ingest.extractors.corrections import Corrections
+from rainman_ingest.extractors.dead_ends import DeadEnds
+from rainman_ingest.extractors.decisions import Decisions
+from rainman_ingest.extractors.episodes import Episodes
+from rainman_ingest.extractors.outcomes import Outcomes
+from rainman_ingest.extractors.outlines import Outlines
+from rainman_ingest.extractors.rules import Rules
+from rainman_ingest.extractors.runbooks import Runbooks
+from rainman_ingest.extractors.threads import Threads
+
+EXTRACTORS: tuple[type[Extractor], ...] = (
+    Outcomes,
+    Cards,
+    Runbooks,
+    Rules,
+    Corrections,
+    Causes,
+    Decisions,
+    DeadEnds,
+    Threads,
+    Episodes,
+    Outlines,
+)

@@ -1,0 +1,51 @@
+"""Hook payloads as events, for a session that writes no transcript."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from rainman_core.memory import derive_id
+from rainman_core.system.untyped import as_dict, as_text
+from rainman_ingest import events
+from rainman_ingest.events import Event
+from rainman_ingest.hosts.claude_code.fields import block_texts, bounded
+from rainman_ingest.hosts.claude_code.tools import tool_event
+from rainman_ingest.hosts.claude_code.user_text import user_event
+
+
+def payload_events(payload: dict[str, Any], time: float, branch: str = "") -> list[Event]:
+    name = as_text(payload.get("hook_event_name"))
+    prompt, reply = as_text(payload.get("prompt")), as_text(payload.get("last_assistant_message"))
+    # The same payload given twice is one event. Without an id, only its time tells it apart.
+    handle = as_text(payload.get("tool_use_id") or payload.get("prompt_id")) or repr(time)
+    uuid = derive_id(as_text(payload.get("session_id")), name, handle, prompt, reply)
+    at = Event(uuid=uuid, time=time, cwd=as_text(payload.get("cwd")), branch=branch)
+    match name:
+        case "UserPromptSubmit":
+            event = user_event([prompt], at)
+            if isinstance(event, events.Prompt):
+                event = replace(event, private=bool(payload.get("private")))
+            return [event] if event else []
+        case "PostToolUse" | "PostToolUseFailure":
+            return [_tool_event(payload, at, failed=name == "PostToolUseFailure")]
+        case "Stop" | "SubagentStop":
+            reply = bounded(reply).strip()
+            end = events.TurnEnd(**vars(replace(at, uuid=f"{uuid}:end")), reply=reply)
+            return [events.AgentText(**vars(at), text=reply), end] if reply else [end]
+        case "PreCompact":
+            return [events.Compaction(**vars(at), trigger=as_text(payload.get("trigger")))]
+    return []
+
+
+def _tool_event(payload: dict[str, Any], at: Event, failed: bool) -> Event:
+    response = payload.get("tool_response", payload.get("tool_output"))
+    details = as_dict(response) | ({"interrupted": True} if payload.get("is_interrupt") else {})
+    streams = [as_text(details.get(name)) for name in ("stdout", "stderr")]
+    texts = [
+        as_text(payload.get("error")),
+        *streams,
+        *block_texts(details.get("content", response)),
+    ]
+    tool, arguments = as_text(payload.get("tool_name")), as_dict(payload.get("tool_input"))
+    return tool_event(at, tool, arguments, "\n".join(filter(None, texts)), failed, details)

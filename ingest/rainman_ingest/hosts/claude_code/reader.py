@@ -1,0 +1,264 @@
+"""Stream a transcript as events, from where the last reading stopped."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, BinaryIO
+
+from rainman_core.shell.runs import parse
+from rainman_core.system.untyped import as_dict, as_text
+from rainman_ingest import events, paths
+from rainman_ingest.events import Event
+from rainman_ingest.hosts.claude_code import background
+from rainman_ingest.hosts.claude_code.fields import block_texts, bounded, content_blocks
+from rainman_ingest.hosts.claude_code.machine_text import NOTIFICATION
+from rainman_ingest.hosts.claude_code.tools import SHELLS, tool_event
+from rainman_ingest.hosts.claude_code.user_text import user_event
+from rainman_ingest.hosts.lines import Record, read_records, record_at
+
+_MOST_PENDING = 100
+
+
+@dataclass
+class Cursor:
+    """Where reading stopped. What is pending is kept as offsets, so this holds no session text."""
+
+    offset: int = 0
+    time: float = 0.0
+    cwd: str = ""
+    branch: str = ""
+    moved_to: str = ""  # where the shell really is, if the records do not say
+    calls: dict[str, int] = field(default_factory=dict)  # awaiting their result, by id
+    background: dict[str, tuple[str, int]] = field(default_factory=dict)  # task: call id, offset
+    reply: list[int] = field(default_factory=list)  # agent text since the last tool call
+    turn: str = ""  # the agent's latest record in a turn that has not ended
+    turn_is_over: bool = False
+    queued: list[int] = field(default_factory=list)
+    delivered: list[int] = field(default_factory=list)  # taken from the queue in mid-turn
+
+
+def read_events(path: str | os.PathLike[str]) -> Iterator[Event]:
+    """Every event of a finished session."""
+    with open(path, "rb") as file:
+        reader = Reader(file, Cursor(), subagent=is_subagent_transcript(path))
+        for batch in reader.batches():
+            yield from batch
+        yield from reader.end_turn()
+
+
+def is_subagent_transcript(path: str | os.PathLike[str]) -> bool:
+    return os.path.basename(path).startswith("agent-")
+
+
+class Reader:
+    def __init__(self, file: BinaryIO, cursor: Cursor, subagent: bool = False) -> None:
+        self._file = file
+        self._cursor = cursor
+        self._subagent = subagent
+
+    def batches(self) -> Iterator[list[Event]]:
+        """The events of each line. The cursor can be saved between any two batches."""
+        cursor = self._cursor
+        for start, end, record in read_records(self._file, cursor.offset):
+            batch = list(self._events(record, start))
+            cursor.offset = end
+            yield batch
+        if cursor.turn_is_over:
+            yield list(self.end_turn())
+
+    def end_turn(self, interrupted: bool = False) -> Iterator[Event]:
+        """Close the open turn, if any. Older releases write nothing when the agent stops."""
+        cursor = self._cursor
+        if cursor.turn:
+            texts = (block_texts(_content(self._reread(offset))) for offset in cursor.reply)
+            reply = bounded("\n\n".join(text.strip() for found in texts for text in found).strip())
+            at = self._here(f"{cursor.turn}:end")
+            cursor.turn, cursor.turn_is_over, cursor.reply, cursor.moved_to = "", False, [], ""
+            yield events.TurnEnd(**vars(at), reply=reply, interrupted=interrupted)
+
+    def _events(self, record: Record, offset: int) -> Iterator[Event]:
+        # Old releases write a subagent's records into its parent's file.
+        if record.get("isSidechain") and not self._subagent:
+            return
+        match record.get("type"):
+            case "assistant":
+                yield from self._assistant(record, offset)
+            case "user":
+                yield from self._user(record)
+            case "attachment":
+                yield from self._attachment(record)
+            case "queue-operation":
+                self._queue(record, offset)
+            case "system" if record.get("subtype") == "compact_boundary":
+                trigger = as_text(as_dict(record.get("compactMetadata")).get("trigger"))
+                yield events.Compaction(**vars(self._advance(record)), trigger=trigger)
+            case "system" if record.get("subtype") in ("stop_hook_summary", "turn_duration"):
+                yield from self.end_turn()
+
+    def _assistant(self, record: Record, offset: int) -> Iterator[Event]:
+        cursor, message = self._cursor, as_dict(record.get("message"))
+        if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
+            return
+        yield from self._delivered_prompts()
+        at = self._advance(record)
+        cursor.turn = at.uuid
+        text = bounded("\n\n".join(block_texts(message.get("content"))).strip())
+        cursor.turn_is_over = bool(text) and message.get("stop_reason") == "end_turn"
+        if text:
+            cursor.reply = [*cursor.reply[-_MOST_PENDING:], offset]
+            yield events.AgentText(**vars(at), text=text)
+        for block in content_blocks(message.get("content")):
+            if block.get("type") == "tool_use":
+                _remember(cursor.calls, as_text(block.get("id")), offset)
+                cursor.reply = []
+
+    def _user(self, record: Record) -> Iterator[Event]:
+        blocks = content_blocks(_content(record))
+        results = [block for block in blocks if block.get("type") == "tool_result"]
+        for number, block in enumerate(results):
+            yield from self._result(record, block, f":{number}" if number else "")
+        if not (results or record.get("isMeta") or record.get("isCompactSummary")):
+            by_host = record.get("promptSource") == "system" or record.get("sourceToolUseID")
+            origin = {"kind": "host"} if by_host else record.get("origin")
+            yield from self._message(record, block_texts(blocks), origin)
+
+    def _attachment(self, record: Record) -> Iterator[Event]:
+        attachment = as_dict(record.get("attachment"))
+        if attachment.get("type") != "queued_command":
+            return
+        self._cursor.delivered.clear()  # this record says who sent it, which the queue does not
+        if not attachment.get("isMeta"):
+            origin = attachment.get("origin")
+            if attachment.get("commandMode", "prompt") != "prompt":
+                origin = {"kind": attachment["commandMode"]}
+            yield from self._message(record, block_texts(attachment.get("prompt")), origin, True)
+
+    def _queue(self, record: Record, offset: int) -> None:
+        """Some releases record text typed in mid-turn only as it passes through the queue."""
+        cursor, operation = self._cursor, record.get("operation")
+        if operation == "enqueue":
+            cursor.queued = [*cursor.queued[-_MOST_PENDING:], offset]
+        elif operation == "popAll":
+            cursor.queued.clear()
+        elif cursor.queued:
+            oldest = cursor.queued.pop(0)
+            if operation == "remove" and cursor.turn:
+                cursor.delivered.append(oldest)
+
+    def _delivered_prompts(self) -> Iterator[Event]:
+        offsets, self._cursor.delivered = self._cursor.delivered, []
+        for record in map(self._reread, offsets):
+            yield from self._message(record, block_texts(record.get("content")), None, True)
+
+    def _message(
+        self, record: Record, texts: list[str], origin: object, mid_turn: bool = False
+    ) -> Iterator[Event]:
+        event = None
+        if as_dict(origin).get("kind", "human") == "human" or self._subagent:
+            event = user_event(texts, Event(), mid_turn)
+        notification = next((text for text in texts if text.startswith(NOTIFICATION)), "")
+        if not mid_turn and (event or notification):
+            self._cursor.delivered.clear()
+            yield from self.end_turn(interrupted=isinstance(event, events.Interrupt))
+        at = self._advance(record)
+        if isinstance(event, events.Prompt) and self._subagent:
+            yield events.Assignment(**vars(at), text=event.text)
+        elif event:
+            yield replace(event, **vars(at))
+        elif notification:
+            yield from self._ending(at, background.notified_ending(notification))
+
+    def _result(self, record: Record, block: Record, suffix: str) -> Iterator[Event]:
+        cursor, call_id = self._cursor, as_text(block.get("tool_use_id"))
+        recorded, started_in = cursor.cwd, cursor.moved_to or cursor.cwd
+        at = self._advance(record)
+        if (offset := cursor.calls.pop(call_id, None)) is None:
+            return
+        _, tool, arguments = self._call(call_id, offset)
+        details = as_dict(record.get("toolUseResult"))
+        if task := background.task_id(details):
+            _remember(cursor.background, task, (call_id, offset))
+        output = "\n".join(block_texts(block.get("content")))
+        at = replace(at, uuid=at.uuid + suffix, cwd=started_in or at.cwd)
+        event = tool_event(at, tool, arguments, output, bool(block.get("is_error")), details)
+        if cursor.cwd != recorded:
+            cursor.moved_to = ""
+        elif record.get("entrypoint") == "claude-desktop" and not self._subagent:
+            cursor.moved_to = _unrecorded_folder(event, recorded) or cursor.moved_to
+        yield event
+        if ending := background.polled_ending(details):
+            yield from self._ending(replace(at, uuid=f"{at.uuid}:task"), ending)
+
+    def _ending(self, at: Event, ending: background.Ending | None) -> Iterator[Event]:
+        if not ending or ending.task_id not in self._cursor.background:
+            return
+        started_in, tool, arguments = self._call(*self._cursor.background[ending.task_id])
+        failed = ending.status != "completed" or bool(ending.exit_code)
+        arguments = arguments | {"run_in_background": False}
+        at = replace(at, cwd=started_in)
+        event = tool_event(at, tool, arguments, ending.output, False, {"agentId": ending.task_id})
+        if isinstance(event, events.ShellRun):
+            code = ending.exit_code
+            killed = ending.status not in ("completed", "failed") or code in (130, 137, 143)
+            event = replace(event, exit_code=code, unfinished=killed, late=True)
+        if tool in SHELLS:  # a subagent can be resumed, and then reports again
+            del self._cursor.background[ending.task_id]
+        if isinstance(event, events.ToolCall):
+            yield replace(event, is_error=failed)
+
+    def _call(self, call_id: str, offset: int) -> tuple[str, str, dict[str, Any]]:
+        """The folder, tool and arguments of an earlier call."""
+        record = self._reread(offset)
+        blocks = content_blocks(_content(record))
+        call = next((block for block in blocks if block.get("id") == call_id), {})
+        return as_text(record.get("cwd")), as_text(call.get("name")), as_dict(call.get("input"))
+
+    def _reread(self, offset: int) -> Record:
+        position = self._file.tell()
+        try:
+            return record_at(self._file, offset)
+        finally:
+            self._file.seek(position)
+
+    def _advance(self, record: Record) -> Event:
+        cursor, stamp = self._cursor, as_text(record.get("timestamp"))
+        cursor.time = _epoch(stamp) or cursor.time
+        cursor.cwd = as_text(record.get("cwd")) or cursor.cwd
+        branch = as_text(record.get("gitBranch")) or cursor.branch
+        cursor.branch = "" if branch == "HEAD" else branch
+        return self._here(as_text(record.get("uuid")) or stamp or f"at-{cursor.offset}")
+
+    def _here(self, uuid: str) -> Event:
+        cursor = self._cursor
+        return Event(uuid=uuid, time=cursor.time, cwd=cursor.cwd, branch=cursor.branch)
+
+
+def _unrecorded_folder(event: Event, recorded: str) -> str:
+    """In some turns the desktop app goes on recording the launch folder after a `cd`."""
+    if not isinstance(event, events.ShellRun) or event.is_error or event.unfinished:
+        return ""
+    if not any(word in event.command for word in ("cd", "pushd", "-Location")):
+        return ""
+    runs = parse(f"{event.command}\npwd", event.tool)
+    folder = paths.resolve(event.cwd, runs[-1].folder) if runs else ""
+    return folder if paths.below(recorded, folder) else recorded
+
+
+def _content(record: Record) -> object:
+    return as_dict(record.get("message")).get("content")
+
+
+def _remember(pending: dict[str, Any], key: str, value: object) -> None:
+    pending[key] = value
+    if len(pending) > _MOST_PENDING:
+        del pending[next(iter(pending))]
+
+
+def _epoch(stamp: str) -> float:
+    try:
+        return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0.0

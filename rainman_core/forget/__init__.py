@@ -1,0 +1,1 @@
+"""Erasing a memory, and every quotation of it."""

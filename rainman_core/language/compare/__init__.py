@@ -1,0 +1,1 @@
+"""How a new statement stands to an older one."""

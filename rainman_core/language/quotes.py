@@ -1,0 +1,165 @@
+"""Pick the user's rules out of a prompt, each with the sentences that complete it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rainman_core.language.prompts import typed_paragraphs, typed_sentences
+from rainman_core.language.rules import Strength, is_for_now, redirects, rule_strength, specifies
+from rainman_core.language.sentences import clauses, is_question, plain, without_filler
+from rainman_core.language.words import topic_words
+from rainman_core.system.patterns import pattern
+
+_MOST_LISTED = 12
+_LONGEST_QUOTE = 600
+
+# An exception, a reason or the alternative: the rule is wrong or lame without it.
+_COMPLETES = pattern(
+    r"(?:except|unless|but |(?:the )?(?:only |one )?exceptions?\b|only (?:if|when|for)|because"
+    r"|otherwise|instead|(?:it|they|those|these)(?:'s|'re| is| are| \w+s\b| break| get)"
+    r"|that (?:way|includes|goes for|means))|.{1,120}\b(?:instead|(?:is|are) (?:fine|ok|okay|exempt"
+    r"|the exception)(?: though)?)[.!]?$|if .{1,80}\b(?:ask|tell) me\b"
+)
+_TASK = pattern(
+    r"(?:(?:can|could) you (?:please )?|let's |now )?(?:add|fix|implement|create|build|make|change"
+    r"|update|remove|delete|rename|refactor|move|migrate|finish|continue|write|set up|revert"
+    r"|commit)\b"
+)
+_ONE_JOB = pattern(
+    r"(?:fix|implement|add|create|build|remove|delete|rename|refactor|finish)"
+    r" (?:the|it|this|that|an?)\b"
+)
+_PAUSE = pattern(r"(?:[,;]| [—–-])\s(?:(?:and|but)\s)?|\s(?:and|but)\s")
+_INTERJECTION = pattern(r"(?:(?:hm+|ok(?:ay)?|oh|ah|ugh|btw),? ){1,3}", re.IGNORECASE)
+_BARE_REMEMBER = pattern(
+    r"(?:yes,? )?(?:please )?(?:remember (?:that|this|it)|keep (?:that|this) in mind|make (?:that"
+    r"|it) a rule)(?:,? (?:please|for next time|for (?:the )?future|from now on"
+    r"|going forward))?[.!]?"
+)
+_POINTS_BACK = pattern(
+    r"\b(?:do|use|run|touch|edit|change|call|delete|remove|skip|commit|push|update) "
+    r"(?:it|them|(?:that|this|those|these)(?! (?:project|repo|codebase)))\b"
+    r"|\b(?:like (?:that|this)|(?:that|this) way)\b"
+)
+
+
+class Quote(NamedTuple):
+    text: str  # word for word
+    sentence: str  # the one in it that gives the order
+    strength: Strength
+    dangling: bool = False  # it refers to something that the agent did
+
+
+def rule_quotes(prompt: str) -> list[Quote]:
+    paragraphs = typed_paragraphs(prompt)
+    whole = [sentence for paragraph in paragraphs for sentence in paragraph]
+    if whole and is_for_now(whole[0]) and whole[0].endswith(":"):
+        return []
+    quotes = (quote for paragraph in _joined(paragraphs) for quote in _quotes(paragraph))
+    return [quote for quote in quotes if not specifies(quote.sentence, whole)]
+
+
+def reason_quotes(reason: str) -> list[Quote]:
+    """A reason for refusing a tool call is a correction already, so a general order is enough."""
+    quotes = rule_quotes(reason)
+    sentences = typed_sentences(reason)
+    if any(map(is_for_now, sentences)):
+        return [quote for quote in quotes if quote.strength == "stated"]
+    if not quotes:
+        order = next(filter(redirects, sentences[:2]), "")
+        quotes = [Quote(" ".join(sentences[:2]), order, "likely")] if order else []
+    return [q._replace(strength="likely") if q.strength == "possible" else q for q in quotes]
+
+
+def correction_quote(prompt: str) -> Quote | None:
+    """A brief remark that no wording marks as a rule, though the agent may take it for one."""
+    sentences = typed_sentences(prompt)
+    text = " ".join(sentences)
+    if len(text) > _LONGEST_QUOTE // 2 or len(topic_words(text)) < 2:
+        return None
+    if any(is_for_now(sentence) or is_question(sentence) for sentence in sentences):
+        return None
+    # The agent's promise may be about something that it has read, and must not keep a task alive.
+    if any(_ONE_JOB.match(part) for sentence in sentences for part in clauses(sentence)):
+        return None
+    return Quote(text, text, "possible", _points_back(text))
+
+
+def says_remember(sentence: str) -> bool:
+    """A bare "remember that", about what was said before it."""
+    return _BARE_REMEMBER.fullmatch(without_filler(plain(sentence))) is not None
+
+
+def is_task(sentence: str) -> bool:
+    return _TASK.match(without_filler(plain(sentence))) is not None
+
+
+def _joined(paragraphs: list[list[str]]) -> list[list[str]]:
+    """A list belongs with the line that introduces it."""
+    joined: list[list[str]] = []
+    for paragraph in paragraphs:
+        if joined and joined[-1][-1].endswith(":"):
+            joined[-1] += paragraph
+        else:
+            joined.append(list(paragraph))
+    return joined
+
+
+def _quotes(sentences: list[str]) -> Iterator[Quote]:
+    listed = taken = 0
+    for index, sentence in enumerate(sentences):
+        if index < taken:
+            continue
+        strength = rule_strength(sentence)
+        if says_remember(sentence):
+            if index > taken and not is_for_now(sentences[index - 1]):
+                yield Quote(sentences[index - 1], sentences[index - 1], "stated")
+            continue
+        if sentence.endswith(":") and strength:
+            if len(topic_words(sentence) - {"rul", "follow", "futur"}) > 1:
+                taken = len(sentences)
+                yield Quote("\n".join(sentences[index:])[:_LONGEST_QUOTE], sentence, strength)
+            listed = index + _MOST_LISTED if strength == "stated" else 0
+            continue
+        if 0 < index <= listed and not (is_question(sentence) or is_for_now(sentence)):
+            strength = "stated"
+        if strength and (topic_words(sentence) or _POINTS_BACK.search(plain(sentence))):
+            if any(map(says_remember, sentences[index + 1 : index + 2])):
+                strength = "stated"
+            dangling = _points_back(sentence)
+            start = index - 1 if dangling and index > taken else index
+            taken = end_of_thought(sentences, index)
+            order = sentence if dangling else _without_request(sentence, strength)
+            text = " ".join([*sentences[start:index], order, *sentences[index + 1 : taken]])
+            yield Quote(text, order, strength, dangling and len(topic_words(text)) < 4)
+
+
+def _without_request(sentence: str, strength: Strength) -> str:
+    """A rule must not carry today's task into every later session."""
+    if is_task(sentence):
+        for pause in reversed(list(_PAUSE.finditer(sentence))):
+            head, tail = sentence[: pause.start()], sentence[pause.end() :]
+            if rule_strength(tail) == strength and not (rule_strength(head) or _points_back(tail)):
+                return tail
+    noise = _INTERJECTION.match(sentence)
+    return sentence[noise.end() :] if noise else sentence
+
+
+def _points_back(sentence: str) -> bool:
+    text = plain(sentence)
+    found = _POINTS_BACK.search(text)
+    return bool(found and len(topic_words(text[: found.start()])) < 2)
+
+
+def end_of_thought(sentences: list[str], index: int) -> int:
+    """The index after this sentence and any exception or reason that follows it."""
+    end = index + 1
+    for sentence in sentences[end : end + 2]:
+        text = plain(sentence)
+        completes = _COMPLETES.match(text) or _COMPLETES.match(without_filler(text))
+        if not completes or is_question(sentence) or len(sentence) > _LONGEST_QUOTE // 2:
+            break
+        end += 1
+    return end

@@ -1,0 +1,129 @@
+"""How the user takes what the agent did or proposed."""
+
+from __future__ import annotations
+
+import re
+
+from rainman_core.language.prompts import user_sentences
+from rainman_core.language.sentences import is_question, plain, without_filler
+from rainman_core.system.patterns import pattern
+
+_OPENING_SENTENCES = 3
+_SHORT_ANSWER_WORDS = 25
+
+_YES = pattern(
+    r"(?:yes|yeah|yep|yup|y|sure|agreed?|approved?|lgtm|go ahead|go for it|do it|do that|proceed"
+    r"|please do|ship it|(?:that |this )?(?:sounds|looks) (?:good|great|right|fine)|makes sense"
+    r"|let'?s (?:do (?:it|that|this)|go)|perfect|great|exactly|correct|👍)(?![\w'])"
+    r"|(?:ok(?:ay)?|go|fine|good|alright)(?:[.!,]|$| go| do)"
+)
+_CHOICE = pattern(
+    r"(?:(?:let'?s |i'd |i )?(?:go with|go for|do|use|take|pick|prefer|like) )?"
+    r"(?:(?:option|approach|plan|alternative|number) #?(?:\d|[a-e]|one|two|three)\b"
+    r"|the (?:first|second|third|last|former|latter)(?: one| option| approach|[.!,]|$)"
+    r"|#?(?:\d|[a-e])(?:[.!,)]|$| please| and \d))"
+)
+_NO = pattern(r"(?:no|nope|nah)(?:[.!,:]|$| -| that| don't| i | we | it| you| use| not)")
+_OBJECTION = pattern(
+    r"\b(?:that|this|it)(?:'s| is| was) (?:not (?:what|right|correct|it|true|the|how)|wrong"
+    r"|incorrect)|\byou(?:'re| are) wrong|\bi (?:already )?(?:told you|said|asked (?:you|for))\b"
+    r"|\bi didn't (?:ask|say|want|mean)|\bwhy did you\b|\byou (?:broke|forgot|missed|ignored"
+    r"|shouldn't have|keep|didn't)\b|^(?:stop|wrong|revert|undo|roll back)\b"
+    r"|\b(?:revert|undo) (?:that|this|it)\b|\bnot what i\b"
+)
+_PERSISTS = pattern(
+    r"\bstill (?:\w+ )?(?:fail|broken|break|crash|not\b|no\b|doesn't|don't|isn't|can't|get|see"
+    r"|happen|wrong|the same|there|show|hang|error|throw|slow)"
+    r"|^(?:i (?:get|see) )?(?:the )?same (?:error|problem|issue|result|failure|bug)\b"
+    r"|^(?:no(?:pe)?, )?(?:(?:that|this|it|(?:the|your|that) (?:fix|change)) )?"
+    r"(?:didn't|doesn't|did not|does not|not) (?:work|help|fix|change|solve)(?:ing)?"
+    r"(?: it| anything| either| at all)?(?:$|[.,!:]| [:(-])"
+    r"|\bno (?:change|difference|luck)\b|\b(?:error|bug|problem|it)(?:'s| is) back\b"
+)
+_BROKEN = pattern(
+    r"\b(?:(?:doesn't|don't|does not|isn't|aren't|not|won't|didn't|no longer|stopped|can't|cannot"
+    r"|never) (?:\w+ )?(?:work|load|render|show|open|start|build|compil|appear|appl|updat|sav|run"
+    r"|connect|display|respond|fir|pass|log ?in)\w*|broken?|crash(?:es|ed|ing)|fail(?:s|ed|ing)"
+    r"|hangs|freezes|times out|disappear(?:s|ed)|regress(?:ed|ion)|(?:a|this|the) bug\b"
+    r"|(?:get|gets|getting|got|see|seeing|throws?|shows?|gives?|pops|returns) (?:\w+ ){0,3}"
+    r"(?:errors?|exceptions?|warnings?|[45]\d\d)|(?:is|are|looks?) (?:wrong|missing|blank|off)"
+    r"|we lost|nothing happens|bugged|buggy)\b"
+)
+_HYPOTHETICAL = pattern(r"(?:if|don't|never|make sure|ensure|add|write|create|implement)\b")
+_DISPUTE = pattern(
+    r"\bare you sure\b|\b(?:that|this|it)(?:'s not| is not| isn't| can't be| wasn't) (?:it|right"
+    r"|true|the (?:cause|problem|issue|reason))\b|\byou(?:'re| are) wrong\b"
+)
+_CHANGE_OF_MIND = pattern(
+    r"^(?:actually|wait|no)\b.{0,120}\b(?:instead|go with|go back|option)\b|\bchanged my mind\b"
+    r"|\bon second thought|\bscratch that\b|\b(?:revert|undo) (?:that|this|it)\b"
+)
+_WORKS = pattern(
+    r"\b(?:(?:that|it|this) (?:works|worked|fixed it|did it|did the trick|solved it|was it)"
+    r"|(?:works|working|fixed|passes|passing) now|now (?:it )?works|(?:it's|is) (?:fixed|solved))\b"
+    r"|^(?:works|fixed|confirmed)\b"
+)
+
+
+def _opening(prompt: str) -> list[str]:
+    return user_sentences(prompt[:4_000])[:_OPENING_SENTENCES]
+
+
+def _first_words(prompt: str) -> list[str]:
+    """The first sentence with and without its filler, since "ok" can be either."""
+    first = _opening(prompt)[:1]
+    if not first or is_question(first[0]):
+        return []
+    return [plain(first[0]), without_filler(plain(first[0]))]
+
+
+def is_approval(prompt: str) -> bool:
+    """A yes: "go ahead", "sounds good", "option 2"."""
+    agrees = any(_YES.match(text) or _CHOICE.match(text) for text in _first_words(prompt))
+    return agrees and not is_pushback(prompt)
+
+
+def is_short_answer(prompt: str) -> bool:
+    """A yes, a no or a pick, which means nothing without the proposal that it answers."""
+    if len(prompt[:1_000].split()) > _SHORT_ANSWER_WORDS:
+        return False
+    return is_approval(prompt) or any(_NO.match(text) for text in _first_words(prompt))
+
+
+def is_pushback(prompt: str) -> bool:
+    """The user rejects what the agent just did or said, or reports that it did not help."""
+    if any(_NO.match(text) for text in _first_words(prompt)) or says_still_broken(prompt):
+        return True
+    return any(_OBJECTION.search(without_filler(plain(line))) for line in _opening(prompt))
+
+
+def says_still_broken(prompt: str) -> bool:
+    return any(_PERSISTS.search(without_filler(plain(line))) for line in _opening(prompt))
+
+
+def says_it_works(prompt: str) -> bool:
+    statements = (plain(line) for line in _opening(prompt) if not is_question(line))
+    works = any(
+        _WORKS.search(text) and not re.search(r"\b(?:if|sure|until|how)\b", text)
+        for text in statements
+    )
+    return works and not is_pushback(prompt)
+
+
+def complaint(prompt: str) -> str:
+    """The sentence in which the user reports that something is broken, or ""."""
+    for sentence in user_sentences(prompt[:4_000])[: _OPENING_SENTENCES * 2]:
+        text = without_filler(plain(sentence))
+        if not _HYPOTHETICAL.match(text) and (_BROKEN.search(text) or _PERSISTS.search(text)):
+            return sentence
+    return ""
+
+
+def disputes(prompt: str) -> bool:
+    """The user doubts the agent's explanation."""
+    return any(_DISPUTE.search(plain(line)) for line in _opening(prompt))
+
+
+def takes_back(prompt: str) -> bool:
+    """The user goes back on what they have just decided."""
+    return any(_CHANGE_OF_MIND.search(plain(line)) for line in _opening(prompt))

@@ -1,0 +1,75 @@
+"""Looking at a store as a whole: its counts, and all that touches one file, tag or phrase."""
+
+from __future__ import annotations
+
+from collections import Counter
+from itertools import islice
+
+from rainman_core.model.filters import ACTIVE, Filter
+from rainman_core.project.pause import is_paused
+from rainman_core.system.untyped import encodable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from rainman_core.engine import Engine
+    from rainman_core.memory import Memory
+
+_TOP_TAGS = 10
+
+
+def status(engine: Engine) -> dict[str, Any]:
+    def count() -> dict[str, Any]:
+        layers = engine.store.layers
+        by = {name: Counter[str]() for name in ("kind", "category", "sentiment", "state")}
+        tags: Counter[str] = Counter()
+        by_layer: Counter[str] = Counter()
+        for layer in layers:
+            for column, counts in by.items():
+                where = Filter(states=()) if column == "state" else ACTIVE
+                counts.update(layer.index.count_by(column, where))
+            by_layer[layer.name] += sum(layer.index.count_by("state", ACTIVE).values())
+            tags.update(layer.index.count_handles("tag", ACTIVE))
+        return {
+            "project": engine.project.root,
+            "total": by_layer.total(),
+            "by_layer": dict(+by_layer),
+            **{f"by_{column}": dict(counts.most_common()) for column, counts in by.items()},
+            "top_tags": dict(tags.most_common(_TOP_TAGS)),
+            "paused": is_paused(engine),
+            "data_folder": engine.dirs.data,
+            "problems": engine.store.problems() + engine.settings.unknown,
+        }
+
+    return engine.store.reading(count)
+
+
+def exported(engine: Engine, where: Filter) -> Iterator[dict[str, Any]]:
+    """Whole records, redacted again: a pattern may be newer than the memory."""
+    redactor = engine.redactor
+    for memory in engine.select(where):
+        yield memory.to_dict() | redactor.value(memory.to_stored())
+
+
+def linked_to(engine: Engine, reference: str, limit: int) -> list[Memory]:
+    """Given an id, its links both ways; else the memories whose files, tags or text hold it."""
+    reference = encodable(reference.strip())
+    if not reference:
+        return []
+    allowed = engine.settings.policy.narrow(ACTIVE, engine.now())
+    memory = engine.find(reference)
+    if memory:
+        found = engine.store.find_many(memory.links, allowed)
+        found.update((other.id, other) for other in engine.select(allowed.but(links_to=memory.id)))
+        return list(found.values())[:limit]
+    wanted = reference.casefold()
+    spellings = {wanted, wanted.replace("\\", "/").removeprefix("./")}
+    spellings.add((engine.project.relative(reference) or reference).casefold())
+
+    def mentions(candidate: Memory) -> bool:
+        text = "\n".join([*candidate.file_refs, *candidate.tags, candidate.content]).casefold()
+        return any(spelling in text for spelling in spellings)
+
+    return list(islice(filter(mentions, engine.select(allowed)), limit))

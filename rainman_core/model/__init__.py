@@ -1,0 +1,1 @@
+"""What is said about memories: filters, records, marks and sameness."""

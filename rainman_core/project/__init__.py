@@ -1,0 +1,1 @@
+"""One project's identity, settings and private state."""

@@ -1,0 +1,104 @@
+"""What was learned and pushed in each session.
+
+A log holds ids and numbers, never text. Each recovery brief is kept in a file beside it.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+
+from rainman_core.system import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from rainman_core.engine import Engine
+
+BRIEF_SUFFIX = ".brief.json"
+REASONS = {
+    "startup": "at start-up",
+    "recovery": "after a compaction",
+    "summary": "to the summariser",
+    "prompt": "for a prompt",
+    "error": "for a returning error",
+    "file": "for a file",
+    "subagent": "to a subagent",
+}
+
+
+def safe_name(given: str) -> str:
+    """A session's or an agent's id comes from outside, and names a file."""
+    return "".join(c if c.isascii() and c.isalnum() else "-" for c in given[:100]) or "unknown"
+
+
+class SessionLog:
+    """Entries have `at` and `event`: "push" and "learn" with `ids`, "window" for a new context."""
+
+    def __init__(self, engine: Engine, session_id: str) -> None:
+        self._engine = engine
+        self.session_id = safe_name(session_id)
+
+    def path(self, suffix: str = ".jsonl") -> str:
+        return os.path.join(folder(self._engine), self.session_id + suffix)
+
+    def entries(self) -> list[dict[str, Any]]:
+        return files.read_json_lines(self.path())
+
+    def record(self, event: str, *, brief: str = "", **details: object) -> None:
+        self._engine.state_dir()
+        at = round(self._engine.now(), 3)
+        entry = {"at": at, "event": event}
+        entry.update((name, value) for name, value in details.items() if value)
+        files.append_line(self.path(), json.dumps(entry, separators=(",", ":")))
+        if brief:
+            files.write_json(self._brief_path(at), {"version": 1, "text": brief})
+
+    def brief(self, at: float) -> str:
+        """The text pushed at that moment; empty if it was not kept, or is no longer."""
+        kept = files.read_json(self._brief_path(at))
+        return str(kept.get("text", "")) if isinstance(kept, dict) else ""
+
+    def _brief_path(self, at: float) -> str:
+        return self.path(f".{round(at * 1_000)}{BRIEF_SUFFIX}")
+
+    def pushes(self) -> list[dict[str, Any]]:
+        return [entry for entry in self.entries() if entry.get("event") == "push"]
+
+    def window(self, agent: str = "") -> tuple[set[str], float]:
+        """The ids that this agent was given since its context last started afresh, and when."""
+        ids: set[str] = set()
+        since = 0.0
+        for entry in self.entries():
+            if entry.get("agent", "") == agent:
+                if entry.get("event") == "window":
+                    ids, since = set(), entry["at"]
+                elif entry.get("event") == "push":
+                    ids.update(entry.get("ids", ()))
+        return ids, since
+
+
+def session_logs(engine: Engine) -> Iterator[SessionLog]:
+    """Every session's log, most lately active first."""
+    paths = [path for path in files.list_folder(folder(engine)) if path.endswith(".jsonl")]
+    for path in sorted(paths, key=os.path.getmtime, reverse=True):
+        yield SessionLog(engine, os.path.basename(path).removesuffix(".jsonl"))
+
+
+def recent_activity(engine: Engine, limit: int, session: str = "") -> list[dict[str, Any]]:
+    """The latest pushes and learnings, oldest first, of sessions whose id starts with `session`."""
+    blank: dict[str, Any] = {"ids": [], "why": "", "chars": 0, "agent": ""}
+    entries = [
+        blank | entry | {"session": log.session_id}
+        for log in session_logs(engine)
+        if log.session_id.startswith(session)
+        for entry in log.entries()
+        if entry.get("event") in ("push", "learn")
+    ]
+    return sorted(entries, key=lambda entry: entry["at"])[-limit:]
+
+
+def folder(engine: Engine) -> str:
+    return os.path.join(engine.state_dir(create=False), "activity")

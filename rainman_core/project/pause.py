@@ -1,0 +1,80 @@
+"""Pauses. Each is kept as a span of time, so that what happened in it is never learned later."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from rainman_core.system import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+
+_FOREVER = float("inf")
+_HOOK_LAG_SECONDS = 5  # a prompt is stamped a moment before its hook runs
+
+
+def set_paused(engine: Engine, paused: bool, *, everywhere: bool) -> None:
+    folder = engine.dirs.data if everywhere else engine.state_dir()
+    _note(os.path.join(folder, "pauses.jsonl"), engine.now(), paused)
+
+
+def pauses(engine: Engine) -> list[tuple[float, float]]:
+    """The start and end of every pause of this project, or of all projects."""
+    folders = (engine.dirs.data, engine.state_dir(create=False))
+    return [span for folder in folders for span in _spans(os.path.join(folder, "pauses.jsonl"))]
+
+
+def is_paused(engine: Engine) -> bool:
+    return any(end == _FOREVER for _, end in pauses(engine))
+
+
+def note_switches(engine: Engine, *, just_set: bool = False) -> None:
+    """Note when `enabled` or `learn` goes off or on. A file edited by hand is seen by a hook."""
+    settings, path = engine.settings, _switches_path(engine)
+    is_off = not (settings["enabled"] and settings["learn"])
+    if is_off != any(end == _FOREVER for _, end in _spans(path)):
+        now = engine.now()
+        edits = [os.path.getmtime(each) for each in settings.paths.values() if os.path.exists(each)]
+        _note(path, now if just_set else min(now, max([now - _HOOK_LAG_SECONDS, *edits])), is_off)
+
+
+def times_switched_off(engine: Engine) -> list[tuple[float, float]]:
+    """Those that have ended: while only learning is off, the recovery brief still reads."""
+    return [span for span in _spans(_switches_path(engine)) if span[1] != _FOREVER]
+
+
+def _switches_path(engine: Engine) -> str:
+    """Not in the project's own folder, which would leave an id in an excluded repository."""
+    import zlib
+
+    checksum = zlib.crc32(os.fsencode(engine.project.common_dir or engine.project.root))
+    return os.path.join(engine.dirs.data, "switches", f"{checksum:08x}.jsonl")
+
+
+def _note(path: str, at: float, paused: bool) -> None:
+    # When the monotonic clock began, by the wall clock: this falls only if that is set back.
+    entry = {"at": at, "paused": paused, "epoch": round(time.time() - time.monotonic())}
+    files.append_line(path, json.dumps(entry), durable=True)
+
+
+def _spans(path: str) -> list[tuple[float, float]]:
+    spans: list[tuple[float, float]] = []
+    start = None
+    for entry in files.read_json_lines(path):
+        if entry["paused"] and start is None:
+            start = entry
+        elif not entry["paused"] and start is not None:
+            spans += _closed(start, entry)
+            start = None
+    return spans if start is None else [*spans, (start["at"], _FOREVER)]
+
+
+def _closed(start: dict[str, float], end: dict[str, float]) -> list[tuple[float, float]]:
+    """If the clock was set back meanwhile, the pause is hidden as either clock would show it."""
+    back = start.get("epoch", 0) - end.get("epoch", _FOREVER)
+    if back <= 1:
+        return [(start["at"], end["at"])]
+    return [(start["at"], end["at"] + back), (start["at"] - back, end["at"])]

@@ -1,0 +1,188 @@
+"""Whether the files that a memory cites are still what they were. No model, and no git.
+
+`record` notes a small sample of line hashes for each file. `check` looks for those lines again.
+It never writes, so a file that is missing on one branch costs the memory nothing on the others.
+"""
+
+from __future__ import annotations
+
+import functools
+import os
+import stat
+
+from rainman_core.text import quoting
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from rainman_core.memory import Memory
+    from rainman_core.project.project import Project
+
+CITED = "cited"  # the metadata key: path -> its state when the memory was written
+
+_MAX_FILES = 8
+_MAX_BYTES = 128 * 1024
+_SAMPLE_LINES = 24
+_SHORTEST_LINE = 4  # braces and the like are in every file, so they prove nothing
+_LEAST_LIKENESS = 0.5
+_NAMED_IN_NOTE = 2
+_FACTORS = {"fresh": 1.0, "unseen": 1.0, "changed": 0.85, "some_gone": 0.8, "all_gone": 0.5}
+
+
+class Staleness:
+    """`state` is fresh, changed, some_gone, all_gone, or unseen: missing, but never seen here."""
+
+    def __init__(self, state: str = "fresh", note: str = "") -> None:
+        self.state = state
+        self.note = note
+        self.factor = _FACTORS[state]
+        self.is_missing_files = state in ("some_gone", "all_gone")  # of those once seen here
+        self.pushable = state != "all_gone"
+
+
+def record(memory: Memory, project: Project) -> None:
+    """Note the present state of the cited files. What is known of a missing one is kept."""
+    known = cited(memory)
+    states = {}
+    for path in checked_paths(memory):
+        state = _file_state(os.path.join(project.root, path))
+        if state is not None:
+            states[path] = known.get(path, {}) | state | {"branch": project.branch()}
+        elif path in known:
+            states[path] = known[path]
+    if states:
+        memory.metadata[CITED] = states
+    else:
+        memory.metadata.pop(CITED, None)
+
+
+def check(memory: Memory, project: Project) -> Staleness:
+    """One `stat` for each cited file, and a bounded read of those that were written since."""
+    paths, known = checked_paths(memory), cited(memory)
+    changed: list[str] = []
+    gone: list[str] = []
+    unseen: list[str] = []
+    for path in paths:
+        state = known.get(path, {})
+        present = locate(path, state, project.root)
+        if present is None:
+            # A reference was made from the file itself; other memories may come from elsewhere.
+            seen = path in known or memory.kind == "reference"
+            (gone if seen else unseen).append(path)
+        elif likeness(state, os.path.join(project.root, present)) < _LEAST_LIKENESS:
+            changed.append(path)
+
+    notes = []
+    if gone:
+        notes.append(_gone_note(gone, known.get(gone[0], {}).get("branch"), project))
+    if changed:
+        notes.append(f"{_listed(changed)} changed a lot since")
+    if unseen:
+        notes.append(f"{_listed(unseen)} not found here")
+    if gone:
+        none_left = len(gone) + len(unseen) == len(paths) and not _any_unchecked(memory, project)
+        verdict = "all_gone" if none_left else "some_gone"
+    else:
+        verdict = "changed" if changed else "unseen" if unseen else "fresh"
+    return Staleness(verdict, "; ".join(notes))
+
+
+def checked_paths(memory: Memory) -> list[str]:
+    """The cited files that belong to this work tree. A global memory has none."""
+    return _own_paths(memory)[:_MAX_FILES]
+
+
+def cited(memory: Memory) -> dict[str, dict[str, Any]]:
+    """The recorded states. Shared memories are edited by hand, so their shape is not assumed."""
+    states = memory.metadata.get(CITED)
+    if not isinstance(states, dict):
+        return {}
+    return {path: state for path, state in states.items() if isinstance(state, dict)}
+
+
+def locate(path: str, state: dict[str, Any], root: str) -> str | None:
+    """The name that the file has in this checkout, which may be from before a followed rename."""
+    aliases = state.get("aliases")
+    for name in [path, *(aliases if isinstance(aliases, list) else ())]:
+        if isinstance(name, str) and _is_inside(name) and os.path.lexists(os.path.join(root, name)):
+            return name
+    return None
+
+
+def _file_state(file: str) -> dict[str, Any] | None:
+    """None if nothing is there. Of a folder, a link or a file of secrets, only that it exists."""
+    from rainman_core.redaction.paths import is_sensitive
+
+    try:
+        status = os.lstat(file)
+    except (OSError, ValueError):
+        return None
+    if not stat.S_ISREG(status.st_mode) or is_sensitive(file, ()):
+        return {}
+    hashes = _line_hashes(file, status.st_size, status.st_mtime)
+    # The smallest hashes are a fair sample. Sixteen bits find a line again and cannot reveal it.
+    sample = "".join(f"{value & 0xFFFF:04x}" for value in sorted(hashes)[:_SAMPLE_LINES])
+    return {"size": status.st_size, "mtime": status.st_mtime, "lines": len(hashes), "hash": sample}
+
+
+def likeness(state: dict[str, Any], file: str) -> float:
+    """The share of the recorded lines that `file` holds, lowered once it has more than doubled."""
+    try:
+        status = os.lstat(file)
+        sample, lines = state["hash"], state["lines"]
+        if (status.st_size, status.st_mtime) == (state["size"], state["mtime"]) or not sample:
+            return 1.0
+        if not stat.S_ISREG(status.st_mode):
+            return 0.0
+        wanted = [int(sample[at : at + 4], 16) for at in range(0, len(sample), 4)]
+        hashes = _line_hashes(file, status.st_size, status.st_mtime)
+        present = {value & 0xFFFF for value in hashes}
+        kept = sum(value in present for value in wanted) / len(wanted)
+        return float(kept * lines / max(lines, len(hashes) / 2))
+    except (OSError, KeyError, TypeError, ValueError, ZeroDivisionError):
+        return 1.0  # nothing usable was recorded, so nothing is claimed
+
+
+@functools.lru_cache(maxsize=64)
+def _line_hashes(file: str, size: int, mtime: float) -> frozenset[int]:
+    """Blind to order, indentation and line endings. `size` and `mtime` key the cache."""
+    from zlib import crc32
+
+    try:
+        with open(file, "rb") as stream:
+            data = stream.read(_MAX_BYTES).removeprefix(b"\xef\xbb\xbf")
+    except OSError:
+        return frozenset()
+    lines = map(bytes.strip, data.splitlines())
+    return frozenset([crc32(line) for line in lines if len(line) >= _SHORTEST_LINE])
+
+
+def _own_paths(memory: Memory) -> list[str]:
+    if memory.layer == "global":
+        return []
+    return [path for path in memory.file_refs if _is_inside(path)]
+
+
+def _any_unchecked(memory: Memory, project: Project) -> bool:
+    rest = _own_paths(memory)[_MAX_FILES:]
+    return any(os.path.lexists(os.path.join(project.root, path)) for path in rest)
+
+
+def _is_inside(path: str) -> bool:
+    """False for an absolute path, a URL, a pattern, and anything that climbs out."""
+    if not path or path.startswith(("/", "~")) or any(mark in path for mark in ":*\\\0"):
+        return False
+    return ".." not in path.split("/")
+
+
+def _gone_note(paths: list[str], branch: object, project: Project) -> str:
+    if branch and branch != project.branch():
+        return f"{_listed(paths)} not on this branch"
+    return f"{_listed(paths)} {'is' if len(paths) == 1 else 'are'} gone"
+
+
+def _listed(paths: list[str]) -> str:
+    rest = len(paths) - _NAMED_IN_NOTE
+    named = (quoting.name(path, 80) for path in paths[:_NAMED_IN_NOTE])
+    return ", ".join(named) + (f" and {rest} more" if rest > 0 else "")

@@ -1,0 +1,94 @@
+"""Recognising forgotten text without holding it, by hashes of its runs of words.
+
+A transcript outlives `forget`, and a fork or an ingest reads it again from its start.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import zlib
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple
+
+from rainman_core.memory import derive_id
+from rainman_core.system import files
+
+if TYPE_CHECKING:
+    from rainman_core.engine import Engine
+
+MARK = "[forgotten]"
+_FILE_NAME = "forgotten.jsonl"
+_VERSION = 1
+# Markup and punctuation fall between words. Chinese and Japanese have a word in each character.
+_WORD = r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+"
+
+
+class Trace(NamedTuple):
+    opening: int  # too few bits of the first word to tell it, and enough to skip most others
+    length: int  # in words
+    digest: str
+
+
+def words_of(text: str) -> list[str]:
+    return [word.casefold() for word in re.findall(_WORD, text)]
+
+
+def trace_of(words: list[str]) -> Trace:
+    return Trace(_opening(words[0]), len(words), derive_id(*words))
+
+
+class Traces:
+    def __init__(self, traces: Iterable[Trace]) -> None:
+        self._digests: dict[int, dict[int, set[str]]] = {}
+        for opening, length, digest in sorted(traces, key=lambda trace: -trace.length):
+            self._digests.setdefault(opening, {}).setdefault(length, set()).add(digest)
+
+    def __bool__(self) -> bool:
+        return bool(self._digests)
+
+    def blank(self, text: str) -> str:
+        found = list(re.finditer(_WORD, text)) if self._digests else []
+        words = [match[0].casefold() for match in found]
+        kept: list[str] = []
+        end = 0
+        for place, word in enumerate(words):
+            for length, digests in self._digests.get(_opening(word), {}).items():
+                run = words[place : place + length]
+                if found[place].start() >= end and derive_id(*run) in digests:
+                    kept += [text[end : found[place].start()], MARK]
+                    end = found[place + len(run) - 1].end()
+        return "".join([*kept, text[end:]])
+
+
+class ForgottenTexts:
+    """All that was forgotten in this project, or from the global layer."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._entries = [
+            (entry["at"], [Trace(*trace) for trace in entry["traces"]])
+            for folder in (engine.dirs.data, engine.state_dir(create=False))
+            for entry in files.read_json_lines(os.path.join(folder, _FILE_NAME))
+            if entry.get("version") == _VERSION
+        ]
+        self._by_count: dict[int, Traces] = {}
+
+    def after(self, moment: float) -> Traces:
+        """What was forgotten after `moment`. Words said again since then are not a re-reading."""
+        later = [traces for at, traces in self._entries if at >= moment]
+        if len(later) not in self._by_count:
+            self._by_count[len(later)] = Traces(trace for traces in later for trace in traces)
+        return self._by_count[len(later)]
+
+
+def leave_traces(engine: Engine, traces: list[Trace], at: float, *, everywhere: bool) -> None:
+    folder = engine.dirs.data if everywhere else engine.state_dir()
+    entry = {"version": _VERSION, "at": at, "traces": traces}
+    files.append_line(os.path.join(folder, _FILE_NAME), json.dumps(entry), durable=True)
+
+
+@lru_cache(maxsize=20_000)
+def _opening(word: str) -> int:
+    return zlib.crc32(word.encode("utf-8", "replace")) & 0x3FF

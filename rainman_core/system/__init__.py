@@ -1,0 +1,1 @@
+"""Files, folders, locks, errors and processes: what any program needs."""

@@ -1,0 +1,1 @@
+"""Words: search terms, word lists, sentiment and safe quoting."""

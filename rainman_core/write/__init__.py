@@ -1,0 +1,1 @@
+"""Adding, learning and merging memories."""
