@@ -15,7 +15,7 @@ _WHOLE = (
     "rainman_ingest.language",
     "rainman_ingest.extractors",
     "rainman_ingest.hosts.claude_code.background",
-    "rainman_ingest.transcripts.digest",
+    "rainman_ingest.timeline",
     "rainman_ingest.hosts.claude_code.fields",
     "rainman_ingest.hosts.claude_code.machine_text",
     "rainman_ingest.paths",

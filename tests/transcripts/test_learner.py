@@ -7,6 +7,7 @@ import pytest
 
 from rainman_core.memory import Memory, derive_id
 from rainman_core.project.pause import set_paused
+from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput, StoreError
 from rainman_core.system.lock import locked
 from rainman_ingest.extractors import registry
@@ -17,7 +18,7 @@ from support.projects import files_holding
 from support.transcript import REJECTED, Transcript
 
 
-class Everything(Extractor):
+class Everything(Extractor[dict]):
     """Stores all that it is shown, so that a test can see what extractors get."""
 
     name = "everything"
@@ -214,7 +215,7 @@ def test_what_happens_in_a_pause_is_never_learned(engine, session, learn, clock)
 
 
 def test_replays_neither_revise_nor_notify_again(engine, session, learn, monkeypatch):
-    class Counter(Extractor):
+    class Counter(Extractor[dict]):
         name = "counter"
 
         def feed(self, event):
@@ -230,7 +231,7 @@ def test_replays_neither_revise_nor_notify_again(engine, session, learn, monkeyp
 
 
 def test_a_broken_extractor_is_reported_and_stops_no_other(engine, session, learn, monkeypatch):
-    class Broken(Extractor):
+    class Broken(Extractor[dict]):
         name = "broken"
 
         def feed(self, event):
@@ -302,3 +303,32 @@ def test_cutting_a_huge_text_short_uncovers_nothing(session, opening, closing):
     session.user(f"Read this\n{filler}{opening}\n" + "Marguerite\n" * 3_000 + closing)
     [prompt] = session.events()
     assert prompt.text.startswith("Read this") and "Marguerite" not in prompt.text
+
+
+def test_an_extractor_sees_the_timeline_as_of_each_event(engine, monkeypatch, repo):
+    seen = []
+
+    class Watcher(Extractor[dict]):
+        name = "watcher"
+
+        def feed(self, event):
+            seen.append((type(event).__name__, self.session.timeline.exchange.replies))
+            return ()
+
+    monkeypatch.setattr(registry, "EXTRACTORS", (Watcher,))
+    stop = {"hook_event_name": "Stop", "last_assistant_message": "Done."}
+    learn_payload(engine, stop | {"session_id": "s", "cwd": str(repo)})
+    assert seen == [("AgentText", 0), ("TurnEnd", 1)]
+
+
+def test_a_version_1_state_keeps_its_place_and_its_exchange(engine, session, learn):
+    session.user("Fix the rounding of the cart's total").bash("pytest", "1 passed")
+    learn()
+    path = state.state_path(engine, session.session_id)
+    saved, before = files.read_json(path), state.load_state(engine, session.session_id)
+    saved["digest"] = saved.pop("timeline")
+    saved["extractors"]["episodes"] = {"exchange": saved["digest"].pop("exchange")}
+    files.write_json(path, saved | {"version": 1})
+    after = state.load_state(engine, session.session_id)
+    assert (after.cursor, after.timeline) == (before.cursor, before.timeline)
+    assert "rounding" in after.timeline.exchange.request

@@ -33,19 +33,19 @@ def recovery_brief(engine: Engine, payload: dict[str, Any], spent: float = 0.0) 
     session_id = as_text(payload.get("session_id"))
     seconds = max(_READING_SECONDS - 2 * spent, 0.0)
     caught_up = catch_up(engine, transcript, session_id, agent_id, seconds)
-    digest, now = caught_up.state.digest, engine.now()
-    conversation = digest.conversation
+    timeline, now = caught_up.state.timeline, engine.now()
+    conversation = timeline.conversation
     topic = " ".join(request["text"] for request in conversation.requests[-2:])
     held = [c for c in conversation.constraints if words.holds(c, conversation)]
     quoted = [c["text"] for c in held if not c["pasted"]]
     asked_at = max((r["time"] for r in conversation.requests if not r["mid_turn"]), default=0.0)
     sections = [
         words.limits(conversation, now, bool(agent_id)),
-        *commands.sections(digest.commands, caught_up.state.root, as_text(payload.get("cwd"))),
+        *commands.sections(timeline.commands, caught_up.state.root, as_text(payload.get("cwd"))),
         *memories.sections(engine, topic, session_id, quoted),
         words.requests(conversation, now, bool(agent_id)),
         words.pasted_limits(conversation, now),
-        work.in_hand(digest.work, asked_at, now),
+        work.in_hand(timeline.work, asked_at, now),
     ]
     for section in sections:
         section.lines = [

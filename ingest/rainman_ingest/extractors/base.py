@@ -1,11 +1,15 @@
 """What an extractor is: a small class that watches events and says what to keep.
 
-    class Greetings(Extractor):
+    @dataclass
+    class State:
+        count: int = 0
+
+    class Greetings(Extractor[State]):
         name = "greetings"
 
         def feed(self, event: Event) -> Iterator[Finding]:
             if isinstance(event, Prompt) and event.own_words == "hello":
-                self.state["count"] = self.state.get("count", 0) + 1
+                self.state.count += 1
                 yield Memory("The user said hello.", id=derive_id(event.uuid, self.name))
 
 Findings are applied in order before the next event, so the engine already holds them by then.
@@ -16,14 +20,18 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar, get_args
 
 from rainman_core.memory import Memory
+from rainman_ingest import serialization
 from rainman_ingest.events import Event
 from rainman_ingest.paths import is_absolute, relative_to
+from rainman_ingest.timeline.timeline import Timeline
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
+
+S = TypeVar("S")
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,7 @@ Finding = Memory | Revision | Notice
 class Session:
     engine: Engine
     id: str
+    timeline: Timeline  # up to and including the event that is being fed
     agent_id: str = ""  # set in a subagent's transcript
     root: str = ""  # the checkout as this session's paths spell it, perhaps on another machine
     source: str = "session"  # what the memories will name as theirs
@@ -66,15 +75,20 @@ class Session:
         return relative_to(self.root, path) or self.engine.project.relative(path)
 
 
-class Extractor:
+class Extractor(Generic[S]):
     """One is made for each reading of a transcript, with the state that the last one left."""
 
     name: ClassVar[str]
+    _state_type: ClassVar[Any]
 
-    def __init__(self, session: Session, state: dict[str, Any]) -> None:
+    def __init_subclass__(cls) -> None:
+        for base in vars(cls).get("__orig_bases__", ()):
+            (cls._state_type,) = get_args(base)
+
+    def __init__(self, session: Session, saved: dict[str, Any]) -> None:
         self.session = session
-        # Change it in place. Plain JSON only, and small: it is redacted and saved at each reading.
-        self.state = state
+        # Keep it small, with a default for each field: it is redacted and saved at each reading.
+        self.state: S = serialization.load(self._state_type, saved)
 
     def feed(self, event: Event) -> Iterable[Finding]:
         raise NotImplementedError

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from rainman_core.language import reactions
 from rainman_core.language.diagnoses import Diagnosis, claims_proof, diagnosis, inquiry, is_slip
@@ -28,7 +29,7 @@ _EARLIER = "Earlier theory, since replaced"
 _DOUBTED = "Earlier theory, which did not hold"
 
 
-class Causes(ExchangeExtractor):
+class Causes(ExchangeExtractor[dict[str, Any]]):
     """The state is one investigation: its `problem`, and the `cause` (an id) that leads."""
 
     name = "causes"

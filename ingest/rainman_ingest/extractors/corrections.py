@@ -6,6 +6,7 @@ A remark such as "no, it's 5433 now" names no subject. What the agent has just s
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 
 from rainman_core.language.choices import user_choices
@@ -41,14 +42,20 @@ _PASSAGES = 5
 _PAST_DATE = pattern(r"\b(?:[Yy]esterday|[Tt]his morning)\b")
 
 
-class Corrections(ExchangeExtractor):
+@dataclass
+class State:
+    said: str = ""
+    ran: list[str] = field(default_factory=list)
+
+
+class Corrections(ExchangeExtractor[State]):
     name = "corrections"
 
     def see(self, event: events.Event) -> Iterator[Finding]:
         if self.exchange.private:
-            self.state.update(said="", ran=[])
+            self.state = State()
         elif isinstance(event, events.AgentText):
-            self.state["said"] = event.text[:_LONGEST_SAID]
+            self.state.said = event.text[:_LONGEST_SAID]
         elif isinstance(event, events.ShellRun):
             self._ran(event.command)
         elif isinstance(event, events.Refusal):
@@ -58,11 +65,11 @@ class Corrections(ExchangeExtractor):
             if not event.command:
                 yield from self._hear(event, event.text, is_pushback(event.text))
             if not event.mid_turn:
-                self.state.update(said="", ran=[])
+                self.state = State()
 
     def _ran(self, command: str) -> None:
-        ran = [*self.state.get("ran", ()), command[:_LONGEST_COMMAND]]
-        self.state["ran"] = ran[-_KEPT_COMMANDS:]
+        ran = [*self.state.ran, command[:_LONGEST_COMMAND]]
+        self.state.ran = ran[-_KEPT_COMMANDS:]
 
     def _hear(self, event: events.Event, prompt: str, objects: bool) -> Iterator[Finding]:
         remarks = _remarks(self.clean(prompt))
@@ -94,7 +101,7 @@ class Corrections(ExchangeExtractor):
         return next(iter(likeliest_first), None)
 
     def _said(self) -> str:
-        return "\n".join([self.state.get("said", ""), *self.state.get("ran", ())]).strip()
+        return "\n".join([self.state.said, *self.state.ran]).strip()
 
     def _repeated(self, at: float) -> list[Memory]:
         """The remembered facts that the agent has just told the user, or acted on."""

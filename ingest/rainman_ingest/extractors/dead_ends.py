@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from rainman_core.language.diagnoses import cause
 from rainman_core.language.markdown import leading_sentences
@@ -19,7 +20,7 @@ _MOST_IN_A_REPLY = 2
 _WORDS_OF_A_REASON = 5
 
 
-class DeadEnds(ExchangeExtractor):
+class DeadEnds(ExchangeExtractor[dict[str, Any]]):
     """The state holds the latest change, which a revert in the next exchange takes back."""
 
     name = "dead_ends"
@@ -38,7 +39,7 @@ class DeadEnds(ExchangeExtractor):
 
     def _reverted(self, event: events.TurnEnd, reply: str) -> list[Memory]:
         tried, said = self.state.get("tried"), says_reverted(reply)
-        if not (tried and said) or self.exchange.replies:
+        if not (tried and said) or self.exchange.replies > 1:
             return []
         files = self.exchange.files
         why = cause(reply) or leading_sentences(

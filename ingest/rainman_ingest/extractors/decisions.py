@@ -18,7 +18,7 @@ _DECLINED_LENGTH = 70
 _MOST_IN_A_REPLY = 2
 
 
-class Decisions(ExchangeExtractor):
+class Decisions(ExchangeExtractor[dict[str, Any]]):
     name = "decisions"
 
     def see(self, event: events.Event) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 
@@ -32,16 +33,25 @@ _WORDS_ALONE = 16
 _WORDS_WITH_CAUSE = 4
 
 
-class Episodes(ExchangeExtractor):
+@dataclass
+class State:
+    said: str = ""  # the agent's latest words, until they prove to be a note or the reply
+    notes: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)
+    passages: list[str] = field(default_factory=list)  # the ids of this exchange's
+    earlier: list[str] = field(default_factory=list)  # and of the one before
+
+
+class Episodes(ExchangeExtractor[State]):
     name = "episodes"
 
     def see(self, event: events.Event) -> Iterator[Finding]:
         if isinstance(event, events.Prompt) and opens_exchange(event):
             yield from self._begin(event)
         elif self.exchange.private:
-            self.state.update(notes=[], errors=[])
+            self.state.notes, self.state.errors = [], []
         elif isinstance(event, events.AgentText):
-            self.state["said"] = findings(self.clean(event.text))[:_NOTES_LENGTH]
+            self.state.said = findings(self.clean(event.text))[:_NOTES_LENGTH]
         elif isinstance(event, events.TurnEnd):
             yield from self._close(event)
         elif isinstance(event, events.ToolCall | events.Refusal):
@@ -49,8 +59,8 @@ class Episodes(ExchangeExtractor):
             yield from self._after_call(event)
 
     def _begin(self, event: events.Prompt) -> Iterator[Finding]:
-        earlier = self.state.pop("passages", [])
-        self.state.update(notes=[], errors=[], said="", earlier=earlier)
+        earlier = self.state.passages
+        self.state = State(earlier=earlier)
         if not event.private and says_still_broken(event.text):
             later = f"the user then said: “{shorten(self.exchange.request, _REMINDER_LENGTH)}”"
             yield from (Revision(passage, partial(doubt, later)) for passage in earlier)
@@ -65,27 +75,28 @@ class Episodes(ExchangeExtractor):
             yield from self._report(event, "The plan that was approved", event.text)
         elif isinstance(event, events.Answers):
             answers = (f"{choice.question} The user: {choice.answer}" for choice in event.choices)
-            self.state["said"] = "\n".join(answers)
+            self.state.said = "\n".join(answers)
             self._keep_note()
 
     def _keep_note(self) -> None:
         """What the agent said before a call is a note, not the reply. The latest are kept."""
-        notes = self.state.setdefault("notes", [])
-        if said := self.state.pop("said", ""):
-            notes.append(said)
+        notes = self.state.notes
+        if self.state.said:
+            notes.append(self.state.said)
+        self.state.said = ""
         while len(notes) > 1 and sum(map(len, notes)) > _NOTES_LENGTH:
             del notes[0]
 
     def _keep_error(self, run: events.ShellRun) -> None:
-        errors, verdict = self.state.setdefault("errors", []), verdict_of(run)
+        errors, verdict = self.state.errors, verdict_of(run)
         of_a_check = verdict.errors and verdict.run and verdict.run.role == "check"
         if of_a_check and len(errors) < _MOST_ERRORS:
             errors += {shorten(verdict.errors[0].text, _TITLE_LENGTH)} - set(errors)
 
     def _close(self, event: events.TurnEnd) -> Iterator[Finding]:
         reply = self.reply(event)
-        notes, errors = self.state.pop("notes", []), self.state.pop("errors", [])
-        self.state["said"] = ""
+        notes, errors = self.state.notes, self.state.errors
+        self.state = State(earlier=self.state.earlier)
         if retracts_diagnosis(reply):
             yield from self._withdraw_theories()
         parts = []
@@ -96,17 +107,18 @@ class Episodes(ExchangeExtractor):
                 text="\n".join([f"{parts[0].text}\n\nErrors met:", *errors])
             )
         episodes = self._episodes(event, parts, self.exchange.files)
-        self.state["passages"] = [episode.id for episode in episodes]
+        self.state.passages = [episode.id for episode in episodes]
         yield from episodes
 
     def _withdraw_theories(self) -> Iterator[Finding]:
-        for passage in map(self.engine.find, self.state.pop("earlier", [])):
+        earlier, self.state.earlier = self.state.earlier, []
+        for passage in map(self.engine.find, earlier):
             if passage and not passage.provisional and diagnosis(passage.content):
                 yield Revision(passage.id, partial(doubt, "the next reply gave another cause"))
 
     def _has_substance(self, reply: str) -> bool:
         exchange = self.exchange
-        answers = is_question(exchange.request) and not exchange.replies
+        answers = is_question(exchange.request) and exchange.replies == 1
         words = len(topic_words(reply))
         if exchange.files and reply:
             return words + len(topic_words(exchange.request)) >= _WORDS_WITH_CAUSE
@@ -132,8 +144,10 @@ class Episodes(ExchangeExtractor):
     ) -> list[Memory]:
         episodes = []
         for number, (headings, text) in enumerate(parts):
-            opening = self._opening(whole=not number and not label and not self.exchange.replies)
-            title = " › ".join([shorten(self.exchange.subject, 80), *dict.fromkeys(headings)])
+            opening = self._opening(whole=not number and not label and self.exchange.replies == 1)
+            title = " › ".join(
+                [shorten(self.clean(self.exchange.subject), 80), *dict.fromkeys(headings)]
+            )
             episodes.append(
                 self.memory(
                     event,
@@ -159,7 +173,7 @@ class Episodes(ExchangeExtractor):
             lines.append(f"In answer to: {exchange.answers}")
         if exchange.subject[:40] not in exchange.request:
             lines.append(f"After: {shorten(exchange.subject, _REMINDER_LENGTH)}")
-        return "\n".join(lines)
+        return self.clean("\n".join(lines))
 
 
 def doubt(later: str, episode: Memory) -> None:

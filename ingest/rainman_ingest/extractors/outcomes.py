@@ -28,7 +28,7 @@ _LONGEST_LINE = 1_000
 Watch = dict[str, Any]
 
 
-class Outcomes(Extractor):
+class Outcomes(Extractor[dict[str, Any]]):
     name = "outcomes"
 
     def feed(self, event: events.Event) -> Iterator[Finding]:

@@ -17,7 +17,9 @@ from rainman_ingest.extractors.base import Extractor, Finding
 _REMEMBERED_FILES = 100
 
 
-class Outlines(Extractor):
+class Outlines(Extractor[dict[str, str]]):
+    """The state is the stamp of each file when it was last outlined."""
+
     name = "outlines"
 
     def feed(self, event: Event) -> Iterable[Finding]:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from rainman_ingest.extractors.base import Extractor
 from rainman_ingest.extractors.cards.extractor import Cards
 from rainman_ingest.extractors.causes import Causes
@@ -15,7 +17,7 @@ from rainman_ingest.extractors.rules import Rules
 from rainman_ingest.extractors.runbooks import Runbooks
 from rainman_ingest.extractors.threads import Threads
 
-EXTRACTORS: tuple[type[Extractor], ...] = (
+EXTRACTORS: tuple[type[Extractor[Any]], ...] = (
     Outcomes,
     Cards,
     Runbooks,

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
 
 from rainman_core.language.compare import stance
 from rainman_core.language.prompts import typed_sentences
@@ -32,7 +34,16 @@ _RULES = Filter(forms=["rule"], trusts=["user"], layers=["local"])
 _PATH = pattern(r"(?<![\w/:.])[\w.-]{1,80}(?:/[\w.-]{1,80}){0,8}\.[a-z]{1,5}\b")
 
 
-class Rules(ExchangeExtractor):
+@dataclass
+class State:
+    act: str = ""  # the agent's latest
+    refused: bool = False  # with no reason, which the next prompt then gives
+    order: str = ""  # the latest order for now
+    answered: bool = False
+    unanswered: list[dict[str, Any]] = field(default_factory=list)  # see `_await_reply`
+
+
+class Rules(ExchangeExtractor[State]):
     name = "rules"
 
     def see(self, event: events.Event) -> Iterator[Finding]:
@@ -55,14 +66,14 @@ class Rules(ExchangeExtractor):
         """Note the agent's latest act, for a "never do that again" to refer to."""
         usable = target and not self.exchange.private and len(target) < 2_000
         named = shorten(target, _CONTEXT_LENGTH) if usable else ""
-        self.state["act"] = f"the agent {verb} `{named}`" if named else ""
+        self.state.act = f"the agent {verb} `{named}`" if named else ""
 
     def _prompt(self, event: events.Prompt) -> Iterator[Finding]:
         if opens_exchange(event):
-            self.state["unanswered"] = []
+            self.state.unanswered = []
         text = self.clean(event.text)
         yield from self._retractions(text)
-        objects = self.state.pop("refused", False) or is_pushback(text)
+        objects, self.state.refused = self.state.refused or is_pushback(text), False
         quotes = rule_quotes(text)
         for quote in quotes:
             yield from self._consider(event, quote, objects)
@@ -79,7 +90,7 @@ class Rules(ExchangeExtractor):
         verb = "tried to run" if event.tool in SHELLS else "tried to change"
         target = event.target if "run" in verb else self.session.relative(event.target) or ""
         self._did(verb, "" if event.tool == "ExitPlanMode" else target)
-        self.state["refused"] = not event.reason
+        self.state.refused = not event.reason
         reason = self.clean(event.reason)
         # What is wrong with a plan is a matter for that plan.
         for quote in rule_quotes(reason) if event.tool == "ExitPlanMode" else reason_quotes(reason):
@@ -114,8 +125,8 @@ class Rules(ExchangeExtractor):
     ) -> Iterator[Finding]:
         """An order for now becomes a rule by being repeated, or acknowledged as a correction."""
         # A prompt sent again after an interruption repeats nothing.
-        resent = self.state.get("order") == quote.sentence and not self.state.get("answered")
-        self.state.update(order=quote.sentence, answered=False)
+        resent = self.state.order == quote.sentence and not self.state.answered
+        self.state.order, self.state.answered = quote.sentence, False
         sessions = note_order(self.engine, quote.sentence, event.uuid, self.session.id)
         if sessions and not resent:
             rule.provisional = set(sessions) == {self.session.id} and len(sessions) == 1
@@ -125,12 +136,12 @@ class Rules(ExchangeExtractor):
 
     def _await_reply(self, rule: Memory, enough: str) -> None:
         """`enough` is the least that the agent must answer with for this to become a rule."""
-        self.state.setdefault("unanswered", []).append({"rule": rule.to_stored(), "enough": enough})
+        self.state.unanswered.append({"rule": rule.to_stored(), "enough": enough})
 
     def _acknowledged(self, event: events.AgentText | events.TurnEnd) -> Iterator[Finding]:
         if isinstance(event, events.TurnEnd):
-            self.state.update(answered=not event.interrupted, unanswered=[])
-        elif waiting := self.state.get("unanswered"):
+            self.state.answered, self.state.unanswered = not event.interrupted, []
+        elif waiting := self.state.unanswered:
             for entry in list(waiting):
                 enough = entry["enough"]
                 conceded = enough != "promise" and concedes(event.text, enough == "receipt")
@@ -139,7 +150,7 @@ class Rules(ExchangeExtractor):
                     yield from self._learn(Memory.from_dict(entry["rule"]), [])
 
     def _rule(self, event: events.Event, quote: Quote) -> Memory | None:
-        act = self.state.get("act", "")
+        act = self.state.act
         if quote.dangling and not act:
             return None
         explained = act and (quote.dangling or isinstance(event, events.Refusal))

@@ -45,7 +45,7 @@ _PART_OF_PROCEDURE = pattern(r"(?i)migrat|version|alembic|schema|models?\b|__ini
 Step = dict[str, Any]
 
 
-class Runbooks(Extractor):
+class Runbooks(Extractor[dict[str, Any]]):
     name = "runbooks"
 
     def feed(self, event: events.Event) -> Iterator[Finding]:

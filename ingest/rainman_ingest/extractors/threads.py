@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 from rainman_core.language.loose_ends import (
     claims_success,
@@ -37,7 +38,7 @@ _NOT_THE_WORK = topic_words(
 )
 
 
-class Threads(ExchangeExtractor):
+class Threads(ExchangeExtractor[dict[str, Any]]):
     name = "threads"
 
     def see(self, event: events.Event) -> Iterator[Finding]:
@@ -46,7 +47,7 @@ class Threads(ExchangeExtractor):
         elif isinstance(event, events.ShellRun):
             yield from self._run(event)
         elif isinstance(event, events.TaskChange) and not self.exchange.private:
-            self._tasks(event)
+            self.state.update(unticked=False, tasks_age=0)
         elif isinstance(event, events.TurnEnd):
             yield from self._reply(event)
 
@@ -59,10 +60,10 @@ class Threads(ExchangeExtractor):
             failing = f"`{command}` was still failing{': ' if error else ''}{error}"
             threads.append(self._thread(last, [failing], key, command=command))
         tasks = [
-            subject
-            for task, (subject, status) in self.state.get("tasks", {}).items()
-            if (status == "pending" or task in self.state.get("started", ()))
-            and not is_chore(subject)
+            task["subject"]
+            for task in self.session.timeline.work.tasks.values()
+            if (task["status"] == "pending" or not self.state.get("unticked"))
+            and not is_chore(task["subject"])
         ]
         if tasks and self.state.get("tasks_age", 0) <= 1 and not self.state.get("listed"):
             threads.append(self._thread(last, tasks[:_MOST_ITEMS], "tasks"))
@@ -107,18 +108,6 @@ class Threads(ExchangeExtractor):
                 if any(run.covers(other) for run in checks for other in earlier):
                     yield Revision(thread.id, archive)
 
-    def _tasks(self, event: events.TaskChange) -> None:
-        tasks = {} if event.whole_list else self.state.get("tasks", {})
-        for task in event.tasks:
-            if task.status in ("completed", "deleted"):
-                tasks.pop(task.id, None)
-            elif task.subject or task.id in tasks:
-                subject, status = tasks.get(task.id, ("", "pending"))
-                subject = shorten(task.subject, _LINE_LENGTH) or subject
-                tasks[task.id] = [subject, task.status or status]
-        started = [task for task, (_, status) in tasks.items() if status == "in_progress"]
-        self.state.update(tasks=tasks, started=started, tasks_age=0)
-
     def _reply(self, event: events.TurnEnd) -> Iterator[Finding]:
         reply = self.reply(event)
         if self.exchange.files and (done := finished_parts(reply)):
@@ -128,7 +117,7 @@ class Threads(ExchangeExtractor):
         self.state["listed"] = bool(items)
         if claims_success(reply):
             # The agent knows best whether a failure was meant, or a task was left unticked.
-            self.state.update(failing={}, started=[])
+            self.state.update(failing={}, unticked=True)
         if items:
             named = self._failing_in(" ".join(items))
             yield self._thread(event, items[:_MOST_ITEMS], "reply", **named)

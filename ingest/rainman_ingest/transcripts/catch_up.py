@@ -1,4 +1,4 @@
-"""A session's digest as of now: what the learner saved, and what was written since. Read-only."""
+"""A session's timeline as of now: what the learner saved, and what was written since. Read-only."""
 
 from __future__ import annotations
 
@@ -79,7 +79,7 @@ def _skim(reading: Reading, file: BinaryIO, end: int, seconds: float) -> None:
         if at_an_end or time.monotonic() < started + seconds:
             alone = Reader(file, Cursor(offset, cursor.time), subagent)
             reading.take(next(alone.batches(), []), offset)
-    reading.state.digest.lose_track()
+    reading.state.timeline.lose_track()
     cursor.offset = end
     cursor.reply.clear()
     cursor.queued.clear()

@@ -6,17 +6,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from rainman_core.memory import Memory
 from rainman_core.system.errors import StoreError
+from rainman_ingest import serialization
 from rainman_ingest.events import Event
 from rainman_ingest.extractors import registry
 from rainman_ingest.extractors.base import Extractor, Finding, Notice, Revision, Session
+from rainman_ingest.transcripts.state import SessionState, save_state
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
-    from rainman_ingest.transcripts.state import SessionState
 
 
 @dataclass
@@ -33,14 +34,14 @@ class Keeper:
         self._state = state
         self._source = source
         self._learned = learned
-        self._extractors: list[Extractor] = []
+        self._extractors: list[Extractor[Any]] = []
         self._changed: set[str] = set()
 
-    def feed(self, events: Iterable[Event]) -> None:
-        for event in events:
-            self._state.last = [event.uuid, event.time, event.cwd, event.branch]
-            for extractor in self._started():
-                self._keep(partial(extractor.feed, event), event)
+    def feed(self, event: Event) -> None:
+        self._state.last = [event.uuid, event.time, event.cwd, event.branch]
+        self._state.ended = False
+        for extractor in self._started():
+            self._keep(partial(extractor.feed, event), event)
 
     def finish(self) -> None:
         if self._state.last:
@@ -49,16 +50,25 @@ class Keeper:
             for extractor in self._started():
                 self._keep(partial(extractor.finish, last), last)
 
-    def _started(self) -> list[Extractor]:
+    def save(self) -> None:
+        for extractor in self._extractors:
+            self._state.extractors[extractor.name] = serialization.dump(extractor.state)
+        save_state(self._engine, self._state)
+
+    def _started(self) -> list[Extractor[Any]]:
         """Made at the first event, which is what tells the session's root."""
         if not self._extractors:
             state = self._state
             session = Session(
-                self._engine, state.session_id, state.agent_id, state.root, self._source
+                self._engine,
+                state.session_id,
+                state.timeline,
+                state.agent_id,
+                state.root,
+                self._source,
             )
             self._extractors = [
-                kind(session, state.extractors.setdefault(kind.name, {}))
-                for kind in registry.EXTRACTORS
+                kind(session, state.extractors.get(kind.name, {})) for kind in registry.EXTRACTORS
             ]
         return self._extractors
 

@@ -86,10 +86,10 @@ def learn_payload(engine: Engine, payload: dict[str, Any]) -> Learned:
         else:
             for each in [*waiting, payload]:
                 at = each["at"] if each is not payload else engine.now()
-                keeper.feed(reading.take(payload_events(each, at, engine.project.branch())))
+                reading.take(payload_events(each, at, engine.project.branch()), then=keeper.feed)
             if name in ("SessionEnd", "SubagentStop"):
                 keeper.finish()
-        states.save_state(engine, state)
+        keeper.save()
     return learned
 
 
@@ -178,9 +178,7 @@ class _Learner:
         state, size = reading.state, os.fstat(file.fileno()).st_size
         keeper = Keeper(self._engine, state, self._source, self._learned)
         stop, complete = time.monotonic() + _SLICE_SECONDS, True
-        for batch in reading.batches(file):
-            keeper.feed(batch)
-            state.ended &= not batch
+        for _ in reading.batches(file, keeper.feed):
             if on_progress:
                 on_progress(state.cursor.offset)
             if time.monotonic() > stop:
@@ -189,10 +187,10 @@ class _Learner:
         if complete:
             state.size = size
         if complete and ended and not state.ended:
-            keeper.feed(reading.take(reading.reader(file).end_turn()))
+            reading.take(reading.reader(file).end_turn(), then=keeper.feed)
             keeper.finish()
             state.ended = True
         state.transcript = str(self._transcript)
         state.checksum = states.checksum(file, state.cursor.offset)
-        states.save_state(self._engine, state)
+        keeper.save()
         return complete

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
 from rainman_core.project.pause import pauses, times_switched_off
@@ -17,13 +17,15 @@ from rainman_ingest.transcripts.state import SessionState, load_state
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
 
+Listener = Callable[[Event], None]
+
 
 def subagent_transcript(transcript: str, agent_id: str) -> str:
     return os.path.join(transcript.removesuffix(".jsonl"), "subagents", f"agent-{agent_id}.jsonl")
 
 
 class Reading:
-    """Screens each event and keeps the digest up to date. It writes nothing."""
+    """Screens each event and keeps the timeline up to date. It writes nothing."""
 
     def __init__(self, engine: Engine, state: SessionState, file: BinaryIO | None = None) -> None:
         if file and not (state.cursor.offset and state.fits(file)):
@@ -47,20 +49,23 @@ class Reading:
     def reader(self, file: BinaryIO) -> Reader:
         return Reader(file, self.state.cursor, subagent=bool(self.state.agent_id))
 
-    def batches(self, file: BinaryIO) -> Iterator[list[Event]]:
+    def batches(self, file: BinaryIO, then: Listener | None = None) -> Iterator[None]:
+        """Read on, pausing wherever the state can be saved."""
         offset = self.state.cursor.offset
         for batch in self.reader(file).batches():
-            yield self.take(batch, offset)
+            self.take(batch, offset, then)
+            yield
             offset = self.state.cursor.offset
 
-    def take(self, events: Iterable[Event], offset: int = 0) -> list[Event]:
-        state, taken = self.state, []
+    def take(self, events: Iterable[Event], offset: int = 0, then: Listener | None = None) -> None:
+        """`then` gets each event as soon as the timeline holds it, before the next one."""
+        state = self.state
         for raw in events:
             if event := self._screen.admit(raw, offset):
                 state.root = state.root or self._root(event.cwd)
-                state.digest.feed(event, state.root)
-                taken.append(event)
-        return taken
+                state.timeline.feed(event, state.root)
+                if then:
+                    then(event)
 
     def _root(self, launch_folder: str) -> str:
         """A session from another worktree or machine is taken to have started at its root."""

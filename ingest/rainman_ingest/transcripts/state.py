@@ -5,19 +5,21 @@ from __future__ import annotations
 import os
 import zlib
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, BinaryIO
 
 from rainman_core.project.activity import safe_name
 from rainman_core.system import files
+from rainman_core.system.untyped import as_dict
+from rainman_ingest import serialization
 from rainman_ingest.hosts.claude_code.reader import Cursor
-from rainman_ingest.timeline.timeline import Digest
+from rainman_ingest.timeline.timeline import Timeline
 from rainman_ingest.transcripts.screen import Secrecy
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
 
-VERSION = 1
+VERSION = 2
 KEPT_SECONDS = 45 * 86_400  # Claude Code keeps a transcript for 30 days by default
 _SAMPLE = 4096
 
@@ -34,7 +36,7 @@ class SessionState:
     last: list[Any] = field(default_factory=list)  # the latest event: uuid, time, cwd, branch
     cursor: Cursor = field(default_factory=Cursor)
     secrecy: Secrecy = field(default_factory=Secrecy)
-    digest: Digest = field(default_factory=Digest)
+    timeline: Timeline = field(default_factory=Timeline)
     extractors: dict[str, dict[str, Any]] = field(default_factory=dict)
     held: list[dict[str, Any]] = field(default_factory=list)  # see `learn_payload`
 
@@ -64,8 +66,8 @@ def load_state(engine: Engine, session_id: str, agent_id: str = "") -> SessionSt
 
 
 def save_state(engine: Engine, state: SessionState) -> None:
-    saved = asdict(state)
-    for part in ("digest", "extractors", "held"):
+    saved = serialization.dump(state)
+    for part in ("timeline", "extractors", "held"):
         saved[part] = engine.redactor.value(saved[part])
     path = state_path(engine, state.session_id, state.agent_id)
     files.write_json(path, {"version": VERSION} | saved)
@@ -97,12 +99,12 @@ def _folder(engine: Engine) -> str:
 def _load(path: str) -> SessionState | None:
     """None if it is missing, damaged or of another version: the transcript can be read again."""
     saved = files.read_json(path)
-    if not isinstance(saved, dict) or saved.pop("version", None) != VERSION:
+    if not isinstance(saved, dict) or saved.get("version") not in (1, VERSION):
         return None
+    if saved["version"] == 1:  # each extractor kept its own copy of the exchange
+        episodes = as_dict(as_dict(saved.get("extractors")).get("episodes"))
+        saved["timeline"] = as_dict(saved.get("digest")) | {"exchange": episodes.get("exchange")}
     try:
-        saved["cursor"] = Cursor(**saved["cursor"])
-        saved["secrecy"] = Secrecy(**saved["secrecy"])
-        saved["digest"] = Digest.from_dict(saved["digest"])
-        return SessionState(**saved)
-    except (KeyError, TypeError):
+        return serialization.load(SessionState, saved)
+    except TypeError:
         return None

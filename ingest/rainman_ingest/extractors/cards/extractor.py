@@ -21,12 +21,12 @@ _CAUSE_LENGTH = 320
 _ON_TOPIC = 8  # tool calls after a problem shows, within which the agent is surely speaking of it
 
 
-class Cards(Extractor):
+class Cards(Extractor[dict[str, Any]]):
     name = "cards"
 
     def __init__(self, session: Session, state: dict[str, Any]) -> None:
         super().__init__(session, state)
-        self.ledger = Ledger(session, state)
+        self.ledger = Ledger(session, self.state)
 
     def feed(self, event: events.Event) -> Iterator[Finding]:
         ledger = self.ledger
