@@ -55,7 +55,7 @@ class Cut:
 def commands_of(event: events.Event) -> list[Command]:
     if not isinstance(event, events.ShellRun):
         return []
-    return commands_in(event.command, event.cwd, event.tool)
+    return commands_in(event.command, event.cwd, event.shell)
 
 
 def commands_in(line: str, cwd: str, shell: str = "Bash") -> list[Command]:

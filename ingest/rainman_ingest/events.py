@@ -1,15 +1,18 @@
-"""What happened in a session, free of any one Claude Code release's record shapes.
+"""What happened in a session, free of any one host's tool names and record shapes.
 
-The reader's events are raw. Extractors get them redacted, and with little left of a call's `input`.
+A reader's events are raw. Extractors get them redacted.
 Paths are as the agent wrote them, so usually absolute and perhaps in Windows form.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Literal
 
 from rainman_core.language import prompts
+
+# What a tool call does. A "meta" call concerns only the host, such as loading a tool's schema.
+Action = Literal["run", "edit", "read", "plan", "meta", "other"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,6 +31,7 @@ class Prompt(Event):
     mid_turn: bool = False  # typed while the agent worked: it opens no new exchange
     command: str = ""  # the slash command, such as "/review"
     private: bool = False  # a <private> part was taken out
+    scripted: bool = False  # a program sent it: it binds this run, and speaks for no person
 
     @property
     def own_words(self) -> str:
@@ -70,7 +74,9 @@ class Compaction(Event):
 class Refusal(Event):
     """The user rejected a tool call, which then did not run."""
 
-    tool: str
+    tool: str  # the host's name for it, only to be shown
+    action: Action = "other"
+    shell: str = ""  # of a "run": see ShellRun
     target: str = ""  # the command, the path or the plan
     reason: str = ""  # in the user's words; often empty, with the reason in the next Prompt
 
@@ -79,8 +85,9 @@ class Refusal(Event):
 class ToolCall(Event):
     """A call joined with its result. Tools with no class of their own arrive as this one."""
 
-    tool: str = ""
-    input: dict[str, Any] = field(default_factory=dict)
+    tool: str = ""  # the host's name for it, only to be shown
+    action: Action = "other"
+    path: str = ""  # the file or folder that it names, if any
     output: str = ""  # of a very long one, the start and the end
     is_error: bool = False
 
@@ -90,6 +97,8 @@ class ShellRun(ToolCall):
     """A Bash or PowerShell command. A pipe can hide a failure from `is_error`."""
 
     command: str
+    shell: str = "Bash"  # the syntax of the command: "Bash" or "PowerShell"
+    background: bool = False  # the agent started it without waiting for it
     exit_code: int | None = None  # None where the host did not say
     # Timed out, stopped or sent to the background: no success. A background command comes again,
     # finished, if the session reports how it ended.
@@ -100,17 +109,20 @@ class ShellRun(ToolCall):
 
 @dataclass(frozen=True, kw_only=True)
 class FileEdit(ToolCall):
-    """A change that was made. A failed edit is a plain ToolCall."""
+    """A change that was made. A failed edit is a plain ToolCall.
 
-    path: str  # empty, like the rest, for a sensitive file or in a private exchange
+    Its path and texts are empty for a sensitive file, or in a private exchange.
+    """
+
     old: str = ""
     new: str = ""
     created: bool = False
+    plan_draft: bool = False  # the file is where the host keeps a plan, and no part of the project
 
 
 @dataclass(frozen=True, kw_only=True)
 class FileRead(ToolCall):
-    path: str
+    """Its output is withheld."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -120,6 +132,7 @@ class Subagent(ToolCall):
     description: str = ""
     agent_id: str = ""
     finished: bool = True
+    read_only: bool = False  # this kind of subagent cannot change files
 
 
 @dataclass(frozen=True)
@@ -133,7 +146,7 @@ class Choice:
 
 @dataclass(frozen=True, kw_only=True)
 class Answers(ToolCall):
-    """The user's answers to AskUserQuestion."""
+    """The user's answers to questions that the host showed as a form."""
 
     choices: tuple[Choice, ...]
 
@@ -143,7 +156,6 @@ class Plan(ToolCall):
     """A plan that the user approved. A rejected one is a Refusal."""
 
     text: str
-    path: str = ""
 
 
 @dataclass(frozen=True)
@@ -163,4 +175,4 @@ class TaskChange(ToolCall):
 class OwnTool(ToolCall):
     """A call to Rainman, over MCP or in the shell. Its output is withheld."""
 
-    action: str  # "recall", "remember", ...
+    operation: str  # "recall", "remember", ...

@@ -191,7 +191,7 @@ def test_a_command_that_never_ran_or_never_ended_is_no_result():
 def test_our_own_output_is_withheld():
     session = Transcript().tool("mcp__plugin_rainman_rainman__recall", {"query": "a"}, "Use tabs")
     session.bash("cd app && rainman recall tabs | head", "Use tabs").bash("ls rainman", "cli")
-    assert [(getattr(e, "action", ""), e.output) for e in session.events()] == [
+    assert [(getattr(e, "operation", ""), e.output) for e in session.events()] == [
         ("recall", ""),
         ("recall", ""),
         ("", "cli"),

@@ -74,9 +74,7 @@ def _lasts(limit: Constraint) -> bool:
 
 
 def _refusal(refusal: Refused, now: float) -> str:
-    what = {"ExitPlanMode": "the plan", "Bash": "", "PowerShell": ""}.get(
-        refusal["tool"], refusal["tool"]
-    )
+    what = {"plan": "the plan", "run": ""}.get(refusal.get("action", ""), refusal["tool"])
     target = f"`{refusal['target']}`" if refusal["target"] else ""
     text = " ".join(
         filter(None, ["The user refused", what, target, f"({age(refusal['time'], now)})"])

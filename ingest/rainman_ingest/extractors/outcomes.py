@@ -56,7 +56,7 @@ class Outcomes(Extractor[dict[str, Any]]):
             if verdict.status == FAILED and run is verdict.run:
                 if run.role != "look":
                     line = changes.quote(self.session, run.text, _LONGEST_LINE)
-                    self._met(event, verdict.errors, line, event.tool)
+                    self._met(event, verdict.errors, line, event.shell)
                 return
             for watch in self._watches() if verdict.status == PASSED else ():
                 if _is_success(watch, run):

@@ -26,7 +26,6 @@ from rainman_ingest import events
 from rainman_ingest.extractors.base import Finding, Notice, Revision
 from rainman_ingest.extractors.exchange import ExchangeExtractor, archive, opens_exchange, supersede
 from rainman_ingest.extractors.repeats import note_order
-from rainman_ingest.hosts.claude_code.tools import SHELLS
 
 _CONTEXT_LENGTH = 120
 _NOTICE_LENGTH = 100
@@ -87,13 +86,15 @@ class Rules(ExchangeExtractor[State]):
             self._await_reply(candidate, "promise")
 
     def _refusal(self, event: events.Refusal) -> Iterator[Finding]:
-        verb = "tried to run" if event.tool in SHELLS else "tried to change"
-        target = event.target if "run" in verb else self.session.relative(event.target) or ""
-        self._did(verb, "" if event.tool == "ExitPlanMode" else target)
+        if event.action == "run":
+            self._did("tried to run", event.target)
+        else:
+            path = None if event.action == "plan" else self.session.relative(event.target)
+            self._did("tried to change", path or "")
         self.state.refused = not event.reason
         reason = self.clean(event.reason)
         # What is wrong with a plan is a matter for that plan.
-        for quote in rule_quotes(reason) if event.tool == "ExitPlanMode" else reason_quotes(reason):
+        for quote in rule_quotes(reason) if event.action == "plan" else reason_quotes(reason):
             yield from self._consider(event, quote, objects=False)
 
     def _consider(self, event: events.Event, quote: Quote, objects: bool) -> Iterator[Finding]:

@@ -104,7 +104,7 @@ class Threads(ExchangeExtractor[dict[str, Any]]):
             for run in checks:
                 failing.pop(run.task, None)
             for thread in self._open(event):
-                earlier = parse(thread.metadata.get("command", ""), event.tool)
+                earlier = parse(thread.metadata.get("command", ""), event.shell)
                 if any(run.covers(other) for run in checks for other in earlier):
                     yield Revision(thread.id, archive)
 

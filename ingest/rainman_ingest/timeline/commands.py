@@ -21,7 +21,6 @@ _MOST_KNOWN = 80
 _MOST_FAILURES = 16
 _HALF_LIFE = 20  # in calls
 _LONGEST_ERROR = 180
-_READ_ONLY_AGENTS = ("Explore", "Plan", "claude-code-guide")
 
 
 class Known(TypedDict):
@@ -55,7 +54,7 @@ class Commands:
             case events.FileEdit(path=path):
                 self.changes += bool(paths.below(root, path) or not path)
             case events.Subagent(finished=True):
-                self.changes += event.input.get("subagent_type") not in _READ_ONLY_AGENTS
+                self.changes += not event.read_only
 
     def weight(self, known: Known) -> float:
         return known["weight"] * float(0.5 ** ((self.calls - known["call"]) / _HALF_LIFE))
@@ -63,7 +62,7 @@ class Commands:
     def _ran(self, event: events.ShellRun) -> None:
         verdict = verdict_of(event)
         self.changes += any(_changes_files(run, event.command) for run in verdict.runs)
-        found = list(forms(event.command, verdict.runs, event.tool, event.cwd))
+        found = list(forms(event.command, verdict.runs, event.shell, event.cwd))
         self.calls += bool(found)
         if event.late and event.unfinished:  # it was stopped, which says nothing of the command
             for form in found:
@@ -73,8 +72,8 @@ class Commands:
             self._failed(event, verdict, found)
             return
         for form in found:
-            detached = event.unfinished and event.input.get("run_in_background")
-            self._note(form, event.tool, BACKGROUND if detached else verdict.status)
+            detached = event.unfinished and event.background
+            self._note(form, event.shell, BACKGROUND if detached else verdict.status)
             if not event.unfinished:
                 self._settle(form, verdict.status)
 
@@ -120,14 +119,14 @@ class Commands:
         for form in found:
             if form in blamed:
                 self._settle(form, FAILED)
-                self._note(form, event.tool, FAILED)
+                self._note(form, event.shell, FAILED)
             elif not failures.is_wrong_form(error):
-                self._note(form, event.tool, UNKNOWN)
+                self._note(form, event.shell, UNKNOWN)
         self.failures.append(
             Failure(
                 texts=[form.text or form.run.name + failures.CUT for form in blamed],
                 folder=blamed[0].folder,
-                shell=event.tool,
+                shell=event.shell,
                 check=blamed[0].run.role == "check",
                 whole=not (blamed[0].run.targets or blamed[0].run.selection),
                 error=shorten(error or f"exit code {event.exit_code}", _LONGEST_ERROR),

@@ -16,7 +16,6 @@ from rainman_core.shell.runs import parse
 from rainman_core.system.patterns import pattern
 from rainman_ingest import events
 from rainman_ingest.events import Event
-from rainman_ingest.hosts.claude_code.tools import SHELLS
 
 _LONGEST_REQUEST = 500
 _LONGEST_CONSTRAINT = 700
@@ -54,6 +53,7 @@ class Constraint(TypedDict):
 
 class Refused(TypedDict):
     tool: str
+    action: str  # missing in state from version 1
     target: str
     reason: str
     lasting: bool  # a command that changes something, or any call refused with a reason
@@ -176,6 +176,7 @@ class Conversation:
         self.refusals.append(
             Refused(
                 tool=refusal.tool,
+                action=refusal.action,
                 target=target,
                 reason=shorten(refusal.reason, _LONGEST_CONSTRAINT),
                 lasting=bool(refusal.reason) or _has_effects(refusal),
@@ -225,7 +226,7 @@ def _limits(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _has_effects(refusal: events.Refusal) -> bool:
-    runs = parse(refusal.target, refusal.tool) if refusal.tool in SHELLS else []
+    runs = parse(refusal.target, refusal.shell) if refusal.action == "run" else []
     return any(run.role != "look" for run in runs)
 
 

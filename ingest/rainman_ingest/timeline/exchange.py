@@ -60,7 +60,7 @@ class Exchange:
             case events.Plan() if not self.request:
                 title = without_added_text(event.text).strip().partition("\n")[0].lstrip("# ")
                 self.request = self.subject = shorten(title, _SUBJECT_LENGTH)
-            case events.ToolCall() if event.tool != "ToolSearch":
+            case events.ToolCall() if event.action != "meta":
                 self.calls += 1
         if isinstance(event, events.FileEdit):
             path = paths.relative_to(root, event.path)

@@ -12,4 +12,4 @@ _judge = lru_cache(maxsize=1)(judge)
 
 def verdict_of(event: ShellRun) -> Verdict:
     failed = event.is_error or event.hidden_failure
-    return _judge(event.command, event.output, failed, event.tool, not event.unfinished)
+    return _judge(event.command, event.output, failed, event.shell, not event.unfinished)

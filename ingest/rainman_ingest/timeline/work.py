@@ -12,7 +12,6 @@ from rainman_ingest.events import Event
 _MOST_FILES = 60
 _MOST_TASKS = 60
 _MOST_AGENTS = 30
-_PLAN_FOLDER = "/.claude/plans/"
 
 
 class AgreedPlan(TypedDict):
@@ -37,7 +36,7 @@ class Work:
 
     def feed(self, event: Event, root: str) -> None:
         match event:
-            case events.FileEdit(path=path) if _PLAN_FOLDER in paths.portable(path):
+            case events.FileEdit(path=path, plan_draft=True):
                 self.draft = path
             case events.FileEdit(path=path) if name := paths.below(root, path):
                 self.files = [*(file for file in self.files if file != name), name][-_MOST_FILES:]

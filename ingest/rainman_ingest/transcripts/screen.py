@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 from rainman_core.redaction import has_private
 from rainman_core.system.patterns import pattern
-from rainman_core.system.untyped import as_text
 from rainman_ingest import events
 from rainman_ingest.events import Event
 
@@ -20,8 +19,7 @@ if TYPE_CHECKING:
 _OPEN_END = 1e18
 _MOST_PRIVATE = 50
 _ECHO_SECONDS = 600  # the agent is apt to repeat what it has just been told to forget
-_LABELS = frozenset({"uuid", "cwd", "branch", "tool", "agent_id"})
-_OPTIONS = ("run_in_background", "subagent_type")
+_LABELS = frozenset({"uuid", "cwd", "branch", "tool", "action", "shell", "agent_id"})
 _PRIVATE_SPAN = pattern(r"<private(?:\s[^<>]{0,200})?>(.*?)(?:</private>|\Z)", re.I | re.DOTALL)
 _PLACE = ("uuid", "time", "cwd", "branch")
 _WRITES = pattern(
@@ -110,8 +108,8 @@ class Screen:
     def _is_sensitive(self, call: events.ToolCall) -> bool:
         if isinstance(call, events.ShellRun):
             return self._redactor.prints_sensitive_file(call.command)
-        paths = (as_text(call.input.get(name)) for name in ("file_path", "notebook_path", "path"))
-        return any(path and self._redactor.is_sensitive_path(path) for path in paths)
+        names_a_file = bool(call.path) and call.action != "plan"
+        return names_a_file and self._redactor.is_sensitive_path(call.path)
 
     def _clean(self, value: Any) -> Any:
         if isinstance(value, str):
@@ -141,15 +139,14 @@ def typed_in(event: Event) -> str:
 
 def _trimmed(call: events.ToolCall) -> events.ToolCall:
     """Without what no one reads, so that it need not be redacted."""
-    options = {name: value for name, value in call.input.items() if name in _OPTIONS}
     telling = call.is_error or isinstance(call, events.ShellRun | events.Subagent)
-    return replace(call, input=options, output=call.output if telling else "")
+    return replace(call, output=call.output if telling else "")
 
 
 def _nameless_edit(event: Event) -> Event | None:
     """That something changed still matters: a check that passes next was not flaky."""
     if isinstance(event, events.ShellRun) and _WRITES.search(event.command):
-        return events.FileEdit(**{name: getattr(event, name) for name in _PLACE}, path="")
+        return events.FileEdit(**{name: getattr(event, name) for name in _PLACE}, action="edit")
     if not isinstance(event, events.FileEdit):
         return None
-    return replace(event, path="", old="", new="", output="", input={})
+    return replace(event, path="", old="", new="", output="", plan_draft=False)

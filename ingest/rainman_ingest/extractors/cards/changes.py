@@ -83,7 +83,7 @@ def of_run(session: Session, event: ShellRun, run: Run) -> Change | None:
         return Change(TIDY, text)
     if run.role == "scratch" or (run.role, run.program) == ("change", "git"):
         return Change(UNSEEN, text if run.program == "git" else "")
-    if run.role == "other" and event.tool == "PowerShell" and _is_expression(run):
+    if run.role == "other" and event.shell == "PowerShell" and _is_expression(run):
         return Change(UNSEEN)
     if run.role != "change":
         return Change(SETUP if run.role == "setup" else COMMAND, text)

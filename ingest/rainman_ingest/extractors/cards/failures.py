@@ -34,7 +34,7 @@ def failed(
         return
     case = ledger.start(event, errors)
     case.line = changes.quote(ledger.session, run.text, _LONGEST_LINE)
-    case.shell, case.folder = event.tool, resolve(event.cwd, run.folder)
+    case.shell, case.folder = event.shell, resolve(event.cwd, run.folder)
     case.target = changes.quote(ledger.session, failing_target(event.output), _LONGEST_LINE)
     case.located = bool(errors[0].file or errors[0].test)
     beside = (changes.of_run(ledger.session, event, other) for other in verdict_of(event).runs)

@@ -242,7 +242,7 @@ def _unrecorded_folder(event: Event, recorded: str) -> str:
         return ""
     if not any(word in event.command for word in ("cd", "pushd", "-Location")):
         return ""
-    runs = parse(f"{event.command}\npwd", event.tool)
+    runs = parse(f"{event.command}\npwd", event.shell)
     folder = paths.resolve(event.cwd, runs[-1].folder) if runs else ""
     return folder if paths.below(recorded, folder) else recorded
 

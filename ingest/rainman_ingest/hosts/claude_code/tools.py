@@ -9,14 +9,24 @@ from typing import Any
 
 from rainman_core.system.patterns import pattern
 from rainman_core.system.untyped import as_dict, as_dicts, as_text
-from rainman_ingest import events
-from rainman_ingest.events import Event, ToolCall
+from rainman_ingest import events, paths
+from rainman_ingest.events import Action, Event, ToolCall
 from rainman_ingest.hosts.claude_code.fields import bounded
 from rainman_ingest.hosts.claude_code.machine_text import INTERRUPT, without_added_text
 
 SHELLS = ("Bash", "PowerShell")
 
 _Details = dict[str, Any]
+
+ACTIONS: dict[str, Action] = {
+    **dict.fromkeys(SHELLS, "run"),
+    **dict.fromkeys(("Edit", "MultiEdit", "NotebookEdit", "Write"), "edit"),
+    **dict.fromkeys(("ExitPlanMode", "exit_plan_mode"), "plan"),
+    "Read": "read",
+    "ToolSearch": "meta",
+}
+_READ_ONLY_AGENTS = ("Explore", "Plan", "claude-code-guide")
+_PLAN_FOLDER = "/.claude/plans/"
 
 _REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take this action")
 _STOPPED_MIDWAY = "this call was stopped while running"
@@ -49,19 +59,30 @@ def tool_event(
 ) -> Event:
     """`details` is the host's structured result, which older releases and failures lack."""
     output = without_added_text(bounded(output))
-    call = ToolCall(**vars(at), tool=tool, input=arguments, output=output, is_error=is_error)
-    if action := _own_action(call):
-        return events.OwnTool(**vars(replace(call, output="")), action=action)
+    call = ToolCall(
+        **vars(at),
+        tool=tool,
+        action=ACTIONS.get(tool, "other"),
+        path=_first(arguments, "file_path", "notebook_path", "path"),
+        output=output,
+        is_error=is_error,
+    )
+    if operation := _own_operation(call, arguments):
+        return events.OwnTool(**vars(replace(call, output="")), operation=operation)
     if is_error and output.startswith(_REJECTED) and _STOPPED_MIDWAY not in output:
-        return _refusal(at, call)
+        return _refusal(at, call, arguments)
     if tool in SHELLS and not (is_error and _NEVER_RAN.match(output)):
-        return _shell_run(call, details)
+        return _shell_run(call, arguments, details)
     build = None if is_error else _BUILDERS.get(tool)
-    return build(call, details) if build else call
+    return build(call, arguments, details) if build else call
 
 
-def _own_action(call: ToolCall) -> str:
-    command = as_text(call.input.get("command")) if call.tool in SHELLS else ""
+def _first(arguments: _Details, *names: str) -> str:
+    return next(filter(None, (as_text(arguments.get(name)) for name in names)), "")
+
+
+def _own_operation(call: ToolCall, arguments: _Details) -> str:
+    command = as_text(arguments.get("command")) if call.tool in SHELLS else ""
     if "rainman" in command:
         found = _OWN_COMMAND.search(bounded(command))
     else:
@@ -69,41 +90,48 @@ def _own_action(call: ToolCall) -> str:
     return found[1] if found else ""
 
 
-def _refusal(at: Event, call: ToolCall) -> events.Refusal:
-    names = ("command", "file_path", "notebook_path", "plan", "url", "description")
-    target = next(filter(None, (as_text(call.input.get(name)) for name in names)), "")
+def _refusal(at: Event, call: ToolCall, arguments: _Details) -> events.Refusal:
+    target = _first(
+        arguments, "command", "file_path", "notebook_path", "plan", "url", "description"
+    )
     found = _REASON.search(call.output) if _HOST_WORDED.fullmatch(call.tool) else None
     reason = found[1].partition(_HOST_NOTE)[0].strip() if found else ""
-    return events.Refusal(**vars(at), tool=call.tool, target=bounded(target), reason=reason)
+    return events.Refusal(
+        **vars(at),
+        tool=call.tool,
+        action=call.action,
+        shell=call.tool if call.action == "run" else "",
+        target=bounded(target),
+        reason=reason,
+    )
 
 
-def _shell_run(call: ToolCall, details: _Details) -> events.ShellRun:
+def _shell_run(call: ToolCall, arguments: _Details, details: _Details) -> events.ShellRun:
     output, exit_code = call.output, None
     if call.is_error and (found := _EXIT_CODE.match(output)):
         output, exit_code = output[found.end() :], int(found[1])
     stopped = call.is_error and (output.startswith(_REJECTED) or INTERRUPT in output)
+    background = bool(arguments.get("run_in_background"))
     unfinished = bool(
         stopped
         or details.get("interrupted")
         or details.get("backgroundTaskId")
-        or (call.input.get("run_in_background") and not call.is_error)
+        or (background and not call.is_error)
         or (call.is_error and _TIMED_OUT.search(output))
     )
     return events.ShellRun(
         **vars(replace(call, output="" if stopped else output)),
-        command=bounded(as_text(call.input.get("command"))),
+        command=bounded(as_text(arguments.get("command"))),
+        shell=call.tool,
+        background=background,
         exit_code=exit_code if call.is_error or unfinished else 0,
         unfinished=unfinished,
         hidden_failure=bool(details.get("hiddenRunFailure")),
     )
 
 
-def _path(call: ToolCall) -> str:
-    return as_text(call.input.get("file_path") or call.input.get("notebook_path"))
-
-
-def _edit(call: ToolCall, details: _Details) -> Event:
-    edits = as_dicts(call.input.get("edits")) or [call.input]
+def _edit(call: ToolCall, arguments: _Details, details: _Details) -> Event:
+    edits = as_dicts(arguments.get("edits")) or [arguments]
     old = "\n".join(as_text(edit.get("old_string")) for edit in edits)
     new = "\n".join(
         as_text(edit.get("new_string") or edit.get("content") or edit.get("new_source"))
@@ -111,28 +139,33 @@ def _edit(call: ToolCall, details: _Details) -> Event:
     )
     created = details.get("type") == "create" or call.output.startswith("File created")
     return events.FileEdit(
-        **vars(call), path=_path(call), old=bounded(old), new=bounded(new), created=created
+        **vars(call),
+        old=bounded(old),
+        new=bounded(new),
+        created=created,
+        plan_draft=_PLAN_FOLDER in paths.portable(call.path),
     )
 
 
-def _read(call: ToolCall, details: _Details) -> Event:
-    return events.FileRead(**vars(replace(call, output="")), path=_path(call))
+def _read(call: ToolCall, arguments: _Details, details: _Details) -> Event:
+    return events.FileRead(**vars(replace(call, output="")))
 
 
-def _subagent(call: ToolCall, details: _Details) -> Event:
+def _subagent(call: ToolCall, arguments: _Details, details: _Details) -> Event:
     launched = bool(details.get("isAsync")) or call.output.startswith("Async agent launched")
     return events.Subagent(
         **vars(replace(call, output="" if launched else call.output.partition("\nagentId: ")[0])),
-        description=as_text(call.input.get("description")),
+        description=as_text(arguments.get("description")),
         agent_id=as_text(details.get("agentId")),
         finished=not launched,
+        read_only=arguments.get("subagent_type") in _READ_ONLY_AGENTS,
     )
 
 
-def _answers(call: ToolCall, details: _Details) -> Event:
+def _answers(call: ToolCall, arguments: _Details, details: _Details) -> Event:
     answers = as_dict(details.get("answers")) or dict(_ANSWER.findall(call.output))
     choices = []
-    for asked in as_dicts(call.input.get("questions")):
+    for asked in as_dicts(arguments.get("questions")):
         question = as_text(asked.get("question"))
         if answer := as_text(answers.get(question)):
             options = {
@@ -148,29 +181,29 @@ def _answers(call: ToolCall, details: _Details) -> Event:
     return events.Answers(**vars(call), choices=tuple(choices))
 
 
-def _plan(call: ToolCall, details: _Details) -> Event:
-    text = as_text(details.get("plan") or call.input.get("plan"))
-    path = as_text(details.get("filePath") or call.input.get("planFilePath"))
-    return events.Plan(**vars(call), text=bounded(text), path=path)
+def _plan(call: ToolCall, arguments: _Details, details: _Details) -> Event:
+    text = as_text(details.get("plan") or arguments.get("plan"))
+    path = as_text(details.get("filePath") or arguments.get("planFilePath"))
+    return events.Plan(**vars(replace(call, path=path)), text=bounded(text))
 
 
-def _todo_list(call: ToolCall, details: _Details) -> Event:
+def _todo_list(call: ToolCall, arguments: _Details, details: _Details) -> Event:
     tasks = tuple(
         events.Task(str(number), as_text(todo.get("content")), as_text(todo.get("status")))
-        for number, todo in enumerate(as_dicts(call.input.get("todos")), 1)
+        for number, todo in enumerate(as_dicts(arguments.get("todos")), 1)
     )
     return events.TaskChange(**vars(call), tasks=tasks, whole_list=True)
 
 
-def _task(call: ToolCall, details: _Details) -> Event:
+def _task(call: ToolCall, arguments: _Details, details: _Details) -> Event:
     numbered = call.output.partition("#")[2].partition(" ")[0]
-    task_id = call.input.get("taskId") or as_dict(details.get("task")).get("id") or numbered
-    status = "pending" if call.tool == "TaskCreate" else as_text(call.input.get("status"))
-    task = events.Task(str(task_id), as_text(call.input.get("subject")), status)
+    task_id = arguments.get("taskId") or as_dict(details.get("task")).get("id") or numbered
+    status = "pending" if call.tool == "TaskCreate" else as_text(arguments.get("status"))
+    task = events.Task(str(task_id), as_text(arguments.get("subject")), status)
     return events.TaskChange(**vars(call), tasks=(task,))
 
 
-_BUILDERS: dict[str, Callable[[ToolCall, _Details], Event]] = {
+_BUILDERS: dict[str, Callable[[ToolCall, _Details, _Details], Event]] = {
     "Edit": _edit,
     "MultiEdit": _edit,
     "NotebookEdit": _edit,

@@ -26,7 +26,7 @@ def user_event(texts: list[str], at: Event, mid_turn: bool = False) -> Event | N
         return Interrupt(**vars(at))
     if text.startswith(_PLAN_OPENING):
         plan = text.removeprefix(_PLAN_OPENING).partition(_PLAN_FOOTER)[0]
-        return Plan(**vars(at), tool="ExitPlanMode", text=plan.strip())
+        return Plan(**vars(at), tool="ExitPlanMode", action="plan", text=plan.strip())
     prompt = Prompt(**vars(at), text=text.replace("\r\n", "\n"), mid_turn=mid_turn)
     if text.startswith(("<command-name>", "<command-message>")):
         name = tagged(text, "command-name").removeprefix("/")
