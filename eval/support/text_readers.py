@@ -12,14 +12,13 @@ Reader = Callable[[str], object]
 # Every public function in these whose required arguments are all text.
 _WHOLE = (
     "rainman_ingest.commands",
-    "rainman_ingest.language",
+    "rainman_core.language",
     "rainman_ingest.extractors",
     "rainman_ingest.hosts.claude_code.background",
     "rainman_ingest.timeline",
     "rainman_ingest.hosts.claude_code.fields",
     "rainman_ingest.hosts.claude_code.machine_text",
     "rainman_ingest.paths",
-    "rainman_core.language.compare.comparison",
     "rainman_core.redaction.cleaning",
     "rainman_core.text.sentiment",
     "rainman_core.text.terms",

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from rainman_core.language.prompts import typed_words, user_sentences
+from rainman_core.language.prompts import typed_words
 from rainman_core.language.reactions import is_approval
 from rainman_core.language.rules import gives_absolute_order, rule_strength
 from rainman_core.language.sentences import clauses, is_question, plain, split_sentences
@@ -58,11 +58,6 @@ _START_WORK = pattern(r"(?:now )?(?:go ahead|proceed|implement|start|do it|apply
 _NEGATION = pattern(r"n't\b|\b(?:not|never|no|without|avoid|before)\b")
 _FORBIDDEN = pattern(r"\b(?:don't|never|not|no|avoid|without|hold off(?: on)?) (.{1,80})")
 _ANY_CHANGE = topic_words("touch edit change modify leave alone file files")
-
-
-def constraints(prompt: str) -> list[str]:
-    """The sentences of a prompt that limit how the work is done, standing rules included."""
-    return [sentence for sentence in user_sentences(prompt) if is_constraint(sentence)]
 
 
 def is_constraint(sentence: str) -> bool:

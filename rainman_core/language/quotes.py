@@ -118,7 +118,7 @@ def _quotes(sentences: list[str]) -> Iterator[Quote]:
                 yield Quote(sentences[index - 1], sentences[index - 1], "stated")
             continue
         if sentence.endswith(":") and strength:
-            if len(topic_words(sentence) - {"rul", "follow", "futur"}) > 1:
+            if len(topic_words(sentence) - topic_words("rule following future")) > 1:
                 taken = len(sentences)
                 yield Quote("\n".join(sentences[index:])[:_LONGEST_QUOTE], sentence, strength)
             listed = index + _MOST_LISTED if strength == "stated" else 0

@@ -15,6 +15,7 @@ from rainman_core.language.sentences import (
     plain,
     without_filler,
 )
+from rainman_core.language.words import topic_words
 from rainman_core.system.patterns import pattern
 
 # "stated" is a rule by its wording, and "likely" is worded as a habit or a taste. "possible" is an
@@ -156,7 +157,7 @@ _GENERAL_ORDER = pattern(
     r"|asked) you not to) (?:us|add|writ|put|includ|run|creat|commit|push|mock|edit|mention|amend"
     r"|leav|mak|hardcod|skip|ask|touch|install|import|catch|squash|force.push)\w* (?:any )?"
     rf"|avoid |prefer |(?:i told you to |you should |don't forget to )(?:use|run|branch) ){_A_KIND}"
-    rf"|stop \w+ing {_A_KIND}|(?:\w{1, 40} )?\w{1, 40}s (?:go|belong|live) (?:in|under"
+    rf"|stop \w+ing {_A_KIND}|(?:\w{{1,40}} )?\w{{1,40}}s (?:go|belong|live) (?:in|under"
     rf"|next to)\b.{{1,80}}\bnot\b|use {_A_KIND}.{{1,60}}\b(?:instead|not|rather than)\b"
     rf"|no (?:more )?\w+s? in \w+ \w+s\b"
 )
@@ -203,6 +204,10 @@ _ON_SCREEN = pattern(
 _ONE_OCCASION = pattern(
     r"\b(?:always|never|ever) \w+ (?:this|that) (?:branch|pr|commit|change|patch)\b"
     r"|\b(?:then|and) (?:tell|show) me (?:what|how|if|whether|the)\b"
+)
+_RETRACTION = pattern(
+    r"\b(?:forget|drop|scrap|remove|ignore) (?:the|that|my) (?:\S+ ){0,3}rule\b"
+    r"|\brule\b.{0,60}\b(?:no longer|doesn't) appl|\bforget what i said\b"
 )
 
 
@@ -303,3 +308,11 @@ def specifies(sentence: str, prompt: list[str]) -> bool:
     asks = any(_REQUEST.match(without_filler(plain(other))) for other in prompt)
     text = plain(sentence)
     return bool((asks and _BEHAVIOUR.search(text)) or _ON_SCREEN.match(without_filler(text)))
+
+
+def retracts(sentence: str, rule: str) -> bool:
+    """As in "forget the rule about vendor"."""
+    if not _RETRACTION.search(plain(sentence)) or re.search(r"n't (?:forget|ig|dr|rem)", sentence):
+        return False
+    named = topic_words(sentence) - topic_words("forget drop scrap remove ignore rule apply")
+    return bool(named) and named <= topic_words(rule)

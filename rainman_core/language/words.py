@@ -5,11 +5,10 @@ from __future__ import annotations
 from functools import lru_cache
 
 from rainman_core.system.patterns import pattern
+from rainman_core.text.stemmer import stem
 
 _WORD = pattern(r"[^\W_]{2,40}|\d")
 _CONTRACTION = pattern(r"n['’]t\b|['’](?:s|ll|re|ve|d|m)\b")
-_ENDING = pattern(r"(?<=\w{3})(?:ing|ed|es|(?<!s)s|e)$")
-_DOUBLED = pattern(r"([bdgmnprt])\1$")
 _EMPTY_WORDS = """
 a about actually after again ahead all already also always am an and any anymore anything are as at
 avoid be because been before being but by ca can could did do does doing done dont ever every
@@ -22,17 +21,13 @@ using ve want was we were what when whenever where which while who why will with
 yes yet you your
 """
 _EMPTY = frozenset(_EMPTY_WORDS.split())
+_stem = lru_cache(maxsize=4_096)(stem)
 
 
 def topic_words(text: str) -> set[str]:
     """Stems of the words that name a subject. Words that only frame an instruction are dropped."""
     words = _WORD.findall(_CONTRACTION.sub("", text.lower()))
     return {_stem(word) for word in words if word not in _EMPTY}
-
-
-@lru_cache(maxsize=4_096)
-def _stem(word: str) -> str:
-    return _DOUBLED.sub(r"\1", _ENDING.sub("", word))
 
 
 def overlap(first: set[str], second: set[str]) -> float:

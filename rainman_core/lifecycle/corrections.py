@@ -3,9 +3,15 @@
 from __future__ import annotations
 
 from rainman_core.engine import Engine
-from rainman_core.language.compare.claims import LONGEST
-from rainman_core.language.compare.comparison import CORRECTS, MAY_CORRECT, REPEATS, judge
-from rainman_core.language.compare.evidence import subject_of
+from rainman_core.language.compare.claims import LONGEST, subject_of
+from rainman_core.language.compare.relation import (
+    CONFLICTS,
+    CORRECTS,
+    MAY_CORRECT,
+    REPEATS,
+    relation,
+    relations,
+)
 from rainman_core.lifecycle.editing import change
 from rainman_core.lifecycle.linking import doubt_cast_by, propose, supersede
 from rainman_core.memory import Memory
@@ -16,7 +22,9 @@ from rainman_core.project.describe import one_line
 
 # The other forms tell of an incident, which a later one does not make untrue.
 CLAIMS = Filter(kinds=["lesson"], forms=["", "rule", "decision"])
+_RULES = Filter(forms=["rule"])
 _CANDIDATES = 10
+_MOST_RULES = 300
 
 
 def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory, str]]:
@@ -32,13 +40,27 @@ def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory,
     older = [
         old for old in candidates.values() if old.id != new.id and old.predates(as_of, engine.now())
     ]
-    verdicts = judge(new.content, [old.content for old in older])
-    found = [(older[at], verdict) for at, verdict in verdicts.items()]
+    verdicts = relations(new.content, [old.content for old in older])
+    found = {older[at].id: (older[at], verdict) for at, verdict in verdicts.items()}
+    # "Use yarn" ends "use pnpm" with no word in common, so a search would not find it.
+    for old in engine.select(_RULES, _MOST_RULES) if new.form == "rule" else ():
+        if old.id != new.id and old.predates(as_of, engine.now()) and ends_rule(new, old):
+            found[old.id] = old, CORRECTS
     return [
         (old, verdict)
-        for old, verdict in found
+        for old, verdict in found.values()
         if _is_open(new, old) or (verdict == CORRECTS and _is_half_superseded(new, old))
     ]
+
+
+def ends_rule(new: Memory, old: Memory) -> bool:
+    return relation(order_of(new), order_of(old)) in (CORRECTS, CONFLICTS)
+
+
+def order_of(rule: Memory) -> str:
+    """The order itself, without the words around it, unless the rule has been edited since."""
+    order = str(rule.metadata.get("order") or rule.metadata.get("quote") or rule.content)
+    return order if order in rule.content else rule.content
 
 
 def _is_half_superseded(new: Memory, old: Memory) -> bool:

@@ -1,6 +1,6 @@
 import pytest
 
-from rainman_core.language.constraints import constraints, is_constraint, lifts
+from rainman_core.language.constraints import is_constraint, lifts
 from rainman_core.language.rules import rule_strength
 
 STATED = [
@@ -63,9 +63,8 @@ def test_descriptions_questions_and_requests_are_neither(sentence):
     assert not is_constraint(sentence)
 
 
-def test_constraints_come_back_word_for_word():
-    prompt = "Speed up the importer.  Do NOT touch `db/schema.sql`, e.g. by hand! Thanks"
-    assert constraints(prompt) == ["Do NOT touch `db/schema.sql`, e.g. by hand!"]
+def test_where_a_kind_of_file_belongs_may_be_a_rule():
+    assert rule_strength("Unit tests go in tests/unit, not beside the code.") == "possible"
 
 
 @pytest.mark.parametrize(

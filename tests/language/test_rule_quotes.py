@@ -1,6 +1,5 @@
 import pytest
 
-from rainman_core.language.compare.stance import contradicts, repeats
 from rainman_core.language.quotes import rule_quotes
 
 
@@ -102,32 +101,3 @@ def test_each_item_of_an_announced_list_is_a_rule():
     )
     texts = [quote.text for quote in rule_quotes(prompt)]
     assert texts == ["no default exports", "tests sit beside the code"]
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "relation"),
-    [
-        ("Always use pnpm here.", "Use pnpm, not npm.", "repeats"),
-        ("Don't add emojis to commits.", "I told you not to add emojis to commits", "repeats"),
-        ("Always use pnpm here.", "From now on use yarn instead of pnpm.", "contradicts"),
-        ("Always use npm.", "Actually, always use bun.", "contradicts"),
-        ("Always squash commits.", "Never squash commits.", "contradicts"),
-        ("We use moment, not dayjs.", "We use dayjs, not moment.", "contradicts"),
-        (
-            "Remember that staging is on port 8080",
-            "Remember that staging is on port 9090",
-            "contradicts",
-        ),
-        ("Always use black for formatting.", "From now on use ruff for formatting.", "contradicts"),
-        ("Always use tabs.", "Always use spaces in YAML files.", ""),
-        ("Always run the tests.", "Never run the tests against production.", ""),
-        ("Never edit vendor/.", "Never edit dist/.", ""),
-        ("Always use pnpm.", "Never use npm.", ""),
-        ("Always run mypy before committing.", "Always run ruff before committing.", ""),
-        ("Always run mypy before committing.", "From now on run ruff before committing.", ""),
-        ("Always use pytest for unit tests.", "Always use playwright for browser tests.", ""),
-    ],
-)
-def test_a_repetition_a_correction_and_another_rule_are_told_apart(old, new, relation):
-    assert repeats(new, old) is (relation == "repeats")
-    assert contradicts(new, old) is (relation == "contradicts")

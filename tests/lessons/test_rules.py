@@ -94,3 +94,10 @@ def test_remember_that_can_follow_the_fact(sessions):
     sessions.learn(sessions.new().user("The staging database is shared with QA. Remember that."))
     (rule,) = sessions.stored("rule")
     assert rule.content == "The staging database is shared with QA." and not rule.provisional
+
+
+def test_a_rule_that_names_the_tool_it_replaces_ends_the_older_one(sessions):
+    said = "From now on always format this repo with ruff, not black."
+    sessions.learn(sessions.new().user("Always format this repo with black."))
+    sessions.learn(sessions.new().user(said))
+    assert [rule.content for rule in sessions.stored("rule")] == [said]

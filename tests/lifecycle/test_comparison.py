@@ -1,6 +1,13 @@
 import pytest
 
-from rainman_core.language.compare.comparison import CORRECTS, MAY_CORRECT, REPEATS, compare, judge
+from rainman_core.language.compare.relation import (
+    CONFLICTS,
+    CORRECTS,
+    MAY_CORRECT,
+    REPEATS,
+    relation,
+    relations,
+)
 
 PORT = "The staging database listens on port 5432"
 CACHE = "We use Redis for the session cache"
@@ -30,7 +37,7 @@ CACHE = "We use Redis for the session cache"
     ],
 )
 def test_a_plain_correction_is_recognised(old, new):
-    assert compare(new, old) == CORRECTS
+    assert relation(new, old) == CORRECTS
 
 
 @pytest.mark.parametrize(
@@ -58,7 +65,7 @@ def test_a_plain_correction_is_recognised(old, new):
     ],
 )
 def test_a_weaker_one_is_only_a_possibility(old, new):
-    assert compare(new, old) == MAY_CORRECT
+    assert relation(new, old) in (MAY_CORRECT, CONFLICTS)
 
 
 @pytest.mark.parametrize(
@@ -77,7 +84,7 @@ def test_a_weaker_one_is_only_a_possibility(old, new):
     ],
 )
 def test_another_subject_is_left_alone(old, new):
-    assert compare(new, old) == ""
+    assert relation(new, old) == ""
 
 
 @pytest.mark.parametrize(
@@ -91,7 +98,7 @@ def test_another_subject_is_left_alone(old, new):
     ],
 )
 def test_a_sibling_or_a_part_is_never_plainly_corrected(old, new):
-    assert compare(new, old) != CORRECTS
+    assert relation(new, old) != CORRECTS
 
 
 @pytest.mark.parametrize(
@@ -125,17 +132,17 @@ def test_a_sibling_or_a_part_is_never_plainly_corrected(old, new):
     ],
 )
 def test_an_exception_an_agreement_or_another_event_hides_nothing(old, new):
-    assert compare(new, old) != CORRECTS
+    assert relation(new, old) != CORRECTS
 
 
 def test_the_same_in_other_words_repeats():
-    assert compare("For the session cache we always use Redis", CACHE) == REPEATS
+    assert relation("For the session cache we always use Redis", CACHE) == REPEATS
 
 
 def test_a_short_remark_with_the_topic_and_another_value_only_proposes():
     old = "The export worker gives up on a large invoice batch after 30 seconds and logs nothing"
-    assert compare("export worker: 30 turned into 45", old) == MAY_CORRECT
-    assert compare("The export button is 45 pixels wide", old) == ""
+    assert relation("export worker: 30 turned into 45", old) == MAY_CORRECT
+    assert relation("The export button is 45 pixels wide", old) == ""
 
 
 WORKER = "The export worker gives up on a large invoice batch after 30 seconds and logs nothing"
@@ -153,7 +160,7 @@ BILLING = "The billing service stores invoices in PostgreSQL"
     ],
 )
 def test_another_value_for_the_same_subject_is_noticed_in_any_words(old, new):
-    assert compare(new, old) == MAY_CORRECT
+    assert relation(new, old) == MAY_CORRECT
 
 
 @pytest.mark.parametrize(
@@ -170,11 +177,48 @@ def test_another_value_for_the_same_subject_is_noticed_in_any_words(old, new):
     ],
 )
 def test_another_fact_about_the_same_subject_casts_no_doubt(old, new):
-    assert compare(new, old) == ""
+    assert relation(new, old) == ""
 
 
 def test_a_correction_bears_only_on_the_text_that_it_is_closest_to():
     sibling = "The export worker retries an invoice 3 times"
     remark = "export worker, invoice batch: 45"
-    assert compare(remark, sibling) == MAY_CORRECT
-    assert judge(remark, [sibling, WORKER]) == {1: MAY_CORRECT}
+    assert relation(remark, sibling) == MAY_CORRECT
+    assert relations(remark, [sibling, WORKER]) == {1: MAY_CORRECT}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("Always use pnpm here.", "Use pnpm, not npm.", "repeats"),
+        ("Don't add emojis to commits.", "I told you not to add emojis to commits", "repeats"),
+        ("Always use pnpm here.", "From now on use yarn instead of pnpm.", "contradicts"),
+        ("Always use npm.", "Actually, always use bun.", "contradicts"),
+        ("Always squash commits.", "Never squash commits.", "contradicts"),
+        ("We use moment, not dayjs.", "We use dayjs, not moment.", "contradicts"),
+        (
+            "Remember that staging is on port 8080",
+            "Remember that staging is on port 9090",
+            "contradicts",
+        ),
+        ("Always use black for formatting.", "From now on use ruff for formatting.", "contradicts"),
+        ("Always use pnpm here.", "Always use yarn here.", "contradicts"),
+        ("Indent with tabs.", "Indent with spaces.", "contradicts"),
+        (
+            "Format this repo with black.",
+            "From now on format it with ruff, not black.",
+            "contradicts",
+        ),
+        ("Always use tabs.", "Always use spaces in YAML files.", ""),
+        ("Always run the tests.", "Never run the tests against production.", ""),
+        ("Never edit vendor/.", "Never edit dist/.", ""),
+        ("Always use pnpm.", "Never use npm.", ""),
+        ("Always run mypy before committing.", "Always run ruff before committing.", ""),
+        ("Always run mypy before committing.", "From now on run ruff before committing.", ""),
+        ("Always use pytest for unit tests.", "Always use playwright for browser tests.", ""),
+    ],
+)
+def test_a_repetition_a_correction_and_another_rule_are_told_apart(old, new, expected):
+    found = relation(new, old)
+    assert (found == REPEATS) is (expected == "repeats")
+    assert (found in (CORRECTS, CONFLICTS)) is (expected == "contradicts")

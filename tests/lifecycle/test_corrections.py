@@ -187,3 +187,8 @@ def test_an_approved_runbook_is_no_longer_a_draft(engine):
     assert caveats(draft, engine.project) == ["draft"]
     review.approve(engine, review.find(engine, draft.id), by="user")
     assert caveats(engine.get(draft.id), engine.project) == ["confirmed"]
+
+
+def test_a_rule_for_a_rival_tool_replaces_the_older_rule(engine):
+    old, new = rule(engine, "Always use pnpm here."), rule(engine, "Always use yarn here.")
+    assert engine.get(old.id).state == "superseded" and new.links[old.id] == "supersedes"

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from eval.support.fuzzing.draw import COMMANDS, OUTPUTS, PRIVATE, PROMPTS, REPLIES, SECRET
 from rainman.setup.jsonc import JsonDocument
-from rainman_core.language.constraints import constraints
 from rainman_core.language.diagnoses import diagnosis
 from rainman_core.language.quotes import correction_quote, rule_quotes
 from rainman_core.language.replies import proposal
@@ -82,7 +81,7 @@ def language(data: bytes) -> None:
     said = "".join(filter(str.isalnum, text))
     correction = correction_quote(text)
     quotes = [quote.sentence for quote in (*rule_quotes(text), correction) if quote]
-    for quoted in (*quotes, *constraints(text), *dead_ends(text), proposal(text)):
+    for quoted in (*quotes, *dead_ends(text), proposal(text)):
         letters = iter(said)
         assert all(char in letters for char in quoted if char.isalnum()), quoted
     diagnosis(text)

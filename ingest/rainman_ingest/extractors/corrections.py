@@ -10,10 +10,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from rainman_core.language.choices import user_choices
-from rainman_core.language.compare.amendments import answers, is_repeated_in, replaces
-from rainman_core.language.compare.claims import Claim
-from rainman_core.language.compare.comparison import MAY_CORRECT, REPEATS
-from rainman_core.language.compare.evidence import closeness
+from rainman_core.language.compare.amendments import answers, is_repeated_in, names_both_values
+from rainman_core.language.compare.claims import claim, closeness
+from rainman_core.language.compare.relation import MAY_CORRECT, REPEATS
 from rainman_core.language.prompts import typed_paragraphs
 from rainman_core.language.quotes import end_of_thought, is_task, rule_quotes
 from rainman_core.language.reactions import is_pushback
@@ -76,7 +75,7 @@ class Corrections(ExchangeExtractor[State]):
         if not remarks:
             return
         repeated = self._repeated(event.time)
-        objects = objects or any(Claim(remark).signals_change for remark in remarks)
+        objects = objects or any(claim(remark).signals_change for remark in remarks)
         for remark in remarks:
             new = self.memory(event, remark, trust="user")
             new.keys.clear()  # a fact holds on every branch
@@ -96,7 +95,11 @@ class Corrections(ExchangeExtractor[State]):
         likeliest_first = [
             *(old for old in repeated if old.id in named),
             *answered[: len(answered) == 1],  # of two, a bare remark could be about either
-            *(old for old in named.values() if objects or replaces(new.content, old.content)),
+            *(
+                old
+                for old in named.values()
+                if objects or names_both_values(new.content, old.content)
+            ),
         ]
         return next(iter(likeliest_first), None)
 

@@ -6,7 +6,8 @@ import os
 from collections.abc import Collection
 
 from rainman_core.engine import Engine
-from rainman_core.language.compare.stance import stance
+from rainman_core.language.compare.claims import claim
+from rainman_core.language.compare.orders import sides
 from rainman_core.memory import derive_id
 from rainman_core.system import files
 from rainman_core.system.lock import locked
@@ -19,7 +20,7 @@ Order = dict[str, str]
 
 def note_order(engine: Engine, sentence: str, event: str, session: str) -> list[str]:
     """Note an order, and return the sessions in which other events gave it. A replay gets none."""
-    wants, rejects, scope = stance(sentence)
+    wants, rejects, scope = sides(claim(sentence))
     digest = derive_id("+" if wants else "-", *sorted((wants or rejects) | scope))
     path = _path(engine)
     with locked(path):

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from rainman_core.language.compare import stance
+from rainman_core.language.compare.claims import claim
+from rainman_core.language.compare.relation import REPEATS, relation
 from rainman_core.language.prompts import typed_sentences
 from rainman_core.language.quotes import (
     Quote,
@@ -17,8 +18,10 @@ from rainman_core.language.quotes import (
 )
 from rainman_core.language.reactions import is_pushback
 from rainman_core.language.replies import concedes, promises
+from rainman_core.language.rules import retracts
 from rainman_core.language.sentences import shorten
 from rainman_core.language.words import topic_words
+from rainman_core.lifecycle.corrections import ends_rule, order_of
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
 from rainman_core.system.patterns import pattern
@@ -110,10 +113,12 @@ class Rules(ExchangeExtractor[State]):
         if same:
             yield from self._repeat(rule, same)
             return
-        opposed = [old for old in known if stance.contradicts(quote.sentence, _sentence(old))]
+        opposed = [old for old in known if ends_rule(rule, old)]
         if not all(old.predates(event.time, self.engine.now()) for old in opposed):
             return  # an old session, read after the one that corrected it
-        if opposed and (quote.strength != "possible" or objects or stance.corrects(quote.text)):
+        if opposed and (
+            quote.strength != "possible" or objects or claim(quote.text).signals_change
+        ):
             rule.provisional &= all(old.provisional for old in opposed)
             yield from self._learn(rule, opposed)
         elif quote.strength != "possible":
@@ -195,20 +200,14 @@ class Rules(ExchangeExtractor[State]):
             return
         sentences = typed_sentences(prompt)
         for rule in list(self.engine.select(_RULES)):
-            if any(stance.retracts(sentence, rule.content) for sentence in sentences):
+            if any(retracts(sentence, rule.content) for sentence in sentences):
                 yield Revision(rule.id, archive)
                 quote = shorten(rule.content, _NOTICE_LENGTH)
                 yield Notice(f"Rainman archived the rule “{quote}” ({rule.id})", rule.id)
 
 
-def _sentence(rule: Memory) -> str:
-    """The order itself, unless the rule has been edited since."""
-    order = str(rule.metadata.get("order") or rule.metadata.get("quote") or rule.content)
-    return order if order in rule.content else rule.content
-
-
 def _repeats(rule: Memory, old: Memory) -> bool:
-    return rule.content == old.content or stance.repeats(_sentence(rule), _sentence(old))
+    return rule.content == old.content or relation(order_of(rule), order_of(old)) == REPEATS
 
 
 def _notice(what: str, rule: Memory) -> Notice:

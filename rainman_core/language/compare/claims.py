@@ -6,17 +6,23 @@ The word lists are English. In another language nothing reads as a plain correct
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
+from rainman_core.text.common_words import common_terms
 from rainman_core.text.terms import terms
 
 LONGEST = 800
+LONGEST_REMARK = 20  # words
 
-CLAUSE_END = re.compile(r"[,;:!?](?:\s|$)|[()\n—–]|\.(?:\s|$)| -+ | but | so | because ")
+_CLAUSE_END = re.compile(r"([,;:!?](?:\s|$)|[()\n—–]|\.(?:\s|$)| -+ | but | so | because )")
 _WORD = re.compile(r"\w(?:[\w./:@+#'-]{0,80}[\w+#])?")
-_PHRASES = re.compile(r"\b(no longer|no more|instead of|rather than|used to|away from|any more)\b")
-_VALUE = re.compile(r"\d|[a-z][A-Z]|\w[._/]\w")  # a number, or a name from code
-_DISABLE = re.compile(r"\bdisabl(?=e|ing)")
+_PHRASES = re.compile(
+    r"\b(no longer|no more|instead of|rather than|used to|away from|any more)\b", re.IGNORECASE
+)
+_VALUE = re.compile(r"\d|[a-z][A-Z]|[A-Z]{2}[a-z]|\w[._/]\w")  # a number, or a name from code
+_DISABLE = re.compile(r"\b[Dd]isabl(?=e|ing)")
+_NO_DENIAL = re.compile(r"\b(?:don't|do not) forget\b", re.IGNORECASE)
 
 
 def word_set(text: str) -> frozenset[str]:
@@ -68,37 +74,65 @@ VERBS = (
 SCOPES = word_set("for when during under against before after in on at with")
 # Search ignores these, but they can be all that two claims differ in.
 _TELLING = word_set("off before after above below up down over under")
+_NAME_NOTHING = VERBS | _FRAMING | _HEDGES
+_WHEN = word_set("yesterday recently lately")
+_REASONS = word_set("because since otherwise")
+_SHORT_WORD = 3
+_WEAK_WORD = 0.5
 
 
 class Word(NamedTuple):
+    text: str  # in lower case
     stem: str
     clause: int
     before: str  # the nearest earlier word of its clause that is no article and no cue
     denied: bool
+    part: str  # of its clause: "main", "scope" (where, when, what for) or "reason"
     in_subject: bool
+    is_topic: bool  # it names something: no stop word, common verb or cue
+    sort: str  # of a value: "number" or "name"
+    weight: float  # as evidence of a shared subject
 
     @property
     def is_number(self) -> bool:
         return any(map(str.isdigit, self.stem))
 
+    @property
+    def is_telling(self) -> bool:
+        return self.weight == 1
+
+    @property
+    def is_predicate(self) -> bool:
+        """It may say something of a subject: a telling word, or "uses", "runs"."""
+        is_inflected = self.text.endswith(("s", "ed", "en"))
+        return self.is_telling or (is_inflected and not _only_frames(self.text))
+
 
 class Claim:
-    """`words` are those that name something: no stop words, common verbs or cues."""
+    """The one parsed form of a text. `words` are those of `all_words` that name something."""
 
     def __init__(self, text: str) -> None:
-        written = _WORD.findall(text[:LONGEST])
+        self.text = text = text[:LONGEST].replace("’", "'")
+        written = _WORD.findall(text)
         self.spelled = " ".join(["", *written, ""]).lower()
         self.values = {word.lower() for word in written if _VALUE.search(word)}
         self.names = self.values | {word.lower() for word in written[1:] if word[0].isupper()}
-        text = _DISABLE.sub("not enabl", text[:LONGEST].lower().replace("’", "'"))
-        text = _PHRASES.sub(lambda match: match[0].replace(" ", "_"), text)
-        self.clauses = clauses = [_WORD.findall(clause) for clause in CLAUSE_END.split(text)]
-        self.tokens = {token for clause in clauses for token in clause}
-        self.words = [word for at, tokens in enumerate(clauses) for word in _read(at, tokens)]
+        text = _DISABLE.sub("not enabl", _NO_DENIAL.sub("remember", text))
+        text = _PHRASES.sub(lambda match: match[0].lower().replace(" ", "_"), text)
+        parts = ["", *_CLAUSE_END.split(text)]
+        self.clauses = [_WORD.findall(clause.lower()) for clause in parts[1::2]]
+        self.all_words = [
+            word
+            for at, (joint, clause) in enumerate(zip(parts[::2], parts[1::2], strict=True))
+            for word in _read(at, _WORD.findall(clause), is_reason=joint == " because ")
+        ]
+        self.tokens = {token for clause in self.clauses for token in clause}
+        self.words = [word for word in self.all_words if word.is_topic]
         self.stems = {word.stem for word in self.words}
         self.asserted = {word.stem for word in self.words if not word.denied}
         self.denied = self.stems - self.asserted
-        cues = self.tokens - ENDINGS | {each[at] for each in clauses for at in _endings(each)}
+        ended = {each[at] for each in self.clauses for at in _endings(each)}
+        cues, text = self.tokens - ENDINGS | ended, text.lower()
         self.overrules = not cues.isdisjoint(_OVERRULING) or text.startswith("no,")
         self.signals_change = self.overrules or not cues.isdisjoint(CUES)
         self.hedges = self.tokens & _HEDGES | set(re.findall(r"\?|for now|as well", text))
@@ -111,6 +145,24 @@ class Claim:
         return max(clauses.values(), key=lambda words: len({w.stem for w in words} & stems))
 
 
+@lru_cache(maxsize=256)  # a new text is held against each candidate in turn
+def claim(text: str) -> Claim:
+    return Claim(text)
+
+
+def closeness(new_text: str, old_text: str) -> float:
+    """How much the two share. A word that any text might hold counts for half."""
+    held = {word.stem for word in claim(old_text).all_words} | set(terms(old_text))
+    return sum({w.stem: w.weight for w in claim(new_text).all_words if w.stem in held}.values())
+
+
+def subject_of(text: str) -> str:
+    """A remark without its values, which would lead a search to whatever else holds them."""
+    words = _WORD.findall(text[:LONGEST])
+    plain = [word for word in words if not _VALUE.search(word)]
+    return " ".join(plain) if len(plain) < len(words) <= LONGEST_REMARK else ""
+
+
 def _endings(tokens: list[str]) -> list[int]:
     """Where something is said to have ended: "the API is deprecated", not "a deprecated API"."""
     return [
@@ -121,24 +173,48 @@ def _endings(tokens: list[str]) -> list[int]:
     ]
 
 
-def _read(clause: int, tokens: list[str]) -> list[Word]:
+def _read(clause: int, written: list[str], is_reason: bool) -> list[Word]:
+    tokens = [word.lower() for word in written]
     turns = (at for at, token in enumerate(tokens) if token in VERBS or token in DENIALS)
     cues = (at for at, token in enumerate(tokens) if at and token in CUES)
     verb_at = min(next(turns, len(tokens)), next(cues, len(tokens)))
     verb_at = verb_at if verb_at < len(tokens) else 1
-    is_move = not CHANGES.isdisjoint(tokens)
+    is_move, prefers = not CHANGES.isdisjoint(tokens), "prefer" in tokens
     ends_at = max(_endings(tokens), default=0)
-    words, before, denied = [], "", False
+    words, before, denied, part = [], "", False, "reason" if is_reason else "main"
     for at, token in enumerate(tokens):
-        if token in DENIALS or (is_move and token == "from"):
-            denied = True
+        is_denial = token in DENIALS or (prefers and token == "over")
+        if is_denial or (is_move and token == "from") or (token == "no" and at + 1 < len(tokens)):
+            denied, part = True, "main" if part == "scope" else part
         elif is_move and token in ("to", "with", "by"):
             denied = False
-        if token in CUES or token in DENIALS or token in ("a", "an", "the"):
-            continue
+        if token in _REASONS:
+            part = "reason"
+        elif part == "main" and (token in SCOPES or token in COPULAS):
+            part = "main" if tokens[at - 1 : at] in (["now"], ["here"]) else "scope"
+        is_passed_over = token in CUES or is_denial or token in ("a", "an", "the")
         is_state = token in _TELLING or (token == "on" and tokens[at + 1 : at + 2] in ([], ["by"]))
-        stem = token if is_state else " ".join(terms(token))
-        if stem and token not in VERBS and token not in _FRAMING and token not in _HEDGES:
-            words.append(Word(stem, clause, before, denied or at < ends_at, at < verb_at))
-        before = token
+        is_state = is_state and before != "from"  # "from now on"
+        stems = terms(token)
+        is_topic = bool(stems or is_state) and not (is_passed_over or token in _NAME_NOTHING)
+        stem = token if not stems else stems[0] if token.isascii() else " ".join(stems)
+        is_name = _VALUE.search(written[at]) or (at and stems and written[at][0].isupper())
+        sort = "number" if token[0].isdigit() else "name" if is_name else ""
+        sort = "" if _PHRASES.fullmatch(token.replace("_", " ")) else sort
+        is_denied, weight = denied or at < ends_at, _weight(token, stem, sort)
+        words.append(
+            Word(token, stem, clause, before, is_denied, part, at < verb_at, is_topic, sort, weight)
+        )
+        before = before if is_passed_over else token
     return words
+
+
+def _only_frames(token: str) -> bool:
+    return not terms(token) or token in CUES or token in _WHEN
+
+
+def _weight(token: str, stem: str, sort: str) -> float:
+    is_weak = _only_frames(token) or stem in common_terms() or token in VERBS
+    if not sort and len(token) <= _SHORT_WORD - (not is_weak):
+        return 0.0
+    return _WEAK_WORD if is_weak else 1.0

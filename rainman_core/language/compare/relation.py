@@ -15,11 +15,14 @@ from rainman_core.language.compare.claims import (
     USING,
     Claim,
     Word,
+    claim,
+    closeness,
 )
-from rainman_core.language.compare.evidence import closeness
+from rainman_core.language.compare.orders import ask_the_same, exclude_each_other
 from rainman_core.language.compare.plainness import is_plain
 
 CORRECTS = "corrects"  # plainly, and on the very same subject
+CONFLICTS = "conflicts"  # as orders, both cannot be followed
 MAY_CORRECT = "may correct"
 REPEATS = "repeats"
 
@@ -31,7 +34,7 @@ _ADDITIONS = {"also", "too", "additionally", "as well"}
 _NAMES_A_CASE = ("for", "when", "during")
 
 
-def judge(new_text: str, old_texts: Sequence[str]) -> dict[int, str]:
+def relations(new_text: str, old_texts: Sequence[str]) -> dict[int, str]:
     """The answers that hold once the older texts compete, by their places in `old_texts`.
 
     A correction is of the text that it is closest to, and not of all that resemble that one.
@@ -40,7 +43,7 @@ def judge(new_text: str, old_texts: Sequence[str]) -> dict[int, str]:
     found = {
         place: verdict
         for place, old in enumerate(old_texts)
-        if near[place] >= _AS_CLOSE * max(near) - 1 and (verdict := compare(new_text, old))
+        if near[place] >= _AS_CLOSE * max(near) - 1 and (verdict := relation(new_text, old))
     }
     best = max((near[place] for place in found), default=0)
     found = {place: verdict for place, verdict in found.items() if near[place] >= _AS_CLOSE * best}
@@ -49,19 +52,25 @@ def judge(new_text: str, old_texts: Sequence[str]) -> dict[int, str]:
     return found if len(found) <= _MOST_AT_ONCE else {}
 
 
-def compare(new_text: str, old_text: str) -> str:
-    """One of the three answers, or "" if the two can simply stand side by side."""
+def relation(new_text: str, old_text: str) -> str:
+    """One of the four answers, or "" if the two can simply stand side by side."""
     if max(len(new_text), len(old_text)) > LONGEST:
         return ""  # a long text makes many claims, and one correction does not end them all
-    new, old = Claim(new_text), Claim(old_text)
+    new, old = claim(new_text), claim(old_text)
+    conflicts = not new.hedges - old.hedges and exclude_each_other(new, old)
     if not new.stems & old.stems:
-        return ""
+        return CONFLICTS if conflicts else ""
     pair = _Pair(new, old)
     is_on_subject = not pair.has_other_subject()
     is_firm = is_on_subject and not new.hedges - old.hedges
-    if is_firm and (pair.denies_it() or pair.changes_its_value()):
-        return CORRECTS if pair.is_about_nothing_else() and is_plain(new, old) else MAY_CORRECT
-    if pair.retells_it_otherwise() or (is_on_subject and pair.conflicts()):
+    is_changed = is_firm and (pair.denies_it() or pair.changes_its_value())
+    if is_changed and pair.is_about_nothing_else() and is_plain(new, old):
+        return CORRECTS
+    if conflicts:
+        return CONFLICTS
+    if ask_the_same(new, old):
+        return REPEATS
+    if is_changed or pair.retells_it_otherwise() or (is_on_subject and pair.differs()):
         return MAY_CORRECT
     if amends(new_text, old_text) and not (new.hedges - old.hedges) & _ADDITIONS:
         return MAY_CORRECT
@@ -159,7 +168,7 @@ class _Pair:
             and new.denied <= old.stems
         )
 
-    def conflicts(self) -> bool:
+    def differs(self) -> bool:
         if self.flipped and not self.lost and len(self.gained) <= 1:
             return True
         if not self.new.signals_change and not self.flipped:

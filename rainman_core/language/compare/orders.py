@@ -1,0 +1,69 @@
+"""Two claims read as orders: what each asks for, what it forbids, and where."""
+
+from __future__ import annotations
+
+from rainman_core.language.compare.claims import Claim
+from rainman_core.language.words import topic_words
+from rainman_core.text.terms import terms
+
+# A project picks one of each, so that asking for one is asking to stop using the others.
+_RIVALS = tuple(
+    frozenset(terms(name)[0] for name in names.split())
+    for names in (
+        "npm pnpm yarn bun",
+        "pip uv poetry pipenv pdm conda",
+        "tabs spaces",
+        "jest vitest mocha",
+        "pytest unittest",
+        "maven gradle",
+        "docker podman",
+        "single double",
+        "camelcase snake_case kebab-case",
+        "british american",
+    )
+)
+_FRAME = frozenset(terms("everywhere codebase team future rule asked"))
+
+
+def sides(order: Claim) -> tuple[set[str], set[str], set[str]]:
+    """What it wants, what it rejects, and where, when or what for."""
+    words = [w for w in order.words if w.stem not in _FRAME and topic_words(w.text)]
+    main = [word for word in words if word.part == "main"]
+    return (
+        {word.stem for word in main if not word.denied},
+        {word.stem for word in main if word.denied},
+        {word.stem for word in words if word.part == "scope"},
+    )
+
+
+def ask_the_same(new: Claim, old: Claim) -> bool:
+    (wants, rejects, scope), (wanted, rejected, old_scope) = sides(new), sides(old)
+    if wants & rejected or rejects & wanted:
+        return False
+    if scope != old_scope and wants | rejects | scope != wanted | rejected | old_scope:
+        return False
+    return wants == wanted if wants and wanted else rejects == rejected and bool(rejects)
+
+
+def exclude_each_other(new: Claim, old: Claim) -> bool:
+    """Whether both cannot be followed. A narrower order is an exception to a wider one."""
+    (wants, rejects, scope), (wanted, rejected, old_scope) = sides(new), sides(old)
+    said, was_said = wants | rejects | scope, wanted | rejected | old_scope
+    mine, theirs = said - was_said, was_said - said
+    if len(mine) == len(theirs) == 1 and said & was_said and not (rejects or rejected):
+        if all(word.isdigit() for word in mine | theirs):
+            return True
+        # One tool "for" a purpose replaces another; one more step "before" a commit need not.
+        has_purpose = any(word.before == "for" for word in new.words) or "instead" in new.tokens
+        if new.signals_change and has_purpose and scope and scope == old_scope:
+            return True
+    rivals = {rival for family in _RIVALS if family & (theirs - rejected) for rival in family}
+    if rivals & (mine - rejects) and scope <= was_said | rivals:
+        return True
+    if mine and wants == wanted and rejects and rejects <= old_scope:
+        return True  # "format with ruff, not black"
+    if scope - was_said and not (new.signals_change and not old_scope and rejects):
+        return False
+    if wants and wants <= rejected and not rejects & rejected:
+        return True
+    return bool(rejects) and rejects <= wanted and not wants & wanted
