@@ -17,6 +17,7 @@ from rainman_core.lifecycle.linking import doubt_cast_by, propose, supersede
 from rainman_core.memory import Memory
 from rainman_core.model import marks
 from rainman_core.model.filters import Filter
+from rainman_core.model.sameness import essence
 from rainman_core.project import notices
 from rainman_core.project.describe import one_line
 
@@ -38,7 +39,9 @@ def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory,
         for hit in engine.recall(query, _CANDIDATES, CLAIMS, track=False, forgiving=False)
     }
     older = [
-        old for old in candidates.values() if old.id != new.id and old.predates(as_of, engine.now())
+        old
+        for old in candidates.values()  # a copy in another layer is served once, and asks nothing
+        if essence(old) != essence(new) and old.predates(as_of, engine.now())
     ]
     verdicts = relations(new.content, [old.content for old in older])
     found = {older[at].id: (older[at], verdict) for at, verdict in verdicts.items()}
