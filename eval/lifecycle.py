@@ -27,6 +27,7 @@ from unittest.mock import patch
 from eval.support.datasets import DAY, read_corpora
 from eval.support.sandbox import new_project, throwaway_home
 from eval.support.two_years import DAYS, SPOKEN, WORDINGS, Ask, Script, Write
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import review
 from rainman_core.lifecycle.sleep import sleep_if_due
@@ -74,7 +75,7 @@ class Run:
                     (self.speak if write.spoken else self.write)(write)
                 for ask in script.days[day].asks:
                     self.ask(ask)
-                self.active.append(self.engine.store.count(ACTIVE))
+                self.active.append(self.engine.count(ACTIVE))
 
     def start_session(self, day: int) -> None:
         call = Call(self.engine, {"hook_event_name": "SessionStart", "session_id": f"day{day}"})
@@ -83,9 +84,7 @@ class Run:
         brief = reply.get("hookSpecificOutput", {}).get("additionalContext", "")
         self.briefs.append(len(brief))
         self.faults["brief"] += not all(text in brief for text in self.rules.values())
-        self.faults["rule"] += len(self.rules) - len(
-            self.engine.store.find_many(self.rules, ACTIVE)
-        )
+        self.faults["rule"] += len(self.rules) - len(self.engine.find_many(self.rules, ACTIVE))
 
     def write(self, write: Write) -> None:
         self.now += 120
@@ -94,7 +93,11 @@ class Run:
         }
         memory = Memory(write.text, id=write.name, source="cli", **fields)
         is_learned = write.kind == "episode" or write.provisional
-        for saved in self.engine.learn([memory]) if is_learned else [self.engine.add(memory)]:
+        for saved in (
+            service.learn(self.engine, [memory])
+            if is_learned
+            else [service.remember(self.engine, memory)]
+        ):
             self.ids[write.name] = saved.memory.id
         if write.corrects:
             self.corrections.add((self.ids[write.name], self.ids[write.corrects]))
@@ -114,7 +117,7 @@ class Run:
                 learned = learn_payload(self.engine, payload | {"session_id": write.name})
                 if learned.faults:
                     raise learned.faults[0]
-                for memory in self.engine.store.find_many(learned.created).values():
+                for memory in self.engine.find_many(learned.created).values():
                     if request == write.text and memory.kind == "lesson":
                         self.ids[write.name] = memory.id
         self.corrections.add((self.ids[write.name], self.ids[write.corrects]))

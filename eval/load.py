@@ -88,7 +88,7 @@ def check_store(project: Path, sessions: list[Session], written: list[str]) -> l
             found[f"{session.topic}'s episode"] = sum(
                 memory.kind == "episode" and "root cause" in memory.content for memory in own
             )
-        problems = engine.store.problems()
+        problems = engine.problems()
     found |= {text: copies for text, copies in texts.items() if copies > 1}
     wrong = {text: copies for text, copies in found.items() if copies != 1}
     print(f"Memories: {len(found) - len(wrong)} of {len(found)} expected are there exactly once")

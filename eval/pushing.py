@@ -23,7 +23,6 @@ from eval.support.sandbox import new_project, run_rainman, throwaway_home
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
-from rainman_core.search.confidence import sure_hits
 from rainman_ingest.events import Prompt
 from rainman_ingest.hosts.claude_code.reader import read_events
 
@@ -137,7 +136,7 @@ def run(trial: Trial, counts: Counter[str], *, show: bool) -> None:
     today = engine.now()
     for case in trial.cases:
         engine.now = (case.now or today).__float__
-        hits = sure_hits(engine, case.prompt, Filter(before=case.now))
+        hits = engine.sure_hits(case.prompt, Filter(before=case.now))
         counts[case.kind] += 1
         counts[f"{case.kind} pushed"] += bool(hits)
         if case.is_answer:

@@ -19,6 +19,7 @@ from eval.support.datasets import grown, imported_project, read_corpora
 from eval.support.page import chromium, served
 from eval.support.sandbox import throwaway_home
 from eval.support.timing import percentile
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory, new_id
 
@@ -94,7 +95,7 @@ def live_updates(page: Page, project: Path) -> None:
     for _ in range(RUNS):
         text = new_id()
         page.evaluate(_SHOWS, text)
-        ids.append(engine.add(Memory(text)).memory.id)
+        ids.append(service.remember(engine, Memory(text)).memory.id)
         written = time.time()
         times.append(page.evaluate("shown") - 1_000 * written)
         time.sleep(1)

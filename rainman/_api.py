@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
@@ -49,7 +50,7 @@ class Rainman:
             file_refs=map(os.fspath, _listed(file_refs)),
             source="api",
         )
-        saved = self._engine.add(written_by_caller(self._engine, memory, layer))
+        saved = service.remember(self._engine, written_by_caller(self._engine, memory, layer))
         for notice in saved.notices:
             warnings.warn(notice, stacklevel=2)
         return saved.memory
@@ -68,7 +69,9 @@ class Rainman:
         `as_of`, in epoch seconds, sees only older memories and takes that moment as now.
         """
         where = Filter(categories=[category] if category else [])
-        return self._engine.recall(query, _positive(limit), where, track=track, as_of=as_of)
+        return service.recall(
+            self._engine, query, _positive(limit), where, track=track, as_of=as_of
+        )
 
     def context(self, limit: int = 10) -> list[Hit]:
         """The strongest lessons, with no query."""
@@ -79,7 +82,7 @@ class Rainman:
         from rainman.caller import check_may_erase
 
         check_may_erase(self._engine, self._engine.get(memory_id))
-        return self._engine.forget(memory_id).memory
+        return service.forget(self._engine, memory_id).memory
 
     def close(self) -> None:
         """Let go of the index files. The object stays usable."""

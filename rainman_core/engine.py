@@ -1,4 +1,4 @@
-"""The one engine behind the hooks, the MCP server and the command.
+"""Reading and writing one project's memories. Everything above this module goes through it.
 
 Hooks import this module, so whatever only writers need is imported when it is first used.
 """
@@ -9,34 +9,30 @@ import os
 import time
 
 from rainman_core.model.filters import ACTIVE, Filter
-from rainman_core.project.legacy import places
-from rainman_core.project.project import Project
-from rainman_core.project.settings import Settings
+from rainman_core.project.environment import Environment
 from rainman_core.store.store import Store
-from rainman_core.system import files
-from rainman_core.system.dirs import Dirs
 from rainman_core.system.errors import StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
+    from typing import TypeVar
 
-    from rainman_core.forget.forget import Forgotten
     from rainman_core.memory import Memory
-    from rainman_core.project.validation import Gate
+    from rainman_core.project.settings import Settings
     from rainman_core.redaction import Redactor
     from rainman_core.search.hit import Hit
     from rainman_core.store.writer import Writer
     from rainman_core.write.writing import Saved, Verdicts
 
-_SPARE_HITS = 10
+    T = TypeVar("T")
 
 
 class Engine:
     """One project's memory. Not for two threads at once; any number of processes may share it.
 
     An engine that is not `blocking` never waits for a lock or a rebuild: it reads the index as it
-    is, and sets `store.lagging`.
+    is, and sets `lagging`.
     """
 
     def __init__(
@@ -46,66 +42,74 @@ class Engine:
         clock: Callable[[], float] = time.time,
         blocking: bool = True,
     ) -> None:
-        self.now = clock
-        self.dirs = Dirs()
-        self.project = Project(folder)
-        self.store = Store(self.project, self.dirs, self._new_gate, blocking=blocking)
-        self._settings: tuple[list[str], Settings] | None = None
-        self._redactor: tuple[Settings, Redactor] | None = None
+        self.env = Environment(folder, clock)
+        self.now, self.dirs, self.project = clock, self.env.dirs, self.env.project
+        self.blocking = blocking
+        self.store = Store(self.env, blocking=blocking)
         self._writer: Writer | None = None
 
     @property
     def settings(self) -> Settings:
-        """Read again whenever a file changes, so that a running server follows.
-
-        That takes some twenty calls of `stat`, so a search asks once.
-        """
-        paths = {"user": os.path.join(self.dirs.config, "config.json")}
-        if self.store.project_id():
-            folder = self.store.folder(self.store.project_id())
-            paths["project"] = os.path.join(folder, "config.json")
-        shared = os.path.join(self.project.shared_dir, "config.json")
-        if not (os.path.islink(shared) or os.path.islink(self.project.shared_dir)):
-            paths["repository"] = shared
-        inherited = places.settings_files(self.project)
-        stamps = [files.stamp(path) for path in (*paths.values(), *inherited)]
-        if self._settings is None or self._settings[0] != stamps:
-            self._settings = stamps, Settings(paths, inherited)
-        return self._settings[1]
+        return self.env.settings
 
     @property
     def redactor(self) -> Redactor:
-        settings = self.settings
-        if self._redactor is None or self._redactor[0] is not settings:
-            from rainman_core.redaction import Redactor
+        return self.env.redactor
 
-            patterns, paths = settings["extra_redaction_patterns"], settings["path_denylist"]
-            self._redactor = settings, Redactor(patterns, paths)
-        return self._redactor[1]
+    def state_dir(self, create: bool = True) -> str:
+        return self.env.state_dir(create)
 
     @property
     def writer(self) -> Writer:
         if self._writer is None:
             from rainman_core.store.writer import Writer
 
-            self._writer = Writer(self.store, self.dirs.data, self.now)
+            self._writer = Writer(self.store)
         return self._writer
 
-    def state_dir(self, create: bool = True) -> str:
-        """This project's private folder for JSON state, all of which `forget` goes through."""
-        project_id = self.store.project_id() or self.store.project_id(create=create)
-        path = os.path.join(self.store.folder(project_id or "none"), "state")
-        return files.make_folder(path) if create else path
+    @property
+    def lagging(self) -> bool:
+        return self.store.lagging
+
+    def reading(self, work: Callable[[], T]) -> T:
+        """Run several reads after one refresh of the indexes."""
+        return self.store.reading(work)
+
+    def is_empty(self) -> bool:
+        return not self.reading(lambda: self.store.layers)
+
+    def problems(self) -> list[str]:
+        """What was damaged or skipped, for the user to hear about."""
+        return self.store.problems()
+
+    def is_outdated(self, memory: Memory) -> bool:
+        """Whether a shared memory's file has changed since the index read it."""
+        return memory.layer == "project" and self.store.project_layer().has_changed(memory.id)
 
     def get(self, id_or_prefix: str) -> Memory:
         return self.store.resolve(id_or_prefix)
 
     def find(self, memory_id: str) -> Memory | None:
-        return self.store.find_many([memory_id]).get(memory_id)
+        return self.store.find(memory_id)
 
-    def select(self, where: Filter = ACTIVE, limit: int | None = None) -> Iterator[Memory]:
-        """The matching memories, newest first."""
-        return self.store.select(where, limit)
+    def find_many(self, ids: Iterable[str], where: Filter | None = None) -> dict[str, Memory]:
+        return self.store.find_many(ids, where)
+
+    def ids_starting_with(self, prefix: str, most: int) -> set[str]:
+        return self.store.ids_starting_with(prefix, most)
+
+    def select(
+        self, where: Filter = ACTIVE, limit: int | None = None, order: str = "timestamp"
+    ) -> Iterator[Memory]:
+        """The matching memories, the latest first by "timestamp" or by "last_used"."""
+        return self.store.select(where, limit, order)
+
+    def scan(self, form: str) -> list[Memory]:
+        """This user's own memories of one form, from the journals: for while an index lags."""
+        return self.store.scan(form)
+
+    def count(self, where: Filter = ACTIVE) -> int:
+        return self.store.count(where)
 
     def recall(
         self,
@@ -125,56 +129,35 @@ class Engine:
         sees only older memories, and takes that moment as now.
         """
         from rainman_core.search.hit import used
-        from rainman_core.search.query import Query
-        from rainman_core.search.recall import recall
+        from rainman_core.search.serving import best_matches
 
         now = self.now() if as_of is None else as_of
         if as_of is not None:
             where = where.but(before=min(as_of, where.before or as_of))
-        settings = self.settings
-        where = settings.policy.narrow(where, now)
-
-        def search(count: int) -> list[Hit]:
-            asked = Query(self.store.layers_for(where), query, files=files, keys=keys)
-            return recall(self, asked, count, where, now, settings["scoring"], forgiving=forgiving)
-
-        def served(hits: list[Hit], count: int) -> list[Hit]:
-            hits = self._served(hits, count, where, now, settings)
-            if where.states != ACTIVE.states:
-                return hits
-            # Sleep archives what has expired, but may not have run yet.
-            return [hit for hit in hits if not hit.memory.has_expired(now)]
-
-        found = self.store.searching(lambda: search(limit))
-        hits = served(found, limit)
-        if len(hits) < limit <= len(found):  # what may not be served took places
-            wider = 2 * limit + _SPARE_HITS
-            hits = served(served(self.store.searching(lambda: search(wider)), wider)[:limit], limit)
+        hits = best_matches(
+            self.store, query, limit, where, now, files=files, keys=keys, forgiving=forgiving
+        )
         if track:
             self._log_use(used(hits), now)
         return hits
 
     def context(self, limit: int = 10, where: Filter = ACTIVE) -> list[Hit]:
         """The strongest memories, with no query. This is not a use of them."""
-        from rainman_core.search.context import context
+        from rainman_core.search.serving import strongest
 
-        now, settings = self.now(), self.settings
-        where = settings.policy.narrow(where, now)
-        strongest = self.store.reading(lambda: context(self, limit, where))
-        hits = self._served(strongest, limit, where, now, settings)
-        current = [hit for hit in hits if not hit.memory.has_expired(now)]
-        return sorted(current, key=lambda hit: not hit.memory.pinned)
+        return strongest(self.store, limit, where)
 
-    def _served(
-        self, hits: list[Hit], limit: int, where: Filter, now: float, settings: Settings
-    ) -> list[Hit]:
-        """Each text once, with whatever disputes it, as far as the policy allows."""
-        from rainman_core.search.disputes import with_rivals, without_copies
+    def sure_hits(self, prompt: str, where: Filter = ACTIVE) -> list[Hit]:
+        """The few memories that clearly bear on a prompt, and usually none. This is no use."""
+        from rainman_core.search.confidence import sure_hits
 
-        may_serve = settings.policy.may_serve
-        hits = [hit for hit in with_rivals(self, hits, limit, where) if may_serve(hit.memory, now)]
-        kept = without_copies([hit.memory for hit in hits])
-        return [hit for hit in hits if hit.memory in kept]
+        return sure_hits(self.store, prompt, where)
+
+    def with_rivals(self, hits: list[Hit], limit: int, where: Filter = ACTIVE) -> list[Hit]:
+        """The hits, each beside whatever contradicts it or may have replaced it."""
+        from rainman_core.search.disputes import with_rivals
+
+        return with_rivals(self.store, hits, limit, where)
 
     def record_use(self, ids: Iterable[str], at: float | None = None) -> None:
         """Count a use. The same `at` counts once, so an event's own time makes replays harmless."""
@@ -191,27 +174,27 @@ class Engine:
                 if layer.uses.record(ids, at) and self.store.blocking:
                     from rainman_core.write.writing import fold_uses
 
-                    fold_uses(self, layer.name)
+                    fold_uses(self.writer, layer.name)
             except (OSError, StoreError):
                 return  # a store that cannot be written can still answer
 
     def add(self, memory: Memory) -> Saved:
-        """Store what a person or an agent asked for, or refresh its duplicate."""
+        """Store a memory, or refresh its duplicate. `service.remember` also settles corrections."""
         from rainman_core.write.writing import add
 
-        return add(self, memory)
+        return add(self.writer, memory)
 
     def learn(self, memories: Iterable[Memory]) -> list[Saved]:
-        """Store what was learned from events. Known, merged and forgotten ones are skipped."""
+        """Store those not known, merged or forgotten. `service.learn` also settles corrections."""
         from rainman_core.write.writing import learn
 
-        return learn(self, memories)
+        return learn(self.writer, memories)
 
     def put(self, memories: Iterable[Memory], on_verdict: Verdicts | None = None) -> int:
         """Store or replace by id, in bulk, merging nothing. Returns how many changed."""
         from rainman_core.write.writing import put
 
-        return put(self, memories, on_verdict)
+        return put(self.writer, memories, on_verdict)
 
     def update(
         self, memory_id: str, change: Callable[[Memory], object], *, shared: bool = False
@@ -227,24 +210,13 @@ class Engine:
     ) -> list[Memory]:
         from rainman_core.write.writing import update
 
-        return update(self, list(ids), change, shared=shared)
+        return update(self.writer, list(ids), change, shared=shared)
 
     def remove(self, ids: Iterable[str]) -> int:
         """Take memories out with no tombstone, so that their source can bring them back."""
         from rainman_core.write.writing import remove
 
-        return remove(self, list(ids))
-
-    def forget(self, id_or_prefix: str) -> Forgotten:
-        """Erase a memory for good."""
-        from rainman_core.forget.forget import forget
-
-        return forget(self, id_or_prefix)
+        return remove(self.writer, list(ids))
 
     def close(self) -> None:
         self.store.close()
-
-    def _new_gate(self) -> Gate:
-        from rainman_core.project.validation import Gate
-
-        return Gate(self)

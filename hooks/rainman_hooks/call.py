@@ -40,7 +40,7 @@ class Call:
         # rainman-memory's briefs are plain text. After a tool, only JSON reaches the model.
         self.plain = as_peer and self.event != "PostToolUse"
         self.agent = self.text("agent_id")
-        self.log = SessionLog(engine, self.text("session_id"))
+        self.log = SessionLog(engine.env, self.text("session_id"))
         self.jobs: list[str] = []  # for the worker; see `worker.JOBS`
         self.waits_for_worker = False
         self._needs_index = False
@@ -93,8 +93,7 @@ class Call:
 
     def _is_outdated(self, memory: Memory) -> bool:
         """After an edit in place or a large checkout, the worker has a shared file to read."""
-        store = self.engine.store
-        outdated = memory.layer == "project" and store.project_layer().has_changed(memory.id)
+        outdated = self.engine.is_outdated(memory)
         self._needs_index |= outdated
         return outdated
 
@@ -129,7 +128,7 @@ class Call:
 
     def finish(self) -> str:
         """Start the background work, and return what to print."""
-        if self.jobs or self._needs_index or self.engine.store.lagging:
+        if self.jobs or self._needs_index or self.engine.lagging:
             from rainman_hooks.worker.spawn import start_worker
 
             start_worker(self)
@@ -140,7 +139,7 @@ class Call:
             output = {"hookEventName": self.event, "additionalContext": self._context}
             reply["hookSpecificOutput"] = output
         shows_notices = self.event in _SHOW_NOTICES and not (self.agent or self.plain)
-        waiting = notices.take(self.engine) if shows_notices else []
+        waiting = notices.take(self.engine.env) if shows_notices else []
         if waiting:
             reply["systemMessage"] = _with_runnable_commands("\n".join(waiting))
         return json.dumps(reply) if reply else self._plain_text

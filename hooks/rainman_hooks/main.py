@@ -102,12 +102,12 @@ def handle(engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) ->
         _log_fault(payload["hook_event_name"], error)
         return json.dumps({"systemMessage": f"Rainman is off: {error}"}) if starting else ""
     try:
-        note_switches(engine)
+        note_switches(engine.env)
     except OSError as error:  # a store that cannot be written can still speak
         _log_fault(call.event, error)
     if not call.settings["enabled"]:
         return ""
-    if is_paused(engine):
+    if is_paused(engine.env):
         return json.dumps({"systemMessage": _PAUSED}) if starting else ""
     module = __import__(f"rainman_hooks.events.{_MODULES[call.event]}", fromlist=["handle"])
     try:

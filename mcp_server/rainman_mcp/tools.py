@@ -5,15 +5,14 @@ from __future__ import annotations
 import json
 from functools import partial
 
+from rainman_core import service
 from rainman_core.forget.permission import check_agent_may_erase
 from rainman_core.lifecycle import overview, scratch
-from rainman_core.lifecycle.other_projects import recall_everywhere
 from rainman_core.memory import CATEGORIES, LAYERS, Memory
 from rainman_core.model.filters import Filter
 from rainman_core.project.describe import one_line
 from rainman_core.project.validation import MAX_ITEMS
-from rainman_core.search.working_memory import WorkingMemory, own_session
-from rainman_core.shell.errors import error_keys, find_errors
+from rainman_core.search.working_memory import own_session
 from rainman_core.system.errors import InvalidInput
 from rainman_mcp import revising
 from rainman_mcp.listing import listing
@@ -41,13 +40,18 @@ def recall(call: Call) -> Reply:
         categories=[category] if category in CATEGORIES else [],
         states=[] if call.flag("archived") else ["active"],
     )
-    text, limit = f"{query}\n{error}".strip(), call.limit(5)
     files = [engine.project.relative(path) or path for path in call.texts("files")[:MAX_ITEMS]]
-    keys = [line.key for line in find_errors(error)] or error_keys(query)
-    session = WorkingMemory(engine, own_session())
-    hits = session.recall(text, limit, where, track=track, files=files, keys=keys)
-    if call.flag("all_projects"):
-        hits = recall_everywhere(engine, hits, text, limit, where, keys)
+    hits = service.recall(
+        engine,
+        query,
+        call.limit(5),
+        where,
+        error=error,
+        files=files,
+        session=own_session(),
+        track=track,
+        all_projects=call.flag("all_projects"),
+    )
     return listing(engine, hits, f"Found {len(hits)} memories:", "No memories found.")
 
 
@@ -62,7 +66,9 @@ def remember(call: Call) -> Reply:
     name = call.text("workspace")
     if name and layer != "local":
         raise InvalidInput("a scratch note stays in the local layer")
-    add = partial(scratch.add, call.engine, name) if name else call.engine.add
+    add = (
+        partial(scratch.add, call.engine, name) if name else partial(service.remember, call.engine)
+    )
     saved = add(
         Memory(
             call.text("content"),
@@ -119,7 +125,7 @@ def forget(call: Call) -> Reply:
     if call.access != "full":
         check_agent_may_erase(call.engine, call.engine.get(call.text("id")))
     # The reply leaves the text out: it would put it in the transcript once more.
-    forgotten = call.engine.forget(call.text("id"))
+    forgotten = service.forget(call.engine, call.text("id"))
     memory_id, copies = forgotten.memory.id, forgotten.beyond_reach[:10]
     return Reply(
         f"Forgot {memory_id}\nCopies may remain in: {'; '.join(copies)}",

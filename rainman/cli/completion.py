@@ -25,14 +25,9 @@ def offer_ids(command: click.Command) -> None:
 def _ids(context: click.Context, typed: str) -> list[CompletionItem]:
     """The ids that start so, or the newest lessons. A shell must not wait or show an error."""
     engine = Engine(os.environ.get("RAINMAN_PROJECT") or os.curdir, blocking=False)
-
-    def starting_so() -> list[str]:
-        layers = engine.store.layers
-        return [each for layer in layers for each in layer.index.ids_starting_with(typed, _OFFERED)]
-
     try:
         if typed:
-            memories = list(engine.store.find_many(engine.store.reading(starting_so)).values())
+            memories = list(engine.find_many(engine.ids_starting_with(typed, _OFFERED)).values())
         else:
             memories = list(engine.select(Filter(kinds=["lesson"]), _OFFERED))
     except (RainmanError, OSError, UnicodeError):

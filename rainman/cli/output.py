@@ -37,7 +37,7 @@ def tell(message: str) -> None:
 
 
 def warn_of_problems(engine: Engine) -> None:
-    problems = engine.store.problems()
+    problems = engine.problems()
     if problems:
         more = f" (and {len(problems) - 1} more; see `rainman status`)" if problems[1:] else ""
         tell(problems[0] + more)

@@ -11,7 +11,7 @@ from rainman.setup.changes import read
 from rainman.setup.connect import connect
 from rainman.setup.hosts import HOSTS, SERVER, is_over_http
 from rainman_core.engine import Engine
-from rainman_core.sync.remotes import load_remotes
+from rainman_core.project.remotes import load_remotes
 from rainman_core.sync.syncing import last_outcome
 from rainman_core.system.errors import InvalidInput
 from rainman_hooks import heartbeat
@@ -88,7 +88,7 @@ def git(engine: Engine) -> Iterator[Finding]:
 
 def remotes(engine: Engine) -> Iterator[Finding]:
     """From the last sync's outcome. No remote is contacted."""
-    for remote in load_remotes(engine):
+    for remote in load_remotes(engine.env):
         if failed := last_outcome(engine, remote).get("failure"):
             yield warning(f"the last sync failed: {failed}", "`rainman sync` tries again")
         else:

@@ -1,21 +1,16 @@
 """Checks of the user's own settings, stores and indexes. They add no memory."""
 
-import json
 import os
-import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 
 from rainman.doctor.finding import Finding, failure, passed, warning
 from rainman_core.engine import Engine
+from rainman_core.lifecycle import integrity
 from rainman_core.project.pause import is_paused
-from rainman_core.store.journal import entry_id
-from rainman_core.store.journal_layer import JournalLayer
-from rainman_core.store.project_layer import ProjectLayer
 from rainman_core.system import files
-from rainman_core.system.errors import InvalidInput, StoreError
+from rainman_core.system.errors import StoreError
 
 
 def settings(engine: Engine) -> Iterator[Finding]:
@@ -25,15 +20,13 @@ def settings(engine: Engine) -> Iterator[Finding]:
         if not current[name]:
             source = current.paths.get(current.sources[name], current.sources[name])
             findings.append(warning(f"`{name}` is off", f"if that is not meant, see {source}"))
-    if is_paused(engine):
+    if is_paused(engine.env):
         findings.append(warning("Rainman is paused", "`rainman resume`"))
     yield from findings or [passed("valid, and Rainman is on")]
 
 
 def stores(engine: Engine) -> Iterator[Finding]:
-    store = engine.store
-    journals = [store.global_layer.journal]
-    journals += [store.local_layer().journal] if store.project_id() else []
+    journals = integrity.journals(engine)
     folders = [engine.dirs.data, engine.dirs.cache, *(journal.folder for journal in journals)]
     findings = []
     for folder in folders:
@@ -53,59 +46,16 @@ def stores(engine: Engine) -> Iterator[Finding]:
         if os.path.exists(journal.path) and not os.access(journal.path, os.R_OK | os.W_OK):
             findings.append(failure(f"cannot write {journal.path}", "give yourself access to it"))
     remedy = "look at that file, then mend or delete it; all other memories are in use"
-    findings += [warning(problem, remedy) for problem in store.problems()]
+    findings += [warning(problem, remedy) for problem in engine.problems()]
     yield from findings or [passed(f"{engine.dirs.data} is writable, and no record is damaged")]
 
 
 def indexes(engine: Engine) -> Iterator[Finding]:
-    layers = engine.store.reading(lambda: engine.store.layers)
-    if not layers:
+    if engine.is_empty():
         yield passed("no memories yet")
-    for layer in layers:
-        stored = _stored(layer)
-        fault = _index_fault(layer, stored)
-        if fault:  # perhaps only because a session wrote meanwhile
-            engine.store.refresh()
-            fault = _index_fault(layer, _stored(layer))
+    for layer, count, fault in integrity.check_indexes(engine):
         if fault:
-            rebuild = partial(_rebuild, engine, layer)
-            yield failure(f"{layer.name}: {fault}", "`rainman doctor --fix` rebuilds it", rebuild)
+            rebuild = partial(integrity.rebuild_index, engine, layer)
+            yield failure(f"{layer}: {fault}", "`rainman doctor --fix` rebuilds it", rebuild)
         else:
-            yield passed(f"{layer.name}: agrees with the JSON ({len(stored):,} stored)")
-
-
-def _stored(layer: JournalLayer | ProjectLayer) -> dict[str, int]:
-    """A hash of each memory's text, by id, read from the JSON alone."""
-    if isinstance(layer, ProjectLayer):
-        ids = set(_stored(layer.team)) if layer.team else set()
-        for name in layer.files.stamps():
-            with suppress(InvalidInput, OSError):  # reported with the stores
-                ids.add(layer.read_file(name).id)
-        shared = layer.as_shared(ids)
-        forgotten = layer.team.tombstones(ids) if layer.team else {}
-        return {id: hash(shared[id].content) if id in shared else 0 for id in ids - set(forgotten)}
-    found: dict[str, int] = {}
-    for _, _, entry in layer.journal.read():
-        if entry and entry["op"] == "put":
-            found[entry_id(entry)] = hash(entry["memory"].get("content"))
-        elif entry and entry["op"] == "drop":
-            found.pop(entry_id(entry), None)
-    return found
-
-
-def _index_fault(layer: JournalLayer | ProjectLayer, stored: dict[str, int]) -> str:
-    try:
-        database = layer.index.database
-        if database.rows("PRAGMA quick_check") != [("ok",)]:
-            return "the index is corrupt"
-        rows = database.connection.execute("SELECT id, json FROM memories JOIN records USING(doc)")
-        indexed = {memory_id: hash(json.loads(text)["content"]) for memory_id, text in rows}
-    except (sqlite3.DatabaseError, ValueError, KeyError) as error:
-        return f"the index cannot be read ({error})"
-    differing = {memory_id for memory_id, _ in stored.items() ^ indexed.items()}
-    return f"{len(differing):,} memories differ from the JSON" if differing else ""
-
-
-def _rebuild(engine: Engine, layer: JournalLayer | ProjectLayer) -> None:
-    layer.index.database.discard()
-    engine.store.refresh()
+            yield passed(f"{layer}: agrees with the JSON ({count:,} stored)")

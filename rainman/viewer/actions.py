@@ -8,6 +8,7 @@ from rainman.caller import check_may_erase
 from rainman.viewer.asked import Asked
 from rainman.viewer.details import named
 from rainman.viewer.listing import Json, wording_of
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import editing, review, sharing
 from rainman_core.system.errors import InvalidInput
@@ -50,7 +51,7 @@ def restore(engine: Engine, asked: Asked) -> Json:
 def forget(engine: Engine, asked: Asked) -> Json:
     memory = named(engine, asked)
     check_may_erase(engine, memory)
-    beyond_reach = engine.forget(memory.id).beyond_reach
+    beyond_reach = service.forget(engine, memory.id).beyond_reach
     return _done("", [f"copies may remain in {'; '.join(beyond_reach)}"])
 
 

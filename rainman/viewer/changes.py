@@ -8,9 +8,9 @@ import anyio
 from starlette.concurrency import run_in_threadpool
 
 from rainman_core.engine import Engine
-from rainman_core.project import activity
+from rainman_core.lifecycle import overview
+from rainman_core.project import state_files
 from rainman_core.project.pause import is_paused
-from rainman_core.store.memory_files import MemoryFiles
 from rainman_core.system import files
 
 # Polling, because the folders may not exist yet, and network drives send no notifications.
@@ -30,7 +30,5 @@ async def changes(root: str, is_stopping: Callable[[], bool]) -> AsyncIterator[s
 
 
 def _stamps(engine: Engine) -> list[object]:
-    """A file that is changed in place leaves its folder's stamp as it was."""
-    logs = map(files.stamp, files.list_folder(activity.folder(engine)))
-    shared = MemoryFiles(engine.project.shared_dir).stamps()
-    return [engine.store.stamp(), is_paused(engine), shared, *logs]
+    logs = files.list_folder(state_files.path(engine.env, state_files.ACTIVITY))
+    return [*overview.file_stamps(engine), is_paused(engine.env), *map(files.stamp, logs)]

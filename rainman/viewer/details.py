@@ -60,7 +60,7 @@ def _links(engine: Engine, memory: Memory) -> list[Json]:
     def link(kind: str, other: Memory, *, inward: bool) -> Json:
         return {"kind": kind, "inward": inward, "memory": row(engine, other)}
 
-    targets = engine.store.find_many(list(memory.links)[:_MOST_LINKS]).values()
+    targets = engine.find_many(list(memory.links)[:_MOST_LINKS]).values()
     sources = engine.select(EVERYTHING.but(links_to=memory.id), _MOST_LINKS)
     return [link(memory.links[other.id], other, inward=False) for other in targets] + [
         link(other.links[memory.id], other, inward=True)

@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from rainman_core.engine import Engine
+from rainman_core.lifecycle.vectors import stored_vectors
 from rainman_core.memory import Memory
-from rainman_core.search.semantic import choice, vectors
-from rainman_core.store.index import text_hash
+from rainman_core.search.semantic import choice
 
 Edge = tuple[int, int, str]  # two places among the memories, and a link type or what they share
 
@@ -61,15 +61,13 @@ def similar_edges(engine: Engine, memories: Sequence[Memory]) -> list[Edge] | No
             return None
         import numpy as np
 
-        hashes = list(map(text_hash, memories))
-        with vectors.opened(vectors.path_for(engine, model.key)) as stored:
-            blobs = stored.get(hashes)
+        blobs = stored_vectors(engine, model, memories)
     except (choice.Unavailable, ImportError):
         return None
-    places = [place for place, digest in enumerate(hashes) if digest in blobs]
+    places = list(blobs)
     if not places:
         return []
-    rows = np.stack([np.frombuffer(blobs[hashes[place]], np.int8) for place in places])
+    rows = np.stack([np.frombuffer(blobs[place], np.int8) for place in places])
     units = rows.astype(np.float32)
     units /= np.linalg.norm(units, axis=1, keepdims=True).clip(min=1)
     cosines = np.tril(units @ units.T, -1)  # each looks only at stronger ones, so no pair repeats

@@ -9,6 +9,7 @@ from rainman.viewer.asked import Asked
 from rainman.viewer.edges import edges, similar_edges
 from rainman.viewer.listing import Json
 from rainman_core.engine import Engine
+from rainman_core.lifecycle import overview
 from rainman_core.memory import Memory
 from rainman_core.model.filters import ACTIVE, EVERYTHING, Filter
 from rainman_core.project.describe import one_line
@@ -23,16 +24,15 @@ _PER_SHARED_NAME = 6
 
 def graph(engine: Engine, asked: Asked) -> Json:
     def gather() -> dict[str, Memory]:
-        revisions = [layer.index.meta().get("revision") for layer in engine.store.layers]
-        version = (engine.store.stamp(), engine.now() // _KEPT_SECONDS, *revisions)
+        version = (overview.revision(engine), engine.now() // _KEPT_SECONDS)
         filters = tuple(vars(asked.where()).items())
         found = [*_kept_strongest(engine, filters, asked.limit(300, 2_000), version)]
-        found += engine.store.find_many(asked.texts("hits")).values()
-        for centre in engine.store.find_many(asked.texts("around")[-_MOST_EXPANDED:]).values():
+        found += engine.find_many(asked.texts("hits")).values()
+        for centre in engine.find_many(asked.texts("around")[-_MOST_EXPANDED:]).values():
             found += [centre, *_neighbours(engine, centre)]
         return {memory.id: memory for memory in found}
 
-    memories, now = list(engine.store.reading(gather).values()), engine.now()
+    memories, now = list(engine.reading(gather).values()), engine.now()
     similar = similar_edges(engine, memories)
     return {
         "nodes": [_node(memory, now) for memory in memories],
@@ -65,7 +65,7 @@ def _strongest(engine: Engine, where: Filter, limit: int) -> list[Memory]:
 
 
 def _neighbours(engine: Engine, centre: Memory) -> list[Memory]:
-    found = list(engine.store.find_many(centre.links).values())
+    found = list(engine.find_many(centre.links).values())
     found += engine.select(EVERYTHING.but(links_to=centre.id), _MOST_NEIGHBOURS)
     served = engine.settings.policy.narrow(ACTIVE, engine.now())
     sharing = [served.but(file=path) for path in centre.file_refs[:3]]

@@ -8,6 +8,7 @@ from collections.abc import Container
 from typing import Any
 
 from rainman.viewer.asked import Asked
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import review
 from rainman_core.memory import CATEGORIES, KINDS, LAYERS, TRUST_LEVELS, Memory, derive_id
@@ -16,7 +17,6 @@ from rainman_core.project.describe import age, caveats, one_line
 from rainman_core.project.pause import is_paused
 from rainman_core.search.arithmetic import arithmetic
 from rainman_core.search.hit import Hit
-from rainman_core.shell.errors import error_keys, search_text
 from rainman_core.text.terms import terms
 
 Json = dict[str, Any]
@@ -31,8 +31,8 @@ def overview(engine: Engine, asked: Asked) -> Json:
     return {
         "project": os.path.basename(engine.project.root),
         "by": asked.by,
-        "paused": is_paused(engine),
-        "problems": engine.store.problems()[:3],
+        "paused": is_paused(engine.env),
+        "problems": engine.problems()[:3],
         "waiting": len(review.pending(engine)),
         "choices": {"category": CATEGORIES, "kind": KINDS, "layer": LAYERS, "trust": TRUST_LEVELS},
     }
@@ -42,8 +42,7 @@ def listing(engine: Engine, asked: Asked) -> Json:
     """Looking is not a use: a search here strengthens nothing."""
     query, limit = asked.text("query").strip(), asked.limit(50, _MOST_ROWS)
     if query:
-        text, keys = search_text(query), error_keys(query)
-        hits = engine.recall(text, min(limit, _MOST_HITS), asked.where(), track=False, keys=keys)
+        hits = service.recall(engine, query, min(limit, _MOST_HITS), asked.where(), track=False)
         rows = [_hit_row(engine, hit) for hit in hits]
         return {"rows": rows, "more": limit <= len(rows) < _MOST_HITS}
     found = _lessons_first(engine, _served(engine, asked), limit + 1)
@@ -53,7 +52,7 @@ def listing(engine: Engine, asked: Asked) -> Json:
 
 def count(engine: Engine, asked: Asked) -> int:
     """Apart from the list, which need not wait while a large store is counted."""
-    return engine.store.count(_served(engine, asked))
+    return engine.count(_served(engine, asked))
 
 
 def _served(engine: Engine, asked: Asked) -> Filter:
@@ -65,7 +64,7 @@ def _lessons_first(engine: Engine, where: Filter, limit: int) -> list[Memory]:
     found: list[Memory] = []
     for kind in where.kinds or KINDS:
         if len(found) < limit:
-            found += engine.store.select(where.but(kinds=[kind]), limit - len(found), "last_used")
+            found += engine.select(where.but(kinds=[kind]), limit - len(found), "last_used")
     return found
 
 

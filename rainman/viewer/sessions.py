@@ -20,17 +20,17 @@ _TOPIC_CHARS = 140
 
 def sessions(engine: Engine, asked: Asked) -> list[Json]:
     def summarise() -> list[Json]:
-        logs = ((log, _events(log)) for log in session_logs(engine))
+        logs = ((log, _events(log)) for log in session_logs(engine.env))
         active = ((log, events) for log, events in logs if events)
         return [_summary(engine, log, events) for log, events in islice(active, _MOST_SESSIONS)]
 
-    return engine.store.reading(summarise)
+    return engine.reading(summarise)
 
 
 def session(engine: Engine, asked: Asked) -> Json:
     def describe(entry: Json) -> Json:
         ids = entry.get("ids", [])
-        found = engine.store.find_many(ids)
+        found = engine.find_many(ids)
         memories = sorted(found.values(), key=lambda memory: memory.kind != "lesson")
         is_recovery = entry.get("why") == "recovery"
         return {
@@ -43,9 +43,9 @@ def session(engine: Engine, asked: Asked) -> Json:
             "brief": log.brief(entry["at"]) if is_recovery else None,
         }
 
-    log = SessionLog(engine, asked.text("id"))
+    log = SessionLog(engine.env, asked.text("id"))
     events = _events(log)
-    described = engine.store.reading(lambda: list(map(describe, events[-_MOST_EVENTS:])))
+    described = engine.reading(lambda: list(map(describe, events[-_MOST_EVENTS:])))
     earlier = len(events) - len(described)
     return _summary(engine, log, events) | {"events": described, "earlier": earlier}
 

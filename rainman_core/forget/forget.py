@@ -17,13 +17,13 @@ from rainman_core.memory import LAYERS, Memory, derive_id
 from rainman_core.model.filters import Filter
 from rainman_core.project.activity import BRIEF_SUFFIX
 from rainman_core.project.legacy import places
+from rainman_core.project.remotes import load_remotes
 from rainman_core.project.traces import leave_traces
 from rainman_core.search.semantic.vectors import erase_forgotten
 from rainman_core.store.index import VERSION as INDEX_VERSION
 from rainman_core.store.index import Index
 from rainman_core.store.journal import FILE_NAME
 from rainman_core.store.journal_layer import JournalLayer
-from rainman_core.sync.remotes import load_remotes
 from rainman_core.system import files
 from rainman_core.system.lock import locked
 from rainman_core.write.duplicates import find_duplicate
@@ -33,10 +33,6 @@ from rainman_core.write.writing import text_tombstone
 class Forgotten(NamedTuple):
     memory: Memory
     beyond_reach: list[str]
-
-
-def forget(engine: Engine, memory_id: str) -> Forgotten:
-    return erase(engine, engine.get(memory_id))
 
 
 def erase(engine: Engine, memory: Memory, layers: Collection[str] = LAYERS) -> Forgotten:
@@ -68,12 +64,12 @@ def finish_forgetting(engine: Engine) -> list[Forgotten]:
 
 
 def _requests(engine: Engine, layer: str) -> str:
-    owner = os.path.dirname(engine.state_dir(create=False))
+    owner = engine.env.project_folder()
     return os.path.join(engine.dirs.data if layer == "global" else owner, "forgetting")
 
 
 def _was_added_again(engine: Engine, memory: Memory) -> bool:
-    twin = find_duplicate(engine, memory)
+    twin = find_duplicate(engine.store, memory)
     return twin is not None and twin.timestamp > memory.timestamp
 
 
@@ -81,7 +77,7 @@ def _erase_everywhere(engine: Engine, memory: Memory, layers: Collection[str]) -
     eraser = Eraser(memory)
     state_dir = Path(engine.state_dir())
     at = max(engine.now(), memory.timestamp, *memory.uses)  # the clock may have been set back
-    leave_traces(engine, eraser.traces, at, everywhere=memory.layer == "global")
+    leave_traces(engine.env, eraser.traces, at, everywhere=memory.layer == "global")
     # First, because a learner that holds a state file's lock may be waiting for a layer's.
     folders = Path(engine.dirs.data).glob("projects/*/state") if memory.layer == "global" else []
     for path in [file for folder in {state_dir, *folders} for file in _json_files(folder)]:
@@ -98,7 +94,7 @@ def _erase_everywhere(engine: Engine, memory: Memory, layers: Collection[str]) -
     beyond = ["Claude Code's own transcripts, and any export or backup"]
     if memory.layer == "project":
         beyond.append("git history and other checkouts: commit the file's deletion")
-    for remote in load_remotes(engine):
+    for remote in load_remotes(engine.env):
         if memory.layer in remote.layers:
             kept = ", and git's history there" if remote.kind == "git" else ""
             beyond.append(f"the {remote.scope} remote until the next `rainman sync`{kept}")
@@ -164,7 +160,7 @@ def remove_copies(engine: Engine, memories: Collection[Memory], *, for_team: boo
             files.remove(str(path))
     _remove_other_indexes(engine)
     for memory in memories:
-        erase_forgotten(engine, memory)
+        erase_forgotten(engine.store, memory)
         withdraw_doubts(engine, memory, for_team=for_team)
 
 
@@ -182,9 +178,9 @@ def _wipe_team_journal(engine: Engine) -> None:
 def _erase_in_other_projects(engine: Engine, eraser: Eraser) -> None:
     """A global memory is quoted wherever it was first said."""
     for journal in Path(engine.dirs.data).glob(f"projects/*/{FILE_NAME}"):
-        if journal.parent.name != engine.store.project_id():
+        if journal.parent.name != engine.env.project_id():
             with closing(Engine(journal.parent, clock=engine.now)) as other:
-                other.store.assume_project(journal.parent.name)
+                other.env.assume_project(journal.parent.name)
                 layer = other.store.local_layer()
                 other.writer.holding("local", partial(_erase_in_journal, layer, eraser))
                 _purge(layer.index)

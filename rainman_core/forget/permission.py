@@ -32,6 +32,6 @@ def check_agent_may_erase(engine: Engine, memory: Memory) -> None:
 def _user_asked(engine: Engine) -> bool:
     return any(
         entry.get("event") == "forget" and 0 <= engine.now() + 1 - entry["at"] < _REQUEST_SECONDS
-        for log in islice(session_logs(engine), _SESSIONS_AT_ONCE)
+        for log in islice(session_logs(engine.env), _SESSIONS_AT_ONCE)
         for entry in log.entries()
     )

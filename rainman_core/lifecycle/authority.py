@@ -32,4 +32,6 @@ def tell_user(engine: Engine, by: str, did: str, before: Memory, remedy: str) ->
     """An agent may set the user's word aside, reversibly, but not unseen."""
     if by != "user" and (before.trust == "user" or before.pinned):
         quote = one_line(before.content, 100)
-        notices.leave(engine, f"Rainman: the agent {did} “{quote}” (rainman {remedy} {before.id})")
+        notices.leave(
+            engine.env, f"Rainman: the agent {did} “{quote}” (rainman {remedy} {before.id})"
+        )

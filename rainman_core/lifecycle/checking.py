@@ -12,7 +12,7 @@ from rainman_core.engine import Engine
 from rainman_core.memory import CATEGORIES
 from rainman_core.model.records import has_unknown_category
 from rainman_core.project import staleness
-from rainman_core.project.validation import Gate
+from rainman_core.project.validation import Validator
 from rainman_core.redaction import Redactor, has_private
 from rainman_core.redaction.spans import MASK
 from rainman_core.store.memory_files import (
@@ -71,7 +71,7 @@ def check(engine: Engine, paths: Sequence[str]) -> list[Finding]:
 class _Checker:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._gate = Gate(engine)
+        self._validator = Validator(engine.env)
         self._redactor = engine.redactor
         self._files = MemoryFiles(engine.project.shared_dir)
         self._names_by_id: dict[str, list[str]] = {}
@@ -106,7 +106,7 @@ class _Checker:
             yield from secrets
             return  # any other message might quote a part of the secret
         memory = read_memory_file(path)
-        yield from (("ignored", notice) for notice in self._gate.admit(memory))
+        yield from (("ignored", notice) for notice in self._validator.validate(memory))
         yield from _unknown_values(dict(fields))
         twins = [n for n in self._names_by_id.get(memory.id, []) if n != os.path.basename(path)]
         if twins:

@@ -73,8 +73,7 @@ def write(engine: Engine, name: str, value: Any, *, for_project: bool, by: str) 
     """Set a value, or take it out if None, and return the file that was changed."""
     if name in _GUARDS or (name in _CONSENTS and value is not False):
         require_user(by, f"change {name}", f"config {'unset' if value is None else 'set'} {name}")
-    store = engine.store
-    folder = store.folder(store.project_id(create=True)) if for_project else engine.dirs.config
+    folder = engine.env.project_folder(create=True) if for_project else engine.dirs.config
     path = os.path.join(folder, "config.json")
     with locked(path):
         values = read_file(path)
@@ -86,5 +85,5 @@ def write(engine: Engine, name: str, value: Any, *, for_project: bool, by: str) 
         # A link from a dotfiles repository stays a link.
         files.write_bytes(os.path.realpath(path), text.encode("utf-8", "replace"))
     with suppress(SettingsError):  # another value is bad, and every hook is off until it is mended
-        note_switches(engine, just_set=True)
+        note_switches(engine.env, just_set=True)
     return path

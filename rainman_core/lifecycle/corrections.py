@@ -17,13 +17,14 @@ from rainman_core.lifecycle.linking import doubt_cast_by, propose, supersede
 from rainman_core.memory import Memory
 from rainman_core.model import marks
 from rainman_core.model.filters import Filter
+from rainman_core.model.forms import CLAIM_FORMS
 from rainman_core.model.sameness import essence
 from rainman_core.project import notices
 from rainman_core.project.describe import one_line
+from rainman_core.write.writing import Saved
 
-# The other forms tell of an incident, which a later one does not make untrue.
-CLAIMS = Filter(kinds=["lesson"], forms=["", "rule", "decision"])
 _RULES = Filter(forms=["rule"])
+CLAIMS = Filter(kinds=["lesson"], forms=CLAIM_FORMS)
 _CANDIDATES = 10
 _MOST_RULES = 300
 
@@ -101,6 +102,18 @@ def settle(engine: Engine, new: Memory, as_of: float, *, stated: bool) -> list[s
     return done
 
 
+def settle_added(engine: Engine, given: Memory, saved: Saved) -> Saved:
+    """`saved` as it is after what it corrects is settled, with a notice of each thing done."""
+    stated = given.trust == "user"  # said again, it may overrule its own correction
+    memory, told = saved.memory, list(saved.notices)
+    if saved.created or stated:
+        told += settle(engine, memory, given.timestamp, stated=stated)
+        memory = engine.find(memory.id) or memory
+    if memory.state != "active":
+        told.append(f"{memory.id} says the same, and stays {memory.state}")
+    return Saved(memory, saved.created, told)
+
+
 def settle_learned(engine: Engine, new: Memory) -> None:
     """Whether one rule ends another is judged where rules are learned, with the session at hand."""
     if new.source == "transcripts":
@@ -110,7 +123,7 @@ def settle_learned(engine: Engine, new: Memory) -> None:
         if is_stated and verdict == CORRECTS and not _is_exception(new, old):
             supersede(engine, new, old)
             quote = one_line(old.content, 100)
-            notices.leave(engine, f"Rainman superseded “{quote}” (rainman restore {old.id})")
+            notices.leave(engine.env, f"Rainman superseded “{quote}” (rainman restore {old.id})")
         elif _is_open(new, old):
             propose(engine, old, proposal_for(new, old, verdict), new.id)
 

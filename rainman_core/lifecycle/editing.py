@@ -11,34 +11,20 @@ from rainman_core.memory import IMPORTANCE, Memory
 from rainman_core.model import marks
 from rainman_core.model.filters import EVERYTHING
 from rainman_core.project import staleness
-from rainman_core.project.validation import MAX_CONTENT, Gate
+from rainman_core.project.validation import MAX_CONTENT, Validator
 from rainman_core.store.uses import add_use
 from rainman_core.system.errors import InvalidInput, NotFound
-from rainman_core.write.writing import Saved
+from rainman_core.write.writing import Saved, update_for_team
 
 KEPT_REVISIONS = 50
 Change = Callable[[Memory], object]
 
 
 def change(engine: Engine, memory_id: str, how: Change, *, for_team: bool = False) -> Memory:
-    """Change a memory. `for_team` also changes a project memory's file, in the same way.
-
-    The file and this user's view of it change apart, so that nothing personal reaches the file.
-    """
-
-    def change_both() -> Memory:
-        mine = engine.get(memory.id)
-        theirs = engine.store.project_layer().as_shared([memory.id])[memory.id]
-        for each in (theirs, mine):
-            how(each)
-            Gate(engine).admit(each)
-        engine.writer.publish([theirs])
-        engine.writer.save("project", [mine])
-        return mine
-
+    """Change a memory. `for_team` also changes a project memory's file, in the same way."""
     memory = engine.get(memory_id)
     if for_team and memory.layer == "project":
-        return engine.writer.holding("project", change_both)
+        return update_for_team(engine.writer, memory.id, how)
     changed = engine.update(memory.id, how)
     if changed is None:
         raise NotFound(f"the memory {memory.id} has just been erased")
@@ -66,7 +52,7 @@ def edit(
             _recategorise(memory, category, by)
         memory.tags = list(memory.tags if tags is None else tags)
         memory.file_refs = list(memory.file_refs if file_refs is None else file_refs)
-        notices[:] = Gate(engine).admit(memory)
+        notices[:] = Validator(engine.env).validate(memory)
         if text or file_refs is not None:
             staleness.record(memory, engine.project)
 

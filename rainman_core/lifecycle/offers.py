@@ -12,18 +12,11 @@ from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model import marks
 from rainman_core.model.filters import Filter
+from rainman_core.model.forms import form_of
 from rainman_core.project import staleness
 from rainman_core.write import duplicates
 
 _LAYER = "project"
-_FORMS = {
-    "rule": "a rule",
-    "card": "a verified fix",
-    "runbook": "a confirmed runbook",
-    "decision": "a decision",
-    "dead_end": "a dead end",
-    "cause": "a diagnosis",
-}
 
 
 @dataclass(frozen=True)
@@ -49,7 +42,7 @@ def decline(engine: Engine, memory_id: str) -> None:
 
 
 def _is_settled(memory: Memory) -> bool:
-    is_passing = memory.form == "thread" or bool(memory.expires)
+    is_passing = not form_of(memory).shareable or bool(memory.expires)
     is_doubted = memory.provisional or memory.misled > memory.helped or marks.doubts(memory)
     is_refused = marks.has(memory, marks.WRONG) or marks.has(memory, marks.DECLINED, _LAYER)
     return bool(_reasons(memory)) and not (is_passing or is_doubted or is_refused)
@@ -62,7 +55,7 @@ def _is_news(engine: Engine, memory: Memory) -> bool:
     if staleness.check(memory, engine.project).is_missing_files:
         return False
     shared = Memory.from_dict(memory.to_stored() | {"layer": _LAYER})
-    return duplicates.find_duplicate(engine, shared) is None
+    return duplicates.find_duplicate(engine.store, shared) is None
 
 
 def _worth(memory: Memory) -> float:
@@ -76,8 +69,8 @@ def _reasons(memory: Memory) -> list[str]:
     reasons = [f"{did} {'once' if n == 1 else f'{n} times'}" for did, n in counts.items() if n]
     reasons += ["pinned"] if memory.pinned else []
     reasons += ["in your words"] if memory.trust == "user" else []
-    if memory.form in _FORMS:
-        reasons.append(_FORMS[memory.form])
+    if label := form_of(memory).label:
+        reasons.append(label)
     elif memory.category != "note":
         reasons.append(f"a {memory.category}")
     return reasons

@@ -9,6 +9,7 @@ from contextlib import closing, suppress
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
+from rainman_core.model.forms import form_of
 from rainman_core.project.identity import Registry
 from rainman_core.search.hit import Hit
 from rainman_core.system import files
@@ -26,13 +27,13 @@ def other_projects(engine: Engine) -> Iterator[tuple[str, Engine]]:
     folders = Registry(engine.dirs.data).folders()
     for data_folder in files.list_folder(os.path.join(engine.dirs.data, "projects")):
         project_id = os.path.basename(data_folder)
-        if project_id in (engine.store.project_id(), "none"):
+        if project_id in (engine.env.project_id(), "none"):
             continue
         folder = folders.get(project_id, data_folder)
         other = Engine(folder, clock=engine.now)
-        if other.store.project_id() != project_id:  # it was moved or deleted
+        if other.env.project_id() != project_id:  # it was moved or deleted
             other = Engine(data_folder, clock=engine.now)
-            other.store.assume_project(project_id)
+            other.env.assume_project(project_id)
         with closing(other), suppress(RainmanError):
             if other.settings["enabled"]:
                 other.store.reading(lambda: None)
@@ -66,7 +67,7 @@ def met_elsewhere(engine: Engine) -> list[Memory]:
             theirs = {essence(memory) for memory in other.select(where)}
             theirs -= {essence(memory) for memory in engine.select(where.but(layers=["global"]))}
             found.update({m.id: m for m in engine.select(where) if essence(m) in theirs})
-    return [memory for memory in found.values() if memory.form != "thread"]
+    return [memory for memory in found.values() if form_of(memory).shareable]
 
 
 def _lesson_keys(engine: Engine, name: str) -> set[str]:

@@ -7,6 +7,7 @@ from itertools import islice
 
 from rainman_core.model.filters import ACTIVE, Filter
 from rainman_core.project.pause import is_paused
+from rainman_core.store.memory_files import MemoryFiles
 from rainman_core.system.untyped import encodable
 
 TYPE_CHECKING = False
@@ -38,12 +39,28 @@ def status(engine: Engine) -> dict[str, Any]:
             "by_layer": dict(+by_layer),
             **{f"by_{column}": dict(counts.most_common()) for column, counts in by.items()},
             "top_tags": dict(tags.most_common(_TOP_TAGS)),
-            "paused": is_paused(engine),
+            "paused": is_paused(engine.env),
             "data_folder": engine.dirs.data,
             "problems": engine.store.problems() + engine.settings.unknown,
         }
 
     return engine.store.reading(count)
+
+
+def file_stamps(engine: Engine) -> list[object]:
+    """These change when any process changes a memory. Taking them opens no index."""
+    # A file that is changed in place leaves its folder's stamp as it was.
+    return [engine.store.stamp(), MemoryFiles(engine.project.shared_dir).stamps()]
+
+
+def revision(engine: Engine) -> tuple[object, ...]:
+    """Changes whenever a read could give something else."""
+
+    def read() -> tuple[object, ...]:
+        indexes = [layer.index for layer in engine.store.layers]
+        return engine.store.stamp(), *(index.meta().get("revision") for index in indexes)
+
+    return engine.store.reading(read)
 
 
 def exported(engine: Engine, where: Filter) -> Iterator[dict[str, Any]]:

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from rainman_core.engine import Engine
 from rainman_core.lifecycle.authority import NotAllowed, is_agents_own
+from rainman_core.lifecycle.corrections import settle_added
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
+from rainman_core.project import state_files
 from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput, NotFound
 from rainman_core.write.writing import Saved
@@ -47,7 +49,7 @@ def add(engine: Engine, given: str, memory: Memory) -> Saved:
     if memory.pinned:
         raise InvalidInput("a scratch note cannot be pinned")
     memory.workspace, memory.layer = begin(engine, given), "local"
-    return engine.add(memory)
+    return settle_added(engine, memory, engine.add(memory))
 
 
 def workspaces(engine: Engine) -> list[Workspace]:
@@ -91,7 +93,7 @@ def end(engine: Engine, given: str, keep: Sequence[str], *, erases_any: bool = T
     kept = []
     for note in [note for note in inside.values() if note.id in chosen]:
         note.workspace, note.timestamp = "", engine.now()
-        kept.append(engine.add(note))
+        kept.append(settle_added(engine, note, engine.add(note)))
     merged = chosen - {saved.memory.id for saved in kept}
     engine.remove([*merged, *(note.id for note in unwanted)])
     files.remove(_marker(engine, name))
@@ -99,4 +101,4 @@ def end(engine: Engine, given: str, keep: Sequence[str], *, erases_any: bool = T
 
 
 def _marker(engine: Engine, name: str) -> str:
-    return os.path.join(engine.state_dir(create=False), "scratch", f"{name}.workspace.json")
+    return state_files.path(engine.env, state_files.SCRATCH, f"{name}.workspace.json")

@@ -11,13 +11,19 @@ from rainman_core.memory import LAYERS, Memory, derive_id
 from rainman_core.model import marks
 from rainman_core.model.filters import Filter
 from rainman_core.project.staleness import CITED
-from rainman_core.project.validation import Gate
+from rainman_core.project.validation import Validator
 from rainman_core.system.errors import InvalidInput
 from rainman_core.write import duplicates
 from rainman_core.write.writing import Saved
 
 _PRIVATE_KEYS = (marks.PREFIX, "session:", "branch:")
 _PUBLIC_METADATA = ("card", "steps", "names", CITED)
+
+
+def initialise(engine: Engine) -> str:
+    """Create the project layer's folder, and return the global layer's."""
+    engine.store.project_layer().files.create()
+    return engine.store.global_layer.journal.folder
 
 
 def share(
@@ -46,11 +52,13 @@ def share(
         memory.id = derive_id(original.id, original.content, layer)
         memory.pinned = False
         marks.add(memory, marks.DECLINED, original.id)  # a copy is meant to look alike
-    notices = Gate(engine).admit(memory)
+    notices = Validator(engine.env).validate(memory)
 
     def transfer() -> Saved:
         twin = engine.find(memory.id) if not moves else None
-        twin = twin or (None if layer == "local" else duplicates.find_duplicate(engine, memory))
+        twin = twin or (
+            None if layer == "local" else duplicates.find_duplicate(engine.store, memory)
+        )
         twin = None if moves and twin and twin.id == memory.id else twin
         if twin is None:
             engine.writer.holding(layer, partial(_write, engine, memory, as_file=as_file))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -17,9 +16,8 @@ from rainman_core.lifecycle.other_projects import met_elsewhere
 from rainman_core.memory import Memory
 from rainman_core.model import marks
 from rainman_core.model.filters import ACTIVE, Filter
-from rainman_core.project import notices
+from rainman_core.project import notices, state_files
 from rainman_core.project.pause import is_paused
-from rainman_core.search import working_memory
 from rainman_core.search.activation import DAY
 from rainman_core.system import files
 from rainman_core.system.errors import StoreError
@@ -46,7 +44,7 @@ class Report:
 
 
 def consolidate(engine: Engine, *, dry_run: bool = False, forget: bool = True) -> Report:
-    if dry_run or not engine.store.project_id():
+    if dry_run or not engine.env.project_id():
         return _Pass(engine, dry_run).run(forget=forget, grace_days=0)
     with locked(_path(engine) + "-running", BLOCKING_SECONDS):
         return _Pass(engine, dry_run).run(forget=forget, grace_days=0)
@@ -55,18 +53,18 @@ def consolidate(engine: Engine, *, dry_run: bool = False, forget: bool = True) -
 def sleep_if_due(engine: Engine) -> Report | None:
     """The background pass: at most daily, by one process, and not while paused."""
     settings = engine.settings
-    if not (settings["enabled"] and settings["sleep.background"] and engine.store.project_id()):
+    if not (settings["enabled"] and settings["sleep.background"] and engine.env.project_id()):
         return None
     with ExitStack() as held:
         try:
             held.enter_context(locked(_path(engine) + "-running", 0))
         except StoreError:
             return None
-        if is_paused(engine) or 0 <= engine.now() - _read(engine)["at"] < DAY:
+        if is_paused(engine.env) or 0 <= engine.now() - _read(engine)["at"] < DAY:
             return None
         report = _Pass(engine, dry_run=False).run(forget=True, grace_days=GRACE_DAYS)
     if report.proposals:
-        notices.leave(engine, "Rainman has new proposals for its memories: `rainman review`")
+        notices.leave(engine.env, "Rainman has new proposals for its memories: `rainman review`")
     return report
 
 
@@ -87,9 +85,9 @@ class _Pass:
         self._compare_claims()
         for memory in met_elsewhere(self._engine):
             self._propose(memory, marks.GLOBAL)
-        if not self._dry_run and self._engine.store.project_id():
+        if not self._dry_run and self._engine.env.project_id():
             self._drop_settled_marks()
-            working_memory.drop_old_logs(self._engine)
+            state_files.drop_expired(self._engine.env)
             files.write_json(
                 _path(self._engine), self._state | {"at": self._now, "seen": self._seen}
             )
@@ -202,7 +200,7 @@ def _promote(memory: Memory) -> bool:
 
 
 def _path(engine: Engine) -> str:
-    return os.path.join(engine.state_dir(create=False), "sleep.json")
+    return state_files.path(engine.env, state_files.SLEEP)
 
 
 def _read(engine: Engine) -> dict[str, Any]:

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from rainman_core.memory import Memory
 from rainman_core.model import marks
+from rainman_core.model.forms import form_of
 from rainman_core.search.activation import DAY
 
 _THRESHOLD = 0.25  # two half-lives
-_BY_FORM = {"thread": 15, "runbook": 180}
 _BY_CATEGORY = {
     "note": 60,
     "failure": 90,
@@ -42,7 +42,7 @@ def _half_life(memory: Memory) -> float:
     elif memory.form == "rule" and memory.provisional:
         days = _PROVISIONAL_RULE
     else:
-        days = _BY_FORM.get(memory.form) or _BY_CATEGORY[memory.category]
+        days = form_of(memory).half_life or _BY_CATEGORY[memory.category]
     if memory.misled > memory.helped:
         return days / 2
     is_vouched_for = memory.trust == "user" and not memory.provisional

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import os
 
+from rainman_core.project import state_files
 from rainman_core.system import files
 
 TYPE_CHECKING = False
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
 
-    from rainman_core.engine import Engine
+    from rainman_core.project.environment import Environment
 
 BRIEF_SUFFIX = ".brief.json"
 REASONS = {
@@ -37,19 +38,19 @@ def safe_name(given: str) -> str:
 class SessionLog:
     """Entries have `at` and `event`: "push" and "learn" with `ids`, "window" for a new context."""
 
-    def __init__(self, engine: Engine, session_id: str) -> None:
-        self._engine = engine
+    def __init__(self, env: Environment, session_id: str) -> None:
+        self._env = env
         self.session_id = safe_name(session_id)
 
     def path(self, suffix: str = ".jsonl") -> str:
-        return os.path.join(folder(self._engine), self.session_id + suffix)
+        return state_files.path(self._env, state_files.ACTIVITY, self.session_id + suffix)
 
     def entries(self) -> list[dict[str, Any]]:
         return files.read_json_lines(self.path())
 
     def record(self, event: str, *, brief: str = "", **details: object) -> None:
-        self._engine.state_dir()
-        at = round(self._engine.now(), 3)
+        self._env.state_dir()
+        at = round(self._env.now(), 3)
         entry = {"at": at, "event": event}
         entry.update((name, value) for name, value in details.items() if value)
         files.append_line(self.path(), json.dumps(entry, separators=(",", ":")))
@@ -80,25 +81,22 @@ class SessionLog:
         return ids, since
 
 
-def session_logs(engine: Engine) -> Iterator[SessionLog]:
+def session_logs(env: Environment) -> Iterator[SessionLog]:
     """Every session's log, most lately active first."""
-    paths = [path for path in files.list_folder(folder(engine)) if path.endswith(".jsonl")]
+    folder = state_files.path(env, state_files.ACTIVITY)
+    paths = [path for path in files.list_folder(folder) if path.endswith(".jsonl")]
     for path in sorted(paths, key=os.path.getmtime, reverse=True):
-        yield SessionLog(engine, os.path.basename(path).removesuffix(".jsonl"))
+        yield SessionLog(env, os.path.basename(path).removesuffix(".jsonl"))
 
 
-def recent_activity(engine: Engine, limit: int, session: str = "") -> list[dict[str, Any]]:
+def recent_activity(env: Environment, limit: int, session: str = "") -> list[dict[str, Any]]:
     """The latest pushes and learnings, oldest first, of sessions whose id starts with `session`."""
     blank: dict[str, Any] = {"ids": [], "why": "", "chars": 0, "agent": ""}
     entries = [
         blank | entry | {"session": log.session_id}
-        for log in session_logs(engine)
+        for log in session_logs(env)
         if log.session_id.startswith(session)
         for entry in log.entries()
         if entry.get("event") in ("push", "learn")
     ]
     return sorted(entries, key=lambda entry: entry["at"])[-limit:]
-
-
-def folder(engine: Engine) -> str:
-    return os.path.join(engine.state_dir(create=False), "activity")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rainman_core.model import marks
+from rainman_core.model.forms import form_of
 from rainman_core.project import staleness
 
 TYPE_CHECKING = False
@@ -11,11 +12,6 @@ if TYPE_CHECKING:
     from rainman_core.project.project import Project
 
 _UNITS = (("year", 365 * 86_400), ("month", 30 * 86_400), ("day", 86_400), ("hour", 3_600))
-_PROVISIONAL = {
-    "rule": "inferred, not confirmed",
-    "card": "fix not verified",
-    "runbook": "draft",
-}
 
 
 def age(timestamp: float, now: float) -> str:
@@ -30,7 +26,7 @@ def age(timestamp: float, now: float) -> str:
 def caveats(memory: Memory, project: Project) -> list[str]:
     found = [memory.state] if memory.state != "active" else []
     if memory.provisional:
-        found.append(_PROVISIONAL.get(memory.form, "unconfirmed"))
+        found.append(form_of(memory).provisional)
     elif memory.form == "runbook" and memory.trust != "team":  # a file can say so of itself
         found.append("confirmed")
     found += marks.doubts(memory) if memory.state == "active" else []

@@ -6,52 +6,53 @@ import json
 import os
 import time
 
+from rainman_core.project.state_files import PAUSES
 from rainman_core.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rainman_core.engine import Engine
+    from rainman_core.project.environment import Environment
 
 _FOREVER = float("inf")
 _HOOK_LAG_SECONDS = 5  # a prompt is stamped a moment before its hook runs
 
 
-def set_paused(engine: Engine, paused: bool, *, everywhere: bool) -> None:
-    folder = engine.dirs.data if everywhere else engine.state_dir()
-    _note(os.path.join(folder, "pauses.jsonl"), engine.now(), paused)
+def set_paused(env: Environment, paused: bool, *, everywhere: bool) -> None:
+    folder = env.dirs.data if everywhere else env.state_dir()
+    _note(os.path.join(folder, PAUSES), env.now(), paused)
 
 
-def pauses(engine: Engine) -> list[tuple[float, float]]:
+def pauses(env: Environment) -> list[tuple[float, float]]:
     """The start and end of every pause of this project, or of all projects."""
-    folders = (engine.dirs.data, engine.state_dir(create=False))
-    return [span for folder in folders for span in _spans(os.path.join(folder, "pauses.jsonl"))]
+    folders = (env.dirs.data, env.state_dir(create=False))
+    return [span for folder in folders for span in _spans(os.path.join(folder, PAUSES))]
 
 
-def is_paused(engine: Engine) -> bool:
-    return any(end == _FOREVER for _, end in pauses(engine))
+def is_paused(env: Environment) -> bool:
+    return any(end == _FOREVER for _, end in pauses(env))
 
 
-def note_switches(engine: Engine, *, just_set: bool = False) -> None:
+def note_switches(env: Environment, *, just_set: bool = False) -> None:
     """Note when `enabled` or `learn` goes off or on. A file edited by hand is seen by a hook."""
-    settings, path = engine.settings, _switches_path(engine)
+    settings, path = env.settings, _switches_path(env)
     is_off = not (settings["enabled"] and settings["learn"])
     if is_off != any(end == _FOREVER for _, end in _spans(path)):
-        now = engine.now()
+        now = env.now()
         edits = [os.path.getmtime(each) for each in settings.paths.values() if os.path.exists(each)]
         _note(path, now if just_set else min(now, max([now - _HOOK_LAG_SECONDS, *edits])), is_off)
 
 
-def times_switched_off(engine: Engine) -> list[tuple[float, float]]:
+def times_switched_off(env: Environment) -> list[tuple[float, float]]:
     """Those that have ended: while only learning is off, the recovery brief still reads."""
-    return [span for span in _spans(_switches_path(engine)) if span[1] != _FOREVER]
+    return [span for span in _spans(_switches_path(env)) if span[1] != _FOREVER]
 
 
-def _switches_path(engine: Engine) -> str:
+def _switches_path(env: Environment) -> str:
     """Not in the project's own folder, which would leave an id in an excluded repository."""
     import zlib
 
-    checksum = zlib.crc32(os.fsencode(engine.project.common_dir or engine.project.root))
-    return os.path.join(engine.dirs.data, "switches", f"{checksum:08x}.jsonl")
+    checksum = zlib.crc32(os.fsencode(env.project.common_dir or env.project.root))
+    return os.path.join(env.dirs.data, "switches", f"{checksum:08x}.jsonl")
 
 
 def _note(path: str, at: float, paused: bool) -> None:

@@ -14,13 +14,13 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from rainman_core.memory import derive_id
+from rainman_core.project import state_files
 from rainman_core.system import files
 
 if TYPE_CHECKING:
-    from rainman_core.engine import Engine
+    from rainman_core.project.environment import Environment
 
 MARK = "[forgotten]"
-_FILE_NAME = "forgotten.jsonl"
 _VERSION = 1
 # Markup and punctuation fall between words. Chinese and Japanese have a word in each character.
 _WORD = r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+"
@@ -66,11 +66,11 @@ class Traces:
 class ForgottenTexts:
     """All that was forgotten in this project, or from the global layer."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, env: Environment) -> None:
         self._entries = [
             (entry["at"], [Trace(*trace) for trace in entry["traces"]])
-            for folder in (engine.dirs.data, engine.state_dir(create=False))
-            for entry in files.read_json_lines(os.path.join(folder, _FILE_NAME))
+            for folder in (env.dirs.data, env.state_dir(create=False))
+            for entry in files.read_json_lines(os.path.join(folder, state_files.FORGOTTEN))
             if entry.get("version") == _VERSION
         ]
         self._by_count: dict[int, Traces] = {}
@@ -83,10 +83,10 @@ class ForgottenTexts:
         return self._by_count[len(later)]
 
 
-def leave_traces(engine: Engine, traces: list[Trace], at: float, *, everywhere: bool) -> None:
-    folder = engine.dirs.data if everywhere else engine.state_dir()
+def leave_traces(env: Environment, traces: list[Trace], at: float, *, everywhere: bool) -> None:
+    folder = env.dirs.data if everywhere else env.state_dir()
     entry = {"version": _VERSION, "at": at, "traces": traces}
-    files.append_line(os.path.join(folder, _FILE_NAME), json.dumps(entry), durable=True)
+    files.append_line(os.path.join(folder, state_files.FORGOTTEN), json.dumps(entry), durable=True)
 
 
 @lru_cache(maxsize=20_000)

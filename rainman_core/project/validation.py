@@ -23,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from rainman_core.engine import Engine
+    from rainman_core.project.environment import Environment
 
 MIN_CONTENT = 5
 MAX_CONTENT = 5_000
@@ -45,17 +45,17 @@ _CHOICES = {
 }
 
 
-class Gate:
-    def __init__(self, engine: Engine) -> None:
-        self._redactor = engine.redactor
+class Validator:
+    def __init__(self, env: Environment) -> None:
+        self._redactor = env.redactor
         # A bulk write repeats most of its labels, tags and paths.
         self._label = memoized(self._redacted_label, _REMEMBERED)
         self._item = memoized(self._redacted_item, _REMEMBERED)
-        self._project = engine.project
-        self._now = engine.now
-        self._denied = {name.lower() for name in engine.settings["category_denylist"]}
+        self._project = env.project
+        self._now = env.now
+        self._denied = {name.lower() for name in env.settings["category_denylist"]}
 
-    def admit(self, memory: Memory) -> list[str]:
+    def validate(self, memory: Memory) -> list[str]:
         """Make `memory` fit to store, in place. Returns what the user should be told."""
         fields = vars(memory)
         for field, choices in _CHOICES.items():
@@ -65,7 +65,7 @@ class Gate:
         if memory.category in self._denied:
             raise InvalidInput(f"the setting category_denylist refuses {memory.category} memories")
         notices: list[str] = []
-        self._admit_content(memory, notices)
+        self._validate_content(memory, notices)
         memory.tags = self._items("tags", memory.tags, MAX_TAG, notices)
         paths = map(self._portable_path, memory.file_refs)
         memory.file_refs = self._items("files", paths, MAX_PATH, notices)
@@ -80,7 +80,7 @@ class Gate:
         self._fill_in(memory)
         return notices
 
-    def _admit_content(self, memory: Memory, notices: list[str]) -> None:
+    def _validate_content(self, memory: Memory, notices: list[str]) -> None:
         given = memory.content.replace("\r\n", "\n").strip()
         content = self._redactor.text(given[:_REDACTED_SPAN]).strip()
         if len(content) < MIN_CONTENT:

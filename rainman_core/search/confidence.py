@@ -16,10 +16,10 @@ from rainman_core.text.terms import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rainman_core.engine import Engine
     from rainman_core.model.filters import Filter
     from rainman_core.search.hit import Hit
     from rainman_core.search.matching import Match
+    from rainman_core.store.store import Store
 
 BAR = 0.155
 MOST_HITS = 3
@@ -35,16 +35,16 @@ _COMPANION_BAR = 0.5
 _COMPANION_RELEVANCE = 0.65
 
 
-def sure_hits(engine: Engine, prompt: str, where: Filter) -> list[Hit]:
+def sure_hits(store: Store, prompt: str, where: Filter) -> list[Hit]:
     """The few memories that clearly bear on a prompt, and usually none. This is no use of them."""
     if common_terms().issuperset(terms(prompt[:MAX_PROMPT])):
         return []
-    return engine.store.searching(lambda: _sure_hits(engine, prompt[:MAX_PROMPT], where))
+    return store.searching(lambda: _sure_hits(store, prompt[:MAX_PROMPT], where))
 
 
-def _sure_hits(engine: Engine, prompt: str, where: Filter) -> list[Hit]:
+def _sure_hits(store: Store, prompt: str, where: Filter) -> list[Hit]:
     # Where most prompts have no answer at all, a shared name is the best sign of one.
-    query = Query(engine.store.layers_for(where), prompt, damp_names=False)
+    query = Query(store.layers_for(where), prompt, damp_names=False)
     matches = Matches(query, where)
     matches.search(HOOK_CANDIDATES, POSTINGS, thorough=False)
     best = matches.best(MOST_HITS + 1)
@@ -59,7 +59,7 @@ def _sure_hits(engine: Engine, prompt: str, where: Filter) -> list[Hit]:
         _COMPANION_RELEVANCE * best[0].relevance, max(best, key=sureness.__getitem__).relevance
     )
     sure = [m for m in best if sureness[m] >= _COMPANION_BAR * BAR and m.relevance >= least]
-    return best_hits(engine, query, sure, MOST_HITS, engine.now(), engine.settings["scoring"])
+    return best_hits(store, query, sure, MOST_HITS, store.env.now(), store.env.settings["scoring"])
 
 
 class _Stretch:

@@ -7,18 +7,18 @@ from rainman_core.search.hit import Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rainman_core.engine import Engine
     from rainman_core.model.filters import Filter
+    from rainman_core.store.store import Store
 
 _POOL_PER_HIT = 6
 
 
-def context(engine: Engine, limit: int, where: Filter) -> list[Hit]:
+def context(store: Store, limit: int, where: Filter) -> list[Hit]:
     """Lessons by activation and importance, from among those most lately made or used."""
     lessons = where if where.kinds else where.but(kinds=["lesson"])
-    pool = {m.id: m for m in engine.store.select(lessons, limit * _POOL_PER_HIT, "last_used")}
-    pool.update((memory.id, memory) for memory in engine.select(where.but(pinned=True), limit))
-    now = engine.now()
+    pool = {m.id: m for m in store.select(lessons, limit * _POOL_PER_HIT, "last_used")}
+    pool.update((memory.id, memory) for memory in store.select(where.but(pinned=True), limit))
+    now = store.env.now()
     hits = []
     for memory in pool.values():
         parts = {"activation": activation(memory, now), "importance": memory.importance}

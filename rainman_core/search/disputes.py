@@ -7,20 +7,20 @@ from rainman_core.search.hit import Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from rainman_core.engine import Engine
     from rainman_core.memory import Memory
     from rainman_core.model.filters import Filter
+    from rainman_core.store.store import Store
 
 _MOST_RIVALS = 3
 
 
-def with_rivals(engine: Engine, hits: list[Hit], limit: int, where: Filter) -> list[Hit]:
+def with_rivals(store: Store, hits: list[Hit], limit: int, where: Filter) -> list[Hit]:
     """Rivals take the places of the last hits. Only those of the very last go past `limit`."""
     named = {hit.memory.id: _rival_ids(hit.memory) for hit in hits}
     if not any(named.values()):
         return hits
     anywhere = where.but(categories=(), tag=None, file=None, since=None)
-    found = engine.store.find_many([each for ids in named.values() for each in ids], anywhere)
+    found = store.find_many([each for ids in named.values() for each in ids], anywhere)
     ranked = {hit.memory.id: hit for hit in hits}
     kept: dict[str, Hit] = {}
     for hit in hits:

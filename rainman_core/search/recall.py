@@ -15,10 +15,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from rainman_core.engine import Engine
     from rainman_core.model.filters import Filter
     from rainman_core.search.matching import Match
     from rainman_core.search.query import Query
+    from rainman_core.store.store import Store
 
 CANDIDATES = 45
 HOOK_CANDIDATES = 16
@@ -33,7 +33,7 @@ LEAST_LONE_COVERAGE = 0.15
 
 
 def recall(
-    engine: Engine,
+    store: Store,
     query: Query,
     limit: int,
     where: Filter,
@@ -46,22 +46,22 @@ def recall(
         from rainman_core.search.spelling import correct
 
         correct(query)
-    matches, blocking = Matches(query, where), engine.store.blocking
+    matches, blocking = Matches(query, where), store.blocking
     if blocking:
         matches.search(CANDIDATES + limit, _budget(query), thorough=True)
     else:
         matches.search(HOOK_CANDIDATES + limit, POSTINGS, thorough=False)
     spreading.spread_to_neighbours(matches)
     # To a sentence model, all stack traces mean much the same.
-    if forgiving and blocking and not query.is_trace and os.path.exists(engine.dirs.semantic):
+    if forgiving and blocking and not query.is_trace and os.path.exists(store.env.dirs.semantic):
         from rainman_core.search.semantic.fusion import add_meaning
 
-        add_meaning(engine, matches)
+        add_meaning(store, matches)
     _drop_accidents(matches)
-    spreading.spread_along_links(engine.store, matches)
+    spreading.spread_along_links(store, matches)
     best = matches.best()
     kept = [match for match in best if match.relevance >= LEAST_SHARE_OF_BEST * best[0].relevance]
-    return best_hits(engine, query, kept, limit, now, preset)
+    return best_hits(store, query, kept, limit, now, preset)
 
 
 def _budget(query: Query) -> int:
@@ -71,7 +71,7 @@ def _budget(query: Query) -> int:
 
 
 def best_hits(
-    engine: Engine, query: Query, matches: Sequence[Match], limit: int, now: float, preset: str
+    store: Store, query: Query, matches: Sequence[Match], limit: int, now: float, preset: str
 ) -> list[Hit]:
     """Score the matches that have a chance. Of two with one id, the nearer layer's counts."""
     in_period = named_period(query.text, now)
@@ -85,7 +85,7 @@ def best_hits(
     best = max((match.relevance for match in matches), default=0.0)
     hits: dict[str, Hit] = {}
     contenders.sort(key=lambda match: -query.layers.index(match.layer))
-    for match, memory in with_memories(engine.store, contenders):
+    for match, memory in with_memories(store, contenders):
         if preset == "classic":
             explain = scoring.classic(memory, match, now, best)
         else:
@@ -96,7 +96,7 @@ def best_hits(
             explain["guesses"] = query.guesses
         hits[memory.id] = Hit(memory, scoring.total(explain), explain)
     _demote_repeats(sorted(hits.values(), key=_order))
-    return _demote_stale(engine, sorted(hits.values(), key=_order), limit)
+    return _demote_stale(store, sorted(hits.values(), key=_order), limit)
 
 
 def _demote_repeats(hits: list[Hit]) -> None:
@@ -106,13 +106,13 @@ def _demote_repeats(hits: list[Hit]) -> None:
         _demote(hit, "repetition", scoring.REPETITION_FACTOR**earlier)
 
 
-def _demote_stale(engine: Engine, hits: list[Hit], limit: int) -> list[Hit]:
+def _demote_stale(store: Store, hits: list[Hit], limit: int) -> list[Hit]:
     """Looking at files is slow and can only lower a score, so stop once the rest cannot get in."""
     checked: list[Hit] = []
     for hit in hits:
         if len(checked) >= limit and hit.score <= checked[limit - 1].score:
             break
-        _demote(hit, "staleness", staleness.check(hit.memory, engine.project).factor)
+        _demote(hit, "staleness", staleness.check(hit.memory, store.env.project).factor)
         checked = sorted([*checked, hit], key=_order)
     return checked[:limit]
 

@@ -20,10 +20,11 @@ from rainman_core.system.errors import InvalidInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Iterable
     from typing import Any
 
-    from rainman_core.project.validation import Gate
+    from rainman_core.project.environment import Environment
+    from rainman_core.project.validation import Validator
     from rainman_core.store.journal_layer import JournalLayer
     from rainman_core.store.team_journal import TeamJournal
     from rainman_core.store.uses import UseLog
@@ -39,14 +40,14 @@ class ProjectLayer:
     name = "project"
 
     def __init__(
-        self, shared_dir: str, index_stem: str, new_gate: Callable[[], Gate], *, blocking: bool
+        self, shared_dir: str, index_stem: str, env: Environment, *, blocking: bool
     ) -> None:
         self.files = MemoryFiles(shared_dir)
         self.index = Index(index_stem, blocking=blocking)
         self.local: JournalLayer | None = None
         self.team: TeamJournal | None = None
-        self._new_gate = new_gate
-        self._gate: Gate | None = None  # making one costs more than reading a file
+        self._env = env
+        self._validator: Validator | None = None  # making one costs more than reading a file
         self._blocking = blocking
         self._next_scan = 0.0
 
@@ -60,7 +61,7 @@ class ProjectLayer:
     def refresh(self) -> bool:
         """Bring the index up to date. False if that was too much work for a hook."""
         self.index.database.follow_file()
-        self._gate = None  # the settings may have changed
+        self._validator = None  # the settings may have changed
         if self.team and not self.team.refresh():
             return False
         clocks, meta = self._clocks(), self.index.meta()
@@ -191,8 +192,11 @@ class ProjectLayer:
     def read_file(self, name: str) -> Memory:
         """Raises InvalidInput, saying what is wrong with the file."""
         memory = read_memory_file(self.files.path(name))
-        self._gate = self._gate or self._new_gate()
-        self._gate.admit(memory)
+        if self._validator is None:
+            from rainman_core.project.validation import Validator
+
+            self._validator = Validator(self._env)
+        self._validator.validate(memory)
         return memory
 
     def as_shared(self, ids: Iterable[str]) -> dict[str, Memory]:

@@ -6,7 +6,6 @@ import os
 import sqlite3
 
 from rainman_core.memory import Memory
-from rainman_core.project import identity
 from rainman_core.store.database import Database, is_busy
 from rainman_core.store.journal import FILE_NAME
 from rainman_core.store.journal_layer import JournalLayer
@@ -20,11 +19,9 @@ if TYPE_CHECKING:
     from typing import TypeVar
 
     from rainman_core.model.filters import Filter
-    from rainman_core.project.project import Project
-    from rainman_core.project.validation import Gate
+    from rainman_core.project.environment import Environment
     from rainman_core.store.project_layer import ProjectLayer
     from rainman_core.store.team_journal import TeamJournal
-    from rainman_core.system.dirs import Dirs
 
     Layer = JournalLayer | ProjectLayer
     T = TypeVar("T")
@@ -36,54 +33,31 @@ _RECOVERIES = 2  # an index may be corrupt, and the disk too full for a new one
 class Store:
     """Reads go through `reading`, which sees other processes' writes and mends a corrupt index."""
 
-    def __init__(
-        self, project: Project, dirs: Dirs, new_gate: Callable[[], Gate], *, blocking: bool
-    ) -> None:
-        self._project = project
-        self._dirs = dirs
-        self._new_gate = new_gate
+    def __init__(self, env: Environment, *, blocking: bool) -> None:
+        self.env = env
         self.blocking = blocking
         self.lagging = False  # a non-blocking reader left an index behind its JSON
         self.layers: list[Layer] = []  # those that hold anything, nearest first
         self.global_layer = JournalLayer(
             "global",
-            os.path.join(dirs.data, "global"),
-            os.path.join(dirs.cache, "global"),
+            os.path.join(env.dirs.data, "global"),
+            os.path.join(env.dirs.cache, "global"),
             blocking=blocking,
         )
-        self._project_id = ""
-        self._registered = False
         self._local: JournalLayer | None = None
         self._shared: ProjectLayer | None = None
         self._team: TeamJournal | None = None
         self._depth = 0
 
-    def project_id(self, *, create: bool = False) -> str:
-        """Empty before the project's first write."""
-        if create and not self._registered:
-            self._project_id = identity.ensure_project_id(self._project, self._dirs.data)
-            self._registered = True
-        self._project_id = self._project_id or identity.find_project_id(
-            self._project, self._dirs.data
-        )
-        return self._project_id
-
-    def assume_project(self, project_id: str) -> None:
-        """Read the local layer of a project whose folder cannot be found."""
-        self._project_id, self._registered = project_id, True
-
-    def folder(self, project_id: str) -> str:
-        return os.path.join(self._dirs.data, "projects", project_id)
-
     def local_layer(self) -> JournalLayer:
         """The local layer, for a writer: this gives the project an id."""
-        return self._open_local(self.project_id(create=True))
+        return self._open_local(self.env.project_id(create=True))
 
     def _open_local(self, project_id: str) -> JournalLayer:
         if self._local is None:
-            stem = os.path.join(self._dirs.cache, "projects", project_id)
+            stem = os.path.join(self.env.dirs.cache, "projects", project_id)
             self._local = JournalLayer(
-                "local", self.folder(project_id), stem, blocking=self.blocking
+                "local", self.env.project_folder(), stem, blocking=self.blocking
             )
         return self._local
 
@@ -94,11 +68,11 @@ class Store:
             from rainman_core.store.project_layer import ProjectLayer
 
             # One index per work tree, since each may have another branch checked out.
-            root = os.fsencode(self._project.root)
+            root = os.fsencode(self.env.project.root)
             name = f"{zlib.crc32(root):08x}{zlib.adler32(root):08x}"
-            stem = os.path.join(self._dirs.cache, "worktrees", name)
-            shared_dir = self._project.shared_dir
-            self._shared = ProjectLayer(shared_dir, stem, self._new_gate, blocking=self.blocking)
+            stem = os.path.join(self.env.dirs.cache, "worktrees", name)
+            shared_dir = self.env.project.shared_dir
+            self._shared = ProjectLayer(shared_dir, stem, self.env, blocking=self.blocking)
         self._shared.local = self._local
         self._shared.team = self.team_journal() if self._has_team_journal() else None
         return self._shared
@@ -108,21 +82,21 @@ class Store:
         if self._team is None:
             from rainman_core.store.team_journal import TeamJournal
 
-            stem = os.path.join(self._dirs.cache, "teams", self.project_id())
+            stem = os.path.join(self.env.dirs.cache, "teams", self.env.project_id())
             self._team = TeamJournal("team", self._team_folder(), stem, blocking=self.blocking)
         return self._team
 
     def _team_folder(self) -> str:
-        return os.path.join(self.folder(self.project_id()), "team")
+        return os.path.join(self.env.project_folder(), "team")
 
     def _has_team_journal(self) -> bool:
         return self._local is not None and os.path.isdir(self._team_folder())
 
     def refresh(self) -> None:
         found: list[Layer] = [self.global_layer]
-        if self.project_id():
-            found.append(self._open_local(self.project_id()))
-        if os.path.isdir(self._project.shared_dir) or self._has_team_journal():
+        if self.env.project_id():
+            found.append(self._open_local(self.env.project_id()))
+        if os.path.isdir(self.env.project.shared_dir) or self._has_team_journal():
             found.append(self.project_layer())
         self.layers = [layer for layer in reversed(found) if layer.exists()]
         self.lagging = False
@@ -169,7 +143,7 @@ class Store:
             self.refresh()
             return work()
         except sqlite3.DatabaseError as error:
-            raise StoreError(f"cannot use the index in {self._dirs.cache}: {error}") from error
+            raise StoreError(f"cannot use the index in {self.env.dirs.cache}: {error}") from error
         finally:
             self._depth -= 1
 
@@ -216,19 +190,23 @@ class Store:
         wanted = list(ids)
         return self.reading(work) if wanted else {}
 
+    def find(self, memory_id: str) -> Memory | None:
+        return self.find_many([memory_id]).get(memory_id)
+
+    def ids_starting_with(self, prefix: str, most: int) -> set[str]:
+        """At most so many from each layer."""
+
+        def work() -> set[str]:
+            indexes = [layer.index for layer in self.layers]
+            return {each for index in indexes for each in index.ids_starting_with(prefix, most)}
+
+        return self.reading(work)
+
     def resolve(self, prefix: str) -> Memory:
         """The memory with this id, or the only one whose id starts so."""
-
-        def matching() -> set[str]:
-            return {
-                memory_id
-                for layer in self.layers
-                for spelling in {prefix, prefix.lower()}
-                for memory_id in layer.index.ids_starting_with(spelling, 4)
-            }
-
         prefix = encodable(prefix.strip())
-        ids = self.reading(matching) if prefix else set()
+        spellings = {prefix, prefix.lower()} if prefix else set()
+        ids = {each for spelling in spellings for each in self.ids_starting_with(spelling, 4)}
         if len(ids) > 1 and prefix not in ids:
             raise NotFound(f"more than one id starts with {prefix!r}: {', '.join(sorted(ids))}")
         for memory in self.find_many([prefix] if prefix in ids else ids).values():
@@ -267,10 +245,10 @@ class Store:
 
     def stamp(self) -> str:
         """Changes whenever any process writes a layer or records a use."""
-        paths = [os.path.join(self._project.shared_dir, "memories")]
+        paths = [os.path.join(self.env.project.shared_dir, "memories")]
         journals = [self.global_layer]
-        if self.project_id():
-            journals.append(self._open_local(self.project_id()))
+        if self.env.project_id():
+            journals.append(self._open_local(self.env.project_id()))
             paths.append(os.path.join(self._team_folder(), FILE_NAME))
         paths += [path for layer in journals for path in (layer.journal.path, layer.uses.path)]
         return " ".join(map(files.stamp, paths))

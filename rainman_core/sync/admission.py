@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from rainman_core.engine import Engine
 from rainman_core.memory import FIELDS, Memory
 from rainman_core.model.records import parse_record
-from rainman_core.project.validation import Gate
+from rainman_core.project.validation import Validator
 from rainman_core.store.memory_files import shared_record, team_memory
 from rainman_core.store.team_journal import KEPT_VERSIONS, VERSIONS
 from rainman_core.sync.changes import TOO_LARGE, Change
@@ -26,7 +26,7 @@ class Verdict(NamedTuple):
 
 class Admission:
     def __init__(self, engine: Engine, layer: str) -> None:
-        self._gate = Gate(engine)
+        self._validator = Validator(engine.env)
         self._redactor = engine.redactor
         self._layer = layer
 
@@ -62,20 +62,20 @@ class Admission:
     def _of_the_team(self, body: dict[str, Any]) -> dict[str, Any]:
         memory = team_memory(body)
         versions = _labels(memory.unknown.pop(VERSIONS, []))[-KEPT_VERSIONS:]
-        self._gate.admit(memory)
+        self._validator.validate(memory)
         return shared_record(memory) | {VERSIONS: versions}
 
     def _of_my_own(self, body: dict[str, Any]) -> dict[str, Any]:
         memory = parse_record(body)
         memory.layer = self._layer
-        self._gate.admit(memory)
+        self._validator.validate(memory)
         return memory.to_stored()
 
     def _note(self, body: dict[str, Any]) -> dict[str, Any]:
         text = body.get("text")
         fields = {n: value for n, value in body.items() if n in FIELDS - {"id", "layer"}}
         memory: Memory = parse_record({"content": text} | fields)
-        self._gate.admit(memory)
+        self._validator.validate(memory)
         if not isinstance(text, str):
             raise InvalidInput("a note needs the text that it was made on")
         return {n: getattr(memory, n) for n in fields} | {"text": self._redactor.text(text)}

@@ -34,7 +34,7 @@ class Inbox:
         self._report = report
         self._outbox = Outbox(journal, ledger)
         self._admission = Admission(engine, layer)
-        self._forgotten = ForgottenTexts(engine)
+        self._forgotten = ForgottenTexts(engine.env)
         self._last_sync = min(ledger.get("synced_at"), engine.now())
         self._writer = ledger.writer()
 

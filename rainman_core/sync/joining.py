@@ -9,11 +9,17 @@ from dataclasses import asdict, replace
 
 from rainman_core.engine import Engine
 from rainman_core.project.project import normalise_url
+from rainman_core.project.remotes import (
+    Remote,
+    delete_remote,
+    load_remotes,
+    remotes_in,
+    save_remote,
+)
 from rainman_core.sync import encryption, log
 from rainman_core.sync.address import parse_address, workspace_name
 from rainman_core.sync.encryption import Key, Secret
 from rainman_core.sync.outbox import Outbox, StartOver
-from rainman_core.sync.remotes import Remote, delete_remote, load_remotes, remotes_in, save_remote
 from rainman_core.sync.storage import Storage
 from rainman_core.sync.syncing import held, opened, outcome_path
 from rainman_core.sync.tombstones import drop_team_journal
@@ -30,7 +36,7 @@ def add_remote(
     address = parse_address(url, engine.project)
     if engine.redactor.text(address.url) != address.url:
         raise InvalidInput("the URL seems to hold a secret, which Rainman will not store")
-    present = {remote.scope: remote for remote in load_remotes(engine)}
+    present = {remote.scope: remote for remote in load_remotes(engine.env)}
     old = present.pop(scope, None)
     if old and old.url == address.url and workspace is None:
         workspace = old.workspace
@@ -51,7 +57,7 @@ def add_remote(
         known = Key(**remote.keys[layer]) if layer in remote.keys else None
         with opened(engine, remote, layer) as (storage, _):
             remote.keys = remote.keys | {layer: asdict(_obtain_key(storage, secret, known))}
-    save_remote(engine, remote)
+    save_remote(engine.env, remote)
     if scope == "team":
         engine.store.team_journal().create()
     return remote
@@ -61,7 +67,7 @@ def remove_remote(engine: Engine, scope: str, *, drop: bool = False) -> None:
     """What has arrived stays, unless `drop` takes the team's memories away from this machine."""
     remotes = []
     with suppress(SyncError):  # a damaged one must be removable too
-        remotes = [each for each in load_remotes(engine) if each.scope == scope]
+        remotes = [each for each in load_remotes(engine.env) if each.scope == scope]
     for remote in remotes:
         if drop and _has_unsent_changes(engine, remote):
             raise InvalidInput(
@@ -71,7 +77,7 @@ def remove_remote(engine: Engine, scope: str, *, drop: bool = False) -> None:
         for layer in remote.layers if remote.kind == "git" else ():
             with opened(engine, remote, layer) as (storage, _):
                 storage.wipe_cache()  # no later `forget` would reach it
-    if not delete_remote(engine, scope) and not drop:
+    if not delete_remote(engine.env, scope) and not drop:
         raise InvalidInput(f"there is no {scope} remote")
     files.remove(outcome_path(engine, scope))
     if drop:
@@ -87,7 +93,7 @@ def _has_unsent_changes(engine: Engine, remote: Remote) -> bool:
 
 def _refuse_second_project(engine: Engine, remote: Remote) -> None:
     for folder in files.list_folder(os.path.join(engine.dirs.data, "projects")):
-        if os.path.basename(folder) != engine.store.project_id() and any(
+        if os.path.basename(folder) != engine.env.project_id() and any(
             replace(other, keys={}) == replace(remote, keys={}) for other in remotes_in(folder)
         ):
             raise InvalidInput(

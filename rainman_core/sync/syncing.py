@@ -12,12 +12,12 @@ from rainman_core.engine import Engine
 from rainman_core.forget.forget import finish_forgetting
 from rainman_core.memory import derive_id
 from rainman_core.project import notices
+from rainman_core.project.remotes import Remote, load_remotes, sync_folder
 from rainman_core.store.database import is_busy
 from rainman_core.sync.encryption import Key
 from rainman_core.sync.layer_sync import Exchange, Progress
 from rainman_core.sync.ledger import Ledger
 from rainman_core.sync.remote_log import RemoteLog
-from rainman_core.sync.remotes import Remote, load_remotes, sync_folder
 from rainman_core.sync.report import Report
 from rainman_core.sync.storage import Storage, open_storage
 from rainman_core.system import files
@@ -79,7 +79,7 @@ def sync(
 
 def sync_in_background(engine: Engine) -> None:
     """One runs and one waits, however many sessions ask: the one that waits sends for them all."""
-    stem = os.path.join(sync_folder(engine.store.folder(engine.store.project_id())), "background")
+    stem = os.path.join(sync_folder(engine.env.project_folder()), "background")
     with ExitStack() as waiting:
         try:
             waiting.enter_context(locked(f"{stem}-waiting", 0))
@@ -87,7 +87,7 @@ def sync_in_background(engine: Engine) -> None:
             return
         with locked(stem, _WAIT_SECONDS):
             waiting.close()
-            for remote in load_remotes(engine):
+            for remote in load_remotes(engine.env):
                 _sync_and_tell(engine, remote)
 
 
@@ -99,7 +99,7 @@ def _sync_and_tell(engine: Engine, remote: Remote) -> None:
     except SyncError as error:
         told = [] if failed_before else [f"sync failed: {error}"]
     for text in told:
-        notices.leave(engine, f"Rainman: {text}")
+        notices.leave(engine.env, f"Rainman: {text}")
 
 
 @contextmanager
@@ -112,9 +112,8 @@ def opened(engine: Engine, remote: Remote, layer: str) -> Iterator[tuple[Storage
 @contextmanager
 def held(engine: Engine, remote: Remote, layer: str) -> Iterator[tuple[str, Ledger]]:
     """This machine's cache folder and ledger for a layer's log, for one process at a time."""
-    project_id = engine.store.project_id(create=True)
     owner = os.path.join(engine.dirs.data, "global")
-    owner = owner if layer == "global" else engine.store.folder(project_id)
+    owner = owner if layer == "global" else engine.env.project_folder(create=True)
     name = derive_id(remote.url, remote.place(layer), os.path.basename(owner))
     stem = os.path.join(sync_folder(owner), f"ledger-{name}")
     cache = os.path.join(engine.dirs.cache, "sync", name)
@@ -130,7 +129,7 @@ def last_outcome(engine: Engine, remote: Remote) -> dict[str, Any]:
 
 
 def outcome_path(engine: Engine, scope: str) -> str:
-    folder = sync_folder(engine.store.folder(engine.store.project_id(create=True)))
+    folder = sync_folder(engine.env.project_folder(create=True))
     return os.path.join(folder, f"{scope}-outcome.json")
 
 
@@ -146,7 +145,9 @@ def _prepare(engine: Engine, layer: str) -> None:
     elif os.path.exists(engine.writer.journal_of(layer).uses.path):
         from rainman_core.write.writing import fold_uses
 
-        fold_uses(engine, layer)  # or another machine would let fade what is used on this one
+        fold_uses(
+            engine.writer, layer
+        )  # or another machine would let fade what is used on this one
 
 
 def _explained(engine: Engine, remote: Remote, error: Exception) -> SyncError:

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from rainman_core.memory import Memory
 from rainman_core.model.filters import EVERYTHING, Filter
 from rainman_core.model.sameness import essence, essence_key
+from rainman_core.search.serving import best_matches
 from rainman_core.text.terms import terms
 
 if TYPE_CHECKING:
-    from rainman_core.engine import Engine
+    from rainman_core.store.store import Store
 
 _MAX_LINKS = 3
 _MIN_SHARED_TERMS = 0.25
@@ -19,21 +20,21 @@ _LOOK_ALIKE = 80
 _CANDIDATES = 10
 
 
-def find_duplicate(engine: Engine, memory: Memory) -> Memory | None:
+def find_duplicate(store: Store, memory: Memory) -> Memory | None:
     """An older lesson that says the same, where the new one's readers would also see it."""
     if memory.kind != "lesson":
         return None
     layers = () if memory.layer == "local" else (memory.layer,)
     where = EVERYTHING.but(key=essence_key(memory), layers=layers, workspace=memory.workspace)
     wanted = essence(memory)
-    return next((old for old in engine.select(where) if essence(old) == wanted), None)
+    return next((old for old in store.select(where) if essence(old) == wanted), None)
 
 
-def find_relatives(engine: Engine, memory: Memory) -> list[Memory]:
+def find_relatives(store: Store, memory: Memory) -> list[Memory]:
     """A few memories that share over a quarter of their terms with it, or that look like it."""
     # A global memory is read in other projects, where this one's ids mean nothing.
     where = Filter(layers=["global"] if memory.layer == "global" else [])
-    hits = engine.recall(memory.content, _CANDIDATES, where, track=False, forgiving=False)
+    hits = best_matches(store, memory.content, _CANDIDATES, where, store.env.now(), forgiving=False)
     own = set(terms(memory.content))
     return [
         hit.memory

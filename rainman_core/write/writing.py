@@ -13,16 +13,16 @@ from rainman_core.memory import Memory, derive_id
 from rainman_core.model.filters import EVERYTHING
 from rainman_core.model.sameness import essence
 from rainman_core.project import staleness
-from rainman_core.project.validation import Gate
+from rainman_core.project.validation import Validator
 from rainman_core.store.journal_layer import BATCH
 from rainman_core.system.errors import InvalidInput
 from rainman_core.system.gc_pause import CollectorPause
 from rainman_core.write import duplicates, merging
 
 if TYPE_CHECKING:
-    from rainman_core.engine import Engine
+    from rainman_core.store.writer import Writer
 
-# Hears the gate's word on each memory: its notices, or why it was refused.
+# Hears the validator's verdict on each memory: its notices, or why it was refused.
 Verdicts = Callable[[list[str] | InvalidInput], None]
 _BATCH_CHARACTERS = 3_000_000
 
@@ -33,125 +33,130 @@ class Saved(NamedTuple):
     notices: list[str]
 
 
-def add(engine: Engine, memory: Memory) -> Saved:
+def add(writer: Writer, memory: Memory) -> Saved:
     memory.author = memory.author or _default_author()
-    notices = Gate(engine).admit(memory)
-    if memory.layer == "global" and engine.settings.policy.hides_global:
+    notices = Validator(writer.env).validate(memory)
+    if memory.layer == "global" and writer.env.settings.policy.hides_global:
         memory.layer = "local"
         notices.append("disable_global_layer is set, so this went to the local layer")
-    staleness.record(memory, engine.project)
-    known = set(engine.store.problems())
-    saved = engine.writer.holding(memory.layer, partial(_store, engine, memory, explicit=True))
-    notices += [problem for problem in engine.store.problems() if problem not in known]
-    if saved.created or memory.trust == "user":  # said again, it may overrule its own correction
-        from rainman_core.lifecycle.corrections import settle
-
-        notices += settle(engine, saved.memory, memory.timestamp, stated=memory.trust == "user")
-        saved = saved._replace(memory=engine.find(saved.memory.id) or saved.memory)
-    if saved.memory.state != "active":
-        notices.append(f"{saved.memory.id} says the same, and stays {saved.memory.state}")
+    staleness.record(memory, writer.env.project)
+    known = set(writer.store.problems())
+    saved = writer.holding(memory.layer, partial(_store, writer, memory, explicit=True))
+    notices += [problem for problem in writer.store.problems() if problem not in known]
     return saved._replace(notices=notices + saved.notices)
 
 
-def learn(engine: Engine, memories: Iterable[Memory]) -> list[Saved]:
+def learn(writer: Writer, memories: Iterable[Memory]) -> list[Saved]:
     def store_new(batch: list[Memory]) -> list[Saved]:
-        known = engine.store.find_many(memory.id for memory in batch)
-        unsettled.extend(known.values())  # a kill may have come between storing and settling
-        new = {m.id: m for m in _unblocked(engine, batch) if m.id not in known}
+        known = writer.store.find_many(memory.id for memory in batch)
+        new = {m.id: m for m in _unblocked(writer, batch) if m.id not in known}
         for memory in new.values():
             if memory.kind != "reference":
-                staleness.record(memory, engine.project)
+                staleness.record(memory, writer.env.project)
         # Episodes need no search for relatives, so they share one write.
         plain = [memory for memory in new.values() if memory.kind != "lesson"]
         if plain:
-            engine.writer.save(batch[0].layer, plain)
+            writer.save(batch[0].layer, plain)
         lessons = [memory for memory in new.values() if memory.kind == "lesson"]
         return [Saved(memory, True, []) for memory in plain] + [
-            _store(engine, lesson, explicit=False) for lesson in lessons
+            _store(writer, lesson, explicit=False) for lesson in lessons
         ]
 
     def without_sensitive_files(memory: Memory) -> Memory:
-        is_sensitive = engine.redactor.is_sensitive_path
+        is_sensitive = writer.env.redactor.is_sensitive_path
         memory.file_refs = [path for path in memory.file_refs if not is_sensitive(path)]
         return memory
 
     saved: list[Saved] = []
-    unsettled: list[Memory] = []
-    for layer, batch in _admitted_batches(engine, map(without_sensitive_files, memories), None):
-        saved += engine.writer.holding(layer, partial(store_new, batch))
-    unsettled += [each.memory for each in saved if each.created]
-    for lesson in [memory for memory in unsettled if memory.kind == "lesson"]:
-        from rainman_core.lifecycle.corrections import settle_learned
-
-        settle_learned(engine, lesson)
+    for layer, batch in _valid_batches(writer, map(without_sensitive_files, memories), None):
+        saved += writer.holding(layer, partial(store_new, batch))
     return saved
 
 
 def put(
-    engine: Engine,
+    writer: Writer,
     memories: Iterable[Memory],
     on_verdict: Verdicts | None = None,
 ) -> int:
     def store_changed(layer: str, batch: list[Memory]) -> int:
-        stored = engine.store.find_many([m.id for m in batch], EVERYTHING.but(layers=[layer]))
+        stored = writer.store.find_many([m.id for m in batch], EVERYTHING.but(layers=[layer]))
         changed = []
-        for memory in _unblocked(engine, batch):
+        for memory in _unblocked(writer, batch):
             old = stored.get(memory.id)
             if old:
-                merging.inherit(memory, old, engine.now())
+                merging.inherit(memory, old, writer.env.now())
             if not old or _apart_from_time(old) != _apart_from_time(memory):
                 changed.append(memory)
         if changed:
-            engine.writer.save(layer, changed, shared=True)
+            writer.save(layer, changed, shared=True)
         return len(changed)
 
     with CollectorPause():
         count = sum(
-            engine.writer.holding(layer, partial(store_changed, layer, batch))
-            for layer, batch in _admitted_batches(engine, memories, on_verdict)
+            writer.holding(layer, partial(store_changed, layer, batch))
+            for layer, batch in _valid_batches(writer, memories, on_verdict)
         )
-    engine.store.finish_bulk_write()
+    writer.store.finish_bulk_write()
     return count
 
 
 def update(
-    engine: Engine, ids: Sequence[str], change: Callable[[Memory], object], *, shared: bool
+    writer: Writer, ids: Sequence[str], change: Callable[[Memory], object], *, shared: bool
 ) -> list[Memory]:
     def change_all(layer: str, chunk: list[str]) -> list[Memory]:
-        current = list(engine.store.find_many(chunk, EVERYTHING.but(layers=[layer])).values())
+        current = list(writer.store.find_many(chunk, EVERYTHING.but(layers=[layer])).values())
         for memory in current:
             change(memory)
-            gate.admit(memory)
-        engine.writer.save(layer, current, shared=shared)
+            validator.validate(memory)
+        writer.save(layer, current, shared=shared)
         return current
 
-    gate = Gate(engine)
+    validator = Validator(writer.env)
     return [
         memory
-        for layer, chunk in _by_layer(engine, ids)
-        for memory in engine.writer.holding(layer, partial(change_all, layer, chunk))
+        for layer, chunk in _by_layer(writer, ids)
+        for memory in writer.holding(layer, partial(change_all, layer, chunk))
     ]
 
 
-def remove(engine: Engine, ids: Sequence[str]) -> int:
+def update_for_team(writer: Writer, memory_id: str, change: Callable[[Memory], object]) -> Memory:
+    """Change a project memory's file and this user's view of it, in the same way.
+
+    The two change apart, so that nothing personal reaches the file.
+    """
+
+    def change_both() -> Memory:
+        mine = writer.store.resolve(memory_id)
+        theirs = writer.store.project_layer().as_shared([memory_id])[memory_id]
+        for each in (theirs, mine):
+            change(each)
+            Validator(writer.env).validate(each)
+        writer.publish([theirs])
+        writer.save("project", [mine])
+        return mine
+
+    return writer.holding("project", change_both)
+
+
+def remove(writer: Writer, ids: Sequence[str]) -> int:
     count = 0
-    for layer, chunk in _by_layer(engine, ids):
-        engine.writer.holding(layer, partial(engine.writer.drop, layer, chunk))
+    for layer, chunk in _by_layer(writer, ids):
+        writer.holding(layer, partial(writer.drop, layer, chunk))
         count += len(chunk)
     return count
 
 
-def fold_uses(engine: Engine, layer: str) -> None:
+def fold_uses(writer: Writer, layer: str) -> None:
     """Move a use log into the records."""
 
     def store(ids: list[str]) -> None:
         names = ["global"] if layer == "global" else ["local", "project"]
         for name in names:
-            used = engine.store.find_many(ids, EVERYTHING.but(layers=[name]))
+            used = writer.store.find_many(ids, EVERYTHING.but(layers=[name]))
             if used:
-                engine.writer.save(name, list(used.values()))
+                writer.save(name, list(used.values()))
 
-    engine.writer.holding(layer, partial(engine.writer.journal_of(layer).uses.fold, store))
+    writer.holding(layer, partial(writer.journal_of(layer).uses.fold, store))
 
 
 def text_tombstone(memory: Memory) -> str:
@@ -166,29 +171,26 @@ def _default_author() -> str:
         return ""  # a container's user may have no name
 
 
-def _store(engine: Engine, memory: Memory, *, explicit: bool) -> Saved:
+def _store(writer: Writer, memory: Memory, *, explicit: bool) -> Saved:
     """Store a new memory with its links, or refresh its duplicate. Needs the layer's lock."""
-    twin = duplicates.find_duplicate(engine, memory)
-    if twin is None:
-        for relative in duplicates.find_relatives(engine, memory):
+    duplicate = duplicates.find_duplicate(writer.store, memory)
+    if duplicate is None:
+        for relative in duplicates.find_relatives(writer.store, memory):
             memory.links.setdefault(relative.id, "related")
-        engine.writer.save(memory.layer, [memory], shared=True)
+        writer.save(memory.layer, [memory], shared=True)
         return Saved(memory, True, [])
     if explicit and memory.layer == "project":
-        from rainman_core.lifecycle.editing import change
-
-        return Saved(
-            change(engine, twin.id, partial(merging.refresh, memory), for_team=True), False, []
-        )
-    refreshed = update(engine, [twin.id], partial(merging.refresh, memory), shared=False)
+        shared = update_for_team(writer, duplicate.id, partial(merging.refresh, memory))
+        return Saved(shared, False, [])
+    refreshed = update(writer, [duplicate.id], partial(merging.refresh, memory), shared=False)
     if not explicit:
-        engine.writer.drop(memory.layer, [memory.id], reason="merged", into=twin.id)
-    return Saved(refreshed[0] if refreshed else twin, False, [])
+        writer.drop(memory.layer, [memory.id], reason="merged", into=duplicate.id)
+    return Saved(refreshed[0] if refreshed else duplicate, False, [])
 
 
-def _unblocked(engine: Engine, batch: list[Memory]) -> list[Memory]:
+def _unblocked(writer: Writer, batch: list[Memory]) -> list[Memory]:
     """Leave out what was forgotten, or already counted as a use of its duplicate."""
-    journals = [engine.writer.journal_of(batch[0].layer), engine.store.global_layer]
+    journals = [writer.journal_of(batch[0].layer), writer.store.global_layer]
     journals = [layer for layer in journals if layer.exists() and layer.has_tombstones()]
     if not journals:
         return batch
@@ -198,25 +200,25 @@ def _unblocked(engine: Engine, batch: list[Memory]) -> list[Memory]:
     return [memory for memory in batch if blocked.isdisjoint(names[memory.id])]
 
 
-def _admitted_batches(
-    engine: Engine,
+def _valid_batches(
+    writer: Writer,
     memories: Iterable[Memory],
     on_verdict: Verdicts | None,
 ) -> Iterable[tuple[str, list[Memory]]]:
-    """Pass memories through the gate a batch at a time, so that no lock is held meanwhile."""
+    """Validate memories a batch at a time, so that no lock is held meanwhile."""
 
-    def is_admitted(memory: Memory) -> bool:
+    def is_valid(memory: Memory) -> bool:
         verdict: list[str] | InvalidInput
         try:
-            verdict = gate.admit(memory)
+            verdict = validator.validate(memory)
         except InvalidInput as error:
             verdict = error
         if on_verdict:
             on_verdict(verdict)
         return isinstance(verdict, list)
 
-    gate = Gate(engine)
-    for batch in _batches(filter(is_admitted, memories)):
+    validator = Validator(writer.env)
+    for batch in _batches(filter(is_valid, memories)):
         batch.sort(key=lambda memory: memory.layer)
         for layer, group in groupby(batch, key=lambda memory: memory.layer):
             yield layer, list(group)
@@ -236,10 +238,10 @@ def _batches(memories: Iterable[Memory]) -> Iterator[list[Memory]]:
         yield batch
 
 
-def _by_layer(engine: Engine, ids: Sequence[str]) -> Iterable[tuple[str, list[str]]]:
+def _by_layer(writer: Writer, ids: Sequence[str]) -> Iterable[tuple[str, list[str]]]:
     for start in range(0, len(ids), BATCH):
         layers: dict[str, list[str]] = {}
-        for memory in engine.store.find_many(ids[start : start + BATCH]).values():
+        for memory in writer.store.find_many(ids[start : start + BATCH]).values():
             layers.setdefault(memory.layer, []).append(memory.id)
         yield from layers.items()
 

@@ -75,7 +75,7 @@ def meets_again(sessions, card, pushed=True):
     session = sessions.start().bash("pytest", red(), 1)
     if pushed:
         at_the_time = Engine(sessions.engine.project.root, clock=lambda: session.time)
-        SessionLog(at_the_time, session.session_id).record("push", why="error", ids=[card.id])
+        SessionLog(at_the_time.env, session.session_id).record("push", why="error", ids=[card.id])
         at_the_time.close()
     return session
 

@@ -185,7 +185,7 @@ def test_a_scan_finds_the_rules_in_force_wherever_its_blocks_end(engine, monkeyp
     engine.put(Memory(f"Number {n}", id=f"m{n}", form=form) for n, form in enumerate(forms))
     engine.remove(["m5"])
     engine.update("m10", lambda memory: setattr(memory, "form", "card"))
-    assert [memory.id for memory in engine.store.scan("rule")] == ["m0", "m15"]
+    assert [memory.id for memory in engine.scan("rule")] == ["m0", "m15"]
 
 
 def test_an_import_and_a_rebuild_leave_one_segment_to_search(engine, repo, monkeypatch):

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
@@ -26,7 +27,7 @@ def test_the_text_is_gone_from_records_quotations_state_and_indexes(engine, repo
     files.write_json(state, {"constraints": [SECRET.replace(" in ", "\nin ")], "offset": 7})
     assert engine.recall("quokka") and files_holding("zanzibar")
 
-    forgotten = engine.forget(doomed.id[:6])
+    forgotten = service.forget(engine, doomed.id[:6])
 
     assert files_holding("zanzibar") == files_holding("quokka") == []
     assert files_holding("zanzibar", repo) == []
@@ -41,7 +42,7 @@ def test_rereading_does_not_bring_it_back_but_adding_does(engine):
         return Memory(SECRET, id=memory_id, origin=origin)
 
     engine.learn([lesson("one", "event-1")])
-    engine.forget("one")
+    service.forget(engine, "one")
     assert engine.learn([lesson("one", "event-1"), lesson("two", "event-2")]) == []
     assert engine.put([lesson("one", "")]) == 0
     assert engine.add(Memory(SECRET)).created
@@ -49,7 +50,7 @@ def test_rereading_does_not_bring_it_back_but_adding_does(engine):
 
 def test_a_short_text_does_not_damage_other_records(engine):
     kept = engine.add(Memory("The localhost proxy is slow", tags=["net"])).memory
-    engine.forget(engine.add(Memory("local")).memory.id)
+    service.forget(engine, engine.add(Memory("local")).memory.id)
     assert engine.get(kept.id).to_dict() == kept.to_dict()
 
 
@@ -58,7 +59,7 @@ def test_a_persons_rule_that_says_more_is_kept_whole_and_named(engine):
     text = "Never mock the database, except in the payment tests"
     newer = engine.add(Memory(text, trust="user")).memory
 
-    forgotten = engine.forget(old.id)
+    forgotten = service.forget(engine, old.id)
 
     assert engine.get(newer.id).content == text
     assert any(newer.id in place for place in forgotten.beyond_reach)
@@ -67,7 +68,7 @@ def test_a_persons_rule_that_says_more_is_kept_whole_and_named(engine):
 def test_a_global_memory_is_erased_from_the_project_where_it_was_said(engine, tmp_path):
     with closing(Engine(make_repository(tmp_path / "other"))) as other:
         other.put([Memory(f"Asked: {SECRET}. Tidy up.", id="e", kind="episode")])
-        engine.forget(engine.add(Memory(SECRET, layer="global")).memory.id)
+        service.forget(engine, engine.add(Memory(SECRET, layer="global")).memory.id)
         assert files_holding("zanzibar") == []
         assert other.get("e").content == "Asked: [forgotten]. Tidy up."
 
@@ -94,7 +95,7 @@ def test_a_learned_lesson_leaves_its_session_and_a_fork_does_not_bring_it_back(
     (lesson,) = engine.select(Filter(forms=[form]))
     assert all(word in lesson.content for word in words)
 
-    engine.forget(lesson.id)
+    service.forget(engine, lesson.id)
     assert not any(map(files_holding, words))
 
     fork = {"session": "s2", "transcript_path": str(session.write(tmp_path / "s2.jsonl"))}
@@ -106,6 +107,6 @@ def test_a_learned_lesson_leaves_its_session_and_a_fork_does_not_bring_it_back(
 
 def test_forgotten_words_that_the_user_says_again_reach_the_recovery_brief(engine, repo, tmp_path):
     rule = "Never deploy to the zanzibar cluster on Fridays."
-    engine.forget(engine.add(Memory(rule)).memory.id)
+    service.forget(engine, engine.add(Memory(rule)).memory.id)
     path = Transcript(cwd=repo, start=engine.now() + 1).user(rule).write(tmp_path / "s1.jsonl")
     assert rule in fire(engine, "SessionStart", source="compact", transcript_path=str(path)).context

@@ -74,7 +74,7 @@ def test_bad_files_are_named_and_skipped_and_hand_saved_ones_are_read(engine, re
     write(repo, "memories/types.json", {"content": ["not", "text"]})
     write(repo, "memories/Hand.JSON", '\ufeff{\r\n"Content": "Café hours vary"}\r\n'.encode())
     assert [memory.content for memory in engine.select()] == ["Café hours vary"]
-    problems = " ".join(engine.store.problems())
+    problems = " ".join(engine.problems())
     assert "bad.json was skipped: it has merge conflict" in problems
     assert "content must be text" in problems
     assert conflicted.read_bytes().startswith(b"<<<<<<<")

@@ -123,7 +123,7 @@ def test_a_damaged_line_does_not_stop_the_rest(engine):
     lines[2] = lines[2].replace(b'"tags":[]', b'"tags":7')
     journal_of(engine).write_bytes(b"".join([*lines, b"\x00\xff nonsense\n"]))
     assert ids(engine) == {"m0", "m2"}
-    assert "2 damaged lines" in engine.store.problems()[0]
+    assert "2 damaged lines" in engine.problems()[0]
 
 
 def test_a_journal_saved_by_an_editor_reads_like_a_clean_one(engine):
@@ -132,7 +132,7 @@ def test_a_journal_saved_by_an_editor_reads_like_a_clean_one(engine):
     journal_of(engine).write_bytes(b"\xef\xbb\xbf" + text.replace(b"aisle 1", b"cellar"))
     assert engine.recall("cellar")[0].memory.id == "m1"
     engine.add(Memory("One more"))
-    assert len(ids(engine)) == 4 and engine.store.problems() == []
+    assert len(ids(engine)) == 4 and engine.problems() == []
 
 
 def test_a_mostly_dead_journal_is_rewritten_and_unknown_things_survive(engine):

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from rainman_core import service
 from rainman_core.project.pause import set_paused
 from rainman_core.project.traces import ForgottenTexts
 from rainman_ingest.transcripts.learner import learn_session
@@ -56,11 +57,11 @@ def test_a_correction_wins_though_its_time_is_the_earlier(engine, set_back, say)
 
 
 def test_nothing_is_learned_from_a_pause_in_which_the_clock_was_set_back(engine, set_back, say):
-    set_paused(engine, True, everywhere=False)
+    set_paused(engine.env, True, everywhere=False)
     later = [say("Never mention the quokka merger.")]
     set_back()
     later.append(say("Never mention the wombat lawsuit."))
-    set_paused(engine, False, everywhere=False)
+    set_paused(engine.env, False, everywhere=False)
     later.append(say("Always use pnpm in this repository."))
     for learn in later:
         learn()
@@ -73,5 +74,7 @@ def test_what_is_forgotten_after_the_clock_was_set_back_is_blanked_in_rereading(
     say("Never mention the quokka merger to anyone.")()
     set_back()
     [learned] = [memory for memory in engine.select() if memory.form == "rule"]
-    engine.forget(learned.id)
-    assert "quokka" not in ForgottenTexts(engine).after(learned.timestamp).blank(learned.content)
+    service.forget(engine, learned.id)
+    assert "quokka" not in ForgottenTexts(engine.env).after(learned.timestamp).blank(
+        learned.content
+    )

@@ -115,7 +115,7 @@ def test_hooks_and_a_running_server_carry_on_after_damage(journal, repo, home, h
 
 def test_an_emptied_journal_is_not_passed_over_in_silence(journal, engine):
     journal.write_bytes(b"")
-    assert "was emptied" in engine.store.problems()[0]
+    assert "was emptied" in engine.problems()[0]
     assert "damaged-" in engine.add(Memory(NEW)).notices[0]
 
 
@@ -130,9 +130,9 @@ def test_a_write_that_fills_the_disk_is_taken_back_whole(journal, engine):
 def test_a_pause_that_was_cut_short_is_an_error_and_does_not_swallow_the_next(engine):
     engine.state_dir()
     with full_disk(10), pytest.raises(OSError, match="pauses"):
-        set_paused(engine, True, everywhere=False)
-    set_paused(engine, True, everywhere=False)
-    assert is_paused(engine)
+        set_paused(engine.env, True, everywhere=False)
+    set_paused(engine.env, True, everywhere=False)
+    assert is_paused(engine.env)
 
 
 def test_a_torn_line_in_a_log_does_not_take_the_next_with_it(tmp_path):
@@ -160,5 +160,5 @@ def test_a_use_that_is_logged_while_the_log_is_folded_is_kept(engine, clock):
 
     engine.record_use([memory.id], clock() + 1)
     engine.writer.save = save_while_another_recalls
-    fold_uses(engine, "local")
+    fold_uses(engine.writer, "local")
     assert engine.get(memory.id).recall_count == 2

@@ -8,6 +8,7 @@ import pytest
 from eval.crashes import replace_in_place
 from eval.support.crash_scenes import SCENES, rainman
 from eval.support.kills import Stage
+from rainman_core import service
 from rainman_core.forget import forget
 from rainman_core.system.errors import StoreError
 from support.hooks import configure, fire
@@ -51,7 +52,7 @@ def half_forgotten(engine):
         patch.object(forget, "_erase_in_journal", side_effect=OSError),
         pytest.raises(StoreError),
     ):
-        engine.forget(memory.id)
+        service.forget(engine, memory.id)
     assert not engine.find(memory.id) and files_holding("aardvark")
 
 

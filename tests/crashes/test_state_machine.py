@@ -15,6 +15,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.lifecycle.sharing import share
 from rainman_core.memory import LAYERS, Memory
@@ -104,7 +105,7 @@ class Stores(RuleBasedStateMachine):
     @with_memories
     @rule(who=engines, pick=picks)
     def forget(self, who, pick):
-        self.engines[who].forget(memory_id := self._pick(pick))
+        service.forget(self.engines[who], memory_id := self._pick(pick))
         self.forgotten[memory_id] = entry = self.model.pop(memory_id)
         assert files_holding(entry.content.split()[1], self.home) == []
 
@@ -137,7 +138,7 @@ class Stores(RuleBasedStateMachine):
         engine = self.engines[who]
         stored = list(engine.select(EVERYTHING))
         assert {m.id: (m.layer, m.content, m.state, m.recall_count) for m in stored} == self.model
-        assert engine.store.count(EVERYTHING) == len(self.model)
+        assert engine.count(EVERYTHING) == len(self.model)
         hits = [hit.memory.id for hit in engine.recall(animal, 1_000, track=False)]
         active = {name for name, entry in self.model.items() if entry.state == "active"}
         matching = {name for name in active if animal in self.model[name].content}

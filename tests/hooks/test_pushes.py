@@ -89,7 +89,7 @@ def test_a_prompt_gets_a_memory_once_in_each_context_and_that_is_no_use(engine):
     start(engine, source="compact")
     assert DECISION in fire(engine, "UserPromptSubmit", **prompt).context
     assert engine.get(decision.id).recall_count == 0
-    push = recent_activity(engine, 9)[-1]
+    push = recent_activity(engine.env, 9)[-1]
     assert (push["why"], push["ids"]) == ("prompt", [decision.id]) and push["chars"] > len(DECISION)
 
 
@@ -161,18 +161,18 @@ def test_a_learned_rule_is_announced_once_logged_and_known_to_the_next_session(e
     [rule] = [memory for memory in engine.select() if memory.form == "rule"]
     told = fire(engine, "UserPromptSubmit", prompt="ok", transcript_path=path).message
     assert RULE in told and rule.id in told
-    assert rule.id in recent_activity(engine, 9)[0]["ids"]
+    assert rule.id in recent_activity(engine.env, 9)[0]["ids"]
     later = start(engine, session="s2")
     assert RULE in later.context and later.message == ""
 
 
 def test_what_happens_in_a_pause_is_never_learned(engine, clock, tmp_path):
-    set_paused(engine, True, everywhere=True)
+    set_paused(engine.env, True, everywhere=True)
     session = Transcript(engine.project.root, start=clock.now + 1).user(f"{RULE}.").reply("Sure.")
     path = str(session.write(tmp_path / "s1.jsonl"))
     assert "paused" in start(engine).message
     clock.advance(days=1)
-    set_paused(engine, False, everywhere=True)
+    set_paused(engine.env, False, everywhere=True)
     fire(engine, "SessionEnd", transcript_path=path)
     assert list(engine.select()) == []
 
@@ -217,7 +217,7 @@ def test_past_sessions_are_offered_once_and_not_read_unasked(engine, home):
 def test_a_notice_names_a_command_that_a_user_of_the_plugin_has(engine, monkeypatch, tmp_path):
     monkeypatch.setenv("RAINMAN_SHIM", "/data/bin/rainman")
     monkeypatch.setenv("PATH", str(tmp_path))
-    notices.leave(engine, "Run `rainman doctor`. To reject it: rainman forget abc")
+    notices.leave(engine.env, "Run `rainman doctor`. To reject it: rainman forget abc")
     told = fire(engine, "UserPromptSubmit", prompt="ok").message
     assert told == 'Run `"/data/bin/rainman" doctor`. To reject it: /rainman:forget abc'
 

@@ -61,7 +61,7 @@ def test_a_bare_remark_is_about_the_fact_that_the_agent_repeated(sessions, fact,
 def test_a_fact_that_was_pushed_need_only_be_acted_on(sessions, clock):
     old, session = remembered(sessions), sessions.new()
     session.time = clock()
-    SessionLog(sessions.engine, session.session_id).record("push", why="prompt", ids=[old.id])
+    SessionLog(sessions.engine.env, session.session_id).record("push", why="prompt", ids=[old.id])
     session.user("Migrate it").refuse("psql -p 5432 -f up.sql", "it's on 5433")
     sessions.learn(session)
     assert "may be outdated" in caveats(sessions.engine.get(old.id), sessions.engine.project)[0]

@@ -1,3 +1,6 @@
+from rainman_core import service
+
+
 def test_a_stated_rule_is_learned_at_once_with_one_line_for_the_user(sessions):
     session = sessions.new().user("Add a cart page. Never edit files under vendor/.")
     learned = sessions.learn(session, ended=False)
@@ -75,7 +78,7 @@ def test_the_user_can_withdraw_a_rule_in_words(sessions):
 def test_a_rejected_rule_does_not_come_back_from_its_transcript(sessions, engine):
     session = sessions.new().user("Always use pnpm here.").reply("Ok.")
     sessions.learn(session)
-    engine.forget(sessions.stored("rule")[0].id)
+    service.forget(engine, sessions.stored("rule")[0].id)
     assert sessions.learn(session, from_start=True).notices == []
     assert sessions.stored() == []
 

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from rainman_core import service
 from rainman_core.lifecycle import editing, linking, review, sharing
 from rainman_core.lifecycle.authority import NotAllowed
 from rainman_core.memory import Memory
@@ -90,8 +91,8 @@ def test_a_correction_heard_in_a_session_supersedes_and_is_announced(engine):
     from rainman_core.project import notices
 
     old = note(engine, OLD)
-    engine.learn([Memory(PLAIN, id="learned00001", trust="user", form="decision")])
-    assert engine.get(old.id).state == "superseded" and old.id in notices.take(engine)[0]
+    service.learn(engine, [Memory(PLAIN, id="learned00001", trust="user", form="decision")])
+    assert engine.get(old.id).state == "superseded" and old.id in notices.take(engine.env)[0]
 
 
 def test_look_alikes_merge_only_on_approval(engine):

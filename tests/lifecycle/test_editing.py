@@ -40,7 +40,7 @@ def test_an_agents_edit_lowers_trust_unpins_and_is_announced(engine, change):
     memory = rule(engine, "Always run the linter", pinned=True)
     edited = editing.edit(engine, memory.id, by="agent", **change).memory
     assert (edited.trust, edited.pinned) == ("agent", False)
-    assert memory.id in notices.take(engine)[0]
+    assert memory.id in notices.take(engine.env)[0]
 
 
 def test_a_users_added_line_does_not_vouch_for_the_rest(engine):

@@ -1,5 +1,6 @@
 from contextlib import closing
 
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import editing, review
 from rainman_core.lifecycle.sleep import GRACE_DAYS, consolidate, sleep_if_due
@@ -115,7 +116,7 @@ def test_recurring_episodes_become_one_quoted_lesson(engine):
 def test_a_forgotten_lesson_is_not_distilled_again(engine):
     for number in range(3):
         episode(engine, number)
-    engine.forget(consolidate(engine).lessons[0].id)
+    service.forget(engine, consolidate(engine).lessons[0].id)
     episode(engine, 3)
     assert not consolidate(engine).lessons
 
@@ -124,7 +125,7 @@ def test_forgetting_a_source_takes_its_sentence_out_of_the_lesson(engine):
     episode(engine, 0), episode(engine, 1)
     newest = episode(engine, 2, CAUSE.replace("exporter", "Zanzibar exporter"))
     assert "Zanzibar" in consolidate(engine).lessons[0].content
-    engine.forget(newest.id)
+    service.forget(engine, newest.id)
     assert not files_holding("Zanzibar")
 
 
@@ -157,7 +158,7 @@ def test_an_imported_correction_is_proposed_and_ends_with_its_memory(engine, clo
     clock.advance(days=1)
     engine.put([Memory("The upload limit is now 20 MB", id="imported1", trust="team")])
     assert consolidate(engine).proposals == 1 and engine.get(old.id).state == "active"
-    engine.forget("imported1")
+    service.forget(engine, "imported1")
     consolidate(engine)
     assert not engine.get(old.id).keys
 

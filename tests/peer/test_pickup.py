@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from rainman import Rainman
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model.filters import EVERYTHING
@@ -102,7 +103,7 @@ def test_a_teammates_changes_arrive_without_undoing_choices_made_here(engine, re
     first = [record(n, f"Teapot fact number {n}") for n in range(1, 6)]
     write_json_store(repo, *first)
     pick_up(engine)
-    assert "rainman-memory's own store" in " ".join(engine.forget(peer_id(1)).beyond_reach)
+    assert "rainman-memory's own store" in " ".join(service.forget(engine, peer_id(1)).beyond_reach)
     engine.update(peer_id(2), lambda memory: setattr(memory, "state", "archived"))
     engine.update_many([peer_id(3), peer_id(4)], lambda memory: setattr(memory, "trust", "user"))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from rainman_core import service
 from rainman_core.memory import Memory
 from rainman_core.text.quoting import wrap
 from rainman_hooks.push.wording import host_length
@@ -134,5 +135,5 @@ def test_an_unusable_index_costs_only_the_memories(engine, brief, session, monke
 def test_a_forgotten_rule_is_not_quoted_from_the_session(engine, brief, session, transcript):
     rule = engine.add(Memory("Never touch the schema", trust="user")).memory
     learn_session(engine, session.user("Fix the cart. Never touch the schema.").write(transcript))
-    engine.forget(rule.id)
+    service.forget(engine, rule.id)
     assert "schema" not in brief() and "Still in force" not in brief()

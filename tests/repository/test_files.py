@@ -3,6 +3,7 @@ import threading
 
 import pytest
 
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_ingest import batching
 from rainman_ingest.repository import refresh, state
@@ -133,7 +134,7 @@ def test_lost_state_neither_duplicates_nor_keeps_what_is_gone(repo, engine):
 def test_a_forgotten_outline_stays_forgotten(repo, engine):
     write(repo, {"retry.py": RETRY})
     read(engine)
-    engine.forget(references(engine, "outline")["retry.py"].id)
+    service.forget(engine, references(engine, "outline")["retry.py"].id)
     write(repo, {"retry.py": RETRY + "def more(): ..."})
     read(engine)
     assert not references(engine, "outline")

@@ -95,10 +95,10 @@ def test_merges_bots_and_what_was_done_in_a_pause_are_skipped(repo, engine, cloc
     commit(repo, "Tidy imports", None, "--author=helper[bot] <h@example.com>")
     git(repo, "switch", "-q", "main")
     git(repo, "merge", "-q", "--no-ff", "-m", "Bring in the side", "side")
-    set_paused(engine, True, everywhere=False)
+    set_paused(engine.env, True, everywhere=False)
     commit(repo, "Try something", None, f"--date=@{clock.now + 5:.0f}")
     clock.advance(seconds=10)
-    set_paused(engine, False, everywhere=False)
+    set_paused(engine.env, False, everywhere=False)
 
     assert ingest_commits(engine).skipped == {"bot": 1, "made during a pause": 1}
     assert not commits(engine)

@@ -1,12 +1,11 @@
 from rainman_core.memory import Memory
 from rainman_core.model.filters import ACTIVE
-from rainman_core.search.confidence import sure_hits
 
 DECISION = "We chose Postgres over MongoDB because orders need transactions"
 
 
 def pushed(engine, prompt):
-    return [hit.memory.id for hit in sure_hits(engine, prompt, ACTIVE)]
+    return [hit.memory.id for hit in engine.sure_hits(prompt, ACTIVE)]
 
 
 def test_a_much_used_memory_is_not_pushed_at_small_talk(engine, store):

@@ -8,7 +8,6 @@ import pytest
 
 from rainman_core.lifecycle.importing import import_records
 from rainman_core.model.filters import ACTIVE
-from rainman_core.search.confidence import sure_hits
 
 SHOP = Path(__file__).parents[2] / "eval" / "sample" / "shop"
 
@@ -35,7 +34,7 @@ def test_searches_in_other_words_keep_their_recall_and_rank(ask):
 
 def test_requests_get_their_lesson_and_unrelated_ones_get_nothing(engine):
     def pushed(question):
-        return [hit.memory.id for hit in sure_hits(engine, question["query"], ACTIVE)]
+        return [hit.memory.id for hit in engine.sure_hits(question["query"], ACTIVE)]
 
     assert fmean(q["relevant"][0] in pushed(q) for q in questions("queries-prompt.jsonl")) >= 0.9
     assert sum(bool(pushed(q)) for q in questions("queries-unrelated.jsonl")) <= 1

@@ -9,9 +9,11 @@ from contextlib import closing
 
 import pytest
 
+from rainman_core import service
 from rainman_core.engine import Engine
+from rainman_core.lifecycle.vectors import embed_in_background
 from rainman_core.memory import Memory
-from rainman_core.search.semantic import choice, embedding, fusion, vectors
+from rainman_core.search.semantic import choice, fusion, vectors
 from rainman_core.system.dirs import Dirs
 from support.projects import run_rainman
 
@@ -86,7 +88,7 @@ def test_half_built_vectors_fall_back_with_one_notice(enabled, engine, ask, monk
         warnings.simplefilter("always")
         assert (ask("integer cents"), ask(QUESTION)) == (["money"], [])
     assert ["semantic build" in str(notice.message) for notice in notices] == [True]
-    assert [embedding.embed_in_background(engine) for _ in range(2)] == [2, 0]
+    assert [embed_in_background(engine) for _ in range(2)] == [2, 0]
     assert ask(QUESTION) == ["photos"]
 
 
@@ -106,11 +108,11 @@ def test_a_folder_without_a_model_is_refused(engine, model, tmp_path):
 
 def test_forget_erases_the_vector(enabled, engine, store, model):
     store(twin=Memory(MEMORIES["money"], category="decision"))
-    assert embedding.embed_in_background(engine) == 2  # one text, one vector
-    path = vectors.path_for(engine, model.key)
+    assert embed_in_background(engine) == 2  # one text, one vector
+    path = vectors.path_for(engine.env, model.key)
     with closing(sqlite3.connect(path)) as database:
         before = [row[0] for row in database.execute("SELECT vector FROM vectors")]
-    engine.forget("photos")
+    service.forget(engine, "photos")
     with open(path, "rb") as file:
         left = file.read()
     assert sorted(vector in left for vector in before) == [False, True]

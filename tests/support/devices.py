@@ -5,13 +5,14 @@ import shutil
 from contextlib import closing, contextmanager
 from unittest import mock
 
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import editing
 from rainman_core.memory import Memory
 from rainman_core.model.filters import EVERYTHING
+from rainman_core.project.remotes import load_remotes
 from rainman_core.sync.encryption import Secret
 from rainman_core.sync.joining import add_remote
-from rainman_core.sync.remotes import load_remotes
 from rainman_core.sync.syncing import sync
 from support.projects import Clock, run_rainman
 
@@ -47,12 +48,12 @@ class Device:
 
     def sync(self, **options):
         with self.engine() as engine:
-            return [sync(engine, remote, **options) for remote in load_remotes(engine)][-1]
+            return [sync(engine, remote, **options) for remote in load_remotes(engine.env)][-1]
 
     def add(self, text, **fields):
         fields = {"layer": self.layer, "trust": "user"} | fields
         with self.engine() as engine:
-            return engine.add(Memory(text, **fields)).memory.id
+            return service.remember(engine, Memory(text, **fields)).memory.id
 
     def edit(self, memory_id, text, by="user", **labels):
         with self.engine() as engine:
@@ -60,7 +61,7 @@ class Device:
 
     def forget(self, memory_id):
         with self.engine() as engine:
-            return engine.forget(memory_id)
+            return service.forget(engine, memory_id)
 
     def memories(self):
         with self.engine() as engine:

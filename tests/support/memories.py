@@ -1,10 +1,11 @@
 """Short ways to put a memory in a store and to see what is served."""
 
+from rainman_core import service
 from rainman_core.memory import Memory
 
 
 def note(engine, text, trust="user", **fields):
-    return engine.add(Memory(text, trust=trust, source="cli", **fields)).memory
+    return service.remember(engine, Memory(text, trust=trust, source="cli", **fields)).memory
 
 
 def rule(engine, text, trust="user", **fields):

@@ -122,6 +122,6 @@ def test_a_background_failure_is_told_once(cli, engine, place):
     os.rmdir(place.url)
     for _ in range(2):
         sync_in_background(engine)
-    (notice,) = notices.take(engine)
+    (notice,) = notices.take(engine.env)
     assert "offline" in notice and "Failed:" in cli("remote", "show").out
     assert [finding.status for finding in remotes(engine)] == ["warn"]

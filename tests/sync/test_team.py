@@ -6,10 +6,10 @@ import shutil
 from rainman_core.lifecycle import editing, review, scratch, sharing
 from rainman_core.memory import Memory
 from rainman_core.model.filters import ACTIVE
+from rainman_core.project.remotes import load_remotes
 from rainman_core.sync.changes import Change
 from rainman_core.sync.joining import remove_remote
 from rainman_core.sync.remote_log import RemoteLog
-from rainman_core.sync.remotes import load_remotes
 from rainman_core.sync.syncing import opened
 from support.devices import all_texts, check_out
 from support.hooks import configure, fire
@@ -21,7 +21,7 @@ TEAM = "team/shop"
 
 def send_raw(device, *changes):
     """Append as a client that runs no gate would."""
-    with device.engine() as engine, opened(engine, load_remotes(engine)[0], "project") as parts:
+    with device.engine() as engine, opened(engine, load_remotes(engine.env)[0], "project") as parts:
         remote = RemoteLog(parts[0], None, parts[1])
         remote.open()
         remote.append([changes])
@@ -53,7 +53,7 @@ def test_a_memory_that_also_comes_by_a_commit_counts_once(team):
     check_out(first, second)
     assert second.sync().pushed == 0
     with second.engine() as engine:
-        assert len(engine.recall("refunds ledger")) == engine.store.count(ACTIVE) == 1
+        assert len(engine.recall("refunds ledger")) == engine.count(ACTIVE) == 1
 
 
 def test_an_old_checkout_neither_hides_nor_undoes_a_later_edit(team, device, place):
@@ -112,7 +112,7 @@ def test_forgetting_hides_a_teammates_file_and_leaves_their_own_memories(team):
     assert second.sync().deleted == 1
     assert list(second.memories()) == [own]
     with second.engine() as engine:
-        (problem,) = engine.store.problems()
+        (problem,) = engine.problems()
     assert f"{memory_id}.json" in problem and "forgotten" in problem
     assert second.sync().pushed == 0
 
@@ -184,7 +184,7 @@ def test_a_cloned_repository_cannot_switch_sync_on(team, device):
     (shared / "config.json").write_text(json.dumps({"sync.background": True, "remote": "x"}))
     clone.add("Refunds go through the ledger", layer="project")
     with clone.engine() as engine:
-        assert load_remotes(engine) == []
+        assert load_remotes(engine.env) == []
 
 
 def test_what_has_arrived_stays_when_the_remote_is_removed_unless_dropped(team, place):

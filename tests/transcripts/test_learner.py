@@ -202,10 +202,10 @@ def test_sensitive_files_are_skipped_whole(engine, session, learn):
 def test_what_happens_in_a_pause_is_never_learned(engine, session, learn, clock):
     session.user("Before the pause")
     session.time = clock()
-    set_paused(engine, True, everywhere=False)
+    set_paused(engine.env, True, everywhere=False)
     session.user("About the merger").bash("./merger")
     clock.advance(seconds=100)
-    set_paused(engine, False, everywhere=False)
+    set_paused(engine.env, False, everywhere=False)
     session.time = clock()
     session.reply("The merger is done.").user("After the pause")
     learn()

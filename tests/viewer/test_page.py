@@ -93,9 +93,9 @@ def test_an_empty_page_fills_live_and_shows_markup_as_text(engine, repo, visit):
     expect(page.locator("#empty")).to_contain_text("rainman ingest")
     expect(page.locator("#empty")).to_be_visible()
 
-    set_paused(engine, True, everywhere=True)
+    set_paused(engine.env, True, everywhere=True)
     expect(page.locator("#banner")).to_have_text("Rainman is paused.")
-    set_paused(engine, False, everywhere=True)
+    set_paused(engine.env, False, everywhere=True)
     expect(page.locator("#banner")).to_be_hidden()
 
     hostile = rule(engine, MARKUP, tags=["<i>tag</i>"], file_refs=["<u>file.py"])

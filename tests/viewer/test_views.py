@@ -7,6 +7,7 @@ from rainman.viewer.asked import Asked
 from rainman.viewer.graph import graph
 from rainman.viewer.listing import listing
 from rainman.viewer.sessions import session
+from rainman_core import service
 from rainman_core.memory import Memory
 from rainman_core.search.semantic import choice, vectors
 from rainman_core.shell.errors import error_keys
@@ -51,7 +52,7 @@ def test_similar_memories_are_joined_by_their_stored_vectors(engine):
     stored = {text_hash(note(engine, text)): bytes(to) for text, to in directions.items()}
     assert ask(graph, engine)["semantic"] is False
     choice.save(engine.dirs, choice.Choice("model", "tokenizer", "network", "key"))
-    with vectors.opened(vectors.path_for(engine, "key")) as opened:
+    with vectors.opened(vectors.path_for(engine.env, "key")) as opened:
         opened.put(stored)
     shown = ask(graph, engine)
     ((a, b, kind),) = shown["edges"]
@@ -65,7 +66,7 @@ def test_a_kept_brief_goes_when_a_memory_that_it_cites_is_forgotten(engine):
     given = fire(engine, "SessionStart", source="compact").context
     assert "zanzibar" in given and secret.content not in given  # so no eraser would find it
     assert ask(session, engine, id="s1")["events"][0]["brief"] == given
-    engine.forget(secret.id)
+    service.forget(engine, secret.id)
     (event,) = ask(session, engine, id="s1")["events"]
     assert (event["brief"], event["gone"], event["chars"]) == ("", 1, len(given))
     assert not files_holding("zanzibar")

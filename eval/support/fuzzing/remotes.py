@@ -9,13 +9,14 @@ from typing import Any
 
 from eval.support.fuzzing.draw import Draw
 from eval.support.fuzzing.stores import BYSTANDER, damaged_record, empty_project, ids, still_works
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model.filters import EVERYTHING
+from rainman_core.project.remotes import load_remotes
 from rainman_core.sync import log
 from rainman_core.sync.encryption import Secret
 from rainman_core.sync.joining import add_remote
-from rainman_core.sync.remotes import load_remotes
 from rainman_core.sync.storage import HEAD
 from rainman_core.sync.syncing import sync
 from rainman_core.system.errors import SyncError
@@ -54,7 +55,9 @@ def remote_changes(data: bytes) -> None:
         folder = Path(engine.project.root).with_name("remote")
         folder.mkdir()
         add_remote(engine, scope, str(folder), "shop", Secret())
-        engine.add(Memory("Deploy on Mondays", layer="project" if scope == "team" else "local"))
+        service.remember(
+            engine, Memory("Deploy on Mondays", layer="project" if scope == "team" else "local")
+        )
         _sync(engine)
         (path,) = (each for each in folder.rglob(HEAD) if "global" not in each.parts)
         before = json.loads(path.read_bytes())["state"]
@@ -69,7 +72,7 @@ def remote_changes(data: bytes) -> None:
 
 
 def _sync(engine: Engine) -> None:
-    for remote in load_remotes(engine):
+    for remote in load_remotes(engine.env):
         sync(engine, remote)
 
 

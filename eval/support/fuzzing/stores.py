@@ -12,6 +12,7 @@ from typing import Any
 from unittest.mock import patch
 
 from eval.support.fuzzing.draw import OUTPUTS, PROMPTS, SECRET, Draw
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.lifecycle.importing import import_records
 from rainman_core.lifecycle.json_stream import read_values
@@ -87,9 +88,9 @@ def journal(data: bytes) -> None:
     draw = Draw(data)
     lines = b"".join(_journal_line(draw, name) + b"\n" for name in ids(draw))
     with empty_project() as engine:
-        engine.add(Memory(**BYSTANDER))
+        service.remember(engine, Memory(**BYSTANDER))
         Path(engine.project.shared_dir, "memories", "s1.json").write_text('{"content": "Use tabs"}')
-        path = Path(engine.store.folder(engine.store.project_id()), "memories.jsonl")
+        path = Path(engine.env.project_folder(), "memories.jsonl")
         path.write_bytes(path.read_bytes() + lines)
         still_works(engine)
 
@@ -126,7 +127,7 @@ def settings(data: bytes) -> None:
             assert "config.json" in str(error) or "redaction pattern" in str(error)
             return
         with suppress(InvalidInput):
-            engine.add(Memory(**BYSTANDER))
+            service.remember(engine, Memory(**BYSTANDER))
         engine.recall("staging host")
 
 
@@ -197,10 +198,12 @@ def still_works(engine: Engine) -> None:
         }.items()
     ):
         handle(engine, {"hook_event_name": event, "session_id": str(number)} | fields)
-    engine.add(Memory("Use pnpm to test the cart, and never npm", category="convention"))
+    service.remember(
+        engine, Memory("Use pnpm to test the cart, and never npm", category="convention")
+    )
     pending(engine), consolidate(engine)
     for memory in list(engine.select(_ALL.but(layers=["local"])))[-1:]:
-        engine.forget(memory.id)
+        service.forget(engine, memory.id)
 
 
 SEEDS = {

@@ -24,11 +24,11 @@ def handle(call: Call) -> None:
     elif prompt:
         if not call.has_transcript():
             call.learn()
-        call.engine.store.reading(lambda: _push(call, prompt))
+        call.engine.reading(lambda: _push(call, prompt))
 
 
 def _push(call: Call, prompt: str) -> None:
-    if not call.engine.store.layers:
+    if call.engine.is_empty():
         return
     if call.may_push("error"):
         from rainman_hooks.push.error_push import known_fixes
@@ -40,9 +40,6 @@ def _push(call: Call, prompt: str) -> None:
             )
             return
     if call.may_push("prompt"):
-        from rainman_core.search.confidence import sure_hits
-        from rainman_core.search.disputes import with_rivals
-
-        hits = sure_hits(call.engine, prompt, Filter())[:_MOST_PUSHED]
-        hits = with_rivals(call.engine, hits, _MOST_PUSHED, Filter())[:_MOST_PUSHED]
+        hits = call.engine.sure_hits(prompt, Filter())[:_MOST_PUSHED]
+        hits = call.engine.with_rivals(hits, _MOST_PUSHED, Filter())[:_MOST_PUSHED]
         call.push("prompt", call.unseen(hit.memory for hit in hits))

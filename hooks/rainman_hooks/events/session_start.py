@@ -29,4 +29,4 @@ def handle(call: Call) -> None:
         from rainman_ingest.legacy.pickup import pick_up_with_notice
 
         pick_up_with_notice(call.engine, first_within=_PICK_UP_BYTES)
-        call.engine.store.reading(lambda: give_startup_brief(call))
+        call.engine.reading(lambda: give_startup_brief(call))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rainman_core.memory import PUSHED_AS_TEXT
 from rainman_core.model.filters import Filter
+from rainman_core.model.forms import form_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
 _MOST_WARNINGS = 2
 _MOST_READ = 30
 _MOST_FILES = 3  # a lesson that cites more is about a change, not about this file
-_NO_WARNINGS = ("thread", "runbook")
 
 
 def warnings_for(engine: Engine, path: str) -> list[Memory]:
@@ -41,4 +41,4 @@ def _is_warning(lesson: Memory) -> bool:
     if lesson.trust == "user":
         return True
     is_specific = len(lesson.file_refs) <= _MOST_FILES
-    return is_specific and lesson.category != "note" and lesson.form not in _NO_WARNINGS
+    return is_specific and lesson.category != "note" and form_of(lesson).warning

@@ -5,6 +5,7 @@ from __future__ import annotations
 from rainman_core.memory import PUSHED_AS_TEXT
 from rainman_core.model import marks
 from rainman_core.model.filters import Filter
+from rainman_core.model.forms import form_of
 from rainman_hooks.push.rules import standing_rules, unread_rules
 
 TYPE_CHECKING = False
@@ -16,8 +17,6 @@ _MOST_PINNED = 30
 _THREADS = 2
 _THREAD_DAYS = 14
 _LESSONS = 3
-# These are about one incident, and come back when it does.
-_FORMS_THAT_WAIT = ("card", "cause", "dead_end", "thread", "recurrence")
 
 
 def give_startup_brief(call: Call) -> None:
@@ -46,4 +45,4 @@ def _is_worth_a_place(lesson: Memory) -> bool:
         return lesson.trust != "user" or lesson.provisional  # the others have their own place
     if lesson.provisional or lesson.misled > lesson.helped or lesson.pinned:
         return False
-    return lesson.form not in _FORMS_THAT_WAIT or lesson.recall_count >= 2
+    return form_of(lesson).at_startup or lesson.recall_count >= 2

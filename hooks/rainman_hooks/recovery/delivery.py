@@ -66,7 +66,7 @@ def _build(engine: Engine, payload: dict[str, Any]) -> dict[str, Any]:
     from rainman_hooks.recovery.brief import recovery_brief
 
     body = recovery_brief(engine, payload, time.monotonic() - started)
-    cited = engine.store.find_many(re.findall(r"\[([^\s,\[\]]{1,60})[,\]]", body))
+    cited = engine.find_many(re.findall(r"\[([^\s,\[\]]{1,60})[,\]]", body))
     return {"text": body, "ids": list(cited)}
 
 
@@ -116,7 +116,7 @@ def _transcript(payload: dict[str, Any]) -> str:
 
 
 def _path(engine: Engine, payload: dict[str, Any], suffix: str) -> str:
-    log = SessionLog(engine, str(payload.get("session_id") or ""))
+    log = SessionLog(engine.env, str(payload.get("session_id") or ""))
     return log.path(f".next-{safe_name(str(payload.get('agent_id') or 'main'))}{suffix}")
 
 

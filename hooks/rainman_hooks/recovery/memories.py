@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from rainman_core.model.filters import Filter
-from rainman_core.search.confidence import sure_hits
 from rainman_core.system import faults
 from rainman_core.system.errors import StoreError
 from rainman_hooks.push import wording
@@ -22,7 +21,7 @@ _LONGEST_NOTE = 300
 def sections(engine: Engine, topic: str, session_id: str, limits: list[str]) -> list[Section]:
     """None if the store cannot be read: the rest of the brief does not need it."""
     try:
-        return engine.store.reading(lambda: _remembered(engine, topic, session_id, limits))
+        return engine.reading(lambda: _remembered(engine, topic, session_id, limits))
     except (StoreError, OSError) as error:
         faults.log("recovery", error)
         return []
@@ -30,7 +29,7 @@ def sections(engine: Engine, topic: str, session_id: str, limits: list[str]) -> 
 
 def _remembered(engine: Engine, topic: str, session_id: str, limits: list[str]) -> list[Section]:
     rule_lines = [_line(engine, rule) for rule in standing_rules(engine) if _adds_to(rule, limits)]
-    hits = sure_hits(engine, topic, Filter(kinds=["lesson"], trusts=["user", "agent", "observed"]))
+    hits = engine.sure_hits(topic, Filter(kinds=["lesson"], trusts=["user", "agent", "observed"]))
     # The summary already tells what this session found out.
     notes = [
         memory

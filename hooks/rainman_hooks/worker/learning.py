@@ -26,9 +26,9 @@ def learn_after_hook(engine: Engine, payload: dict[str, Any]) -> None:
     transcript = as_text(payload.get(field))
     if event == "SessionStart":
         # Only in the first session: from then on, the earlier ones are those that it learned.
-        is_first = notices.is_first_time(engine, "past-sessions")
+        is_first = notices.is_first_time(engine.env, "past-sessions")
         if is_first and has_past_sessions(engine.project, session_id):
-            notices.leave(engine, _OFFER)
+            notices.leave(engine.env, _OFFER)
         if transcript:
             learner.expect_session(engine, transcript, session_id)
         for path, unread_id, is_over in learner.unread_sessions(engine):
@@ -46,8 +46,8 @@ def learn_after_hook(engine: Engine, payload: dict[str, Any]) -> None:
 
 def _report(engine: Engine, session_id: str, learned: Learned) -> None:
     if learned.created:
-        SessionLog(engine, session_id).record("learn", ids=list(learned.created))
+        SessionLog(engine.env, session_id).record("learn", ids=list(learned.created))
     for notice in learned.notices:
-        notices.leave(engine, notice.text)
+        notices.leave(engine.env, notice.text)
     for fault in learned.faults[:3]:
         faults.log("background:extractor", fault)

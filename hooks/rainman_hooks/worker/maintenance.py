@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable
 
 from rainman_core.engine import Engine
 from rainman_core.forget.forget import finish_forgetting
 from rainman_core.memory import derive_id
-from rainman_core.project import notices
-from rainman_core.system import files
+from rainman_core.project import notices, state_files
 from rainman_ingest.legacy.pickup import pick_up_with_notice
 
-_KEEP_ACTIVITY_DAYS = 90
 _INGESTING = (
     "Rainman indexes this repository's commits, file outlines and docs in the background, on this"
     " machine. To stop that: `rainman config set ingest.background false`"
@@ -20,15 +17,12 @@ _INGESTING = (
 
 
 def report_problems(engine: Engine) -> None:
-    for problem in (engine.store.problems() + engine.settings.unknown)[:3]:
-        notices.leave_once(engine, f"problem-{derive_id(problem)}", f"Rainman: {problem}")
+    for problem in (engine.problems() + engine.settings.unknown)[:3]:
+        notices.leave_once(engine.env, f"problem-{derive_id(problem)}", f"Rainman: {problem}")
 
 
-def drop_old_activity(engine: Engine) -> None:
-    oldest = engine.now() - _KEEP_ACTIVITY_DAYS * 86_400
-    for path in files.list_folder(os.path.join(engine.state_dir(), "activity")):
-        if os.path.getmtime(path) < oldest:
-            files.remove(path)
+def drop_old_state(engine: Engine) -> None:
+    state_files.drop_expired(engine.env)
 
 
 def follow_renamed_files(engine: Engine) -> None:
@@ -41,14 +35,14 @@ def read_repository(engine: Engine) -> None:
     from rainman_ingest.repository.refresh import refresh_repository, will_refresh
 
     if will_refresh(engine):
-        notices.leave_once(engine, "ingest", _INGESTING)
+        notices.leave_once(engine.env, "ingest", _INGESTING)
         refresh_repository(engine)
 
 
 def sync(engine: Engine) -> None:
-    from rainman_core.sync.remotes import load_remotes
+    from rainman_core.project.remotes import load_remotes
 
-    if engine.settings["sync.background"] and load_remotes(engine):
+    if engine.settings["sync.background"] and load_remotes(engine.env):
         from rainman_core.sync.syncing import sync_in_background
 
         sync_in_background(engine)
@@ -61,7 +55,7 @@ def sleep(engine: Engine) -> None:
 
 
 def embed_new_memories(engine: Engine) -> None:
-    from rainman_core.search.semantic.embedding import embed_in_background
+    from rainman_core.lifecycle.vectors import embed_in_background
 
     embed_in_background(engine)
 
@@ -71,7 +65,7 @@ AT_SESSION_START: list[Callable[[Engine], object]] = [
     pick_up_with_notice,
     sync,
     report_problems,
-    drop_old_activity,
+    drop_old_state,
     follow_renamed_files,
     read_repository,  # from here on the process has a low priority
     sleep,

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.system import faults
@@ -29,7 +30,7 @@ def _remember(engine: Engine, payload: dict[str, Any]) -> None:
         return
     text = payload["prompt"].split(None, 1)[1]
     category = "convention" if rule_strength(text) else "note"
-    engine.add(Memory(text, category=category, trust="user", source="command"))
+    service.remember(engine, Memory(text, category=category, trust="user", source="command"))
 
 
 def _chores(engine: Engine, payload: dict[str, Any]) -> None:
@@ -45,7 +46,7 @@ JOBS = {"learn": _learn, "remember": _remember, "chores": _chores, "brief": deli
 
 def run(job: dict[str, Any]) -> None:
     engine = Engine(job["folder"])
-    _attempt("index", lambda: engine.store.reading(lambda: None))
+    _attempt("index", lambda: engine.reading(lambda: None))
     for name in job["jobs"]:
         _attempt(name, partial(JOBS[name], engine, job["payload"]))
     engine.close()

@@ -111,7 +111,7 @@ class Corrections(ExchangeExtractor[State]):
         said = self._said()
         if not said:
             return []
-        given = WorkingMemory(self.engine, self.session.id).focus(at)
+        given = WorkingMemory(self.engine.store, self.session.id).focus(at)
         given = [old for old in given if old.kind == "lesson" and old.form in CLAIMS.forms]
         hits = self.engine.recall(said, _RECALLED, CLAIMS, track=False, as_of=at, forgiving=False)
         known = {old.id: old for old in (*given, *(hit.memory for hit in hits))}.values()

@@ -103,7 +103,7 @@ class Outcomes(Extractor[dict[str, Any]]):
     def _judge(self, watch: Watch, event: events.Event, went: bool) -> Iterator[Finding]:
         self.state["watches"].remove(watch)
         judged = self.state.setdefault("judged", [])
-        for push in SessionLog(self.session.engine, self.session.id).pushes():
+        for push in SessionLog(self.session.engine.env, self.session.id).pushes():
             ours = (push.get("why"), push.get("agent", "")) == ("error", self.session.agent_id)
             if not ours or not watch["at"] - _SLACK_SECONDS <= push["at"] <= event.time:
                 continue

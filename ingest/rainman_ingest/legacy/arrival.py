@@ -86,7 +86,7 @@ def _rebased(prefix: str | None, path: str) -> str:
 def _welcome(engine: Engine, memories: Iterator[Memory]) -> Iterator[Memory]:
     """A record may replace only an earlier version of itself, and never undoes a choice here."""
     for batch in batches(memories):
-        known = engine.store.find_many(memory.id for memory in batch)
+        known = engine.find_many(memory.id for memory in batch)
         for memory in batch:
             old = known.get(memory.id)
             if old is None:

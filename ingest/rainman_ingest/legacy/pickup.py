@@ -41,7 +41,7 @@ def pick_up_with_notice(engine: Engine, *, project: bool = True, first_within: i
     """For work that has no way to speak."""
     for line in pick_up(engine, project=project, first_within=first_within):
         if project:
-            notices.leave_once(engine, f"pickup-{derive_id(line)}", f"Rainman: {line}")
+            notices.leave_once(engine.env, f"pickup-{derive_id(line)}", f"Rainman: {line}")
 
 
 def _live_files(engine: Engine, folder: str, layer: str) -> list[str]:
@@ -72,7 +72,7 @@ def _pick_up_file(engine: Engine, path: str, layer: str, first_within: int) -> l
     from rainman_core.system.lock import BLOCKING_SECONDS, locked
     from rainman_ingest.legacy.arrival import bring_in
 
-    with locked(state_path, BLOCKING_SECONDS if engine.store.blocking else 0):
+    with locked(state_path, BLOCKING_SECONDS if engine.blocking else 0):
         stamps, seen = _read_state(state_path)
         if stamps.get(path) == stamp:
             return []

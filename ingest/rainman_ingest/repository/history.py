@@ -55,7 +55,7 @@ class _History:
         self.situation: str = state.get("situation", "")
         self.own = "", ""  # the hash of a commit just made, and the user's address
         self._vacant: dict[str, dict[str, str]] = {}  # authorship -> abandoned ids and subjects
-        self._pauses = pauses(engine)
+        self._pauses = pauses(engine.env)
 
     def recent(self, limit: int) -> list[str]:
         head = self.git.commit()
@@ -99,7 +99,7 @@ class _History:
 
     def _rewritten(self, abandoned: list[str]) -> list[str]:
         """The commits that an amend or a rebase made of the abandoned ones."""
-        stored = self.engine.store.find_many(filter(None, map(self.id_of, abandoned)))
+        stored = self.engine.find_many(filter(None, map(self.id_of, abandoned)))
         for entry in filter(None, map(self.known.get, abandoned)):
             memory_id, _, author = entry.partition(" ")
             subject = stored[memory_id].title if memory_id in stored else ""
@@ -155,7 +155,7 @@ class _History:
             yield commit, memory_id
 
     def _memories(self, kept: list[tuple[Commit, str]]) -> Iterator[Memory]:
-        stored = self.engine.store.find_many(memory_id for _, memory_id in kept)
+        stored = self.engine.find_many(memory_id for _, memory_id in kept)
         memories = commit_memories(self.engine, self.git, [c for c, _ in kept], self.renames)
         for (commit, memory_id), memory in zip(kept, memories, strict=True):
             memory.id = memory.origin = memory_id

@@ -91,4 +91,4 @@ def refresh_outline(engine: Engine, path: str) -> bool:
 
 
 def _may_learn(engine: Engine) -> bool:
-    return engine.settings["enabled"] and engine.settings["learn"] and not is_paused(engine)
+    return engine.settings["enabled"] and engine.settings["learn"] and not is_paused(engine.env)

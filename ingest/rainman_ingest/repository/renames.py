@@ -107,7 +107,7 @@ def follow_renames(engine: Engine, memories: Iterable[Memory] | None = None) -> 
     moved = {id for path in moves for id in citing[path]}
     engine.update_many(moved, partial(move_citations, moves))
     for path in fates.deleted - moves.keys():
-        found = engine.store.find_many(citing[path]).values()
+        found = engine.find_many(citing[path]).values()
         unseen = [memory.id for memory in found if path not in staleness.cited(memory)]
         engine.update_many(unseen, partial(_mark_seen, path))
     if not moved:
@@ -123,7 +123,7 @@ def _citing_missing_files(engine: Engine) -> Iterator[Memory]:
         return {path for layer in layers for path in layer.index.count_handles("file", _CITING)}
 
     root = engine.project.root
-    missing = sorted(path for path in engine.store.reading(cited_paths) if not _exists(root, path))
+    missing = sorted(path for path in engine.reading(cited_paths) if not _exists(root, path))
     if len(missing) > _MAX_PATHS:  # many are gone for good, so each commit tries another sample
         random.Random(Git(root).commit()).shuffle(missing)
     for path in missing[:_MAX_PATHS]:

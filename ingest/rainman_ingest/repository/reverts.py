@@ -41,7 +41,7 @@ def undone_by(git: Git, revert: Commit) -> list[str]:
 
 def mark_dead_ends(engine: Engine, reverts: Mapping[str, str]) -> None:
     """`reverts` maps the id of each reverted commit to that of its revert."""
-    stored = engine.store.find_many([*reverts, *reverts.values()])
+    stored = engine.find_many([*reverts, *reverts.values()])
 
     def is_dead(memory_id: str) -> bool:
         dead, seen = False, set()

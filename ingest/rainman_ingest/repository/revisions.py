@@ -53,7 +53,7 @@ def assign_ids(engine: Engine, memories: Iterable[Memory]) -> None:
         for memory in waiting:
             place = memory.form, memory.file_refs[0], memory.metadata["slot"]
             memory.id = memory.origin = derive_id(*place, memory.id)
-        taken = engine.store.find_many(memory.id for memory in waiting)
+        taken = engine.find_many(memory.id for memory in waiting)
         waiting = [memory for memory in waiting if memory.id in taken]
 
 

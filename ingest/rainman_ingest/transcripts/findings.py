@@ -8,6 +8,7 @@ from functools import partial
 from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
+from rainman_core import service
 from rainman_core.memory import Memory
 from rainman_core.system.errors import StoreError
 from rainman_ingest import serialization
@@ -84,7 +85,7 @@ class Keeper:
 
     def _apply(self, findings: list[Finding], event: Event) -> None:
         memories = [self._stamped(m, event) for m in findings if isinstance(m, Memory)]
-        for saved in self._engine.learn(memories) if memories else ():
+        for saved in service.learn(self._engine, memories) if memories else ():
             if saved.created:
                 self._learned.created.append(saved.memory.id)
                 self._changed.add(saved.memory.id)

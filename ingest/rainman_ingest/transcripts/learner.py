@@ -80,7 +80,7 @@ def learn_payload(engine: Engine, payload: dict[str, Any]) -> Learned:
         waiting, state.held = state.held, []
         fresh = not (waiting or state.root)
         if name == "UserPromptSubmit" and payload.get("transcript_path") and fresh:
-            if not is_paused(engine):
+            if not is_paused(engine.env):
                 private = has_private(as_text(payload.get("prompt")))
                 state.held = [payload | {"at": engine.now(), "private": private}]
         else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.language.words import topic_words
 from rainman_core.memory import Memory, derive_id
@@ -54,7 +55,7 @@ def learn_memory_file(engine: Engine, path: str) -> list[str]:
     current = {note.id for note in notes}
     earlier = engine.select(EVERYTHING.but(key=key, source=SOURCE, layers=["local"]))
     engine.remove([note.id for note in earlier if note.id not in current and not note.pinned])
-    return [saved.memory.id for saved in engine.learn(notes) if saved.created]
+    return [saved.memory.id for saved in service.learn(engine, notes) if saved.created]
 
 
 def _notes(name: str, text: str) -> Iterator[tuple[str, str, str]]:

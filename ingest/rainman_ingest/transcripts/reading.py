@@ -32,12 +32,12 @@ class Reading:
             state = SessionState(state.session_id, state.agent_id)
         self.state = state
         self._engine = engine
-        unseen: list[Iterable[float]] = [*pauses(engine), *times_switched_off(engine)]
+        unseen: list[Iterable[float]] = [*pauses(engine.env), *times_switched_off(engine.env)]
         if state.agent_id:
             parent = load_state(engine, state.session_id)
             unseen += parent.secrecy.spans
             state.root = state.root or parent.root
-        self._screen = Screen(engine.redactor, state.secrecy, unseen, ForgottenTexts(engine))
+        self._screen = Screen(engine.redactor, state.secrecy, unseen, ForgottenTexts(engine.env))
         if file:
             self._recall_private_prompts(file)
 

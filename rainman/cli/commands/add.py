@@ -4,6 +4,7 @@ import click
 
 from rainman.caller import actor, written_by_caller
 from rainman.cli import options, output
+from rainman_core import service
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.memory import CATEGORIES, LAYERS, Memory
 from rainman_core.project.describe import one_line
@@ -60,7 +61,7 @@ def command(
         pinned=pin,
         expires=engine.now() + ttl if ttl else 0.0,
     )
-    saved = engine.add(written_by_caller(engine, draft, layer))
+    saved = service.remember(engine, written_by_caller(engine, draft, layer))
     memory = saved.memory
     for notice in saved.notices:
         output.tell(notice)

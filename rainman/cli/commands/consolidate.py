@@ -34,7 +34,7 @@ def command(dry_run: bool, no_forget: bool, style: str) -> None:
     for lesson in report.lessons:
         output.say(f"  + {one_line(lesson.content, 160)}")
     for sign, ids in (("^", report.promoted), ("-", archived)):
-        for memory in engine.store.find_many(ids[:_SHOWN]).values():
+        for memory in engine.find_many(ids[:_SHOWN]).values():
             output.say(f"  {sign} {memory.id} {one_line(memory.content, 100)}")
         if ids[_SHOWN:]:
             output.say(f"  {sign} and {len(ids) - _SHOWN:,} more")

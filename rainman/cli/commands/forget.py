@@ -6,6 +6,7 @@ import click
 
 from rainman.caller import check_may_erase
 from rainman.cli import options, output
+from rainman_core import service
 from rainman_core.forget.forget import finish_forgetting
 
 
@@ -27,7 +28,7 @@ def command(ids: tuple[str, ...]) -> None:
     memories = options.named_memories(engine, left)
     for memory in memories:
         check_may_erase(engine, memory)
-    for forgotten in chain(finished, (engine.forget(memory.id) for memory in memories)):
+    for forgotten in chain(finished, (service.forget(engine, memory.id) for memory in memories)):
         beyond_reach.update(dict.fromkeys(forgotten.beyond_reach))
         # Not the text: run by an agent, that would put it in the transcript once more.
         output.say(f"Forgot {forgotten.memory.id}")

@@ -4,6 +4,7 @@ import click
 
 from rainman.cli import options, output
 from rainman_core.engine import Engine
+from rainman_core.lifecycle import sharing
 
 
 @click.command("init")
@@ -14,6 +15,6 @@ def command(folder: str | None) -> None:
     Rainman learns and recalls without it. Once it exists, `rainman add` writes there.
     """
     engine = Engine(folder) if folder else options.open_engine()
-    engine.store.project_layer().files.create()
+    global_folder = sharing.initialise(engine)
     output.say(f"Initialized Rainman at {engine.project.shared_dir}")
-    output.say(f"Global store at {engine.store.global_layer.journal.folder}")
+    output.say(f"Global store at {global_folder}")

@@ -19,13 +19,13 @@ def command(limit: int, session: str, style: str) -> None:
       rainman log -n 20
     """
     engine = options.open_engine()
-    entries = recent_activity(engine, limit, session)
+    entries = recent_activity(engine.env, limit, session)
     if style == "json":
         output.print_json(entries)
         return
     if not entries:
         output.tell("nothing has been learned or pushed in this project yet")
-    memories = engine.store.find_many(each for entry in entries for each in entry["ids"])
+    memories = engine.find_many(each for entry in entries for each in entry["ids"])
     for entry in entries:
         what = f"learned {len(entry['ids'])}"
         if entry["event"] == "push":

@@ -15,5 +15,5 @@ def command(here: bool) -> None:
     Example:
       rainman pause --project
     """
-    set_paused(options.open_engine(), True, everywhere=not here)
+    set_paused(options.open_engine().env, True, everywhere=not here)
     output.tell(f"paused in {'this project' if here else 'every project'} until `rainman resume`")

@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from rainman.cli import options, output
-from rainman_core.search.working_memory import WorkingMemory, own_session
-from rainman_core.shell.errors import error_keys, search_text
+from rainman_core import service
+from rainman_core.search.working_memory import own_session
 from rainman_ingest.repository.current_names import update_names
 
 
@@ -39,15 +39,17 @@ def command(
     engine = options.open_engine()
     text = options.text_argument(query)
     where = options.build_filter(engine, filters)
-    keys, session = error_keys(text), WorkingMemory(engine, own_session())
-    text = search_text(text)
     with warnings.catch_warnings(record=True) as notices:
-        hits = session.recall(text, limit, where, track=not no_track, keys=keys)
-        update_names(engine, (hit.memory for hit in hits))
-        if all_projects:
-            from rainman_core.lifecycle.other_projects import recall_everywhere
-
-            hits = recall_everywhere(engine, hits, text, limit, where, keys)
+        hits = service.recall(
+            engine,
+            text,
+            limit,
+            where,
+            session=own_session(),
+            track=not no_track,
+            all_projects=all_projects,
+        )
+        update_names(engine, (hit.memory for hit in hits if not hit.project))
     for notice in notices:
         output.tell(str(notice.message))
     output.warn_of_problems(engine)

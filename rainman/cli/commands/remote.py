@@ -13,9 +13,9 @@ from rainman.cli import options, output
 from rainman_core.engine import Engine
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.project.describe import age
+from rainman_core.project.remotes import Remote, load_remotes
 from rainman_core.sync.encryption import Key, Secret
 from rainman_core.sync.joining import add_remote, remove_remote
-from rainman_core.sync.remotes import Remote, load_remotes
 from rainman_core.sync.syncing import last_outcome
 from rainman_core.system.errors import InvalidInput
 
@@ -98,7 +98,9 @@ def add(
 def show(personal: bool, style: str) -> None:
     """Show this project's remotes, and how the last sync went."""
     engine = options.open_engine()
-    remotes = [each for each in load_remotes(engine) if each.scope == "personal" or not personal]
+    remotes = [
+        each for each in load_remotes(engine.env) if each.scope == "personal" or not personal
+    ]
     if style == "json":
         output.print_json([_facts(engine, remote) for remote in remotes])
         return

@@ -10,8 +10,8 @@ from rainman_core.project.pause import is_paused, set_paused
 def command() -> None:
     """End a pause, of this project or of all."""
     engine = options.open_engine()
-    was_paused = is_paused(engine)
+    was_paused = is_paused(engine.env)
     for everywhere in (True, False):
-        if is_paused(engine):
-            set_paused(engine, False, everywhere=everywhere)
+        if is_paused(engine.env):
+            set_paused(engine.env, False, everywhere=everywhere)
     output.tell("resumed" if was_paused else "it was not paused")

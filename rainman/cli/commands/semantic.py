@@ -7,7 +7,8 @@ import click
 from rainman.cli import options, output
 from rainman.cli.progress import progress
 from rainman_core.engine import Engine
-from rainman_core.search.semantic import choice, embedding, vectors
+from rainman_core.lifecycle.vectors import embed, lacking
+from rainman_core.search.semantic import choice, vectors
 
 
 @click.group("semantic")
@@ -53,7 +54,7 @@ def disable() -> None:
     """Go by words alone again, and delete the vectors."""
     engine = options.open_engine()
     choice.save(engine.dirs, None)
-    shutil.rmtree(vectors.folder(engine), ignore_errors=True)
+    shutil.rmtree(vectors.folder(engine.env), ignore_errors=True)
     output.say("Recall by meaning is off.")
 
 
@@ -63,7 +64,7 @@ def status(style: str) -> None:
     """Show the model, and how many memories lack a vector."""
     engine = options.open_engine()
     chosen = choice.chosen(engine.dirs)
-    waiting = len(embedding.lacking(engine, chosen)) if chosen else 0
+    waiting = len(lacking(engine, chosen)) if chosen else 0
     if style == "json":
         model = chosen and chosen.name
         output.print_json({"enabled": bool(chosen), "model": model, "waiting": waiting})
@@ -76,7 +77,7 @@ def status(style: str) -> None:
 
 
 def _build(engine: Engine, chosen: choice.Choice) -> None:
-    ids = embedding.lacking(engine, chosen)
+    ids = lacking(engine, chosen)
     with progress("Embedding", len(ids)) as step:
-        count = embedding.embed(engine, chosen, ids, step)
+        count = embed(engine, chosen, ids, step)
     output.say(f"Memories embedded: {count:,}.")

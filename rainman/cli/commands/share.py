@@ -8,7 +8,7 @@ from rainman_core.engine import Engine
 from rainman_core.lifecycle import offers
 from rainman_core.lifecycle.sharing import share
 from rainman_core.memory import LAYERS, Memory
-from rainman_core.sync.remotes import load_remotes
+from rainman_core.project.remotes import load_remotes
 
 
 @click.command("share")
@@ -36,7 +36,7 @@ def command(
     if not ids and layer in ("global", "local"):
         raise click.UsageError(f"Name the memories that should go to the {layer} layer.")
     engine = options.open_engine()
-    has_remote = any(remote.scope == "team" for remote in load_remotes(engine))
+    has_remote = any(remote.scope == "team" for remote in load_remotes(engine.env))
     if no_file and not (has_remote and layer == "project"):
         raise click.UsageError("--no-file shares through a team remote; see `rainman remote add`.")
     chosen = options.named_memories(engine, ids) if ids else _offer(engine, limit, style)

@@ -39,7 +39,7 @@ def _details(engine: Engine, memory: Memory) -> list[tuple[str, str]]:
     source = ", ".join(filter(None, [memory.source, *(f"session {name}" for name in sessions[:3])]))
     last_use = f", last on {output.date(memory.last_recalled)}" if memory.last_recalled else ""
     outcomes = f"helped {memory.helped}, misled {memory.misled}"
-    targets = engine.store.find_many(memory.links)
+    targets = engine.find_many(memory.links)
     return [
         ("id", memory.id),
         ("title", memory.title),

@@ -6,7 +6,7 @@ from rainman.caller import actor
 from rainman.cli import options, output
 from rainman.cli.progress import progress
 from rainman_core.lifecycle.authority import require_user
-from rainman_core.sync.remotes import load_remotes
+from rainman_core.project.remotes import load_remotes
 from rainman_core.sync.report import Report
 from rainman_core.sync.syncing import sync
 from rainman_core.system.errors import SyncError
@@ -35,7 +35,7 @@ def command(
     if repair and dry_run:
         raise click.UsageError("--repair has no dry run.")
     engine = options.open_engine()
-    remotes = [remote for remote in load_remotes(engine) if scope in (None, remote.scope)]
+    remotes = [remote for remote in load_remotes(engine.env) if scope in (None, remote.scope)]
     if not remotes:
         missing = f"{scope} remote" if scope else "remote"
         raise SyncError(f"there is no {missing} to sync with; `rainman remote add` adds one")

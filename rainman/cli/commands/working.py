@@ -3,8 +3,9 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
+from rainman_core import service
 from rainman_core.project.describe import caveats, one_line
-from rainman_core.search.working_memory import WorkingMemory, latest_session, own_session
+from rainman_core.search.working_memory import own_session
 
 
 @click.command("working")
@@ -17,7 +18,7 @@ def command(session: str | None, style: str) -> None:
     tied to them, rank a little higher in its next recalls.
     """
     engine = options.open_engine()
-    focus = WorkingMemory(engine, session or own_session() or latest_session(engine)).focus()
+    focus = service.in_focus(engine, session or own_session())
     if output.print_for_programs(engine, focus, style):
         return
     output.say("Working memory:" if focus else "Working memory is empty.")

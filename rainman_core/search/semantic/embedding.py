@@ -2,44 +2,33 @@
 
 from collections.abc import Callable
 
-from rainman_core.engine import Engine
 from rainman_core.search.semantic import vectors
-from rainman_core.search.semantic.choice import Choice, chosen, require_packages
+from rainman_core.search.semantic.choice import Choice, require_packages
 from rainman_core.store.index import searched_text, text_hash
+from rainman_core.store.store import Store
 
 BATCH = 64
-BACKGROUND_LIMIT = 2_000
 # A vector is stored in one byte for each dimension, which changes a cosine by under 0.01.
 _BYTE_RANGE = 127
 
 
-def embed_in_background(engine: Engine) -> int:
-    """A worker's share of the embedding. It does nothing if recall by meaning is off."""
-    choice = chosen(engine.dirs)
-    if choice is None:
-        return 0
-    with vectors.opened(vectors.path_for(engine, choice.key)) as stored:
-        stored.erase(stored.hashes() - vectors.wanted_hashes(engine))
-    return embed(engine, choice, lacking(engine, choice)[:BACKGROUND_LIMIT])
-
-
-def lacking(engine: Engine, choice: Choice) -> list[str]:
+def lacking(store: Store, choice: Choice) -> list[str]:
     """The id of one memory for each text that has no vector yet, newest first."""
 
     def ids() -> list[str]:
         found: dict[int, str] = {}
-        for layer in engine.store.layers:
+        for layer in store.layers:
             docs = {doc: digest for doc, digest in layer.index.text_hashes() if digest not in done}
             found |= {docs[doc]: name for doc, name in layer.index.ids_of(docs).items()}
         return list(reversed(found.values()))
 
-    with vectors.opened(vectors.path_for(engine, choice.key)) as stored:
+    with vectors.opened(vectors.path_for(store.env, choice.key)) as stored:
         done = stored.hashes()
-    return engine.store.reading(ids)
+    return store.reading(ids)
 
 
 def embed(
-    engine: Engine, choice: Choice, ids: list[str], on_each: Callable[[], None] = lambda: None
+    store: Store, choice: Choice, ids: list[str], on_each: Callable[[], None] = lambda: None
 ) -> int:
     """Each batch is saved as it is done, so that an interrupted run loses little."""
     if not ids:
@@ -49,9 +38,9 @@ def embed(
 
     model = encoder.load(choice)
     count = 0
-    with vectors.opened(vectors.path_for(engine, choice.key)) as stored:
+    with vectors.opened(vectors.path_for(store.env, choice.key)) as stored:
         for start in range(0, len(ids), BATCH):
-            memories = engine.store.find_many(ids[start : start + BATCH]).values()
+            memories = store.find_many(ids[start : start + BATCH]).values()
             texts = {text_hash(memory): searched_text(memory) for memory in memories}
             batch = {}
             for digest in texts.keys() - stored.get(texts).keys():  # another process may be ahead

@@ -2,9 +2,9 @@
 
 import warnings
 
-from rainman_core.engine import Engine
 from rainman_core.search.matching import Matches
 from rainman_core.search.semantic.choice import Unavailable, chosen, require_packages
+from rainman_core.store.store import Store
 
 # What a cosine of 1 is worth, where the best match by words is worth 1.
 MEANING_WEIGHT = 1.5
@@ -18,16 +18,16 @@ _LOOKED_AT = 2_000
 _told: set[str] = set()
 
 
-def add_meaning(engine: Engine, matches: Matches) -> None:
+def add_meaning(store: Store, matches: Matches) -> None:
     """If the model or the vectors are not ready, warn once and leave the matches as they are."""
     try:
-        choice = chosen(engine.dirs)
+        choice = chosen(store.env.dirs)
         if choice is None or not matches.query.emphasis:
             return
         require_packages()
         from rainman_core.search.semantic.similarity import similarities
 
-        by_layer = similarities(engine, choice, list(matches.found), matches.query.text)
+        by_layer = similarities(store, choice, list(matches.found), matches.query.text)
     except (Unavailable, ImportError) as error:
         if str(error) not in _told:
             _told.add(str(error))

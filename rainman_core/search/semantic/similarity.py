@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from rainman_core.engine import Engine
 from rainman_core.search.semantic import embedding, encoder, vectors
 from rainman_core.search.semantic.choice import Choice, Unavailable
+from rainman_core.store.store import Store
 
 if TYPE_CHECKING:
     from rainman_core.store.store import Layer
@@ -48,20 +48,20 @@ _matrices: dict[tuple[str, str], _Matrix] = {}
 
 
 def similarities(
-    engine: Engine, choice: Choice, layers: list[Layer], text: str
+    store: Store, choice: Choice, layers: list[Layer], text: str
 ) -> dict[Layer, Similarities]:
     asked = encoder.load(choice).encode(text)
     found = {}
     for layer in layers:
         if layer.index.postings.size():
-            matrix = _matrix(engine, choice, layer)
+            matrix = _matrix(store, choice, layer)
             # Unlike `@`, this makes no copy of the rows as floats, and starts no threads.
             products = np.einsum("ij,j->i", matrix.rows, asked)
             found[layer] = Similarities(matrix.docs, products / matrix.lengths)
     return found
 
 
-def _matrix(engine: Engine, choice: Choice, layer: Layer) -> _Matrix:
+def _matrix(store: Store, choice: Choice, layer: Layer) -> _Matrix:
     key = (layer.index.database.path, choice.key)
     version = layer.index.meta().get("revision")
     old = _matrices.get(key)
@@ -69,7 +69,7 @@ def _matrix(engine: Engine, choice: Choice, layer: Layer) -> _Matrix:
         return old
     docs, hashes = zip(*layer.index.text_hashes(), strict=True)
     blobs = dict(zip(old.hashes, map(bytes, old.rows), strict=True)) if old else {}
-    blobs |= _stored(engine, choice, set(hashes) - blobs.keys())
+    blobs |= _stored(store, choice, set(hashes) - blobs.keys())
     joined = b"".join([blobs[digest] for digest in hashes])
     rows = np.frombuffer(joined, dtype=np.int8).reshape(len(hashes), -1)
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows, dtype=np.float32)).clip(min=1)
@@ -79,13 +79,13 @@ def _matrix(engine: Engine, choice: Choice, layer: Layer) -> _Matrix:
     return _matrices[key]
 
 
-def _stored(engine: Engine, choice: Choice, hashes: set[int]) -> dict[int, bytes]:
-    with vectors.opened(vectors.path_for(engine, choice.key)) as stored:
+def _stored(store: Store, choice: Choice, hashes: set[int]) -> dict[int, bytes]:
+    with vectors.opened(vectors.path_for(store.env, choice.key)) as stored:
         blobs = stored.get(hashes)
         if 0 < len(hashes) - len(blobs) <= MOST_EMBEDDED_AT_RECALL:
-            ids = embedding.lacking(engine, choice)
+            ids = embedding.lacking(store, choice)
             if len(ids) <= MOST_EMBEDDED_AT_RECALL:
-                embedding.embed(engine, choice, ids)
+                embedding.embed(store, choice, ids)
                 blobs |= stored.get(hashes - blobs.keys())
     if len(blobs) < len(hashes):
         raise Unavailable("some memories have no vector yet; `rainman semantic build` makes them")

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rainman_core.engine import Engine
 from rainman_core.memory import Memory
+from rainman_core.project.environment import Environment
 from rainman_core.search.semantic.choice import Unavailable
 from rainman_core.store.database import Database, is_busy
 from rainman_core.store.index import AMONG, text_hash
+from rainman_core.store.store import Store
 
 _SCHEMA = ("CREATE TABLE vectors(hash INTEGER PRIMARY KEY, vector BLOB)",)
 
@@ -39,12 +40,12 @@ class Vectors:
             self._database.wipe_free_space()
 
 
-def folder(engine: Engine) -> Path:
-    return Path(engine.dirs.cache, "vectors")
+def folder(env: Environment) -> Path:
+    return Path(env.dirs.cache, "vectors")
 
 
-def path_for(engine: Engine, model_key: str) -> str:
-    return str(folder(engine) / f"{engine.store.project_id() or 'none'}-{model_key}.db")
+def path_for(env: Environment, model_key: str) -> str:
+    return str(folder(env) / f"{env.project_id() or 'none'}-{model_key}.db")
 
 
 @contextmanager
@@ -60,19 +61,19 @@ def opened(path: str) -> Iterator[Vectors]:
         database.close()
 
 
-def wanted_hashes(engine: Engine) -> set[int]:
-    layers = engine.store.reading(lambda: engine.store.layers)
+def wanted_hashes(store: Store) -> set[int]:
+    layers = store.reading(lambda: store.layers)
     return {digest for layer in layers for _, digest in layer.index.text_hashes()}
 
 
-def erase_forgotten(engine: Engine, memory: Memory) -> None:
+def erase_forgotten(store: Store, memory: Memory) -> None:
     """Much of a text can be read back from its vector, so that goes too, for every model."""
-    own = os.path.basename(path_for(engine, "")).removesuffix(".db")
-    for path in folder(engine).glob("*.db"):
+    own = os.path.basename(path_for(store.env, "")).removesuffix(".db")
+    for path in folder(store.env).glob("*.db"):
         try:
             with opened(str(path)) as vectors:
                 if path.name.startswith(own):
-                    vectors.erase(vectors.hashes() - wanted_hashes(engine))
+                    vectors.erase(vectors.hashes() - wanted_hashes(store))
                 elif memory.layer == "global":
                     vectors.erase([text_hash(memory)])
         except Unavailable:

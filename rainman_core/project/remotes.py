@@ -10,7 +10,7 @@ from rainman_core.system import files
 from rainman_core.system.errors import SyncError
 
 if TYPE_CHECKING:
-    from rainman_core.engine import Engine
+    from rainman_core.project.environment import Environment
 
 VERSION = 1
 SCOPES = ("team", "personal")
@@ -38,9 +38,8 @@ def sync_folder(project_folder: str) -> str:
     return os.path.join(project_folder, "sync")
 
 
-def load_remotes(engine: Engine) -> list[Remote]:
-    project_id = engine.store.project_id()
-    return remotes_in(engine.store.folder(project_id)) if project_id else []
+def load_remotes(env: Environment) -> list[Remote]:
+    return remotes_in(env.project_folder()) if env.project_id() else []
 
 
 def remotes_in(project_folder: str) -> list[Remote]:
@@ -48,13 +47,13 @@ def remotes_in(project_folder: str) -> list[Remote]:
     return [_read(path) for path in paths if os.path.exists(path)]
 
 
-def save_remote(engine: Engine, remote: Remote) -> None:
-    folder = engine.store.folder(engine.store.project_id(create=True))
+def save_remote(env: Environment, remote: Remote) -> None:
+    folder = env.project_folder(create=True)
     files.write_json(_path(folder, remote.scope), {"version": VERSION, "remote": asdict(remote)})
 
 
-def delete_remote(engine: Engine, scope: str) -> bool:
-    path = _path(engine.store.folder(engine.store.project_id() or "none"), scope)
+def delete_remote(env: Environment, scope: str) -> bool:
+    path = _path(env.project_folder(), scope)
     existed = os.path.exists(path)
     files.remove(path)
     return existed

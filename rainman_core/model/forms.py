@@ -1,0 +1,47 @@
+"""A memory's form says what made it. This table says how a lesson of each form is treated."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rainman_core.memory import Memory
+
+
+class Form:
+    def __init__(
+        self,
+        *,
+        claim: bool = False,
+        warning: bool = True,
+        at_startup: bool = True,
+        shareable: bool = True,
+        label: str = "",
+        provisional: str = "unconfirmed",
+        half_life: int = 0,
+    ) -> None:
+        self.claim = claim  # a later lesson can correct it, unlike the report of an incident
+        self.warning = warning  # pushed when a file that it cites is opened
+        self.at_startup = at_startup  # otherwise it waits until its incident comes back
+        self.shareable = shareable  # offered to the team, and to the user's other projects
+        self.label = label  # what an offer to share calls it
+        self.provisional = provisional  # said beside it while it is provisional
+        self.half_life = half_life  # in days without a use; with 0 its category decides
+
+
+FORMS = {
+    "": Form(claim=True),
+    "rule": Form(claim=True, label="a rule", provisional="inferred, not confirmed"),
+    "decision": Form(claim=True, label="a decision"),
+    "card": Form(at_startup=False, label="a verified fix", provisional="fix not verified"),
+    "cause": Form(at_startup=False, label="a diagnosis"),
+    "dead_end": Form(at_startup=False, label="a dead end"),
+    "recurrence": Form(at_startup=False),
+    "runbook": Form(warning=False, label="a confirmed runbook", provisional="draft", half_life=180),
+    "thread": Form(warning=False, at_startup=False, shareable=False, half_life=15),
+}
+CLAIM_FORMS = tuple(name for name, form in FORMS.items() if form.claim)
+_OTHER = Form()  # an episode's, a reference's, or one from another release
+
+
+def form_of(memory: Memory) -> Form:
+    return FORMS.get(memory.form, _OTHER)

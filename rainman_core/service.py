@@ -1,0 +1,97 @@
+"""Recall, remember, learn and forget, as the command, the MCP server, the viewer and the API do.
+
+Hooks reach this module through learning, so each function imports what only it needs.
+"""
+
+from __future__ import annotations
+
+from rainman_core.model.filters import ACTIVE
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from rainman_core.engine import Engine
+    from rainman_core.forget.forget import Forgotten
+    from rainman_core.memory import Memory
+    from rainman_core.model.filters import Filter
+    from rainman_core.search.hit import Hit
+    from rainman_core.write.writing import Saved
+
+_RUNNERS_UP = 3  # that the session's focus may lift into the limit
+
+
+def recall(
+    engine: Engine,
+    query: str,
+    limit: int = 5,
+    where: Filter = ACTIVE,
+    *,
+    error: str = "",
+    files: Sequence[str] = (),
+    session: str | None = None,
+    track: bool = True,
+    as_of: float | None = None,
+    all_projects: bool = False,
+) -> list[Hit]:
+    """The memories that bear on a question, an error or a whole log, best first.
+
+    `error` is text that the caller knows to be an error. With a `session`, what that session
+    has in focus gets a small boost; "" is the session of whoever has none.
+    """
+    from rainman_core.search.hit import used
+    from rainman_core.search.working_memory import WorkingMemory, primed
+    from rainman_core.shell.errors import error_keys, find_errors, search_text
+
+    text = f"{search_text(query)}\n{error}".strip()
+    keys = [line.key for line in find_errors(error)] or error_keys(query)
+    working = None if session is None else WorkingMemory(engine.store, session)
+    focus = working.focus(as_of) if working else []
+    wider = limit + _RUNNERS_UP * bool(focus)
+    hits = engine.recall(text, wider, where, track=False, as_of=as_of, files=files, keys=keys)
+    if focus:
+        allowed = engine.settings.policy.narrow(where, engine.now())
+        hits = engine.with_rivals(primed(hits, focus)[:limit], limit, allowed)
+    if track and hits:
+        engine.record_use([memory.id for memory in used(hits)], as_of)
+        if working:
+            working.attend(hits)
+    if all_projects:
+        from rainman_core.lifecycle.other_projects import recall_everywhere
+
+        hits = recall_everywhere(engine, hits, text, limit, where, keys)
+    return hits
+
+
+def in_focus(engine: Engine, session: str) -> list[Memory]:
+    """A session's working memory; with no session, that of the one most lately active."""
+    from rainman_core.search.working_memory import WorkingMemory, latest_session
+
+    return WorkingMemory(engine.store, session or latest_session(engine.env)).focus()
+
+
+def remember(engine: Engine, memory: Memory) -> Saved:
+    """Store what a person or an agent asked for, and settle what it corrects."""
+    from rainman_core.lifecycle.corrections import settle_added
+
+    return settle_added(engine, memory, engine.add(memory))
+
+
+def learn(engine: Engine, memories: Sequence[Memory]) -> list[Saved]:
+    """Store what was learned from events, and settle what the lessons among it correct."""
+    # A kill may have come between storing and settling, so known lessons are settled again.
+    known = engine.find_many(memory.id for memory in memories if memory.kind == "lesson")
+    saved = engine.learn(memories)
+    for memory in [*known.values(), *(each.memory for each in saved if each.created)]:
+        if memory.kind == "lesson":
+            from rainman_core.lifecycle.corrections import settle_learned
+
+            settle_learned(engine, memory)
+    return saved
+
+
+def forget(engine: Engine, id_or_prefix: str) -> Forgotten:
+    """Erase a memory for good, with every quotation of it."""
+    from rainman_core.forget.forget import erase
+
+    return erase(engine, engine.get(id_or_prefix))
