@@ -1,0 +1,66 @@
+"""The files that an agent is given at the start of a session. Waited hooks import this."""
+
+from __future__ import annotations
+
+import os
+
+from rainman_core.system import files
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from rainman_core.project.project import Project
+
+SHARED_NAMES = ("CLAUDE.md", os.path.join(".claude", "CLAUDE.md"), "AGENTS.md")
+_NAMES = (*SHARED_NAMES, "CLAUDE.local.md")
+_DEEPEST_IMPORT = 4
+_MOST_FILES = 100
+_LONGEST_BYTES = 100_000
+
+
+def instruction_texts(project: Project, host_files: Iterable[str] = ()) -> dict[str, str]:
+    """Each file's text by its real path, with the files that it imports as `@path`.
+
+    These are the project's, from its root down to the working folder, and then `host_files`: the
+    user's own instructions and the host's memory, which only the host can find.
+    """
+    folders = [project.start]
+    while folders[0] != project.root:
+        folders.insert(0, os.path.dirname(folders[0]))
+    paths = [os.path.join(folder, name) for folder in folders for name in _NAMES]
+    paths += [*markdown_under(os.path.join(project.root, ".claude", "rules")), *host_files]
+    texts: dict[str, str] = {}
+    for _ in range(_DEEPEST_IMPORT + 1):
+        imported: list[str] = []
+        for path in map(os.path.realpath, filter(os.path.isfile, paths)):
+            if path not in texts and len(texts) < _MOST_FILES:
+                texts[path] = _read(path)
+                imported += _imports(path, texts[path])
+        paths = imported
+    return texts
+
+
+def markdown_under(top: str) -> Iterator[str]:
+    for _, (folder, _, names) in zip(range(_MOST_FILES), os.walk(top), strict=False):
+        yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(".md"))
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, "rb") as stream:
+            data = stream.read(_LONGEST_BYTES)
+    except OSError:
+        return ""
+    return files.decode(data if len(data) < _LONGEST_BYTES else data.rpartition(b"\n")[0])
+
+
+def _imports(path: str, text: str) -> list[str]:
+    if "@" not in text:
+        return []
+    prose = " ".join(text.split("```")[::2])
+    named = [word[1:].rstrip(".,;:)") for word in prose.split() if word[0] == "@"]
+    return [
+        os.path.join(os.path.dirname(path), os.path.expanduser(name) if name[:2] == "~/" else name)
+        for name in named[:_MOST_FILES]
+    ]
