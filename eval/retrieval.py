@@ -48,10 +48,7 @@ ABLATIONS: dict[str, dict[str, object]] = {
         "search.recall.LEAST_LONE_COVERAGE": 0,
     },
     "no budget": {"search.recall.POSTINGS": 10**6, "search.recall.CANDIDATES": 300},
-    "no opening weight": {
-        "store.strengths._OPENING_COUNTS": [],
-        "store.postings._WORTH_A_HELPER": 10**9,  # another process would have the usual weights
-    },
+    "no opening weight": {"store.term_weights._OPENING_COUNTS": []},
 }
 CLASSIC = "classic preset"
 STYLES = ("title", "error")

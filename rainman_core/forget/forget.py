@@ -69,8 +69,8 @@ def _requests(engine: Engine, layer: str) -> str:
 
 
 def _was_added_again(engine: Engine, memory: Memory) -> bool:
-    twin = find_duplicate(engine.store, memory)
-    return twin is not None and twin.timestamp > memory.timestamp
+    duplicate = find_duplicate(engine.store, memory)
+    return duplicate is not None and duplicate.timestamp > memory.timestamp
 
 
 def _erase_everywhere(engine: Engine, memory: Memory, layers: Collection[str]) -> Forgotten:

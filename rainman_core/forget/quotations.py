@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rainman_core.memory import Memory
+from rainman_core.model.cards import card_of
 from rainman_core.project.traces import MARK, Traces, trace_of, words_of
 
 # Identifiers and closed vocabularies: a short memory such as "local" must not rewrite them.
@@ -97,10 +98,9 @@ def _sentences(memory: Memory, texts: list[str]) -> list[list[str]]:
     # "Asked: It fails. Why?" is also quoted whole, where each sentence is too short to tell.
     pieces |= {line.partition(": ")[2] for text in texts for line in text.split("\n")}
     runs = [run for run in map(words_of, pieces) if len(run) >= _FEWEST_WORDS]
-    card = memory.metadata.get("card")
-    error = card.get("error") if isinstance(card, dict) else None
-    if isinstance(error, str) and len(error) >= _FEWEST_CHARACTERS:
-        runs.append(words_of(error))
+    card = card_of(memory)
+    if card and len(card.error) >= _FEWEST_CHARACTERS:
+        runs.append(words_of(card.error))
     return runs
 
 

@@ -108,9 +108,9 @@ class _Checker:
         memory = read_memory_file(path)
         yield from (("ignored", notice) for notice in self._validator.validate(memory))
         yield from _unknown_values(dict(fields))
-        twins = [n for n in self._names_by_id.get(memory.id, []) if n != os.path.basename(path)]
-        if twins:
-            yield "malformed", f"{twins[0]} has the same id, so only one of them is read"
+        others = [n for n in self._names_by_id.get(memory.id, []) if n != os.path.basename(path)]
+        if others:
+            yield "malformed", f"{others[0]} has the same id, so only one of them is read"
         note = staleness.check(memory, self._engine.project).note
         if note and memory.state == "active":
             yield "stale", note

@@ -9,6 +9,7 @@ from rainman_core.engine import Engine
 from rainman_core.lifecycle.authority import require_user, tell_user
 from rainman_core.memory import IMPORTANCE, Memory
 from rainman_core.model import marks
+from rainman_core.model.cards import CARD
 from rainman_core.model.filters import EVERYTHING
 from rainman_core.project import staleness
 from rainman_core.project.validation import MAX_CONTENT, Validator
@@ -83,7 +84,7 @@ def _reword(memory: Memory, content: str, by: str, now: float, *, whole: bool) -
     marks.remove(memory, marks.WRONG, marks.MERGE, marks.OUTDATED, marks.CHALLENGED)
     if whole:
         memory.helped = memory.misled = 0
-        memory.metadata.pop("card", None)  # its parts would describe the old text
+        memory.metadata.pop(CARD, None)  # its parts would describe the old text
     if by != "user":
         _lower_trust(memory, whole=whole)
     elif whole:  # a line added to someone else's text does not vouch for that text

@@ -1,4 +1,4 @@
-"""Moving a memory between layers. It passes the gate again, and its trust never rises."""
+"""Moving a memory between layers. It is validated again, and its trust never rises."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from rainman_core.engine import Engine
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.memory import LAYERS, Memory, derive_id
 from rainman_core.model import marks
+from rainman_core.model.cards import CARD
 from rainman_core.model.filters import Filter
 from rainman_core.project.staleness import CITED
 from rainman_core.project.validation import Validator
@@ -17,7 +18,7 @@ from rainman_core.write import duplicates
 from rainman_core.write.writing import Saved
 
 _PRIVATE_KEYS = (marks.PREFIX, "session:", "branch:")
-_PUBLIC_METADATA = ("card", "steps", "names", CITED)
+_PUBLIC_METADATA = (CARD, "steps", "names", CITED)
 
 
 def initialise(engine: Engine) -> str:
@@ -55,19 +56,21 @@ def share(
     notices = Validator(engine.env).validate(memory)
 
     def transfer() -> Saved:
-        twin = engine.find(memory.id) if not moves else None
-        twin = twin or (
+        duplicate = engine.find(memory.id) if not moves else None
+        duplicate = duplicate or (
             None if layer == "local" else duplicates.find_duplicate(engine.store, memory)
         )
-        twin = None if moves and twin and twin.id == memory.id else twin
-        if twin is None:
+        duplicate = None if moves and duplicate and duplicate.id == memory.id else duplicate
+        if duplicate is None:
             engine.writer.holding(layer, partial(_write, engine, memory, as_file=as_file))
-        elif twin.state != "active":
-            raise InvalidInput(f"the {layer} layer holds it as {twin.id}, which is {twin.state}")
+        elif duplicate.state != "active":
+            raise InvalidInput(
+                f"the {layer} layer holds it as {duplicate.id}, which is {duplicate.state}"
+            )
         if moves:
-            leave = partial(_leave, engine, original, twin)
+            leave = partial(_leave, engine, original, duplicate)
             engine.writer.holding(original.layer, leave)
-        return Saved(twin or memory, twin is None, notices)
+        return Saved(duplicate or memory, duplicate is None, notices)
 
     return engine.writer.holding("local", transfer)
 
@@ -88,15 +91,15 @@ def _write(engine: Engine, memory: Memory, *, as_file: bool) -> None:
     engine.writer.save(memory.layer, [memory])
 
 
-def _leave(engine: Engine, original: Memory, twin: Memory | None) -> None:
+def _leave(engine: Engine, original: Memory, duplicate: Memory | None) -> None:
     def inherit(memory: Memory) -> None:
         memory.pinned |= original.pinned
         if original.trust == "user" and memory.content == original.content:
             memory.trust = "user"  # these very words were already theirs
 
-    if twin:
-        engine.update(twin.id, inherit)
-        engine.writer.drop(original.layer, [original.id], reason="merged", into=twin.id)
+    if duplicate:
+        engine.update(duplicate.id, inherit)
+        engine.writer.drop(original.layer, [original.id], reason="merged", into=duplicate.id)
     else:
         engine.writer.drop(original.layer, [original.id])
 

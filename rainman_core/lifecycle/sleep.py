@@ -144,7 +144,7 @@ class _Pass:
         return memory.has_expired(self._now) or strength.has_faded(memory, self._now)
 
     def _write(self, layer: str, ids: list[str], change: Callable[[Memory], bool]) -> None:
-        """No text changes here, so the gate, which would take most of the time, is not needed."""
+        """No text changes here, so validation, which would take most of the time, is not needed."""
 
         def write(batch: list[str]) -> None:
             with CollectorPause():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from rainman_core.model.cards import card_of
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_core.memory import Memory
@@ -41,6 +43,5 @@ def essence_key(memory: Memory) -> str:
 
 
 def _card_essence(memory: Memory) -> str:
-    card = memory.metadata.get("card")
-    is_solved = isinstance(card, dict) and card.get("error") and card.get("fix")
-    return f"{card['error']}\0{card['fix']}" if card and is_solved else ""
+    card = card_of(memory)
+    return f"{card.error}\0{card.fix}" if card and card.error and card.fix else ""

@@ -6,8 +6,7 @@ from rainman_core.shell.fingerprint import MAX_LINE, normalize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
+    from rainman_core.model.cards import StoredCard
     from rainman_core.shell.errors import ErrorLine
 
 _REDACTED = "[REDACTED]"
@@ -29,9 +28,9 @@ def is_quoted_in(error: ErrorLine, text: str) -> bool:
     )
 
 
-def is_same_error(error: ErrorLine, card: Mapping[str, object], pasted: bool) -> bool:
+def is_same_error(error: ErrorLine, card: StoredCard, pasted: bool) -> bool:
     """Whether a card is for this error, of which one of the two shows only a part."""
-    message, test = str(card.get("message", "")), card.get("test")
+    message, test = card.message, card.test
     if _REDACTED in message:  # the card was learned without a secret that the live error shows
         return _fills_in(error.message, message.removesuffix("…"))
     known, seen = normalize(message), normalize(error.message)

@@ -10,7 +10,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-MAX_NESTING = 128  # more than the gate lets in, and less than orjson can write again
+MAX_NESTING = 128  # more than validation lets in, and less than orjson can write again
 _LAST_CLOCK = 2**62  # it must be able to rise
 _CHOICES = (("category", CATEGORIES), ("kind", KINDS), ("state", STATES), ("trust", TRUST_LEVELS))
 

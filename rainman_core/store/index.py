@@ -8,6 +8,7 @@ import sqlite3
 from operator import attrgetter
 
 from rainman_core.memory import Memory, derive_id
+from rainman_core.model.cards import CARD
 from rainman_core.store import postings
 from rainman_core.store.database import Database
 from rainman_core.system.untyped import encodable
@@ -100,8 +101,8 @@ class Index:
         for table in ("memories", "records", "handles"):
             self.database.connection.executemany(f"DELETE FROM {table} WHERE doc = ?", replaced)
         self._update(touched)
-        inserted = {doc: memory for doc, memory in reworded.items() if memory} | relabelled
-        self.postings.write(reworded, meanwhile=lambda: self._insert(inserted))
+        self._insert({doc: memory for doc, memory in reworded.items() if memory} | relabelled)
+        self.postings.write(reworded)
         self.set_meta(revision=os.urandom(8))
 
     def _insert(self, memories: dict[int, Memory]) -> None:
@@ -213,7 +214,7 @@ def _last_used(memory: Memory) -> float:
 
 def _has_same_handles(old: Memory, new: Memory) -> bool:
     """Of two memories with the same wording."""
-    return _labels(old) == _labels(new) and old.metadata.get("card") == new.metadata.get("card")
+    return _labels(old) == _labels(new) and old.metadata.get(CARD) == new.metadata.get(CARD)
 
 
 def _handles(memories: dict[int, Memory]) -> list[tuple[str, int]]:

@@ -65,7 +65,7 @@ class MemoryFiles:
 
 
 def read_memory_file(path: str) -> Memory:
-    """The memory, not yet through the gate. Raises InvalidInput, saying what is wrong with it."""
+    """The memory, not yet validated. Raises InvalidInput, saying what is wrong with it."""
     raw = _read_object(path)
     raw.pop("version", None)
     if not any(key.strip().lower() == "id" for key in raw):

@@ -15,16 +15,13 @@ from rainman_core.store.term_weights import LEVELS, STRENGTH, term_levels
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
+    from collections.abc import Iterable, Mapping
 
     from rainman_core.memory import Memory
     from rainman_core.store.database import Database
-    from rainman_core.system.helper import Helper
 
     Document = tuple[list[str], bytes]  # terms, and the level of each
     Wording = tuple[str, str, list[str], list[str]]
-    # Rows for `postings` and for `documents`, and what each term's frequency gains.
-    Rows = tuple[list[tuple[int, str]], list[tuple[int, str, bytes]], Counter[str]]
 
 VERSION = 3
 # Terms arrive ready made, so FTS5 must split at white space and nowhere else.
@@ -44,31 +41,25 @@ _LAST_DOC = (1 << _DOC_BITS) - 1
 _LAST_ROW = LEVELS << _DOC_BITS | _LAST_DOC
 _PURGE_BATCH = 2_000
 _WORTH_MERGING = 10_000  # documents
-_WORTH_A_HELPER = 1_500  # documents
-_OWN_SHARE = 0.25  # of them: this process has the rest of the index to write as well
 
 
 class Postings:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._helper: Helper | None = None
         self._unmerged = 0
 
-    def write(self, documents: dict[int, Memory | None], meanwhile: Callable[[], object]) -> None:
-        """Index new or changed documents, and take out those that are None.
-
-        `meanwhile` is the caller's other work, which a large batch's weighing runs beside.
-        """
+    def write(self, documents: dict[int, Memory | None]) -> None:
+        """Index new or changed documents, and take out those that are None."""
         removed = self._load(documents)
-        added = [(doc, wording(memory)) for doc, memory in documents.items() if memory]
-        postings, stored, change = self._weigh(added, meanwhile)
+        added = {doc: term_levels(*wording(memory)) for doc, memory in documents.items() if memory}
+        stored = [(doc, " ".join(terms), levels) for doc, (terms, levels) in added.items()]
         run = self._database.connection.executemany
         run("INSERT INTO postings(postings, rowid, terms) VALUES('delete', ?, ?)", _rows(removed))
         run("DELETE FROM documents WHERE doc = ?", [(doc,) for doc in removed])
-        run("INSERT INTO postings(rowid, terms) VALUES(?, ?)", postings)
+        run("INSERT INTO postings(rowid, terms) VALUES(?, ?)", _rows(added))
         run("INSERT INTO documents VALUES(?, ?, ?)", stored)
         self._unmerged += len(stored)
-        lost = _count(removed)
+        change, lost = _count(added), _count(removed)
         change.subtract(lost)
         self._database.rows(
             "INSERT INTO frequencies SELECT key, value FROM json_each(?) WHERE true ORDER BY key"
@@ -76,24 +67,6 @@ class Postings:
             [json.dumps(change, ensure_ascii=False)],
         )
         run("DELETE FROM frequencies WHERE term = ? AND count <= 0", [(term,) for term in lost])
-
-    def _weigh(self, texts: list[tuple[int, Wording]], meanwhile: Callable[[], object]) -> Rows:
-        if len(texts) < _WORTH_A_HELPER:
-            meanwhile()
-            return _weighed(texts)
-        from rainman_core.system.helper import Helper
-
-        def do_own_share() -> None:
-            meanwhile()
-            own.append(_weighed(texts[:split]))
-
-        own: list[Rows] = []
-        split = int(len(texts) * _OWN_SHARE)
-        self._helper = self._helper or Helper()
-        postings, stored, counts = self._helper.run(_weighed, texts[split:], do_own_share)
-        own_postings, own_stored, own_counts = own[0]
-        counts.update(own_counts)
-        return sorted(postings + own_postings), own_stored + stored, counts
 
     def merge_after_bulk(self) -> None:
         """Make one segment of those that many batches left, since a search looks into each."""
@@ -178,12 +151,6 @@ class Postings:
 def wording(memory: Memory) -> Wording:
     """All that a memory's terms are made from."""
     return memory.content, memory.title, memory.tags, memory.file_refs
-
-
-def _weighed(texts: list[tuple[int, Wording]]) -> Rows:
-    documents = {doc: term_levels(*text) for doc, text in texts}
-    stored = [(doc, " ".join(terms), levels) for doc, (terms, levels) in documents.items()]
-    return _rows(documents), stored, _count(documents)
 
 
 def _rows(documents: Mapping[int, Document]) -> list[tuple[int, str]]:

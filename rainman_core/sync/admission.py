@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
 from typing import Any, NamedTuple
 
-from rainman_core.engine import Engine
 from rainman_core.memory import FIELDS, Memory
 from rainman_core.model.records import parse_record
+from rainman_core.project.environment import Environment
 from rainman_core.project.validation import Validator
 from rainman_core.store.memory_files import shared_record, team_memory
 from rainman_core.store.team_journal import KEPT_VERSIONS, VERSIONS
@@ -25,9 +24,9 @@ class Verdict(NamedTuple):
 
 
 class Admission:
-    def __init__(self, engine: Engine, layer: str) -> None:
-        self._validator = Validator(engine.env)
-        self._redactor = engine.redactor
+    def __init__(self, env: Environment, layer: str) -> None:
+        self._validator = Validator(env)
+        self._redactor = env.redactor
         self._layer = layer
 
     def judge(self, changes: list[Change]) -> list[Verdict]:
@@ -89,16 +88,6 @@ class Admission:
         if "blocks" in body and self._layer != "project":
             kept["blocks"] = self._redactor.value(_labels(body["blocks"], 400)[:_MOST_BLOCKS])
         return kept
-
-
-def judge_elsewhere(job: tuple[str, str, list[Change]]) -> list[Verdict]:
-    """For a helper process: the project's folder, the layer and the changes."""
-    return _admission_for(*job[:2]).judge(job[2])
-
-
-@lru_cache(maxsize=1)
-def _admission_for(folder: str, layer: str) -> Admission:
-    return Admission(Engine(folder), layer)
 
 
 def _labels(given: object, longest: int = 12) -> list[str]:

@@ -21,6 +21,7 @@ _TEXTS = ("content", "history", "metadata", "title")
 _TOMBSTONE = ("reason", "blocks", "into")
 _LONGEST_ID = 300
 DROPPED, FORGOTTEN = b"d", b"f"
+SHORTEST_VERSION = len(DROPPED) + 1  # any longer fingerprint is made of checksums
 TOO_LARGE = "too-large"  # the `op` of a change that was not read
 
 
@@ -88,16 +89,24 @@ class Change(NamedTuple):
         return is_reworded and MARK.encode() in orjson.dumps(self.body)
 
 
+Version = tuple[Change, bytes]  # with its fingerprint
+
+
 class Arrival(NamedTuple):
     """What one or more segments bring."""
 
     step: int  # that they reach
     changes: list[Change]  # those that are the latest of their key
-    replaced: list[tuple[int, str, int]]  # the step and key of each other one, and the latest step
+    steps: list[tuple[int, str, int]]  # each change's step and key, and that key's latest step
 
 
 def key_of(op: str, memory_id: str) -> str:
     return f"{'note' if op == 'note' else 'memory'}:{memory_id}"
+
+
+def is_version(fingerprint: bytes) -> bool:
+    """Whether it is of a stored record or note: not of a tombstone, nor empty."""
+    return len(fingerprint) >= SHORTEST_VERSION
 
 
 def differs(name: str, one: bytes, other: bytes) -> bool:

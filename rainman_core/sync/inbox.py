@@ -2,65 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
 from functools import partial
 
 from rainman_core.engine import Engine
 from rainman_core.forget.forget import wipe
 from rainman_core.forget.quotations import blank_texts
 from rainman_core.project.traces import ForgottenTexts
-from rainman_core.store.journal_layer import JournalLayer
-from rainman_core.sync.admission import Admission, Verdict, judge_elsewhere
-from rainman_core.sync.changes import FORGOTTEN, Arrival, Change
+from rainman_core.sync.admission import Admission, Verdict
+from rainman_core.sync.changes import FORGOTTEN, Arrival, Change, is_version
 from rainman_core.sync.ledger import Known, Ledger
 from rainman_core.sync.log import Head
 from rainman_core.sync.merging import merge
 from rainman_core.sync.outbox import Outbox
 from rainman_core.sync.report import Report
 from rainman_core.sync.tombstones import forget_here
-from rainman_core.system.helper import Helper
-
-_WORTH_A_HELPER = 1_500  # changes
 
 
 class Inbox:
     def __init__(
-        self, engine: Engine, layer: str, journal: JournalLayer, ledger: Ledger, report: Report
+        self, engine: Engine, layer: str, outbox: Outbox, ledger: Ledger, report: Report
     ) -> None:
         self._engine = engine
         self._layer = layer
-        self._journal = journal
+        self._journal = outbox.layer
         self._ledger = ledger
         self._report = report
-        self._outbox = Outbox(journal, ledger)
-        self._admission = Admission(engine, layer)
+        self._outbox = outbox
+        self._admission = Admission(engine.env, layer)
         self._forgotten = ForgottenTexts(engine.env)
         self._last_sync = min(ledger.get("synced_at"), engine.now())
         self._writer = ledger.writer()
 
-    def take(self, arrivals: Iterable[Arrival], head: Head) -> None:
-        """Apply each in turn. While a large one is stored, a second process redacts the next."""
-        helper = Helper()
-        apply_previous: Callable[[], None] | None = None
-        try:
-            for arrival in arrivals:
-                if apply_previous and len(arrival.changes) >= _WORTH_A_HELPER:
-                    job = self._engine.project.root, self._layer, arrival.changes
-                    verdicts = helper.run(judge_elsewhere, job, apply_previous)
-                else:
-                    if apply_previous:
-                        apply_previous()
-                    verdicts = self._admission.judge(arrival.changes)
-                apply_previous = partial(self._apply, arrival._replace(changes=[]), verdicts, head)
-        finally:
-            helper.stop()
-        if apply_previous:
-            apply_previous()
-
-    def _apply(self, arrival: Arrival, verdicts: list[Verdict], head: Head) -> None:
+    def take(self, arrival: Arrival, head: Head) -> None:
         """Doing this twice does no harm."""
+        verdicts = self._admission.judge(arrival.changes)
         with self._ledger.database:
-            self._ledger.note_replaced(arrival.replaced)
+            self._ledger.note_replaced(arrival.steps)
         for change, _, refusal in verdicts:
             if refusal:
                 self._report.refuse(self._engine.redactor.text(change.id), refusal)
@@ -102,7 +79,7 @@ class Inbox:
                 if mine and own != base:
                     result = merge(base, mine, result, self._engine.now())
                 (taken if result is theirs else merged).append(result)
-                self._report.count_arrival(result, was_here=len(own) > 1)
+                self._report.count_arrival(result, was_here=is_version(own))
         if taken:
             self._append(taken)
             self._outbox.pass_over_arrivals(self._journal.index.meta().get("clock", 0))

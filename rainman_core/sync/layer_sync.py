@@ -11,7 +11,7 @@ from tempfile import SpooledTemporaryFile
 
 from rainman_core.engine import Engine
 from rainman_core.store.journal_layer import BATCH
-from rainman_core.sync.changes import Arrival, Change
+from rainman_core.sync.changes import Arrival, Change, Version, is_version
 from rainman_core.sync.ledger import Known, Ledger
 from rainman_core.sync.log import SEGMENT_BYTES, SEGMENT_CHANGES, Damaged, Segment
 from rainman_core.sync.outbox import Outbox, StartOver
@@ -27,7 +27,7 @@ _SEGMENTS_AT_ONCE = 4
 _DOWNLOADS_IN_MEMORY = 32 << 20
 
 
-class Exchange:
+class LayerSync:
     def __init__(
         self,
         engine: Engine,
@@ -49,47 +49,45 @@ class Exchange:
         self._outbox = Outbox(self._journal, ledger)
 
     def run(self, *, repair: bool = False) -> None:
-        self._journal.journal.check_writable()
-        for attempt in range(_TRIES):
+        def attempt() -> None:
+            nonlocal repair
             started = self._engine.now()
-            try:
-                self._begin_anew() if repair else self._open()
-                self._pull()
-                self._take_in_files()
-                self._push()
-                repair = False
-                self._report.erased |= self._remote.tidy()
-                self._ledger.set(synced_at=started)
-                return
-            except StartOver:
-                time.sleep(random.uniform(0, min(0.02 * 2**attempt, 3)))
-        raise SyncError(f"other devices wrote first {_TRIES} times in a row; try again")
+            self._begin_anew() if repair else self._open()
+            self._pull()
+            self._take_in_files()
+            self._push()
+            repair = False
+            self._report.erased |= self._remote.tidy()
+            self._ledger.set(synced_at=started)
 
-    def rehearse(self) -> None:
+        self._journal.journal.check_writable()
+        _retrying(attempt)
+
+    def dry_run(self) -> None:
         """Count what a sync would do, and change no memory here or there."""
-        try:
-            self._open()
-            arriving = [
-                (change._replace(body={"reason": change.body.get("reason")}), known)
-                for _, changes, _ in self._arrivals()
-                for known in [self._ledger.latest(change.key for change in changes)]
-                for change in changes
-            ]
-            outgoing = {c.key: c for batch, _ in self._outgoing() for c in batch}
-        except StartOver:
-            return self.rehearse()
+        _retrying(self._count)
+
+    def _count(self) -> None:
+        self._open()
+        arriving = [
+            (change._replace(body={"reason": change.body.get("reason")}), known)
+            for _, changes, _ in self._arrivals()
+            for known in [self._ledger.latest(change.key for change in changes)]
+            for change in changes
+        ]
+        outgoing = {c.key: c for batch, _ in self._outgoing() for c, _ in batch}
+        # Only now, since all of the above may have to start over.
         for change, known in arriving:
-            was_here = len(known.get(change.key, Known()).fingerprint) > 1
+            was_here = is_version(known.get(change.key, Known()).fingerprint)
             self._report.count_arrival(change, was_here=was_here)
             self._report.deleted += change.forgets and was_here
         for change in (outgoing | self._files_ahead()).values():
             self._report.count_outgoing(change)
-        return None
 
     def _open(self) -> None:
         self._remote.open()
         with self._ledger.database:
-            if not self._ledger.is_behind(self._remote.head):
+            if not self._ledger.is_continued_by(self._remote.head):
                 self._ledger.reset()
                 self._report.notices.append(
                     "the remote was replaced or restored, so everything is compared again"
@@ -118,10 +116,11 @@ class Exchange:
     def _pull(self, *, salvaging: bool = False) -> None:
         head = self._remote.head
         if head.segments and head.segments[-1].last > self._ledger.get("step"):
-            from rainman_core.sync.inbox import Inbox  # the gate is slow to import
+            from rainman_core.sync.inbox import Inbox  # redaction is slow to import
 
-            inbox = Inbox(self._engine, self._layer, self._journal, self._ledger, self._report)
-            inbox.take(_joined(self._arrivals(salvaging=salvaging)), head)
+            inbox = Inbox(self._engine, self._layer, self._outbox, self._ledger, self._report)
+            for arrival in _joined(self._arrivals(salvaging=salvaging)):
+                inbox.take(arrival, head)
         self._ledger.reach(head, head.step)
 
     def _arrivals(self, *, salvaging: bool = False) -> Iterator[Arrival]:
@@ -150,10 +149,8 @@ class Exchange:
                     decoded = self._remote.decode(segment, downloads.read(size))
                     new = [change for change in decoded if change.step > read]
                     current = {c.key: c for c in new if c.step == latest[c.key]}
-                    replaced = [
-                        (c.step, c.key, latest[c.key]) for c in new if c.step < latest[c.key]
-                    ]
-                    yield Arrival(segment.last, list(current.values()), replaced)
+                    steps = [(c.step, c.key, latest[c.key]) for c in new]
+                    yield Arrival(segment.last, list(current.values()), steps)
                     advance()
 
     def _take_in_files(self) -> None:
@@ -184,7 +181,7 @@ class Exchange:
         step = self._remote.head.step
         total = -(-self._ledger.count_pending() // SEGMENT_CHANGES)
         with self._progress(f"Sending the {self._layer} layer", total) as advance:
-            batches: list[list[Change]] = []
+            batches: list[list[Version]] = []
             read: list[str] = []
             for batch, keys in self._outgoing():
                 batches += [batch] if batch else []
@@ -199,7 +196,7 @@ class Exchange:
             self._remote.append([])
             self._ledger.reach(self._remote.head, self._remote.head.step)
 
-    def _outgoing(self) -> Iterator[tuple[list[Change], list[str]]]:
+    def _outgoing(self) -> Iterator[tuple[list[Version], list[str]]]:
         """A segment's worth of real changes at a time, with all the keys that were looked at."""
 
         offset = -1
@@ -216,20 +213,29 @@ class Exchange:
         while changes := self._engine.writer.holding(self._layer, read):
             yield self._outbox.news_among(changes), [change.key for change in changes]
 
-    def _send(self, batches: list[list[Change]], read: list[str]) -> None:
-        sent = self._remote.append(batches) if batches else []
+    def _send(self, batches: list[list[Version]], read: list[str]) -> None:
+        fingerprints = {change.key: own for batch in batches for change, own in batch}
+        segments = [[change for change, _ in batch] for batch in batches]
+        sent = self._remote.append(segments) if segments else []
         with self._ledger.database:
-            self._ledger.record([(change, change.fingerprint()) for change in sent])
+            self._ledger.record([(change, fingerprints[change.key]) for change in sent])
             self._ledger.settle(read)
             self._ledger.reach(self._remote.head, self._remote.head.step)
         for change in sent:
             self._report.count_outgoing(change)
 
 
+def _retrying(attempt: Callable[[], None]) -> None:
+    for tries in range(_TRIES):
+        try:
+            return attempt()
+        except StartOver:
+            time.sleep(random.uniform(0, min(0.02 * 2**tries, 3)))
+    raise SyncError(f"other devices wrote first {_TRIES} times in a row; try again")
+
+
 def _joined(arrivals: Iterator[Arrival]) -> Iterator[Arrival]:
     """Each write to an index has a fixed cost, so segments are taken several at a time."""
-    for turn, (step, changes, replaced) in enumerate(arrivals):
-        # Few at first, since nothing else can be done until those are redacted.
-        for more in islice(arrivals, min(turn, _SEGMENTS_AT_ONCE - 1)):
-            step, changes, replaced = more[0], changes + more[1], replaced + more[2]
-        yield Arrival(step, changes, replaced)
+    while group := list(islice(arrivals, _SEGMENTS_AT_ONCE)):
+        changes = [change for arrival in group for change in arrival.changes]
+        yield Arrival(group[-1].step, changes, [row for arrival in group for row in arrival.steps])

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from rainman_core.memory import new_id
 from rainman_core.store.database import Database
 from rainman_core.store.index import AMONG
-from rainman_core.sync.changes import Change
+from rainman_core.sync.changes import SHORTEST_VERSION, Version
 from rainman_core.sync.log import Head, Segment
 
 VERSION = 1  # part of the file's name; a fingerprint changes when the record gains a field
@@ -64,7 +64,7 @@ class Ledger:
         for table in ("meta", "latest", "replaced", "pending"):
             self.database.rows(f"DELETE FROM {table}")
 
-    def is_behind(self, head: Head) -> bool:
+    def is_continued_by(self, head: Head) -> bool:
         """Whether what was read so far is part of this head's past."""
         known = self.get("log")
         return not known or head.continues(known, self.get("step"), self.get("step_mark"))
@@ -78,7 +78,7 @@ class Ledger:
         sql = f"SELECT key, step, fingerprint FROM latest WHERE key {AMONG}"
         return {row[0]: Known(*row[1:]) for row in self._among(sql, keys)}
 
-    def record(self, versions: Sequence[tuple[Change, bytes]]) -> None:
+    def record(self, versions: Sequence[Version]) -> None:
         """Note that these, with their fingerprints, are now the remote's latest."""
         before = self.latest(change.key for change, _ in versions)
         replacing = [(c, before[c.key]) for c, _ in versions if c.key in before]
@@ -95,6 +95,7 @@ class Ledger:
         self._many("REPLACE INTO latest VALUES(?, ?, ?)", rows)
 
     def note_replaced(self, versions: Iterable[tuple[int, str, int]]) -> None:
+        """Each is a step, a key and that key's latest step, which may be the same one."""
         rows = [(step, key, by) for step, key, by in versions if step < by]
         self._many("INSERT OR IGNORE INTO replaced VALUES(?, ?, ?, 0)", rows)
 
@@ -134,10 +135,10 @@ class Ledger:
     def misses_any(self) -> bool:
         """After a whole journal was marked pending: whether it lacks a version that it once had."""
         sql = (
-            "SELECT 1 FROM latest WHERE length(fingerprint) > 1"
+            "SELECT 1 FROM latest WHERE length(fingerprint) >= ?"
             " AND key NOT IN (SELECT key FROM pending) LIMIT 1"
         )
-        return bool(self.database.rows(sql))
+        return bool(self.database.rows(sql, [SHORTEST_VERSION]))
 
     def _among(self, sql: str, keys: Iterable[str]) -> list[Any]:
         return self.database.rows(sql, [json.dumps(list(keys))])

@@ -10,7 +10,7 @@ import orjson
 
 from rainman_core.store.journal import entry_id
 from rainman_core.store.journal_layer import JournalLayer
-from rainman_core.sync.changes import Change, key_of
+from rainman_core.sync.changes import Change, Version, key_of
 from rainman_core.sync.ledger import Known, Ledger
 
 _BATCH = 5_000
@@ -24,7 +24,7 @@ class StartOver(Exception):
 
 class Outbox:
     def __init__(self, layer: JournalLayer, ledger: Ledger) -> None:
-        self._layer = layer
+        self.layer = layer
         self._journal = layer.journal
         self._ledger = ledger
 
@@ -51,7 +51,7 @@ class Outbox:
             if has_lost:
                 ledger.reset()
             else:
-                ledger.set(offset=offset, mark=self._layer.mark(offset), clock=clock)
+                ledger.set(offset=offset, mark=self.layer.mark(offset), clock=clock)
         if has_lost:
             raise StartOver
 
@@ -59,12 +59,12 @@ class Outbox:
         """What was appended since the last scan came from the remote, and need not be read."""
         if self.is_scanned():
             size = self._journal.size()
-            self._ledger.set(offset=size, mark=self._layer.mark(size), clock=clock)
+            self._ledger.set(offset=size, mark=self.layer.mark(size), clock=clock)
 
     def is_scanned(self) -> bool:
         """False once the journal has been rewritten, which moves every pending entry."""
         offset = self._ledger.get("offset")
-        return not offset or self._ledger.get("mark") == self._layer.mark(offset)
+        return not offset or self._ledger.get("mark") == self.layer.mark(offset)
 
     def read(self, offsets: Iterable[int], most_bytes: float = float("inf")) -> list[Change]:
         """The changes that start at `offsets`, or as many as fit."""
@@ -80,9 +80,11 @@ class Outbox:
                         break
         return changes
 
-    def news_among(self, changes: list[Change]) -> list[Change]:
+    def news_among(self, changes: list[Change]) -> list[Version]:
+        """Those that the remote lacks, with their fingerprints."""
         known = self._ledger.latest(change.key for change in changes)
-        return [change for change in changes if _is_news(change, known.get(change.key))]
+        versions = [(change, change.fingerprint()) for change in changes]
+        return [each for each in versions if _is_news(*each, known.get(each[0].key))]
 
     def has_news(self) -> bool:
         self.scan()
@@ -101,7 +103,7 @@ def may_leave(entry: dict[str, Any]) -> bool:
     return not record.get("workspace") and record.get("form") not in _OF_A_WORK_TREE
 
 
-def _is_news(change: Change, known: Known | None) -> bool:
+def _is_news(change: Change, fingerprint: bytes, known: Known | None) -> bool:
     if known is None:  # the remote need not hear of the end of what it never had
         return change.op == "put" or (change.op == "note" and bool(change.body))
-    return change.fingerprint() != known.fingerprint
+    return fingerprint != known.fingerprint

@@ -36,24 +36,6 @@ def check_size(name: str, size: int) -> None:
         raise SyncError(f"{name} is larger than {MAX_OBJECT_BYTES >> 20} MB, and was refused")
 
 
-def open_storage(
-    kind: str, url: str, place: str, cache: str, git_dir: str | None = None
-) -> Storage:
-    """`cache` is a folder of this storage's own, and `git_dir` the project's."""
-    if kind == "git":
-        from rainman_core.sync.git_storage import GitStorage
-
-        return GitStorage(url, place, cache, git_dir)
-    if kind == "folder":
-        from rainman_core.sync.folder_storage import FolderStorage
-
-        return FolderStorage(url, place)
-    require_extra("obstore")
-    from rainman_core.sync.bucket_storage import BucketStorage
-
-    return BucketStorage(kind, url, place)
-
-
 def require_extra(package: str) -> None:
     from rainman_core.system.extras import how_to_install
 

@@ -15,11 +15,11 @@ from rainman_core.project import notices
 from rainman_core.project.remotes import Remote, load_remotes, sync_folder
 from rainman_core.store.database import is_busy
 from rainman_core.sync.encryption import Key
-from rainman_core.sync.layer_sync import Exchange, Progress
+from rainman_core.sync.layer_sync import LayerSync, Progress
 from rainman_core.sync.ledger import Ledger
 from rainman_core.sync.remote_log import RemoteLog
 from rainman_core.sync.report import Report
-from rainman_core.sync.storage import Storage, open_storage
+from rainman_core.sync.storage import Storage, require_extra
 from rainman_core.system import files
 from rainman_core.system.errors import Offline, StoreError, SyncError
 from rainman_core.system.gc_pause import CollectorPause
@@ -44,8 +44,8 @@ def sync(
 ) -> Report:
     def exchange(layer: str, storage: Storage, ledger: Ledger) -> None:
         key = Key(**remote.keys[layer]) if remote.keys else None
-        one = Exchange(engine, layer, RemoteLog(storage, key, ledger), ledger, report, progress)
-        one.rehearse() if dry_run else one.run(repair=repair)
+        one = LayerSync(engine, layer, RemoteLog(storage, key, ledger), ledger, report, progress)
+        one.dry_run() if dry_run else one.run(repair=repair)
 
     report = Report(remote.scope)
     try:
@@ -102,6 +102,24 @@ def _sync_and_tell(engine: Engine, remote: Remote) -> None:
         notices.leave(engine.env, f"Rainman: {text}")
 
 
+def open_storage(
+    kind: str, url: str, place: str, cache: str, git_dir: str | None = None
+) -> Storage:
+    """`cache` is a folder of this storage's own, and `git_dir` the project's."""
+    if kind == "git":
+        from rainman_core.sync.git_storage import GitStorage
+
+        return GitStorage(url, place, cache, git_dir)
+    if kind == "folder":
+        from rainman_core.sync.folder_storage import FolderStorage
+
+        return FolderStorage(url, place)
+    require_extra("obstore")
+    from rainman_core.sync.bucket_storage import BucketStorage
+
+    return BucketStorage(kind, url, place)
+
+
 @contextmanager
 def opened(engine: Engine, remote: Remote, layer: str) -> Iterator[tuple[Storage, Ledger]]:
     with held(engine, remote, layer) as (cache, ledger):
@@ -145,9 +163,8 @@ def _prepare(engine: Engine, layer: str) -> None:
     elif os.path.exists(engine.writer.journal_of(layer).uses.path):
         from rainman_core.write.writing import fold_uses
 
-        fold_uses(
-            engine.writer, layer
-        )  # or another machine would let fade what is used on this one
+        # Or another machine would let fade what is used on this one.
+        fold_uses(engine.writer, layer)
 
 
 def _explained(engine: Engine, remote: Remote, error: Exception) -> SyncError:

@@ -74,22 +74,6 @@ def test_an_index_kept_up_through_edits_equals_one_rebuilt(engine, repo, monkeyp
     assert index_contents(Engine(repo)) == kept_up
 
 
-def test_a_helper_process_builds_the_same_index(engine, repo, monkeypatch):
-    dice = random.Random(5)
-    engine.put(Memory(sentence(dice), id=f"m{n}", tags=[dice.choice(WORDS)]) for n in range(60))
-    alone = index_contents(engine)
-    engine.close()
-    shutil.rmtree(engine.dirs.cache)
-    monkeypatch.setattr(postings, "_WORTH_A_HELPER", 10)
-    monkeypatch.setattr(journal_layer, "_INDEXED_LINES", 25)
-    monkeypatch.setattr("rainman_core.system.helper._count_processors", lambda: 2)
-    weighed_here = []
-    weigh = term_weights.term_levels
-    monkeypatch.setattr(postings, "term_levels", lambda *t: weighed_here.append(t) or weigh(*t))
-    assert index_contents(Engine(repo)) == alone
-    assert 0 < len(weighed_here) < 20
-
-
 def test_long_memories_are_written_in_smaller_batches(engine, monkeypatch):
     monkeypatch.setattr(writing, "_BATCH_CHARACTERS", 1_000)
     stored_meanwhile = []

@@ -4,7 +4,7 @@ import os
 import pytest
 
 from rainman_core.memory import new_id
-from rainman_core.sync.storage import open_storage
+from rainman_core.sync.syncing import open_storage
 from support import servers
 from support.devices import Device
 from support.projects import git

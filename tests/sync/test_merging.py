@@ -7,8 +7,9 @@ import pytest
 
 from rainman_core.lifecycle import editing, review, sharing
 from rainman_core.memory import Memory
-from rainman_core.sync import inbox, layer_sync
+from rainman_core.sync import layer_sync, outbox
 from rainman_core.sync.folder_storage import FolderStorage
+from rainman_core.system.errors import SyncError
 from support.devices import all_texts, settle
 from support.hooks import configure
 from support.projects import files_holding
@@ -148,9 +149,8 @@ def test_a_device_that_loses_the_race_merges_and_tries_again(mine, monkeypatch):
     assert (report.pulled, report.pushed, desktop.sync().pulled) == (1, 1, 1)
 
 
-def test_a_large_pull_is_redacted_in_a_second_process_by_the_same_settings(mine, monkeypatch):
+def test_a_large_pull_is_redacted_by_the_receivers_settings(mine, monkeypatch):
     monkeypatch.setattr(layer_sync, "SEGMENT_CHANGES", 2)
-    monkeypatch.setattr(inbox, "_WORTH_A_HELPER", 1)
     laptop, desktop = mine
     with laptop.engine() as engine:
         engine.put(Memory(f"Ticket QUOKKA-{number} is done") for number in range(20))
@@ -160,6 +160,16 @@ def test_a_large_pull_is_redacted_in_a_second_process_by_the_same_settings(mine,
     assert desktop.sync().pulled == 20
     assert desktop.texts() == ["Ticket [REDACTED] is done"] * 20
     assert desktop.sync().pushed == 0
+
+
+def test_a_dry_run_that_must_keep_starting_over_gives_up(mine, monkeypatch):
+    def out_of_date(_):
+        raise outbox.StartOver
+
+    monkeypatch.setattr(layer_sync, "_TRIES", 3)
+    monkeypatch.setattr(outbox.Outbox, "scan", out_of_date)
+    with pytest.raises(SyncError, match="3 times in a row"):
+        mine[0].sync(dry_run=True)
 
 
 def test_a_dry_run_counts_and_changes_nothing(mine, place):

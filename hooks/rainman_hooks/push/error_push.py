@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from rainman_core.model.cards import card_of
 from rainman_core.model.filters import Filter
 from rainman_core.shell.errors import find_errors, pasted_errors
 from rainman_core.shell.matching import is_quoted_in, is_same_error
-from rainman_core.system.untyped import as_dict
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -56,22 +56,18 @@ def _near_matches(engine: Engine, error: ErrorLine, pasted: bool) -> list[Memory
         for memory in memories
         if (
             is_same_error(error, card, pasted)
-            if (card := _card(memory))
+            if (card := card_of(memory))
             else is_quoted_in(error, memory.content)
         )
     ]
 
 
-def _card(memory: Memory) -> dict[str, object]:
-    return as_dict(memory.metadata.get("card"))
-
-
 def _has_advice(memory: Memory) -> bool:
     if memory.misled - memory.helped >= _DISCREDITED:
         return False
-    card = _card(memory)
+    card = card_of(memory)
     if card and not memory.history:
-        return bool(card.get("fix") or card.get("tried") or card.get("status") == "flaky")
+        return card.has_advice
     return memory.form != "thread" and not (memory.provisional and memory.form == "cause")
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from rainman_core.language import reactions
 from rainman_core.memory import Memory
+from rainman_core.model.cards import StoredCard
 from rainman_core.project.activity import SessionLog
 from rainman_core.shell.errors import ErrorLine, pasted_errors
 from rainman_core.shell.matching import is_quoted_in, is_same_error
@@ -141,7 +142,9 @@ def _offered_a_fix(memory: Memory, watch: Watch) -> bool:
     if any(f"error:{fingerprint}" in memory.keys for fingerprint in watch["fingerprints"]):
         return True
     if card:
-        return any(is_same_error(error, vars(card), not watch["line"]) for error in errors)
+        return any(
+            is_same_error(error, StoredCard(vars(card)), not watch["line"]) for error in errors
+        )
     return any(is_quoted_in(error, memory.content) for error in errors)
 
 

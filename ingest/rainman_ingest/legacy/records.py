@@ -18,7 +18,7 @@ _OWN_TRUST = (
 )
 
 
-def _is_peer_record(raw: object) -> bool:
+def _is_legacy_record(raw: object) -> bool:
     """Ours always say their kind."""
     return isinstance(raw, dict) and "kind" not in raw and str(raw.get("id")).startswith("rm_")
 
@@ -31,7 +31,7 @@ class Translator:
         self._replaced: defaultdict[str, list[str]] = defaultdict(list)
 
     def adapt(self, memory: Memory, raw: object) -> None:
-        if _is_peer_record(raw):
+        if _is_legacy_record(raw):
             self.translate(memory)
 
     def translate(self, memory: Memory) -> None:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from rainman_core.memory import IMPORTANCE, Memory
+from rainman_core.model.cards import CARD, card_of
 
 VERSION = 1
 
@@ -60,8 +61,8 @@ class Card:
     @classmethod
     def of(cls, memory: Memory) -> Card | None:
         """None for any other memory, and for a card that someone has since reworded."""
-        stored = memory.metadata.get("card")
-        card = cls.load(stored) if isinstance(stored, dict) else None
+        stored = card_of(memory)
+        card = cls.load(stored.parts) if stored else None
         return card if card and memory.trust == "observed" and not memory.history else None
 
     def note_dead_end(self, attempt: str) -> None:
@@ -104,7 +105,7 @@ class Card:
         keys += [f"test:{self.test}"] if self.test else []
         others = [key for key in memory.keys if not key.startswith(("error:", "run:", "test:"))]
         memory.keys = keys + others
-        memory.metadata["card"] = asdict(self)
+        memory.metadata[CARD] = asdict(self)
 
     def to_memory(self, memory_id: str) -> Memory:
         memory = Memory("", id=memory_id, form="card", trust="observed")
