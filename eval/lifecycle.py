@@ -36,7 +36,7 @@ from rainman_core.model.filters import ACTIVE, Filter
 from rainman_core.project.describe import caveats
 from rainman_hooks.call import BUDGETS, Call
 from rainman_hooks.events import prompt
-from rainman_hooks.push.startup import give_startup_brief
+from rainman_hooks.push.startup import startup_memories
 from rainman_ingest.extractors.corrections import Corrections
 from rainman_ingest.transcripts.learner import learn_payload
 
@@ -79,7 +79,7 @@ class Run:
 
     def start_session(self, day: int) -> None:
         call = Call(self.engine, {"hook_event_name": "SessionStart", "session_id": f"day{day}"})
-        give_startup_brief(call)
+        call.push("startup", call.unseen(startup_memories(call.engine)))
         reply = json.loads(call.finish() or "{}")
         brief = reply.get("hookSpecificOutput", {}).get("additionalContext", "")
         self.briefs.append(len(brief))

@@ -126,12 +126,11 @@ class Call:
         except OSError as error:  # a store that cannot be written can still speak
             faults.log(self.event, error)
 
-    def finish(self) -> str:
-        """Start the background work, and return what to print."""
-        if self.jobs or self._needs_index or self.engine.lagging:
-            from rainman_hooks.worker.spawn import start_worker
+    def needs_worker(self) -> bool:
+        return bool(self.jobs) or self._needs_index or self.engine.lagging
 
-            start_worker(self)
+    def finish(self) -> str:
+        """What to print."""
         if self.plain and self._context:
             return f"[Rainman]\n{self._context}"  # notices wait for a hook that answers in JSON
         reply: dict[str, Any] = {}

@@ -117,6 +117,10 @@ def handle(engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) ->
         heartbeat.beat(engine.dirs.data, call.event)
     except Exception as error:  # what is ready to be said or started still is
         _log_fault(call.event, error)
+    if call.needs_worker():
+        from rainman_hooks.worker.spawn import start_worker
+
+        start_worker(call)
     return call.finish()
 
 

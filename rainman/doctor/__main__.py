@@ -1,5 +1,7 @@
 """`python -m rainman.doctor`, for when rainman-memory has overwritten the `rainman` command."""
 
-from rainman.cli.commands.doctor import command
+import runpy
+import sys
 
-command()
+sys.argv.insert(1, "doctor")
+runpy.run_module("rainman", run_name="__main__")

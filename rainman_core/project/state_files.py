@@ -17,13 +17,18 @@ WORKING = "working"  # for each session: what it recalled lately
 NOTICES = "notices"  # lines that the next hook shows to the user
 TOLD = "told"  # a marker for each notice that is given only once
 SCRATCH = "scratch"  # a marker for each open workspace
-# Files. The first two are in the data folder as well, for what holds in every project.
+# Files. The first three are also kept outside it, for what holds in every project.
 PAUSES = "pauses.jsonl"
 FORGOTTEN = "forgotten.jsonl"
+LEGACY = "rainman-memory.json"  # what was picked up from rainman-memory's stores
 SLEEP = "sleep.json"
+ORDERS = "orders.json"  # instructions that the user has given, to notice one repeated
+PAST_SESSIONS = "past-sessions.json"  # what `ingest --transcripts` added, so that it can be undone
+REPOSITORY = "repository"  # the stem of the files that say how far the repository was read
 
 # Counted from a file's last change. All else stays until its owner removes it.
-KEPT_DAYS = {ACTIVITY: 90, WORKING: 1}
+# A session that is resumed later is read from its start again, which adds nothing twice.
+KEPT_DAYS = {ACTIVITY: 90, SESSIONS: 45, WORKING: 1}
 
 
 def path(env: Environment, *names: str, create: bool = False) -> str:
@@ -33,12 +38,13 @@ def path(env: Environment, *names: str, create: bool = False) -> str:
 
 def drop_expired(env: Environment) -> None:
     for name, days in KEPT_DAYS.items():
-        paths = files.list_folder(path(env, name))
-        for file in paths:
-            owner = file.rpartition(".json")[0] + ".json"  # a lock is as old as what it guards
+        listed = dict.fromkeys(files.list_folder(path(env, name)))
+        for file in listed:
+            # A lock is as old as the file that it guards, which is listed before it.
+            owner = file.rpartition(".json")[0] + ".json"
             try:
-                changed = os.path.getmtime(owner if os.path.exists(owner) else file)
+                changed = os.path.getmtime(owner if owner in listed else file)
             except FileNotFoundError:
-                continue
+                changed = 0.0
             if env.now() - changed > days * 86_400:
                 files.remove(file)

@@ -16,7 +16,7 @@ from detect_secrets.plugins.square_oauth import SquareOAuthDetector
 from detect_secrets.plugins.telegram_token import TelegramBotTokenDetector
 from detect_secrets.plugins.twilio import TwilioKeyDetector
 
-from rainman_core.redaction.tokens import SHAPES
+from rainman_core.redaction.providers import SHAPES
 
 
 class CurrentTokenDetector(RegexBasedDetector):

@@ -7,6 +7,7 @@ import pytest
 
 from rainman_core.memory import Memory, derive_id
 from rainman_core.project.pause import set_paused
+from rainman_core.project.state_files import KEPT_DAYS, SESSIONS
 from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput, StoreError
 from rainman_core.system.lock import locked
@@ -259,7 +260,7 @@ def test_a_killed_session_is_listed_until_it_is_caught_up(engine, session, tmp_p
 def test_old_session_state_is_removed(engine, session, learn, tmp_path, clock):
     learn_session(engine, Transcript().user("Long ago").write(tmp_path / "old.jsonl"))
     old = Path(state.state_path(engine, "old"))
-    os.utime(old, (0, clock() - state.KEPT_SECONDS - 1))
+    os.utime(old, (0, clock() - KEPT_DAYS[SESSIONS] * 86_400 - 1))
     session.user("Today")
     learn(ended=True)
     assert not list(old.parent.glob("old.*"))

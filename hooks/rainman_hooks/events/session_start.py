@@ -25,8 +25,12 @@ def handle(call: Call) -> None:
         return  # the context still holds what it was given
     call.record("window")
     if call.may_push("startup"):
-        from rainman_hooks.push.startup import give_startup_brief
-        from rainman_ingest.legacy.pickup import pick_up_with_notice
+        call.engine.reading(lambda: _give_brief(call))
 
-        pick_up_with_notice(call.engine, first_within=_PICK_UP_BYTES)
-        call.engine.reading(lambda: give_startup_brief(call))
+
+def _give_brief(call: Call) -> None:
+    from rainman_hooks.push.rules import unread_rules
+    from rainman_hooks.push.startup import startup_memories
+
+    memories = call.unseen(startup_memories(call.engine))
+    call.push("startup", memories, omitted=unread_rules(call.engine))

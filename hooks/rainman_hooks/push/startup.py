@@ -6,12 +6,12 @@ from rainman_core.memory import PUSHED_AS_TEXT
 from rainman_core.model import marks
 from rainman_core.model.filters import Filter
 from rainman_core.model.forms import form_of
-from rainman_hooks.push.rules import standing_rules, unread_rules
+from rainman_hooks.push.rules import standing_rules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from rainman_core.engine import Engine
     from rainman_core.memory import Memory
-    from rainman_hooks.call import Call
 
 _MOST_PINNED = 30
 _THREADS = 2
@@ -19,8 +19,7 @@ _THREAD_DAYS = 14
 _LESSONS = 3
 
 
-def give_startup_brief(call: Call) -> None:
-    engine = call.engine
+def startup_memories(engine: Engine) -> list[Memory]:
     branch = engine.project.branch()
     open_here = Filter(
         forms=["thread"],
@@ -34,8 +33,7 @@ def give_startup_brief(call: Call) -> None:
         *engine.select(open_here, _THREADS),
         *[memory for memory in strongest if _is_worth_a_place(memory)][:_LESSONS],
     ]
-    memories.sort(key=lambda memory: not memory.pinned)
-    call.push("startup", call.unseen(memories), omitted=unread_rules(engine))
+    return sorted(memories, key=lambda memory: not memory.pinned)
 
 
 def _is_worth_a_place(lesson: Memory) -> bool:

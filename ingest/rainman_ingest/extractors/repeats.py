@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection
 
 from rainman_core.engine import Engine
 from rainman_core.language.compare.claims import claim
 from rainman_core.language.compare.orders import sides
 from rainman_core.memory import derive_id
+from rainman_core.project import state_files
 from rainman_core.system import files
 from rainman_core.system.lock import locked
 
@@ -39,7 +39,7 @@ def drop_orders(engine: Engine, sessions: Collection[str]) -> None:
 
 
 def _path(engine: Engine) -> str:
-    return os.path.join(engine.state_dir(), "orders.json")
+    return state_files.path(engine.env, state_files.ORDERS, create=True)
 
 
 def _read(path: str) -> list[Order]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from rainman_core.memory import derive_id
-from rainman_core.project import notices
+from rainman_core.project import notices, state_files
 from rainman_core.project.legacy import places
 from rainman_core.system import files
 from rainman_core.system.errors import RainmanError
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from rainman_core.engine import Engine
 
 JSON, DATABASE = "memories.json", "memories.db"
-_STATE = "rainman-memory.json"
 _STATE_VERSION = 1
 
 
@@ -62,7 +61,9 @@ def _live_files(engine: Engine, folder: str, layer: str) -> list[str]:
 
 def _pick_up_file(engine: Engine, path: str, layer: str, first_within: int) -> list[str]:
     in_global = os.path.join(engine.dirs.data, "global")
-    state_path = os.path.join(in_global if layer == "global" else engine.state_dir(), _STATE)
+    state_path = os.path.join(
+        in_global if layer == "global" else engine.state_dir(), state_files.LEGACY
+    )
     stamps, _ = _read_state(state_path)
     stamp = f"{files.stamp(path)} {files.stamp(f'{path}-wal')}"
     if stamps.get(path) == stamp:
@@ -77,7 +78,11 @@ def _pick_up_file(engine: Engine, path: str, layer: str, first_within: int) -> l
         if stamps.get(path) == stamp:
             return []
         told = bring_in(engine, path, layer, seen)
-        state = {"version": _STATE_VERSION, "stamps": stamps | {path: stamp}, "seen": sorted(seen)}
+        state = {
+            "version": _STATE_VERSION,
+            "stamps": stamps | {path: stamp},
+            "seen": sorted(seen),
+        }
         files.write_json(state_path, state)
     return told
 

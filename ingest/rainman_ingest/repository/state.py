@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any
 
 from filelock import FileLock
 
 from rainman_core.engine import Engine
+from rainman_core.project import state_files
 from rainman_core.system.files import read_json, write_json
 
 # Raise this when the same source would give other memories: everything is then read again.
@@ -16,7 +16,7 @@ _VERSION = 1
 
 def repository_lock(engine: Engine, timeout: float = -1) -> FileLock:
     """Held by whoever changes this project's references, in any worktree."""
-    path = os.path.join(engine.state_dir(), "repository.lock")
+    path = state_files.path(engine.env, f"{state_files.REPOSITORY}.lock", create=True)
     return FileLock(path, timeout=timeout, mode=0o600)
 
 
@@ -31,4 +31,4 @@ def save_state(engine: Engine, name: str, **state: object) -> None:
 
 
 def _state_path(engine: Engine, name: str) -> str:
-    return os.path.join(engine.state_dir(), f"repository-{name}.json")
+    return state_files.path(engine.env, f"{state_files.REPOSITORY}-{name}.json", create=True)

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from rainman_core.project import state_files
 from rainman_core.project.pause import is_paused
 from rainman_core.redaction import has_private
 from rainman_core.system import files
@@ -58,7 +59,7 @@ def learn_session(
         learner = _Learner(engine, transcript, session_id, agent_id, source, learned)
         learner.run(ended, from_start, None if agent_id else on_progress)
     if ended:
-        states.remove_old_states(engine)
+        state_files.drop_expired(engine.env)
     return learned
 
 

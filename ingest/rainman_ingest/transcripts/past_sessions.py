@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory, sessions_of
 from rainman_core.model.filters import EVERYTHING
+from rainman_core.project import state_files
 from rainman_core.project.project import Project
 from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput
@@ -208,7 +209,7 @@ def _drop_states(engine: Engine, sessions: list[str]) -> None:
 
 
 def _list_path(engine: Engine) -> str:
-    return os.path.join(engine.state_dir(create=False), "past-sessions.json")
+    return state_files.path(engine.env, state_files.PAST_SESSIONS)
 
 
 def _imported_sessions(engine: Engine) -> list[str]:

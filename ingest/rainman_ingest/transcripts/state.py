@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from rainman_core.project import state_files
 from rainman_core.project.activity import safe_name
 from rainman_core.system import files
 from rainman_core.system.untyped import as_dict
@@ -20,7 +21,6 @@ if TYPE_CHECKING:
     from rainman_core.engine import Engine
 
 VERSION = 2
-KEPT_SECONDS = 45 * 86_400  # Claude Code keeps a transcript for 30 days by default
 _SAMPLE = 4096
 
 
@@ -80,20 +80,8 @@ def saved_sessions(engine: Engine) -> Iterator[SessionState]:
             yield state
 
 
-def remove_old_states(engine: Engine) -> None:
-    """A session resumed after this is read from its start again, which adds nothing twice."""
-    paths = files.list_folder(_folder(engine))
-    for path in paths:
-        owner = path.rpartition(".json")[0] + ".json"  # a lock is as old as its state
-        try:
-            if engine.now() - os.path.getmtime(owner if owner in paths else path) > KEPT_SECONDS:
-                os.remove(path)
-        except FileNotFoundError:
-            files.remove(path)
-
-
 def _folder(engine: Engine) -> str:
-    return os.path.join(engine.state_dir(create=False), "sessions")
+    return state_files.path(engine.env, state_files.SESSIONS)
 
 
 def _load(path: str) -> SessionState | None:
