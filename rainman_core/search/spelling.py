@@ -73,7 +73,7 @@ def _slips(word: str, letters: str, *, start: int) -> set[str]:
 
 
 def _alphabet_of(term: str) -> str:
-    cyrillic = "абвгдежзиклмнопрстуфхцчшщъыьэюя"
+    cyrillic = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
     return cyrillic if term[0] in cyrillic else "".join(set(term))
 
 

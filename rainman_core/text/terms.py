@@ -9,7 +9,7 @@ from rainman_core.text.stemmer import stem
 from rainman_core.text.stop_words import STOP_WORDS
 
 # Raise it whenever the output changes: indexes rebuild on it.
-VERSION = 2
+VERSION = 3
 
 MAX_TERM_LENGTH = 64
 _MAX_CACHED = 120_000  # about 40 MB, in each process of a bulk write
@@ -98,7 +98,9 @@ def _foreign_terms(chunk: str) -> list[str]:
     import unicodedata
     from itertools import groupby
 
-    folded = unicodedata.normalize("NFKD", chunk).translate(_ACCENTS)
+    # Й is a letter of its own, which Russian endings need, and not an accented И.
+    decomposed = unicodedata.normalize("NFKD", chunk)
+    folded = decomposed.replace("и\u0306", "й").replace("И\u0306", "Й").translate(_ACCENTS)
     found: list[str] = []
     for unspaced, group in groupby(unicodedata.normalize("NFC", folded), _is_unspaced):
         run = "".join(group)

@@ -19,6 +19,8 @@ from rainman_core.text.terms import MAX_TERM_LENGTH, terms
         ("Łódź", "lodz"),
         ("ＤＮＳ", "dns"),
         ("ошибками", "Ошибка"),
+        ("новый", "новая"),
+        ("НАСТРОЙКОЙ", "настройки"),
         ("getUserById", "get_user_by_id"),
         ("src\\app.py", "src/app.py"),
         ("the server’s", "server"),
