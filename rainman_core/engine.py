@@ -15,8 +15,7 @@ from rainman_core.system.errors import StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence
-    from typing import TypeVar
+    from collections.abc import Callable, Iterable, Sequence
 
     from rainman_core.memory import Memory
     from rainman_core.project.settings import Settings
@@ -24,8 +23,6 @@ if TYPE_CHECKING:
     from rainman_core.search.hit import Hit
     from rainman_core.store.writer import Writer
     from rainman_core.write.writing import Saved, Verdicts
-
-    T = TypeVar("T")
 
 
 class Engine:
@@ -45,8 +42,14 @@ class Engine:
         self.env = Environment(folder, clock)
         self.now, self.dirs, self.project = clock, self.env.dirs, self.env.project
         self.blocking = blocking
-        self.store = Store(self.env, blocking=blocking)
+        self.state_dir = self.env.state_dir
+        self.store = store = Store(self.env, blocking=blocking)
         self._writer: Writer | None = None
+        # Plain reads are the store's own, and are described there.
+        self.get, self.find, self.find_many = store.resolve, store.find, store.find_many
+        self.select, self.count, self.scan = store.select, store.count, store.scan
+        self.ids_starting_with, self.problems = store.ids_starting_with, store.problems
+        self.reading, self.close = store.reading, store.close
 
     @property
     def settings(self) -> Settings:
@@ -55,9 +58,6 @@ class Engine:
     @property
     def redactor(self) -> Redactor:
         return self.env.redactor
-
-    def state_dir(self, create: bool = True) -> str:
-        return self.env.state_dir(create)
 
     @property
     def writer(self) -> Writer:
@@ -71,45 +71,12 @@ class Engine:
     def lagging(self) -> bool:
         return self.store.lagging
 
-    def reading(self, work: Callable[[], T]) -> T:
-        """Run several reads after one refresh of the indexes."""
-        return self.store.reading(work)
-
     def is_empty(self) -> bool:
         return not self.reading(lambda: self.store.layers)
-
-    def problems(self) -> list[str]:
-        """What was damaged or skipped, for the user to hear about."""
-        return self.store.problems()
 
     def is_outdated(self, memory: Memory) -> bool:
         """Whether a shared memory's file has changed since the index read it."""
         return memory.layer == "project" and self.store.project_layer().has_changed(memory.id)
-
-    def get(self, id_or_prefix: str) -> Memory:
-        return self.store.resolve(id_or_prefix)
-
-    def find(self, memory_id: str) -> Memory | None:
-        return self.store.find(memory_id)
-
-    def find_many(self, ids: Iterable[str], where: Filter | None = None) -> dict[str, Memory]:
-        return self.store.find_many(ids, where)
-
-    def ids_starting_with(self, prefix: str, most: int) -> set[str]:
-        return self.store.ids_starting_with(prefix, most)
-
-    def select(
-        self, where: Filter = ACTIVE, limit: int | None = None, order: str = "timestamp"
-    ) -> Iterator[Memory]:
-        """The matching memories, the latest first by "timestamp" or by "last_used"."""
-        return self.store.select(where, limit, order)
-
-    def scan(self, form: str) -> list[Memory]:
-        """This user's own memories of one form, from the journals: for while an index lags."""
-        return self.store.scan(form)
-
-    def count(self, where: Filter = ACTIVE) -> int:
-        return self.store.count(where)
 
     def recall(
         self,
@@ -217,6 +184,3 @@ class Engine:
         from rainman_core.write.writing import remove
 
         return remove(self.writer, list(ids))
-
-    def close(self) -> None:
-        self.store.close()

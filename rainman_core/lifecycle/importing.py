@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
+from rainman_core.engine import Engine
 from rainman_core.lifecycle.json_stream import read_values
 from rainman_core.lifecycle.sharing import for_the_team
 from rainman_core.memory import TRUST_LEVELS, Memory
@@ -13,9 +14,6 @@ from rainman_core.model.records import has_unknown_category, parse_record
 from rainman_core.project import staleness
 from rainman_core.project.validation import REDACTED_NOTICE
 from rainman_core.system.errors import InvalidInput
-
-if TYPE_CHECKING:
-    from rainman_core.engine import Engine
 
 
 @dataclass

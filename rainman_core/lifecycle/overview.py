@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
+from rainman_core.engine import Engine
+from rainman_core.memory import Memory
 from rainman_core.model.filters import ACTIVE, Filter
 from rainman_core.project.pause import is_paused
 from rainman_core.store.memory_files import MemoryFiles
 from rainman_core.system.untyped import encodable
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
-
-    from rainman_core.engine import Engine
-    from rainman_core.memory import Memory
 
 _TOP_TAGS = 10
 

@@ -4,13 +4,10 @@ from __future__ import annotations
 
 import math
 from datetime import datetime, timezone
+from typing import Any
 
 from rainman_core.memory import CATEGORIES, FIELDS, LINK_TYPES, Memory, derive_id
 from rainman_core.system.errors import InvalidInput
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MAX_NESTING = 32
 _MAX_TIME = 1e11  # larger numbers are milliseconds: as seconds they would be past the year 5000

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from rainman_core.project.environment import Environment
 from rainman_core.system import files
 from rainman_core.system.errors import SyncError
-
-if TYPE_CHECKING:
-    from rainman_core.project.environment import Environment
 
 VERSION = 1
 SCOPES = ("team", "personal")

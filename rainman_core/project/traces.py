@@ -11,14 +11,12 @@ import re
 import zlib
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rainman_core.memory import derive_id
 from rainman_core.project import state_files
+from rainman_core.project.environment import Environment
 from rainman_core.system import files
-
-if TYPE_CHECKING:
-    from rainman_core.project.environment import Environment
 
 MARK = "[forgotten]"
 _VERSION = 1

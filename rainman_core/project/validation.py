@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 
 from rainman_core.memory import (
     CATEGORIES,
@@ -15,15 +16,10 @@ from rainman_core.memory import (
     derive_id,
     new_id,
 )
+from rainman_core.project.environment import Environment
 from rainman_core.system.errors import InvalidInput
 from rainman_core.system.memo import memoized
 from rainman_core.text.sentiment import read_mood
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from rainman_core.project.environment import Environment
 
 MIN_CONTENT = 5
 MAX_CONTENT = 5_000

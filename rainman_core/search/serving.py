@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from rainman_core.model.filters import ACTIVE
+from rainman_core.model.filters import ACTIVE, Filter
+from rainman_core.search.activation import activation
 from rainman_core.search.disputes import with_rivals, without_copies
+from rainman_core.search.hit import Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from rainman_core.model.filters import Filter
     from rainman_core.project.settings import Settings
-    from rainman_core.search.hit import Hit
     from rainman_core.store.store import Store
 
 _SPARE_HITS = 10
+_POOL_PER_HIT = 6
 
 
 def best_matches(
@@ -54,14 +55,25 @@ def best_matches(
 
 
 def strongest(store: Store, limit: int, where: Filter) -> list[Hit]:
-    from rainman_core.search.context import context
-
     now, settings = store.env.now(), store.env.settings
     where = settings.policy.narrow(where, now)
-    found = store.reading(lambda: context(store, limit, where))
+    found = store.reading(lambda: _by_strength(store, limit, where))
     hits = _allowed(store, found, limit, where, now, settings)
     current = [hit for hit in hits if not hit.memory.has_expired(now)]
     return sorted(current, key=lambda hit: not hit.memory.pinned)
+
+
+def _by_strength(store: Store, limit: int, where: Filter) -> list[Hit]:
+    """Lessons by activation and importance, from among those most lately made or used."""
+    lessons = where if where.kinds else where.but(kinds=["lesson"])
+    pool = {m.id: m for m in store.select(lessons, limit * _POOL_PER_HIT, "last_used")}
+    pool.update((memory.id, memory) for memory in store.select(where.but(pinned=True), limit))
+    now = store.env.now()
+    hits = []
+    for memory in pool.values():
+        parts = {"activation": activation(memory, now), "importance": memory.importance}
+        hits.append(Hit(memory, parts["activation"] * parts["importance"], parts))
+    return sorted(hits, key=lambda hit: (hit.memory.pinned, hit.score), reverse=True)[:limit]
 
 
 def _allowed(

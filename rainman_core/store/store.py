@@ -6,6 +6,7 @@ import os
 import sqlite3
 
 from rainman_core.memory import Memory
+from rainman_core.model.filters import ACTIVE, Filter
 from rainman_core.store.database import Database, is_busy
 from rainman_core.store.journal import FILE_NAME
 from rainman_core.store.journal_layer import JournalLayer
@@ -18,7 +19,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
     from typing import TypeVar
 
-    from rainman_core.model.filters import Filter
     from rainman_core.project.environment import Environment
     from rainman_core.store.project_layer import ProjectLayer
     from rainman_core.store.team_journal import TeamJournal
@@ -214,8 +214,10 @@ class Store:
         raise NotFound(f"no memory has the id {prefix[:80]!r}")
 
     def select(
-        self, where: Filter, limit: int | None = None, order: str = "timestamp"
+        self, where: Filter = ACTIVE, limit: int | None = None, order: str = "timestamp"
     ) -> Iterator[Memory]:
+        """The matching memories, the latest first by "timestamp" or by "last_used"."""
+
         def matching() -> list[tuple[float, str]]:
             layers = self.layers_for(where)
             return [row for layer in layers for row in layer.index.select(where, order, limit)]
@@ -232,7 +234,7 @@ class Store:
         journals = [layer.journal for layer in self.layers if isinstance(layer, JournalLayer)]
         return [Memory.from_dict(record) for journal in journals for record in journal.scan(form)]
 
-    def count(self, where: Filter) -> int:
+    def count(self, where: Filter = ACTIVE) -> int:
         def work() -> int:
             counts = [layer.index.count_by("+kind", where) for layer in self.layers_for(where)]
             return sum(sum(each.values()) for each in counts)

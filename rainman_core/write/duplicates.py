@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Set
-from typing import TYPE_CHECKING
 
 from rainman_core.memory import Memory
 from rainman_core.model.filters import EVERYTHING, Filter
 from rainman_core.model.sameness import essence, essence_key
 from rainman_core.search.serving import best_matches
+from rainman_core.store.store import Store
 from rainman_core.text.terms import terms
-
-if TYPE_CHECKING:
-    from rainman_core.store.store import Store
 
 _MAX_LINKS = 3
 _MIN_SHARED_TERMS = 0.25

@@ -7,7 +7,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from rainman_core.memory import Memory, derive_id
 from rainman_core.model.filters import EVERYTHING
@@ -15,12 +15,10 @@ from rainman_core.model.sameness import essence
 from rainman_core.project import staleness
 from rainman_core.project.validation import Validator
 from rainman_core.store.journal_layer import BATCH
+from rainman_core.store.writer import Writer
 from rainman_core.system.errors import InvalidInput
 from rainman_core.system.gc_pause import CollectorPause
 from rainman_core.write import duplicates, merging
-
-if TYPE_CHECKING:
-    from rainman_core.store.writer import Writer
 
 # Hears the validator's verdict on each memory: its notices, or why it was refused.
 Verdicts = Callable[[list[str] | InvalidInput], None]
