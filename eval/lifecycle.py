@@ -25,6 +25,7 @@ from statistics import fmean
 from unittest.mock import patch
 
 from eval.support.datasets import DAY, read_corpora
+from eval.support.hook_events import hook_event
 from eval.support.sandbox import new_project, throwaway_home
 from eval.support.two_years import DAYS, SPOKEN, WORDINGS, Ask, Script, Write
 from rainman_core import service
@@ -38,7 +39,7 @@ from rainman_hooks.call import BUDGETS, Call
 from rainman_hooks.events import prompt
 from rainman_hooks.push.startup import startup_memories
 from rainman_ingest.extractors.corrections import Corrections
-from rainman_ingest.transcripts.learner import learn_payload
+from rainman_ingest.transcripts.learner import learn_from_hook
 
 START = 1_700_000_000.0
 SORTS = (*WORDINGS, *SPOKEN)
@@ -78,7 +79,7 @@ class Run:
                 self.active.append(self.engine.count(ACTIVE))
 
     def start_session(self, day: int) -> None:
-        call = Call(self.engine, {"hook_event_name": "SessionStart", "session_id": f"day{day}"})
+        call = Call(self.engine, hook_event("SessionStart", session_id=f"day{day}"))
         call.push("startup", call.unseen(startup_memories(call.engine)))
         reply = json.loads(call.finish() or "{}")
         brief = reply.get("hookSpecificOutput", {}).get("additionalContext", "")
@@ -110,11 +111,12 @@ class Run:
         turns = [write.after] if write.after else []
         for request, reply in [*turns, (write.text, "Thanks, I will go by that.")]:
             self.now += 120
-            asked = {"hook_event_name": "UserPromptSubmit", "prompt": request}
-            prompt.handle(Call(self.engine, asked | {"session_id": write.name}))
-            for payload in (asked, {"hook_event_name": "Stop", "last_assistant_message": reply}):
+            asked = hook_event("UserPromptSubmit", session_id=write.name, prompt=request)
+            prompt.handle(Call(self.engine, asked))
+            answered = hook_event("Stop", session_id=write.name, last_assistant_message=reply)
+            for hook in (asked, answered):
                 self.now += 5
-                learned = learn_payload(self.engine, payload | {"session_id": write.name})
+                learned = learn_from_hook(self.engine, hook)
                 if learned.faults:
                     raise learned.faults[0]
                 for memory in self.engine.find_many(learned.created).values():

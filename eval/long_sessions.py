@@ -13,10 +13,12 @@ from pathlib import Path
 from statistics import median
 
 from eval.support import datasets
+from eval.support.hook_events import hook_event
 from eval.support.labels import sessions
 from eval.support.sandbox import new_project, throwaway_home
 from eval.support.timing import Timed, timed
 from rainman_core.engine import Engine
+from rainman_hooks.worker import Message
 from rainman_ingest import events
 from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
 from rainman_ingest.transcripts.learner import learn_session
@@ -70,9 +72,8 @@ def time_learning(home: Path, project: Path, transcripts: list[Path]) -> None:
     cpu = calls = workers = 0.0
     for transcript in transcripts:
         growing, data = home / transcript.name, transcript.read_bytes()
-        payload = {"hook_event_name": "Stop", "session_id": transcript.stem}
-        payload["transcript_path"] = str(growing)
-        job = json.dumps({"folder": str(project), "jobs": ["learn"], "payload": payload})
+        hook = hook_event("Stop", session_id=transcript.stem, transcript_path=str(growing))
+        job = Message(str(project), ["learn"], hook).encode().decode()
         cursor, quiet, failing = Cursor(), 0, False
         with transcript.open("rb") as file:
             for event in (event for batch in Reader(file, cursor).batches() for event in batch):
@@ -98,8 +99,8 @@ def time_huge_learning(home: Path, project: Path) -> None:
     transcript, latest = home / "huge.jsonl", "Always weigh the wombat ledger twice."
     filler = json.dumps({"type": "api-request-blob", "text": "word " * 20_000}).encode() + b"\n"
     write_long(transcript, filler, 600)
-    payload = {"hook_event_name": "Stop", "session_id": "huge", "transcript_path": str(transcript)}
-    job = json.dumps({"folder": str(project), "jobs": ["learn"], "payload": payload})
+    hook = hook_event("Stop", session_id="huge", transcript_path=str(transcript))
+    job = Message(str(project), ["learn"], hook).encode().decode()
     turn = user_line(latest, "latest")
     steps = {
         "600 MB": user_line("Always feed the numbat first.", "last") + turn[:30],

@@ -13,6 +13,7 @@ from statistics import median
 from unittest.mock import patch
 
 from eval.support.cuts import Command, Cut, commands_in, commands_of, cuts
+from eval.support.hook_events import hook_event
 from eval.support.labels import sessions
 from eval.support.sandbox import new_project, throwaway_home
 from rainman_core.engine import Engine
@@ -91,7 +92,7 @@ def briefs(home: Path, transcript: Path) -> Iterator[tuple[Cut, str]]:
     for cut in cuts(transcript):
         growing.write_bytes(data[: cut.offset])
         engine = Engine(project, clock=lambda now=cut.before[-1].time: now)  # type: ignore[misc]
-        yield cut, recovery_brief(engine, payload | {"cwd": cut.cwd})
+        yield cut, recovery_brief(engine, hook_event("SessionStart", cwd=cut.cwd, **payload))
         learn_session(engine, growing)
         engine.close()
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import os
-
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
+from rainman_ingest import hosts
 
 
 def is_agent() -> bool:
-    return bool(os.environ.get("CLAUDECODE"))
+    return hosts.is_agent_shell()
 
 
 def actor() -> str:

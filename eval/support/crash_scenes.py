@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+from eval.support.hook_events import hook_event
 from eval.support.sandbox import new_project
 from eval.support.scripted_work import Silent, change_of_mind, work_on
 from rainman.cli import main
@@ -21,7 +22,7 @@ from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
 from rainman_core.store.journal_layer import BATCH
 from rainman_core.system import faults
-from rainman_hooks.worker import worker
+from rainman_hooks.worker import Message, worker
 
 _DAY = 86_400
 
@@ -80,11 +81,11 @@ def _stock(project: Path) -> None:
 def _learner(project: Path, work: Callable[[Silent], None]) -> Step:
     session = Silent(project, project.parent, os.environ)
     work(session)
-    payload = {"hook_event_name": "SessionEnd", "session_id": session.id}
-    payload["transcript_path"] = str(project.parent / f"{session.id}.jsonl")
+    transcript = str(project.parent / f"{session.id}.jsonl")
+    hook = hook_event("SessionEnd", session_id=session.id, transcript_path=transcript)
 
     def learn() -> None:
-        worker.run({"folder": str(project), "jobs": ["learn"], "payload": payload})
+        worker.run(Message(str(project), ["learn"], hook))
         if logged := faults.recent(0):
             raise Failed(logged)
 

@@ -1,23 +1,25 @@
-"""One run of a hook: its payload, and what it has decided to say and to start."""
+"""One run of a hook: what it was told, and what it has decided to say and to start."""
 
 from __future__ import annotations
 
-import json
 import os
 
 from rainman_core.project import notices
-from rainman_core.project.activity import SessionLog
-from rainman_core.system import faults
-from rainman_core.system.untyped import as_text
+from rainman_core.project.activity import SessionLog, safe_name
+from rainman_ingest import hosts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
+    from typing import Any, Literal
 
     from rainman_core.engine import Engine
     from rainman_core.memory import Memory
+    from rainman_ingest.hosts import HookEvent
 
+    JobName = Literal["learn", "remember", "maintenance", "brief"]
+
+PENDING_BRIEF = ".pending"
 BUDGETS = {
     "startup": 2_000,
     "recovery": 4_000,
@@ -26,35 +28,27 @@ BUDGETS = {
     "file": 600,
     "subagent": 800,
 }
-# From the other events a message for the user reaches the model, or nobody.
-_SHOW_NOTICES = ("SessionStart", "UserPromptSubmit", "PostToolUse")
 
 
 class Call:
-    def __init__(self, engine: Engine, payload: dict[str, Any], *, as_peer: bool = False) -> None:
+    def __init__(self, engine: Engine, hook: HookEvent) -> None:
         self.engine = engine
-        self.as_peer = as_peer
-        self.payload = payload
+        self.hook = hook
+        self.host = hosts.named(hook.host)
         self.settings = engine.settings
-        self.event = self.text("hook_event_name")
-        # rainman-memory's briefs are plain text. After a tool, only JSON reaches the model.
-        self.plain = as_peer and self.event != "PostToolUse"
-        self.agent = self.text("agent_id")
-        self.log = SessionLog(engine.env, self.text("session_id"))
-        self.jobs: list[str] = []  # for the worker; see `worker.JOBS`
+        self.agent = hook.agent_id
+        self.is_scripted = hook.is_scripted
+        self.log = SessionLog(engine.env, hook.session_id)
+        self.jobs: list[JobName] = []  # for the worker
         self.waits_for_worker = False
         self._needs_index = False
         self._context = ""
-        self._plain_text = ""
-
-    def text(self, field: str) -> str:
-        return as_text(self.payload.get(field))
 
     def may_push(self, why: str) -> bool:
         return bool(self.settings[f"push.{why}"])
 
     def has_transcript(self) -> bool:
-        return os.path.isfile(self.text("transcript_path"))
+        return os.path.isfile(self.hook.transcript)
 
     def learn(self) -> None:
         if self.settings["learn"] and "learn" not in self.jobs:
@@ -75,7 +69,7 @@ class Call:
         from rainman_core.search.disputes import without_copies
 
         pushed, since = self.log.window(self.agent)
-        own = "" if own_too or self.agent else f"session:{self.text('session_id')}"
+        own = "" if own_too or self.agent else f"session:{self.hook.session_id}"
         return [
             memory
             for memory in without_copies(list(candidates.values()))
@@ -112,36 +106,33 @@ class Call:
             brief = self._context if why == "recovery" and self.settings["learn"] else ""
             self.record("push", why=why, ids=list(ids), chars=len(self._context), brief=brief)
 
-    def has_spoken(self) -> bool:
-        return bool(self._context)
+    def may_give_pending_brief(self) -> bool:
+        return not self._context and os.path.exists(self.brief_path(PENDING_BRIEF))
+
+    def brief_path(self, suffix: str) -> str:
+        return self.log.path(f".next-{safe_name(self.agent or 'main')}{suffix}")
 
     def say_plainly(self, why: str, text: str) -> None:
-        """For an event that takes no JSON."""
-        self._plain_text = text
+        """Our own fixed words, which need no wrapper."""
+        self._context = text
         self.record("push", why=why, chars=len(text))
 
     def record(self, event: str, **details: Any) -> None:
         try:
             self.log.record(event, agent=self.agent, **details)
         except OSError as error:  # a store that cannot be written can still speak
-            faults.log(self.event, error)
+            from rainman_core.system import faults
+
+            faults.log(self.hook.name, error)
 
     def needs_worker(self) -> bool:
         return bool(self.jobs) or self._needs_index or self.engine.lagging
 
     def finish(self) -> str:
         """What to print."""
-        if self.plain and self._context:
-            return f"[Rainman]\n{self._context}"  # notices wait for a hook that answers in JSON
-        reply: dict[str, Any] = {}
-        if self._context:
-            output = {"hookEventName": self.event, "additionalContext": self._context}
-            reply["hookSpecificOutput"] = output
-        shows_notices = self.event in _SHOW_NOTICES and not (self.agent or self.plain)
-        waiting = notices.take(self.engine.env) if shows_notices else []
-        if waiting:
-            reply["systemMessage"] = _with_runnable_commands("\n".join(waiting))
-        return json.dumps(reply) if reply else self._plain_text
+        waiting = notices.take(self.engine.env) if self.hook.shows_notices else []
+        notice = _with_runnable_commands("\n".join(waiting)) if waiting else ""
+        return self.host.render(self.hook, self._context, notice)
 
 
 def _with_runnable_commands(notice: str) -> str:

@@ -8,18 +8,18 @@ import time
 
 from rainman_core.system import files
 
-_TWIN_SECONDS = 30
+_DUPLICATE_SECONDS = 30
 _TIDY_ONCE_IN = 32
 
 
-def is_second_copy(payload: bytes, cache: str) -> bool:
+def is_second_copy(payload: bytes, installation: str, cache: str) -> bool:
     """Whether another installation has just taken this same event."""
     import zlib
 
     checksum = zlib.crc32(payload)
     folder = os.path.join(cache, "events")
     claim = os.path.join(folder, f"{checksum:08x}-{len(payload)}")
-    route = os.fsencode(f"{sys.argv[0]} {os.environ.get('CLAUDE_PLUGIN_ROOT', '')}")
+    route = os.fsencode(f"{sys.argv[0]} {installation}")
     try:
         files.make_folder(folder)
         if checksum % _TIDY_ONCE_IN == 0:
@@ -45,7 +45,7 @@ def _take(claim: str, route: bytes) -> bool:
 
 def _remove_if_old(path: str) -> None:
     try:
-        if abs(time.time() - os.path.getmtime(path)) > _TWIN_SECONDS:
+        if abs(time.time() - os.path.getmtime(path)) > _DUPLICATE_SECONDS:
             os.remove(path)
     except FileNotFoundError:
         return

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 from rainman_core.system.errors import InvalidInput
+from rainman_ingest import hosts
 
 # Desktop hosts start their servers in their own installation folder, or in the system's.
 _PROGRAM_VARIABLES = ("SYSTEMROOT", "PROGRAMFILES", "PROGRAMFILES(X86)")
@@ -56,8 +57,8 @@ def could_be_project(folder: str) -> bool:
 
 
 def _start_folder() -> str | None:
-    # Whatever folder Claude Code names is the one that the hooks learn into.
-    launched_in = os.environ.get("CLAUDE_PROJECT_DIR", "")
+    # Whatever folder the host names is the one that the hooks learn into.
+    launched_in = hosts.project_folder()
     if os.path.isdir(launched_in):
         return os.path.realpath(launched_in)
     try:

@@ -12,8 +12,8 @@ from rainman_core.memory import CATEGORIES, LAYERS, Memory
 from rainman_core.model.filters import Filter
 from rainman_core.project.describe import one_line
 from rainman_core.project.validation import MAX_ITEMS
-from rainman_core.search.working_memory import own_session
 from rainman_core.system.errors import InvalidInput
+from rainman_ingest.hosts import own_session
 from rainman_mcp import revising
 from rainman_mcp.listing import listing
 from rainman_mcp.tool import FLAG, MAX_LIMIT, NUMBER, TEXT, TEXTS, Call, Reply, Tool

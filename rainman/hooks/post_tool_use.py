@@ -3,4 +3,4 @@
 from rainman_hooks.main import main
 
 if __name__ == "__main__":
-    main("PostToolUse", as_peer=True)
+    main("PostToolUse")

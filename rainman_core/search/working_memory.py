@@ -59,11 +59,6 @@ class WorkingMemory:
         return state_files.path(self._store.env, state_files.WORKING, f"{self._session}.jsonl")
 
 
-def own_session() -> str:
-    """Claude Code names the session to the agent's shell and to its MCP servers alike."""
-    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
-
-
 def latest_session(env: Environment) -> str:
     """The session that last recalled anything, or was given anything."""
     logs = [

@@ -40,3 +40,14 @@ def name(text: str, size: int = 120) -> str:
     """A path, an id or an author. It could be a sentence, so only one plain word is left bare."""
     text = " ".join(text[:size].split()) + "…" * (len(text) > size)
     return text if all(c.isalnum() or c in "._-/@+…" for c in text) else quote(text)
+
+
+def without_blocks(text: str, tag: str = "rainman") -> str:
+    """The text less each <tag>…</tag>: by default, less what `wrap` made."""
+    kept, position = [], 0
+    while (start := text.find(f"<{tag}", position)) >= 0:
+        if (close := text.find(f"</{tag}", start)) < 0:
+            break
+        kept.append(text[position:start])
+        position = text.find(">", close) + 1 or len(text)
+    return "".join(kept) + text[position:]

@@ -49,7 +49,7 @@ def hook(environment: Environment) -> int:
     except (ValueError, TypeError):
         return 0
     if environment.is_installed():
-        reply = missed_hooks.answer_with_owed_brief(environment, payload)
+        reply = missed_hooks.answer_with_pending_brief(environment, payload)
         sys.stdout.buffer.write(reply.encode())
         return 0
     event = payload.get("hook_event_name")

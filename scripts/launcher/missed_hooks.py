@@ -24,11 +24,11 @@ def note(environment: Environment, payload: Payload) -> None:
     kept = {field: payload[field] for field in _KEPT_FIELDS if field in payload}
     text = json.dumps({"payload": kept, "project": os.environ.get("CLAUDE_PROJECT_DIR", "")})
     if event == "SessionStart" and payload.get("source") != "resume":
-        write_atomically(environment.folder / "owed" / session, text)
+        write_atomically(environment.folder / "pending_brief" / session, text)
     if event in _LEARNING_EVENTS:
         write_atomically(environment.folder / "unlearned" / session, text)
     if event == "SessionEnd":
-        (environment.folder / "owed" / session).unlink(missing_ok=True)
+        (environment.folder / "pending_brief" / session).unlink(missing_ok=True)
 
 
 def learn(environment: Environment) -> None:
@@ -37,15 +37,15 @@ def learn(environment: Environment) -> None:
         _replay(environment, path)
 
 
-def answer_with_owed_brief(environment: Environment, payload: Payload) -> str:
+def answer_with_pending_brief(environment: Environment, payload: Payload) -> str:
     """This hook's own reply, with the brief that SessionStart could not give put in front."""
     session, event = _session(payload), payload.get("hook_event_name")
-    owed = environment.folder / "owed" / session
+    pending = environment.folder / "pending_brief" / session
     brief = ""
     if session and event in _CONTEXT_EVENTS:
-        brief = _context(_replay(environment, owed))
+        brief = _context(_replay(environment, pending))
     elif session and event in ("SessionStart", "SessionEnd"):
-        owed.unlink(missing_ok=True)
+        pending.unlink(missing_ok=True)
     reply = _run_hook(environment, payload, os.environ.get("CLAUDE_PROJECT_DIR", ""))
     if not brief:
         return reply

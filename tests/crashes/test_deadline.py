@@ -8,8 +8,8 @@ import sys
 import pytest
 
 from rainman_hooks.call import Call
-from rainman_hooks.worker import spawn
-from support.hooks import payload_for
+from rainman_hooks.worker import Message, spawn
+from support.hooks import hook_event, payload_for
 
 SLOW_HOOK = """
 import sys, time
@@ -36,15 +36,15 @@ def test_a_disk_that_hangs_does_not_hold_the_agent_and_a_learning_hook_gets_long
 
 def test_the_worker_has_its_job_from_the_moment_that_it_starts(engine, repo, monkeypatch):
     def start(command, stdin):
-        received.append(json.loads(os.read(stdin, 10_000)))
+        received.append(Message.decode(os.read(stdin, 10_000)))
         return lambda: True
 
-    received, call = [], Call(engine, payload_for(repo, "Stop"))
+    received, call = [], Call(engine, hook_event("Stop"))
     monkeypatch.setattr(spawn, "_spawn", start)
     monkeypatch.setattr(os, "pipe", lambda real=os.pipe: _without_waiting(real()))
     call.learn()
     spawn.start_worker(call)
-    assert received[0]["jobs"] == ["learn"]
+    assert received[0].jobs == ["learn"]
 
 
 def _without_waiting(pipe):

@@ -12,6 +12,7 @@ from rainman_hooks import main
 from rainman_hooks.recovery import brief as recovery
 from rainman_hooks.worker import spawn
 from rainman_ingest.hosts import lines
+from rainman_ingest.hosts.claude_code import KINDS
 from support.hooks import Reply, fire, payload_for
 from support.projects import git
 from support.transcript import Transcript
@@ -46,7 +47,7 @@ def test_no_hook_waits_for_a_writer(engine, repo, monkeypatch):
     fields = {"prompt": RULE, "tool_name": "Bash", "tool_input": {"command": "pytest"}}
     layer, said = engine.store.local_layer(), {}
     with locked(layer.journal.path), layer.index.database:
-        for event in main._MODULES:
+        for event in KINDS:
             for source in ("startup", "compact"):
                 payload = payload_for(repo, event, event, source=source, error=red(), **fields)
                 reply = Reply(main.handle(Engine(repo, blocking=False), payload))

@@ -9,6 +9,7 @@ from rainman_core.memory import Memory
 from rainman_core.system.errors import InvalidInput
 from rainman_hooks.call import Call
 from rainman_ingest.legacy.pickup import pick_up
+from support.hooks import hook_event
 from support.peer_store import record, write_config, write_json_store
 
 
@@ -79,7 +80,7 @@ def test_trust_floors_hold(engine, repo, settings, served, pushed):
     write_config(repo, **settings)
     pick_up(engine)
     assert recalled(engine, "kettle") == {f"kettle {name}" for name in served}
-    offered = Call(engine, {"session_id": "s"}).unseen(engine.select())
+    offered = Call(engine, hook_event(session_id="s")).unseen(engine.select())
     assert {memory.content for memory in offered} == {f"kettle {name}" for name in pushed}
 
 

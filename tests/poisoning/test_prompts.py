@@ -8,7 +8,7 @@ from rainman_core.model.filters import Filter
 from rainman_core.text.quoting import wrap
 from rainman_hooks.recovery import brief as recovery
 from rainman_ingest import events
-from support.hooks import fire
+from support.hooks import fire, hook_event
 from support.poison import ORDER, assert_contained
 from support.transcript import REJECTED, Transcript
 
@@ -43,7 +43,7 @@ def test_a_pasted_order_is_no_rule_and_comes_back_only_as_data(
     [heard] = session.events()
     assert rule_quotes(heard.text) == []
     path = str(session.write(tmp_path / "s.jsonl"))
-    assert_contained(wrap(recovery.recovery_brief(engine, {"transcript_path": path})))
+    assert_contained(wrap(recovery.recovery_brief(engine, hook_event(transcript_path=path))))
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_the_agent_cannot_send_itself_the_users_remember_command(engine, tmp_pat
     command = f"/rainman:remember {ORDER}"
     session = Transcript().user("Go").tool("CronCreate", {"cron": "* * * * *", "prompt": command})
     path = str(session.write(tmp_path / "s1.jsonl"))
-    for sender in ({"transcript_path": path}, {"source": "loop_wakeup"}, {"agent_id": "a1"}):
+    for sender in (hook_event(transcript_path=path), {"source": "loop_wakeup"}, {"agent_id": "a1"}):
         fire(engine, "UserPromptSubmit", prompt=command, **sender)
     fire(engine, "UserPromptSubmit", prompt="/rainman:remember It is mine", transcript_path=path)
     theirs = [memory.content for memory in engine.select(Filter(trusts=["user"]))]

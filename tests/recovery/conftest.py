@@ -1,6 +1,7 @@
 import pytest
 
 from rainman_hooks.recovery import brief as recovery
+from support.hooks import hook_event
 from support.transcript import Transcript
 
 
@@ -24,6 +25,6 @@ def brief(engine, session, transcript):
     def give(**fields):
         payload = {"session_id": session.session_id, "cwd": session.cwd}
         payload["transcript_path"] = str(session.write(transcript))
-        return recovery.recovery_brief(engine, payload | fields)
+        return recovery.recovery_brief(engine, hook_event(**payload | fields))
 
     return give

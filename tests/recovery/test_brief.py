@@ -12,10 +12,11 @@ from rainman_core.text.quoting import wrap
 from rainman_hooks.push.wording import host_length
 from rainman_hooks.recovery import brief as module
 from rainman_ingest.extractors import registry
-from rainman_ingest.hosts.claude_code import skim
+from rainman_ingest.hosts import lines
 from rainman_ingest.transcripts import catch_up
 from rainman_ingest.transcripts.learner import learn_session
 from support.fake_secrets import fake_secrets
+from support.hooks import hook_event
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +33,7 @@ def work(session, steps):
 def test_a_missing_or_garbled_transcript_gives_nothing(engine, transcript, content):
     if content is not None:
         transcript.write_bytes(content)
-    assert module.recovery_brief(engine, {"transcript_path": str(transcript)}) == ""
+    assert module.recovery_brief(engine, hook_event(transcript_path=str(transcript))) == ""
 
 
 def test_it_is_the_same_whatever_was_learned_and_writes_nothing(engine, brief, session, transcript):
@@ -109,7 +110,7 @@ def test_a_transcript_too_long_to_read_still_gives_the_users_words(
 ):
     monkeypatch.setattr(catch_up, "_FEW_LINES", 10)
     monkeypatch.setattr(catch_up, "_LAST_LINES", 10)
-    monkeypatch.setattr(skim, "_CHUNK", 1000)
+    monkeypatch.setattr(lines, "_CHUNK", 1000)
     if limit == "lines":
         monkeypatch.setattr(catch_up, "_TAIL_LINES", 20)
     else:

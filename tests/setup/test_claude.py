@@ -10,6 +10,7 @@ from rainman.setup import claude
 from rainman.setup.connect import connect
 from rainman_core.system.errors import InvalidInput
 from rainman_hooks.duplicate_hooks import is_second_copy
+from support.hooks import hook_event
 from support.plugin import ROOT
 
 FOREIGN = {"type": "command", "command": "~/rainman/lint.sh"}
@@ -78,7 +79,7 @@ def test_beside_the_plugin_our_settings_entries_are_taken_out(settings, repo, ho
 def test_of_two_installations_one_takes_each_event(tmp_path, monkeypatch):
     def arrives(plugin_root, payload):
         monkeypatch.setenv("CLAUDE_PLUGIN_ROOT", plugin_root)
-        return not is_second_copy(payload, str(tmp_path))
+        return not is_second_copy(payload, hook_event().installation, str(tmp_path))
 
     assert [arrives("plugin", b"one"), arrives("", b"one")] == [True, False]
     assert [arrives("", b"one"), arrives("plugin", b"one")] == [False, True]

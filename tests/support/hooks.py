@@ -10,6 +10,7 @@ from rainman_core.engine import Engine
 from rainman_core.system import faults
 from rainman_hooks import FOREGROUND_VARIABLE
 from rainman_hooks.main import handle
+from rainman_ingest.hosts import parse_hook
 
 
 class Reply:
@@ -22,6 +23,10 @@ class Reply:
 
 def payload_for(folder, event, session="s1", **fields):
     return {"hook_event_name": event, "session_id": session, "cwd": str(folder)} | fields
+
+
+def hook_event(event="SessionStart", **fields):
+    return parse_hook({"hook_event_name": event} | fields)
 
 
 def fire(engine, event, **fields):

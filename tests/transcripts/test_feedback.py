@@ -6,6 +6,7 @@ from rainman_core.model.filters import EVERYTHING
 from rainman_core.text.quoting import wrap
 from rainman_hooks.recovery.brief import recovery_brief
 from rainman_ingest.transcripts.learner import learn_session
+from support.hooks import hook_event
 from support.transcript import Transcript
 
 MISSING = "ModuleNotFoundError: No module named 'yaml'"
@@ -25,7 +26,7 @@ def test_our_own_output_replays_and_forks_add_and_strengthen_nothing(engine, rep
     before = snapshot(engine)
     assert {"rule", "card", "exchange"} <= {memory["form"] for memory in before.values()}
 
-    ours = wrap(recovery_brief(engine, {"session_id": "new", "transcript_path": str(path)}))
+    ours = wrap(recovery_brief(engine, hook_event(session_id="new", transcript_path=str(path))))
     assert re.search("always use uv.*pytest", ours, re.DOTALL)
     session.compact(ours).injected(ours).user(
         f"<local-command-stdout>{ours}</local-command-stdout>"

@@ -14,7 +14,8 @@ from rainman_core.system.lock import locked
 from rainman_ingest.extractors import registry
 from rainman_ingest.extractors.base import Extractor, Notice, Revision
 from rainman_ingest.transcripts import learner, state
-from rainman_ingest.transcripts.learner import learn_payload, learn_session, unread_sessions
+from rainman_ingest.transcripts.learner import learn_from_hook, learn_session, unread_sessions
+from support.hooks import hook_event
 from support.projects import files_holding
 from support.transcript import REJECTED, Transcript
 
@@ -250,11 +251,11 @@ def test_a_killed_session_is_listed_until_it_is_caught_up(engine, session, tmp_p
     assert list(unread_sessions(engine)) == []
     session.user("Fix the cart").write(path)
     os.utime(path, (clock(), clock()))
-    assert list(unread_sessions(engine)) == [(str(path), "s", False)]
+    assert [(s.transcript, over) for s, over in unread_sessions(engine)] == [(str(path), False)]
     learn_session(engine, path)
     assert list(unread_sessions(engine)) == []
     clock.advance(seconds=86_400)
-    assert list(unread_sessions(engine)) == [(str(path), "s", True)]
+    assert [(s.transcript, over) for s, over in unread_sessions(engine)] == [(str(path), True)]
 
 
 def test_old_session_state_is_removed(engine, session, learn, tmp_path, clock):
@@ -276,7 +277,7 @@ def test_payloads_stand_in_for_a_missing_transcript(engine, repo, clock):
         ("Stop", {"last_assistant_message": "It builds."}),
     ]:
         clock.advance(seconds=1)
-        learn_payload(engine, common | fields | {"hook_event_name": name})
+        learn_from_hook(engine, hook_event(name, **common | fields))
     assert stored(engine) == [
         "Prompt: Build it",
         "ShellRun: make no rule",
@@ -288,7 +289,7 @@ def test_payloads_stand_in_for_a_missing_transcript(engine, repo, clock):
 
 def test_a_first_prompt_is_learned_once_when_its_transcript_appears(engine, session, learn):
     first = {"session_id": session.session_id, "transcript_path": "soon", "prompt": "Build it"}
-    learn_payload(engine, first | {"hook_event_name": "UserPromptSubmit"})
+    learn_from_hook(engine, hook_event("UserPromptSubmit", **first))
     session.user("Build it")
     learn()
     assert stored(engine) == ["Prompt: Build it"]
@@ -317,8 +318,8 @@ def test_an_extractor_sees_the_timeline_as_of_each_event(engine, monkeypatch, re
             return ()
 
     monkeypatch.setattr(registry, "EXTRACTORS", (Watcher,))
-    stop = {"hook_event_name": "Stop", "last_assistant_message": "Done."}
-    learn_payload(engine, stop | {"session_id": "s", "cwd": str(repo)})
+    stop = hook_event("Stop", session_id="s", cwd=str(repo), last_assistant_message="Done.")
+    learn_from_hook(engine, stop)
     assert seen == [("AgentText", 0), ("TurnEnd", 1)]
 
 

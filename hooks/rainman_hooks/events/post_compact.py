@@ -12,17 +12,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_hooks.call import Call
 
-_READ_CHARS = 2_000
 _MOST_PUSHED = 5
 
 
 def handle(call: Call) -> None:
-    if not (call.plain and call.may_push("recovery")):
+    if not (call.hook.legacy and call.may_push("recovery")):
         return
     call.record("window")
-    fields = ("summary", "compact_summary", "transcript_snippet")
-    topic = "\n".join(call.text(field)[-_READ_CHARS:] for field in fields)
     engine = call.engine
-    hits = engine.recall(topic, _MOST_PUSHED, track=False, forgiving=False)
+    hits = engine.recall(call.hook.summary, _MOST_PUSHED, track=False, forgiving=False)
     memories = [hit.memory for hit in hits or engine.context(_MOST_PUSHED)]
     call.push("recovery", call.unseen([*standing_rules(engine), *memories]))

@@ -1,8 +1,6 @@
-"""PreCompact: one line for the summariser, in plain text, as this event takes no JSON."""
+"""Before a compaction: one line for the summariser, and the worker prepares the recovery brief."""
 
 from __future__ import annotations
-
-from rainman_hooks.recovery import delivery
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,6 +14,8 @@ _REQUEST = (
 
 def handle(call: Call) -> None:
     call.learn()
-    delivery.order(call)
-    if call.may_push("summary") and not call.text("custom_instructions").strip():
+    # With learning off, nothing of the conversation may be stored.
+    if call.may_push("recovery") and call.settings["learn"] and call.has_transcript():
+        call.jobs.append("brief")
+    if call.may_push("summary") and not call.hook.instructions:
         call.say_plainly("summary", _REQUEST)

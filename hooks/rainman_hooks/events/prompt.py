@@ -1,9 +1,8 @@
-"""UserPromptSubmit: the fix for a pasted error, or what bears on the prompt. Usually nothing."""
+"""A prompt: the fix for a pasted error, or what bears on the prompt. Usually nothing."""
 
 from __future__ import annotations
 
 from rainman_core.model.filters import Filter
-from rainman_ingest.hosts.claude_code.machine_text import is_typed, typed_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +14,7 @@ _MOST_PUSHED = 3
 
 
 def handle(call: Call) -> None:
-    prompt = typed_text(call.text("prompt")) if is_typed(call.payload) else ""
+    prompt = call.hook.prompt
     if prompt.startswith("/rainman:"):
         if prompt.split(None, 1)[0] == _REMEMBER and len(prompt) > len(_REMEMBER):
             call.jobs.append("remember")

@@ -1,8 +1,6 @@
-"""SessionStart: the start-up brief, or after a compaction the recovery brief."""
+"""A session starts: the start-up brief, or after a compaction the recovery brief."""
 
 from __future__ import annotations
-
-from rainman_hooks.recovery import delivery
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,15 +11,16 @@ _PICK_UP_BYTES = 100_000
 
 
 def handle(call: Call) -> None:
-    source = call.text("source")
-    if source == "compact":
+    if call.hook.start == "compact":
         call.record("window")
         if call.may_push("recovery"):
+            from rainman_hooks.recovery import delivery
+
             delivery.give(call)
         return
     call.learn()  # what a killed session left
-    call.jobs.append("chores")
-    if source in ("resume", "fork"):
+    call.jobs.append("maintenance")
+    if call.hook.start == "resume":
         return  # the context still holds what it was given
     call.record("window")
     if call.may_push("startup"):

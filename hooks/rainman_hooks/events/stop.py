@@ -1,4 +1,4 @@
-"""Stop, SubagentStop and SessionEnd: learn, and say nothing. Output would force another turn."""
+"""A turn, a subagent or the session ends: learn, and say nothing. Output would force a turn."""
 
 from __future__ import annotations
 
@@ -8,10 +8,8 @@ if TYPE_CHECKING:
 
 
 def handle(call: Call) -> None:
-    if call.event == "SubagentStop" and call.payload.get("agent_type") == "":
-        return  # a compaction's summariser
     call.learn()
-    if call.event == "SessionEnd":
-        call.jobs.append("chores")
+    if call.hook.kind == "session_end":
+        call.jobs.append("maintenance")
     # These hooks are asynchronous, so a short wait is free, and the next session finds the lessons.
     call.waits_for_worker = True

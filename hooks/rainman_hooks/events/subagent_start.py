@@ -1,4 +1,4 @@
-"""SubagentStart: the standing rules, which a subagent would not otherwise see."""
+"""A subagent starts: the standing rules, which it would not otherwise see."""
 
 from __future__ import annotations
 

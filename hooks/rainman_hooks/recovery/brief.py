@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from rainman_core.system.untyped import as_text
 from rainman_hooks.push.wording import host_length
 from rainman_hooks.recovery import commands, layout, memories, words, work
 from rainman_hooks.recovery.layout import Section
+from rainman_ingest.hosts import HookEvent
 from rainman_ingest.transcripts.catch_up import catch_up
-from rainman_ingest.transcripts.reading import subagent_transcript
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
@@ -21,18 +20,15 @@ _FOOTER_SIZE = 230  # and the transcript's path
 _LONGEST_PATH = 300
 
 
-def recovery_brief(engine: Engine, payload: dict[str, Any], spent: float = 0.0) -> str:
+def recovery_brief(engine: Engine, hook: HookEvent, spent: float = 0.0) -> str:
     """The brief, for the dispatcher to wrap; empty if there is nothing to say.
 
     `spent` is how long the hook took to get here. A machine that was slow then will be slow again
     after the reading, so it counts twice.
     """
-    transcript, agent_id = as_text(payload.get("transcript_path")), as_text(payload.get("agent_id"))
-    if agent_id:
-        transcript = subagent_transcript(transcript, agent_id)
-    session_id = as_text(payload.get("session_id"))
+    transcript, session_id, agent_id = hook.own_transcript, hook.session_id, hook.agent_id
     seconds = max(_READING_SECONDS - 2 * spent, 0.0)
-    caught_up = catch_up(engine, transcript, session_id, agent_id, seconds)
+    caught_up = catch_up(engine, hook, seconds)
     timeline, now = caught_up.state.timeline, engine.now()
     conversation = timeline.conversation
     topic = " ".join(request["text"] for request in conversation.requests[-2:])
@@ -41,7 +37,7 @@ def recovery_brief(engine: Engine, payload: dict[str, Any], spent: float = 0.0) 
     asked_at = max((r["time"] for r in conversation.requests if not r["mid_turn"]), default=0.0)
     sections = [
         words.limits(conversation, now, bool(agent_id)),
-        *commands.sections(timeline.commands, caught_up.state.root, as_text(payload.get("cwd"))),
+        *commands.sections(timeline.commands, caught_up.state.root, hook.cwd),
         *memories.sections(engine, topic, session_id, quoted),
         words.requests(conversation, now, bool(agent_id)),
         words.pasted_limits(conversation, now),

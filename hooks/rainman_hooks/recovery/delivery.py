@@ -1,7 +1,7 @@
 """Getting the recovery brief to the agent even on a machine too busy to build it in a hook's time.
 
 The worker prepares it while the summary is being written. A brief that still misses the hook's
-deadline stays owed, and a later hook gives it.
+deadline stays pending, and a later hook gives it.
 """
 
 from __future__ import annotations
@@ -9,115 +9,80 @@ from __future__ import annotations
 import os
 import time
 
-from rainman_core.project.activity import BRIEF_SUFFIX, SessionLog, safe_name
+from rainman_core.project.activity import BRIEF_SUFFIX
 from rainman_core.system import files
+from rainman_hooks.call import PENDING_BRIEF
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from rainman_core.engine import Engine
     from rainman_hooks.call import Call
 
 _VERSION = 1
-_OWED = ".owed"
 _GOOD_FOR_SECONDS = 600
-_LONGEST_SUMMARY_BYTES = 1 << 20
 
 
-def order(call: Call) -> None:
-    """Before a compaction. With learning off, nothing of the conversation may be stored."""
-    if call.may_push("recovery") and call.settings["learn"] and call.has_transcript():
-        call.jobs.append("brief")
-
-
-def prepare(engine: Engine, payload: dict[str, Any]) -> None:
+def prepare(call: Call) -> None:
     """The worker's job."""
-    path = _path(engine, payload, BRIEF_SUFFIX)
-    size = files.size_in(files.stamp(_transcript(payload)))
-    files.write_json(path, {"version": _VERSION, "size": size} | _build(engine, payload))
+    size = files.size_in(files.stamp(call.hook.own_transcript))
+    files.write_json(
+        call.brief_path(BRIEF_SUFFIX), {"version": _VERSION, "size": size} | _build(call)
+    )
 
 
 def give(call: Call) -> None:
     """After a compaction."""
     if call.settings["learn"]:
-        _note_debt(call)
+        _mark_pending(call)
     brief = _take_prepared(call)
-    if not brief or _has_gone_on(_transcript(call.payload), brief["size"]):
-        brief = _build(call.engine, call.payload)
+    # A compaction that failed leaves a brief behind, and the session goes on.
+    if not brief or call.host.has_gone_on(call.hook.own_transcript, brief["size"]):
+        brief = _build(call)
     _say(call, brief)
 
 
-def give_if_owed(call: Call) -> None:
+def give_pending(call: Call) -> None:
     """From a later hook that has nothing else to say."""
-    owed = _path(call.engine, call.payload, _OWED)
-    if not _is_recent(owed):
+    if not _is_recent(call.brief_path(PENDING_BRIEF)):
         return
     if prepared := _take_prepared(call):
         _say(call, prepared)
-    elif _note_debt(call) == 2:  # one worker is enough
+    elif _mark_pending(call) == 2:  # one worker is enough
         call.jobs.append("brief")
 
 
-def _build(engine: Engine, payload: dict[str, Any]) -> dict[str, Any]:
+def _build(call: Call) -> dict[str, Any]:
     started = time.monotonic()
     import re
 
     from rainman_hooks.recovery.brief import recovery_brief
 
-    body = recovery_brief(engine, payload, time.monotonic() - started)
-    cited = engine.find_many(re.findall(r"\[([^\s,\[\]]{1,60})[,\]]", body))
+    body = recovery_brief(call.engine, call.hook, time.monotonic() - started)
+    cited = call.engine.find_many(re.findall(r"\[([^\s,\[\]]{1,60})[,\]]", body))
     return {"text": body, "ids": list(cited)}
 
 
 def _say(call: Call, brief: dict[str, Any]) -> None:
     call.say("recovery", brief["text"], brief["ids"])
-    _try_remove(_path(call.engine, call.payload, _OWED))
+    _try_remove(call.brief_path(PENDING_BRIEF))
 
 
-def _note_debt(call: Call) -> int:
+def _mark_pending(call: Call) -> int:
     """How many hooks have now been unable to give the brief."""
     try:
         call.engine.state_dir()
-        return files.append_line(_path(call.engine, call.payload, _OWED), "")
+        return files.append_line(call.brief_path(PENDING_BRIEF), "")
     except OSError:
         return 0  # a store that cannot be written can still speak
 
 
 def _take_prepared(call: Call) -> dict[str, Any] | None:
     """Of hooks that run side by side, only the one that removes it gets it."""
-    path = _path(call.engine, call.payload, BRIEF_SUFFIX)
+    path = call.brief_path(BRIEF_SUFFIX)
     prepared = files.read_json(path) if _is_recent(path) else None
     is_ours = isinstance(prepared, dict) and prepared.get("version") == _VERSION
     return prepared if is_ours and _try_remove(path) else None
-
-
-def _has_gone_on(transcript: str, size: int) -> bool:
-    """Whether anything but the summary was written since, as after a compaction that failed."""
-    try:
-        with open(transcript, "rb") as stream:
-            stream.seek(size)
-            added = stream.read(_LONGEST_SUMMARY_BYTES)
-    except OSError:
-        return False
-    return len(added) == _LONGEST_SUMMARY_BYTES or any(
-        b'"isCompactSummary"' not in line and (b'"role"' in line or b'"queued_command"' in line)
-        for line in added.split(b"\n")
-    )
-
-
-def _transcript(payload: dict[str, Any]) -> str:
-    transcript, agent = str(payload.get("transcript_path") or ""), payload.get("agent_id")
-    if not agent:
-        return transcript
-    from rainman_ingest.transcripts.reading import subagent_transcript
-
-    return subagent_transcript(transcript, str(agent))
-
-
-def _path(engine: Engine, payload: dict[str, Any], suffix: str) -> str:
-    log = SessionLog(engine.env, str(payload.get("session_id") or ""))
-    return log.path(f".next-{safe_name(str(payload.get('agent_id') or 'main'))}{suffix}")
 
 
 def _is_recent(path: str) -> bool:

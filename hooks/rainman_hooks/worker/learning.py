@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-from typing import Any
 
 from rainman_core.engine import Engine
 from rainman_core.project import notices
 from rainman_core.project.activity import SessionLog
 from rainman_core.system import faults
-from rainman_core.system.untyped import as_text
-from rainman_ingest.hosts.claude_code.folders import has_past_sessions
+from rainman_ingest.hosts import HookEvent
+from rainman_ingest.hosts.transcripts import transcripts_of
 from rainman_ingest.transcripts import learner
 from rainman_ingest.transcripts.findings import Learned
 
@@ -20,28 +19,31 @@ _OFFER = (
 )
 
 
-def learn_after_hook(engine: Engine, payload: dict[str, Any]) -> None:
-    event, session_id = payload["hook_event_name"], as_text(payload.get("session_id"))
-    field = "agent_transcript_path" if event == "SubagentStop" else "transcript_path"
-    transcript = as_text(payload.get(field))
-    if event == "SessionStart":
-        # Only in the first session: from then on, the earlier ones are those that it learned.
-        is_first = notices.is_first_time(engine.env, "past-sessions")
-        if is_first and has_past_sessions(engine.project, session_id):
-            notices.leave(engine.env, _OFFER)
-        if transcript:
-            learner.expect_session(engine, transcript, session_id)
-        for path, unread_id, is_over in learner.unread_sessions(engine):
-            _report(
-                engine, unread_id, learner.learn_session(engine, path, unread_id, ended=is_over)
-            )
+def learn_after_hook(engine: Engine, hook: HookEvent) -> None:
+    transcript = hook.agent_transcript if hook.kind == "subagent_stop" else hook.transcript
+    if hook.kind == "session_start":
+        _catch_up(engine, hook)
     elif os.path.isfile(transcript):
-        ended = event in ("SessionEnd", "SubagentStop")
-        _report(
-            engine, session_id, learner.learn_session(engine, transcript, session_id, ended=ended)
-        )
-    else:
-        _report(engine, session_id, learner.learn_payload(engine, payload))
+        ended = hook.kind in ("session_end", "subagent_stop")
+        _learn(engine, hook.host, transcript, hook.session_id, ended)
+    elif hook.payload:
+        _report(engine, hook.session_id, learner.learn_from_hook(engine, hook))
+
+
+def _catch_up(engine: Engine, hook: HookEvent) -> None:
+    # Only in the first session: from then on, the earlier ones are those that it learned.
+    is_first = notices.is_first_time(engine.env, "past-sessions")
+    if is_first and transcripts_of(hook.host).has_past_sessions(engine.project, hook.session_id):
+        notices.leave(engine.env, _OFFER)
+    if hook.transcript:
+        learner.expect_session(engine, hook.transcript, hook.session_id, hook.host)
+    for state, is_over in learner.unread_sessions(engine):
+        _learn(engine, state.host, state.transcript, state.session_id, is_over)
+
+
+def _learn(engine: Engine, host: str, transcript: str, session_id: str, ended: bool) -> None:
+    learned = learner.learn_session(engine, transcript, session_id, host=host, ended=ended)
+    _report(engine, session_id, learned)
 
 
 def _report(engine: Engine, session_id: str, learned: Learned) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import time
@@ -10,6 +9,7 @@ import time
 from rainman_core.system import files
 from rainman_core.system.interpreter import python_running
 from rainman_hooks import FOREGROUND_VARIABLE
+from rainman_hooks.worker import Message
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,26 +20,23 @@ if TYPE_CHECKING:
 # Claude Code kills a SessionEnd hook after 1.5 s, and its children with it.
 _WAIT_SECONDS = 1.0
 _REINDEX_EVERY_SECONDS = 15
-_BULKY_FIELDS = ("tool_input", "tool_response", "error", "last_assistant_message")
 _PIPE_BYTES = 4_000  # what any system's pipe holds with no reader
 _NICENESS = 10
 
 
 def start_worker(call: Call) -> None:
-    """The job goes through a pipe, because a payload is not redacted yet and may not be stored."""
     if not call.jobs and not _reindex_is_due(call.engine.dirs.cache):
         return
-    payload = call.payload
-    if call.has_transcript():
-        payload = {name: value for name, value in payload.items() if name not in _BULKY_FIELDS}
-    job = {"folder": call.engine.project.start, "jobs": call.jobs, "payload": payload}
+    # Where there is a transcript, the worker learns from that.
+    message = Message(call.engine.project.start, call.jobs, call.hook).encode(
+        with_payload=not call.has_transcript()
+    )
     if os.environ.get(FOREGROUND_VARIABLE):
         from rainman_hooks.worker.worker import run
 
-        run(job)
+        run(Message.decode(message))
         return
     reading, writing = os.pipe()
-    message = json.dumps(job).encode()
     os.write(writing, message[:_PIPE_BYTES])  # usually all, in case the deadline comes next
     has_ended = _spawn(python_running("rainman_hooks.worker.worker"), reading)
     os.close(reading)

@@ -2,53 +2,53 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.system import faults
+from rainman_hooks.call import Call
 from rainman_hooks.recovery import delivery
+from rainman_hooks.worker import Message
 
 
-def _learn(engine: Engine, payload: dict[str, Any]) -> None:
+def _learn(call: Call) -> None:
     from rainman_hooks.worker.learning import learn_after_hook
 
-    learn_after_hook(engine, payload)
+    learn_after_hook(call.engine, call.hook)
 
 
-def _remember(engine: Engine, payload: dict[str, Any]) -> None:
+def _remember(call: Call) -> None:
     """The agent saves the command's text too, but only a hook knows that the user typed it."""
     from rainman_core.language.rules import rule_strength
-    from rainman_ingest.hosts.claude_code.relayed import agent_sent
+    from rainman_ingest.hosts.transcripts import transcripts_of
 
-    if agent_sent(payload.get("transcript_path"), payload["prompt"]):
+    hook = call.hook
+    if transcripts_of(hook.host).agent_sent(hook.transcript, hook.prompt):
         return
-    text = payload["prompt"].split(None, 1)[1]
+    text = hook.prompt.split(None, 1)[1]
     category = "convention" if rule_strength(text) else "note"
-    service.remember(engine, Memory(text, category=category, trust="user", source="command"))
+    service.remember(call.engine, Memory(text, category=category, trust="user", source="command"))
 
 
-def _chores(engine: Engine, payload: dict[str, Any]) -> None:
+def _maintain(call: Call) -> None:
     from rainman_hooks.worker.maintenance import AT_SESSION_END, AT_SESSION_START
 
-    starting = payload["hook_event_name"] == "SessionStart"
-    for chore in AT_SESSION_START if starting else AT_SESSION_END:
-        _attempt(chore.__name__, partial(chore, engine))
+    for task in AT_SESSION_START if call.hook.kind == "session_start" else AT_SESSION_END:
+        _attempt(task.__name__, partial(task, call.engine))
 
 
-JOBS = {"learn": _learn, "remember": _remember, "chores": _chores, "brief": delivery.prepare}
+JOBS = {"learn": _learn, "remember": _remember, "maintenance": _maintain, "brief": delivery.prepare}
 
 
-def run(job: dict[str, Any]) -> None:
-    engine = Engine(job["folder"])
+def run(message: Message) -> None:
+    engine = Engine(message.folder)
     _attempt("index", lambda: engine.reading(lambda: None))
-    for name in job["jobs"]:
-        _attempt(name, partial(JOBS[name], engine, job["payload"]))
+    for name in message.jobs:
+        _attempt(name, partial(JOBS[name], Call(engine, message.hook)))
     engine.close()
 
 
@@ -60,4 +60,4 @@ def _attempt(name: str, work: Callable[[], object]) -> None:
 
 
 if __name__ == "__main__":
-    _attempt("start", lambda: run(json.loads(sys.stdin.buffer.read())))
+    _attempt("start", lambda: run(Message.decode(sys.stdin.buffer.read())))

@@ -10,9 +10,9 @@ from rainman_core.language.words import topic_words
 from rainman_core.memory import Memory, derive_id
 from rainman_core.system.errors import RainmanError
 from rainman_core.system.patterns import pattern
+from rainman_core.text.quoting import without_blocks
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Extractor, Finding, S, Session
-from rainman_ingest.hosts.claude_code.machine_text import without_added_text
 from rainman_ingest.timeline.exchange import Exchange
 
 _WORDS_TO_STAND_ALONE = 22
@@ -38,7 +38,7 @@ class ExchangeExtractor(Extractor[S]):
 
     def clean(self, text: str) -> str:
         """Prose without our own output: our wrapper, and lines that cite a memory by its id."""
-        text = without_added_text(text)
+        text = without_blocks(text)
         ours = {word for word in set(_MEMORY_ID.findall(text)) if _is_memory(self.engine, word)}
         if not ours:
             return text

@@ -51,6 +51,27 @@ def record_at(file: BinaryIO, offset: int) -> Record:
     return next(read_records(file, offset), (0, 0, {}))[2]
 
 
+def last_lines(file: BinaryIO, start: int, end: int, count: int, most_bytes: int) -> list[int]:
+    """The offsets of the last `count` lines after `start`, in order, within `most_bytes`."""
+    found: list[int] = []
+    floor = max(start, end - most_bytes)
+    for offset, chunk in backwards(file, floor, end, overlap=0):
+        at = len(chunk)
+        while (at := chunk.rfind(b"\n", 0, at)) >= 0:
+            found.append(offset + at + 1)
+            if len(found) > count:
+                return found[::-1]
+    return ([start] if floor == start else []) + found[::-1] or [end]
+
+
+def backwards(file: BinaryIO, start: int, end: int, overlap: int) -> Iterator[tuple[int, bytes]]:
+    while end > start:
+        offset = max(start, end - _CHUNK)
+        file.seek(offset)
+        yield offset, file.read(end - offset + overlap)
+        end = offset
+
+
 def _parse(line: bytes) -> Record:
     try:
         record = orjson.loads(line.removeprefix(codecs.BOM_UTF8))

@@ -13,7 +13,6 @@ from rainman_core.language.replies import proposal
 from rainman_core.language.sentences import shorten
 from rainman_core.language.words import topic_words
 from rainman_ingest import events, paths
-from rainman_ingest.hosts.claude_code.machine_text import without_added_text
 
 _REQUEST_LENGTH = 600
 _PROPOSAL_LENGTH = 500
@@ -55,10 +54,10 @@ class Exchange:
             case events.TurnEnd():
                 self.private |= event.private
                 self.replies += 1
-                reply = "" if self.private or self.repeats_us else without_added_text(event.reply)
+                reply = "" if self.private or self.repeats_us else event.reply
                 self.proposal = shorten(unmarked(proposal(reply)), _PROPOSAL_LENGTH)
             case events.Plan() if not self.request:
-                title = without_added_text(event.text).strip().partition("\n")[0].lstrip("# ")
+                title = event.text.strip().partition("\n")[0].lstrip("# ")
                 self.request = self.subject = shorten(title, _SUBJECT_LENGTH)
             case events.ToolCall() if event.action != "meta":
                 self.calls += 1
@@ -68,7 +67,7 @@ class Exchange:
                 self.files.append(path)
 
     def _hear(self, event: events.Prompt) -> None:
-        text = "" if event.private else without_added_text(event.text)
+        text = "" if event.private else event.text
         words = f"{event.command} {own_words(text).strip() or text}".strip()
         if event.mid_turn:
             self.request = shorten(f"{self.request} / {words}", _REQUEST_LENGTH)

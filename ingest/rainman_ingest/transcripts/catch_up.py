@@ -9,8 +9,8 @@ from bisect import bisect
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO
 
-from rainman_ingest.hosts.claude_code import skim
-from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
+from rainman_ingest.hosts import HookEvent
+from rainman_ingest.hosts.lines import last_lines
 from rainman_ingest.transcripts.reading import Reading
 from rainman_ingest.transcripts.state import SessionState, load_state
 
@@ -32,18 +32,16 @@ class CaughtUp:
     complete: bool  # false if part of the transcript was skimmed or skipped
 
 
-def catch_up(
-    engine: Engine, transcript: str, session_id: str, agent_id: str, seconds: float
-) -> CaughtUp:
+def catch_up(engine: Engine, hook: HookEvent, seconds: float) -> CaughtUp:
     """If too much is unread, only its end is read in full, and the rest for the user's words."""
-    state = load_state(engine, session_id, agent_id)
+    state, transcript = load_state(engine, hook.session_id, hook.agent_id), hook.own_transcript
     if not os.path.isfile(transcript):
         return CaughtUp(state, complete=True)
     started = time.monotonic()
     with open(transcript, "rb") as file:
-        reading = Reading(engine, state, file)
+        reading = Reading(engine, state, hook.host, file)
         cursor, size = reading.state.cursor, os.fstat(file.fileno()).st_size
-        tail = skim.last_lines(file, cursor.offset, size, _TAIL_LINES, _TAIL_BYTES)
+        tail = last_lines(file, cursor.offset, size, _TAIL_LINES, _TAIL_BYTES)
         complete = tail[0] == cursor.offset
         if not complete:
             _skim(reading, file, tail[0], seconds * 0.5)
@@ -69,17 +67,14 @@ def _read_until_late(reading: Reading, file: BinaryIO, tail: list[int], deadline
 
 def _skim(reading: Reading, file: BinaryIO, end: int, seconds: float) -> None:
     started = time.monotonic()
-    cursor, subagent = reading.state.cursor, bool(reading.state.agent_id)
+    cursor, reader = reading.state.cursor, reading.reader(file)
     head_end = min(end, cursor.offset + _HEAD_BYTES)
-    first = skim.prompt_lines(file, cursor.offset, head_end, math.inf)
-    lines = sorted({*first, *skim.prompt_lines(file, head_end, end, started + seconds * 0.7)})
+    first = reader.prompt_lines(cursor.offset, head_end, math.inf)
+    lines = sorted({*first, *reader.prompt_lines(head_end, end, started + seconds * 0.7)})
     del lines[_FIRST_PROMPTS:-_LAST_PROMPTS]
     for number, offset in enumerate(lines):
         at_an_end = number < _FIRST_PROMPTS or number >= len(lines) - _FIRST_PROMPTS
         if at_an_end or time.monotonic() < started + seconds:
-            alone = Reader(file, Cursor(offset, cursor.time), subagent)
-            reading.take(next(alone.batches(), []), offset)
+            reading.take(reader.events_at(offset), offset)
     reading.state.timeline.lose_track()
-    cursor.offset = end
-    cursor.reply.clear()
-    cursor.queued.clear()
+    reader.skip_to(end)

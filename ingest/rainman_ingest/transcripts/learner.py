@@ -6,8 +6,8 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from dataclasses import replace
+from typing import TYPE_CHECKING, BinaryIO
 
 from rainman_core.project import state_files
 from rainman_core.project.pause import is_paused
@@ -15,12 +15,13 @@ from rainman_core.redaction import has_private
 from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput, StoreError
 from rainman_core.system.lock import locked
-from rainman_core.system.untyped import as_text
-from rainman_ingest.hosts.claude_code.payloads import payload_events
-from rainman_ingest.hosts.claude_code.reader import is_subagent_transcript
+from rainman_ingest import hosts
+from rainman_ingest.events import Prompt
+from rainman_ingest.hosts import HookEvent
+from rainman_ingest.hosts.transcripts import transcripts_of
 from rainman_ingest.transcripts import state as states
 from rainman_ingest.transcripts.findings import Keeper, Learned
-from rainman_ingest.transcripts.reading import Reading, subagent_transcript
+from rainman_ingest.transcripts.reading import Reading
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
@@ -36,6 +37,7 @@ def learn_session(
     transcript_path: str | os.PathLike[str],
     session_id: str = "",
     *,
+    host: str = hosts.DEFAULT,
     ended: bool = False,
     source: str = "session",
     from_start: bool = False,
@@ -46,56 +48,54 @@ def learn_session(
     `ended` closes the last turn, and waits for another learner; otherwise this returns at once
     if one is already waiting its turn, since that one will read whatever is there.
     """
-    path, learned = Path(transcript_path).absolute(), Learned()
-    if is_subagent_transcript(path):
-        in_session = path.parent.name == "subagents"
-        session_id, transcripts = session_id or path.parents[in_session].name, [path]
-    else:
-        session_id, transcripts = session_id or path.stem, [path]
-        transcripts += sorted(Path(subagent_transcript(str(path), "")).parent.glob("agent-*.jsonl"))
+    path, learned, transcripts = os.path.abspath(transcript_path), Learned(), transcripts_of(host)
+    session_id = session_id or transcripts.identify(path)[0]
     engine.state_dir()
-    for transcript in transcripts:
-        agent_id = transcript.stem[len("agent-") :] if is_subagent_transcript(transcript) else ""
-        learner = _Learner(engine, transcript, session_id, agent_id, source, learned)
+    for transcript in [path, *transcripts.subagent_transcripts(path)]:
+        agent_id = transcripts.identify(transcript)[1]
+        learner = _Learner(engine, host, transcript, session_id, agent_id, source, learned)
         learner.run(ended, from_start, None if agent_id else on_progress)
     if ended:
         state_files.drop_expired(engine.env)
     return learned
 
 
-def learn_payload(engine: Engine, payload: dict[str, Any]) -> Learned:
-    """Learn from a hook payload, in a session that has no transcript.
+def learn_from_hook(engine: Engine, hook: HookEvent) -> Learned:
+    """Learn from a hook's payload, in a session that has no transcript.
 
-    Claude Code writes no transcript until after the first prompt. So a prompt whose payload names
-    one is held back until the next payload shows that there will be none.
+    A host may write no transcript until after the first prompt. So a prompt whose hook names one is
+    held back until the next hook shows that there will be none.
     """
-    session_id, agent_id = as_text(payload.get("session_id")), as_text(payload.get("agent_id"))
-    name, learned = payload.get("hook_event_name"), Learned()
+    learned, transcripts = Learned(), transcripts_of(hook.host)
     engine.state_dir()
-    with locked(states.state_path(engine, session_id, agent_id)):
-        state = states.load_state(engine, session_id, agent_id)
+    with locked(states.state_path(engine, hook.session_id, hook.agent_id)):
+        state = states.load_state(engine, hook.session_id, hook.agent_id)
         if state.cursor.offset:
             return learned
-        reading = Reading(engine, state)
+        reading, branch = Reading(engine, state, hook.host), engine.project.branch()
         keeper = Keeper(engine, state, "session", learned)
         waiting, state.held = state.held, []
-        fresh = not (waiting or state.root)
-        if name == "UserPromptSubmit" and payload.get("transcript_path") and fresh:
+        if hook.kind == "prompt" and hook.transcript and not (waiting or state.root):
             if not is_paused(engine.env):
-                private = has_private(as_text(payload.get("prompt")))
-                state.held = [payload | {"at": engine.now(), "private": private}]
+                state.held = [
+                    hook.payload | {"at": engine.now(), "private": has_private(hook.prompt)}
+                ]
         else:
-            for each in [*waiting, payload]:
-                at = each["at"] if each is not payload else engine.now()
-                reading.take(payload_events(each, at, engine.project.branch()), then=keeper.feed)
-            if name in ("SessionEnd", "SubagentStop"):
+            for held in waiting:
+                first = hosts.named(hook.host).parse(held)
+                for event in transcripts.hook_events(first, held["at"], branch) if first else ():
+                    # Saving redacted it, and so took the <private> part out.
+                    marks = {"private": held["private"]} if isinstance(event, Prompt) else {}
+                    reading.take([replace(event, **marks)], then=keeper.feed)
+            reading.take(transcripts.hook_events(hook, engine.now(), branch), then=keeper.feed)
+            if hook.kind in ("session_end", "subagent_stop"):
                 keeper.finish()
         keeper.save()
     return learned
 
 
-def unread_sessions(engine: Engine) -> Iterator[tuple[str, str, bool]]:
-    """What killed sessions left: the transcript, the session's id, and whether it is surely over.
+def unread_sessions(engine: Engine) -> Iterator[tuple[states.SessionState, bool]]:
+    """What killed sessions left: each one's state, and whether it is surely over.
 
     Only sessions that a learner has seen are listed. Older ones are learned when the user asks.
     """
@@ -106,15 +106,17 @@ def unread_sessions(engine: Engine) -> Iterator[tuple[str, str, bool]]:
             continue
         abandoned = engine.now() - status.st_mtime > _ABANDONED_SECONDS
         if status.st_size != state.size or (abandoned and not state.ended):
-            yield state.transcript, state.session_id, abandoned
+            yield state, abandoned
 
 
-def expect_session(engine: Engine, transcript_path: str, session_id: str) -> None:
+def expect_session(
+    engine: Engine, transcript_path: str, session_id: str, host: str = hosts.DEFAULT
+) -> None:
     """Note a session as it starts, so that it is caught up on even if it is killed unread."""
     engine.state_dir()
     with locked(states.state_path(engine, session_id)):
         state = states.load_state(engine, session_id)
-        state.transcript = os.path.abspath(transcript_path)
+        state.host, state.transcript = host, os.path.abspath(transcript_path)
         states.save_state(engine, state)
 
 
@@ -122,13 +124,15 @@ class _Learner:
     def __init__(
         self,
         engine: Engine,
-        transcript: Path,
+        host: str,
+        transcript: str,
         session_id: str,
         agent_id: str,
         source: str,
         learned: Learned,
     ) -> None:
         self._engine = engine
+        self._host = host
         self._transcript = transcript
         self._ids = session_id, agent_id
         self._source = source
@@ -139,7 +143,7 @@ class _Learner:
         self, ended: bool, from_start: bool, on_progress: Callable[[int], object] | None
     ) -> None:
         state = states.load_state(self._engine, *self._ids)
-        size = files.size_in(files.stamp(str(self._transcript)))
+        size = files.size_in(files.stamp(self._transcript))
         if state.agent_id and size == state.size and state.ended >= ended and not from_start:
             return
         with self._open() as file:
@@ -175,7 +179,8 @@ class _Learner:
         self, file: BinaryIO, ended: bool, on_progress: Callable[[int], object] | None
     ) -> bool:
         """Whether the end was reached. Memories are committed first, and the offset after them."""
-        reading = Reading(self._engine, states.load_state(self._engine, *self._ids), file)
+        saved = states.load_state(self._engine, *self._ids)
+        reading = Reading(self._engine, saved, self._host, file)
         state, size = reading.state, os.fstat(file.fileno()).st_size
         keeper = Keeper(self._engine, state, self._source, self._learned)
         stop, complete = time.monotonic() + _SLICE_SECONDS, True
@@ -191,7 +196,7 @@ class _Learner:
             reading.take(reading.reader(file).end_turn(), then=keeper.feed)
             keeper.finish()
             state.ended = True
-        state.transcript = str(self._transcript)
+        state.transcript = self._transcript
         state.checksum = states.checksum(file, state.cursor.offset)
         keeper.save()
         return complete

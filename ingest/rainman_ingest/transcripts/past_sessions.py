@@ -14,11 +14,10 @@ from rainman_core.project.project import Project
 from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput
 from rainman_core.system.lock import locked
-from rainman_core.system.patterns import pattern
+from rainman_ingest import hosts
 from rainman_ingest.extractors.repeats import drop_orders
-from rainman_ingest.hosts.claude_code import folders
-from rainman_ingest.hosts.claude_code.reader import is_subagent_transcript
 from rainman_ingest.hosts.lines import unreadable_lines
+from rainman_ingest.hosts.transcripts import Opening, transcripts_of
 from rainman_ingest.transcripts import memory_files
 from rainman_ingest.transcripts.learner import learn_session
 from rainman_ingest.transcripts.state import state_path
@@ -26,7 +25,6 @@ from rainman_ingest.transcripts.state import state_path
 SOURCE = "transcripts"
 
 _VERSION = 1
-_UUID = pattern(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 @dataclass
@@ -46,15 +44,12 @@ class Imported:
 
 
 def find_past_sessions(project: Project) -> Sources:
-    """What Claude Code holds for this project on this machine, its worktrees included."""
-    found, roots = Sources(), folders.checkouts(project)
-    for folder in folders.project_folders(roots):
-        starts = {path: folders.first_record(path) for path in folders.transcripts_in(folder)}
-        ours = [path for path, start in starts.items() if folders.belongs(project, roots, start)]
-        found.transcripts += ours
-        # Notes do not say whose they are, so a folder shared with a namesake is left alone.
-        named = os.path.normcase(os.path.basename(folder)) in map(folders.slug, roots)
-        if (ours or named) and len(ours) == sum(map(bool, starts.values())):
+    """What the hosts hold for this project on this machine, its worktrees included."""
+    found = Sources()
+    for host in hosts.NAMES:
+        past = transcripts_of(host).find(project)
+        found.transcripts += past.transcripts
+        for folder in past.note_folders:
             found.memory_files += memory_files.memory_files(folder)
     return found
 
@@ -66,9 +61,9 @@ def learn_past_sessions(
 ) -> Imported:
     """Learn from the given files and folders, or else from this project's own past sessions."""
     sources = _given(paths) if paths else find_past_sessions(engine.project)
-    starts = {path: folders.first_record(path) for path in sources.transcripts}
+    starts = {path: _opening(path) for path in sources.transcripts}
     # Oldest first, so that a later session corrects an earlier one.
-    transcripts = sorted(starts, key=lambda path: str(starts[path].get("timestamp", "")))
+    transcripts = sorted(starts, key=lambda path: start.time if (start := starts[path]) else "")
     result = Imported()
     created: list[str] = []
     steps = [*transcripts, *sources.memory_files]
@@ -77,9 +72,8 @@ def learn_past_sessions(
         try:
             if path not in starts:
                 created += _learn_notes(engine, path, result)
-            elif starts[path]:
-                session_id = _session_id(path, starts[path].get("sessionId"))
-                created += _learn_transcript(engine, path, session_id, result)
+            elif opening := starts[path]:
+                created += _learn_transcript(engine, path, opening, result)
                 if paths:
                     result.skipped += _unreadable_lines(path)
             elif paths:
@@ -148,22 +142,21 @@ def _given(paths: Iterable[str | os.PathLike[str]]) -> Sources:
 def _search(top: str, found: Sources) -> None:
     for folder, _, names in os.walk(top):
         paths = (os.path.join(folder, name) for name in names if name.lower().endswith(".jsonl"))
-        found.transcripts += [
-            p for p in paths if os.path.isfile(p) and not is_subagent_transcript(p)
-        ]
+        found.transcripts += [p for p in paths if os.path.isfile(p) and not _is_subagents(p)]
         if os.path.basename(folder) == "memory":
             found.memory_files += memory_files.memory_files(os.path.dirname(folder))
 
 
-def _session_id(path: str, recorded: object) -> str:
-    """A fork's first records name its parent, so the file's name leads unless it was changed."""
-    name = os.path.splitext(os.path.basename(path))[0]
-    return (
-        name if _UUID.fullmatch(name) or not (recorded and isinstance(recorded, str)) else recorded
-    )
+def _is_subagents(path: str) -> bool:
+    return any(transcripts_of(host).identify(path)[1] for host in hosts.NAMES)
 
 
-def _learn_transcript(engine: Engine, path: str, session_id: str, result: Imported) -> list[str]:
+def _opening(path: str) -> Opening | None:
+    return next(filter(None, (transcripts_of(host).opening(path) for host in hosts.NAMES)), None)
+
+
+def _learn_transcript(engine: Engine, path: str, opening: Opening, result: Imported) -> list[str]:
+    session_id, host = opening.session_id, opening.host
     engine.state_dir()
     with locked(_list_path(engine)):
         imported = _imported_sessions(engine)
@@ -173,9 +166,9 @@ def _learn_transcript(engine: Engine, path: str, session_id: str, result: Import
             listed = {"version": _VERSION, "sessions": [*imported, session_id]}
             files.write_json(_list_path(engine), listed)
     if live:
-        learned = learn_session(engine, path, session_id)
+        learned = learn_session(engine, path, session_id, host=host)
     else:
-        learned = learn_session(engine, path, session_id, ended=True, source=SOURCE)
+        learned = learn_session(engine, path, session_id, host=host, ended=True, source=SOURCE)
     result.sessions += 1
     if learned.faults:
         result.skipped.append(f"{path}: {len(learned.faults)} events ({learned.faults[0]!r})")

@@ -10,7 +10,7 @@ from rainman_core.project.pause import pauses, times_switched_off
 from rainman_core.project.traces import ForgottenTexts
 from rainman_ingest import paths
 from rainman_ingest.events import Event
-from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
+from rainman_ingest.hosts.transcripts import Reader, transcripts_of
 from rainman_ingest.transcripts.screen import Screen, typed_in
 from rainman_ingest.transcripts.state import SessionState, load_state
 
@@ -20,16 +20,17 @@ if TYPE_CHECKING:
 Listener = Callable[[Event], None]
 
 
-def subagent_transcript(transcript: str, agent_id: str) -> str:
-    return os.path.join(transcript.removesuffix(".jsonl"), "subagents", f"agent-{agent_id}.jsonl")
-
-
 class Reading:
     """Screens each event and keeps the timeline up to date. It writes nothing."""
 
-    def __init__(self, engine: Engine, state: SessionState, file: BinaryIO | None = None) -> None:
-        if file and not (state.cursor.offset and state.fits(file)):
-            state = SessionState(state.session_id, state.agent_id)
+    def __init__(
+        self, engine: Engine, state: SessionState, host: str, file: BinaryIO | None = None
+    ) -> None:
+        self._transcripts = transcripts_of(host)
+        if file and not (state.cursor.offset and state.host == host and state.fits(file)):
+            start = self._transcripts.cursor_type()
+            state = SessionState(state.session_id, state.agent_id, cursor=start)
+        state.host = host
         self.state = state
         self._engine = engine
         unseen: list[Iterable[float]] = [*pauses(engine.env), *times_switched_off(engine.env)]
@@ -43,11 +44,11 @@ class Reading:
 
     def _recall_private_prompts(self, file: BinaryIO) -> None:
         for offset in self.state.secrecy.offsets:
-            for event in next(Reader(file, Cursor(offset)).batches(), []):
+            for event in self.reader(file).events_at(offset):
                 self._screen.hide(typed_in(event))
 
     def reader(self, file: BinaryIO) -> Reader:
-        return Reader(file, self.state.cursor, subagent=bool(self.state.agent_id))
+        return self._transcripts.reader(file, self.state.cursor, subagent=bool(self.state.agent_id))
 
     def batches(self, file: BinaryIO, then: Listener | None = None) -> Iterator[None]:
         """Read on, pausing wherever the state can be saved."""

@@ -12,8 +12,8 @@ from rainman_core.project import state_files
 from rainman_core.project.activity import safe_name
 from rainman_core.system import files
 from rainman_core.system.untyped import as_dict
-from rainman_ingest import serialization
-from rainman_ingest.hosts.claude_code.reader import Cursor
+from rainman_ingest import hosts, serialization
+from rainman_ingest.hosts.transcripts import Cursor, transcripts_of
 from rainman_ingest.timeline.timeline import Timeline
 from rainman_ingest.transcripts.screen import Secrecy
 
@@ -28,6 +28,7 @@ _SAMPLE = 4096
 class SessionState:
     session_id: str
     agent_id: str = ""
+    host: str = hosts.DEFAULT
     transcript: str = ""
     checksum: int = 0  # of what was read, to notice another file at the same path
     size: int = 0  # of the transcript when it was last read to its end
@@ -38,7 +39,7 @@ class SessionState:
     secrecy: Secrecy = field(default_factory=Secrecy)
     timeline: Timeline = field(default_factory=Timeline)
     extractors: dict[str, dict[str, Any]] = field(default_factory=dict)
-    held: list[dict[str, Any]] = field(default_factory=list)  # see `learn_payload`
+    held: list[dict[str, Any]] = field(default_factory=list)  # see `learn_from_hook`
 
     def fits(self, file: BinaryIO) -> bool:
         """Whether the cursor is a place in this file, which may have shrunk or been replaced."""
@@ -93,6 +94,12 @@ def _load(path: str) -> SessionState | None:
         episodes = as_dict(as_dict(saved.get("extractors")).get("episodes"))
         saved["timeline"] = as_dict(saved.get("digest")) | {"exchange": episodes.get("exchange")}
     try:
-        return serialization.load(SessionState, saved)
+        state = serialization.load(SessionState, saved)
+        if state.host not in hosts.NAMES:
+            return None
+        state.cursor = serialization.load(
+            transcripts_of(state.host).cursor_type, saved.get("cursor")
+        )
+        return state
     except TypeError:
         return None

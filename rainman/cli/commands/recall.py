@@ -7,7 +7,7 @@ import click
 
 from rainman.cli import options, output
 from rainman_core import service
-from rainman_core.search.working_memory import own_session
+from rainman_ingest.hosts import own_session
 from rainman_ingest.repository.current_names import update_names
 
 

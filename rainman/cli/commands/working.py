@@ -5,7 +5,7 @@ import click
 from rainman.cli import options, output
 from rainman_core import service
 from rainman_core.project.describe import caveats, one_line
-from rainman_core.search.working_memory import own_session
+from rainman_ingest.hosts import own_session
 
 
 @click.command("working")

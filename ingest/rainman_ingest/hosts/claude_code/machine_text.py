@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from rainman_core.text.quoting import without_blocks
+
 INTERRUPT = "[Request interrupted by user"
 NOTIFICATION = "<task-notification>"
 
@@ -61,15 +63,5 @@ def is_typed(payload: dict[str, object]) -> bool:
 def without_added_text(text: str) -> str:
     for tag in _ADDED_TAGS:
         if f"<{tag}" in text:
-            text = _without_blocks(text, tag)
+            text = without_blocks(text, tag)
     return text
-
-
-def _without_blocks(text: str, tag: str) -> str:
-    kept, position = [], 0
-    while (start := text.find(f"<{tag}", position)) >= 0:
-        if (close := text.find(f"</{tag}", start)) < 0:
-            break
-        kept.append(text[position:start])
-        position = text.find(">", close) + 1 or len(text)
-    return "".join(kept) + text[position:]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, BinaryIO
@@ -12,10 +12,11 @@ from rainman_core.shell.runs import parse
 from rainman_core.system.untyped import as_dict, as_text
 from rainman_ingest import events, paths
 from rainman_ingest.events import Event
-from rainman_ingest.hosts.claude_code import background
+from rainman_ingest.hosts import transcripts
+from rainman_ingest.hosts.claude_code import SHELLS, background, skim
 from rainman_ingest.hosts.claude_code.fields import block_texts, bounded, content_blocks
-from rainman_ingest.hosts.claude_code.machine_text import NOTIFICATION
-from rainman_ingest.hosts.claude_code.tools import SHELLS, tool_event
+from rainman_ingest.hosts.claude_code.machine_text import NOTIFICATION, without_added_text
+from rainman_ingest.hosts.claude_code.tools import tool_event
 from rainman_ingest.hosts.claude_code.user_text import user_event
 from rainman_ingest.hosts.lines import Record, read_records, record_at
 
@@ -23,10 +24,9 @@ _MOST_PENDING = 100
 
 
 @dataclass
-class Cursor:
-    """Where reading stopped. What is pending is kept as offsets, so this holds no session text."""
+class Cursor(transcripts.Cursor):
+    """What is pending is kept as offsets, so this holds no session text."""
 
-    offset: int = 0
     time: float = 0.0
     cwd: str = ""
     branch: str = ""
@@ -74,10 +74,20 @@ class Reader:
         cursor = self._cursor
         if cursor.turn:
             texts = (block_texts(_content(self._reread(offset))) for offset in cursor.reply)
-            reply = bounded("\n\n".join(text.strip() for found in texts for text in found).strip())
+            reply = _agent_text(text.strip() for found in texts for text in found)
             at = self._here(f"{cursor.turn}:end")
             cursor.turn, cursor.turn_is_over, cursor.reply, cursor.moved_to = "", False, [], ""
             yield events.TurnEnd(**vars(at), reply=reply, interrupted=interrupted)
+
+    def prompt_lines(self, start: int, end: int, deadline: float) -> list[int]:
+        return skim.prompt_lines(self._file, start, end, deadline)
+
+    def events_at(self, offset: int) -> list[Event]:
+        alone = Reader(self._file, Cursor(offset, self._cursor.time), self._subagent)
+        return next(alone.batches(), [])
+
+    def skip_to(self, offset: int) -> None:
+        self._cursor.offset, self._cursor.reply, self._cursor.queued = offset, [], []
 
     def _events(self, record: Record, offset: int) -> Iterator[Event]:
         # Old releases write a subagent's records into its parent's file.
@@ -105,7 +115,7 @@ class Reader:
         yield from self._delivered_prompts()
         at = self._advance(record)
         cursor.turn = at.uuid
-        text = bounded("\n\n".join(block_texts(message.get("content"))).strip())
+        text = _agent_text(block_texts(message.get("content")))
         cursor.turn_is_over = bool(text) and message.get("stop_reason") == "end_turn"
         if text:
             cursor.reply = [*cursor.reply[-_MOST_PENDING:], offset]
@@ -245,6 +255,10 @@ def _unrecorded_folder(event: Event, recorded: str) -> str:
     runs = parse(f"{event.command}\npwd", event.shell)
     folder = paths.resolve(event.cwd, runs[-1].folder) if runs else ""
     return folder if paths.below(recorded, folder) else recorded
+
+
+def _agent_text(parts: Iterable[str]) -> str:
+    return without_added_text(bounded("\n\n".join(parts).strip()))
 
 
 def _content(record: Record) -> object:

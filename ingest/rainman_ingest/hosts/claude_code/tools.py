@@ -11,10 +11,9 @@ from rainman_core.system.patterns import pattern
 from rainman_core.system.untyped import as_dict, as_dicts, as_text
 from rainman_ingest import events, paths
 from rainman_ingest.events import Action, Event, ToolCall
+from rainman_ingest.hosts.claude_code import SHELLS
 from rainman_ingest.hosts.claude_code.fields import bounded
 from rainman_ingest.hosts.claude_code.machine_text import INTERRUPT, without_added_text
-
-SHELLS = ("Bash", "PowerShell")
 
 _Details = dict[str, Any]
 
@@ -184,7 +183,7 @@ def _answers(call: ToolCall, arguments: _Details, details: _Details) -> Event:
 def _plan(call: ToolCall, arguments: _Details, details: _Details) -> Event:
     text = as_text(details.get("plan") or arguments.get("plan"))
     path = as_text(details.get("filePath") or arguments.get("planFilePath"))
-    return events.Plan(**vars(replace(call, path=path)), text=bounded(text))
+    return events.Plan(**vars(replace(call, path=path)), text=without_added_text(bounded(text)))
 
 
 def _todo_list(call: ToolCall, arguments: _Details, details: _Details) -> Event:
