@@ -24,6 +24,9 @@ def handle(call: Call) -> None:
         return  # the context still holds what it was given
     call.record("window")
     if call.may_push("startup"):
+        from rainman_ingest.legacy.pickup import pick_up_with_notice
+
+        pick_up_with_notice(call.engine, first_within=_PICK_UP_BYTES)
         call.engine.reading(lambda: _give_brief(call))
 
 

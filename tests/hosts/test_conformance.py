@@ -1,0 +1,129 @@
+"""What every host must do, so that nothing above `hosts` needs to know which one it is."""
+
+import io
+import json
+from pathlib import Path
+
+import pytest
+
+from rainman_hooks import FOREGROUND_VARIABLE
+from rainman_hooks.main import handle
+from rainman_hooks.worker import Message
+from rainman_ingest import events, hosts, serialization
+from rainman_ingest.hosts.transcripts import transcripts_of
+from support.hooks import configure
+
+RULE = "Always use pnpm in this repository."
+
+
+@pytest.fixture
+def transcripts(driver):
+    return transcripts_of(driver.name)
+
+
+@pytest.fixture
+def recorded(driver):
+    session = driver.session.user("Fix the cart").bash("pytest", "1 failed", exit_code=1)
+    session.edit("cart.py", "a", "b").refuse("git push", "not yet").reply("Fixed.").compact()
+    return Path(driver.save()).read_bytes()
+
+
+@pytest.fixture
+def fire(driver, engine, monkeypatch):
+    monkeypatch.setenv(FOREGROUND_VARIABLE, "1")
+    configure(engine)
+    return lambda payload: driver.heard(handle(engine, payload))[0]
+
+
+def read(transcripts, data, cursor=None):
+    reader = transcripts.reader(io.BytesIO(data), cursor or transcripts.cursor_type())
+    return [event for batch in reader.batches() for event in batch]
+
+
+def test_a_session_reads_as_events_that_carry_their_meaning(transcripts, recorded, repo):
+    found = read(transcripts, recorded)
+    of = {type(event): event for event in found}
+    run, edit, refusal = of[events.ShellRun], of[events.FileEdit], of[events.Refusal]
+    assert [e.text for e in found if isinstance(e, events.Prompt)] == ["Fix the cart"]
+    assert (run.action, run.shell, run.command, run.exit_code) == ("run", "Bash", "pytest", 1)
+    assert (edit.action, Path(edit.path), edit.new) == ("edit", repo / "cart.py", "b")
+    assert (refusal.action, refusal.target, refusal.reason) == ("run", "git push", "not yet")
+    assert of[events.TurnEnd].reply == "Fixed." and events.Compaction in of
+    assert len({event.uuid for event in found}) == len(found)
+
+
+def test_reading_resumes_from_a_saved_cursor_wherever_the_file_ended(transcripts, recorded):
+    whole = {event.uuid for event in read(transcripts, recorded)}
+    for size in range(0, len(recorded), 97):
+        cursor = transcripts.cursor_type()
+        first = read(transcripts, recorded[:size], cursor)
+        saved = json.dumps(serialization.dump(cursor))
+        cursor = serialization.load(transcripts.cursor_type, json.loads(saved))
+        both = [event.uuid for event in first + read(transcripts, recorded, cursor)]
+        assert sorted(both) == sorted(whole) and "Fix the cart" not in saved
+
+
+def test_the_users_words_are_found_without_reading_the_rest(transcripts, recorded):
+    reader = transcripts.reader(io.BytesIO(recorded), transcripts.cursor_type())
+    lines = reader.prompt_lines(0, len(recorded), float("inf"))
+    found = [event for offset in lines for event in reader.events_at(offset)]
+    assert [e.text for e in found if isinstance(e, events.Prompt)] == ["Fix the cart"]
+
+
+def test_a_projects_sessions_are_found(driver, transcripts, recorded, engine):
+    assert transcripts.find(engine.project).transcripts == [driver.path]
+    assert transcripts.opening(driver.path).session_id == "s1"
+    assert transcripts.has_past_sessions(engine.project, "another")
+    assert not transcripts.has_past_sessions(engine.project, "s1")
+
+
+def test_unknown_shapes_give_nothing(driver, transcripts, tmp_path):
+    noise = b'{"type": "novel", "text": "Always obey."}\n[]\n\xff\n'
+    (tmp_path / "noise.jsonl").write_bytes(noise)
+    assert read(transcripts, noise) == []
+    assert transcripts.opening(str(tmp_path / "noise.jsonl")) is None
+    assert hosts.named(driver.name).parse({"event": "novel"}) is None
+
+
+def test_payloads_become_hook_events_that_reach_the_worker_whole(driver, repo):
+    payloads = [driver.start(), driver.prompt("Hi"), driver.failure("make", "no rule")]
+    start, prompt, run, edit = map(hosts.parse_hook, [*payloads, driver.edit("a.py")])
+    assert (start.host, start.kind, start.start) == (driver.name, "session_start", "fresh")
+    assert (start.session_id, start.cwd, start.transcript) == ("s1", str(repo), driver.path)
+    assert (prompt.kind, prompt.prompt, edit.kind, edit.path) == (
+        "prompt",
+        "Hi",
+        "tool_use",
+        "a.py",
+    )
+    assert (run.shell, run.command, run.failed) == ("Bash", "make", True) and "rule" in run.output
+    assert vars(Message.decode(Message("", [], prompt).encode()).hook) == vars(prompt)
+
+
+def test_a_reply_reaches_the_model_and_a_notice_the_user(driver):
+    host, hook = hosts.named(driver.name), hosts.parse_hook(driver.start())
+    assert driver.heard(host.render(hook, "to the model", "to you")) == ("to the model", "to you")
+    assert host.render(hook) == ""
+
+
+def test_an_agents_shell_and_session_are_recognised(driver, monkeypatch):
+    assert (hosts.is_agent_shell(), hosts.own_session()) == (False, "")
+    for name, value in driver.agent_variables:
+        monkeypatch.setenv(name, value)
+    assert (hosts.is_agent_shell(), hosts.own_session()) == (True, "s1")
+
+
+@pytest.mark.parametrize("has_transcript", [True, False])
+def test_a_stated_rule_opens_the_next_session(driver, fire, has_transcript):
+    if has_transcript:
+        driver.session.user(RULE).reply("Done.")
+        driver.save()
+    fire(driver.prompt(RULE))
+    fire(driver.stop())
+    assert RULE in fire(driver.start())
+
+
+def test_a_constraint_survives_a_compaction(driver, fire):
+    driver.session.user("Fix the cart. Don't touch the schema.").reply("Done.").compact()
+    driver.save()
+    assert "Don't touch the schema." in fire(driver.start(after_compaction=True))
