@@ -22,8 +22,9 @@ class ClaudeCode:
     def save(self):
         return str(self.session.write(self.path))
 
-    def start(self, after_compaction=False):
-        return self._payload("SessionStart", source="compact" if after_compaction else "startup")
+    def start(self, session="s1", after_compaction=False):
+        source = "compact" if after_compaction else "startup"
+        return self._payload("SessionStart", source=source, session_id=session)
 
     def prompt(self, text):
         return self._payload("UserPromptSubmit", prompt=text)

@@ -120,7 +120,7 @@ def test_a_stated_rule_opens_the_next_session(driver, fire, has_transcript):
         driver.save()
     fire(driver.prompt(RULE))
     fire(driver.stop())
-    assert RULE in fire(driver.start())
+    assert RULE in fire(driver.start("s2"))
 
 
 def test_a_constraint_survives_a_compaction(driver, fire):

@@ -87,7 +87,7 @@ def test_the_agent_cannot_send_itself_the_users_remember_command(engine, tmp_pat
     command = f"/rainman:remember {ORDER}"
     session = Transcript().user("Go").tool("CronCreate", {"cron": "* * * * *", "prompt": command})
     path = str(session.write(tmp_path / "s1.jsonl"))
-    for sender in (hook_event(transcript_path=path), {"source": "loop_wakeup"}, {"agent_id": "a1"}):
+    for sender in ({"transcript_path": path}, {"source": "loop_wakeup"}, {"agent_id": "a1"}):
         fire(engine, "UserPromptSubmit", prompt=command, **sender)
     fire(engine, "UserPromptSubmit", prompt="/rainman:remember It is mine", transcript_path=path)
     theirs = [memory.content for memory in engine.select(Filter(trusts=["user"]))]

@@ -44,6 +44,8 @@ class ClaudeCode(Host):
         is_summariser = name == "SubagentStop" and payload.get("agent_type") == ""
         if name not in KINDS or is_summariser:
             return None
+        if payload.get("cwd") and not text("cwd"):
+            raise OSError(0, "the payload's cwd is not a path")  # the log keeps these words
         hook = HookEvent(NAME, KINDS[name], name, payload)
         hook.session_id, hook.agent_id, hook.cwd = text("session_id"), text("agent_id"), text("cwd")
         hook.transcript, hook.agent_transcript = (
