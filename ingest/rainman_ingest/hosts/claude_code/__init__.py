@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from rainman_ingest.hosts import Kind
 
 NAME = "claude_code"
+# `claude -p` and the GitHub action. IDEs, the desktop app and the SDKs name themselves otherwise.
+SCRIPTED_ENTRYPOINTS = ("sdk-cli", "claude-code-github-action")
 SHELLS = ("Bash", "PowerShell")
 KINDS: dict[str, Kind] = {
     "SessionStart": "session_start",
@@ -56,6 +58,7 @@ class ClaudeCode(Host):
             name_of_file = f"agent-{hook.agent_id}.jsonl"
             hook.agent_transcript = os.path.join(subagents_folder(hook.transcript), name_of_file)
         hook.installation = os.environ.get("CLAUDE_PLUGIN_ROOT", "")
+        hook.is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") in SCRIPTED_ENTRYPOINTS
         hook.legacy = bool(legacy_name)
         hook.shows_notices = name in _SHOW_NOTICES and not (hook.agent_id or _is_plain(hook))
         if hook.kind == "session_start" and text("source") in ("resume", "fork", "compact"):

@@ -24,7 +24,7 @@ def payload_events(hook: HookEvent, time: float, branch: str) -> list[Event]:
     at = Event(uuid=uuid, time=time, cwd=hook.cwd, branch=branch)
     match name:
         case "UserPromptSubmit":
-            event = user_event([prompt], at)
+            event = user_event([prompt], at, scripted=hook.is_scripted)
             return [event] if event else []
         case "PostToolUse" | "PostToolUseFailure":
             return [_tool_event(hook, at)]

@@ -13,7 +13,7 @@ from rainman_core.system.untyped import as_dict, as_text
 from rainman_ingest import events, paths
 from rainman_ingest.events import Event
 from rainman_ingest.hosts import transcripts
-from rainman_ingest.hosts.claude_code import SHELLS, background, skim
+from rainman_ingest.hosts.claude_code import SCRIPTED_ENTRYPOINTS, SHELLS, background, skim
 from rainman_ingest.hosts.claude_code.fields import block_texts, bounded, content_blocks
 from rainman_ingest.hosts.claude_code.machine_text import NOTIFICATION, without_added_text
 from rainman_ingest.hosts.claude_code.tools import tool_event
@@ -30,6 +30,7 @@ class Cursor(transcripts.Cursor):
     time: float = 0.0
     cwd: str = ""
     branch: str = ""
+    entrypoint: str = ""
     moved_to: str = ""  # where the shell really is, if the records do not say
     calls: dict[str, int] = field(default_factory=dict)  # awaiting their result, by id
     background: dict[str, tuple[str, int]] = field(default_factory=dict)  # task: call id, offset
@@ -168,7 +169,10 @@ class Reader:
     ) -> Iterator[Event]:
         event = None
         if as_dict(origin).get("kind", "human") == "human" or self._subagent:
-            event = user_event(texts, Event(), mid_turn)
+            # A front end that drives `claude -p` can mark a message as a person's.
+            entrypoint = record.get("entrypoint") or self._cursor.entrypoint
+            scripted = entrypoint in SCRIPTED_ENTRYPOINTS and not origin
+            event = user_event(texts, Event(), mid_turn, scripted)
         notification = next((text for text in texts if text.startswith(NOTIFICATION)), "")
         if not mid_turn and (event or notification):
             self._cursor.delivered.clear()
@@ -237,6 +241,7 @@ class Reader:
         cursor, stamp = self._cursor, as_text(record.get("timestamp"))
         cursor.time = _epoch(stamp) or cursor.time
         cursor.cwd = as_text(record.get("cwd")) or cursor.cwd
+        cursor.entrypoint = as_text(record.get("entrypoint")) or cursor.entrypoint
         branch = as_text(record.get("gitBranch")) or cursor.branch
         cursor.branch = "" if branch == "HEAD" else branch
         return self._here(as_text(record.get("uuid")) or stamp or f"at-{cursor.offset}")

@@ -19,7 +19,9 @@ _HOST_COMMAND = pattern(
 )
 
 
-def user_event(texts: list[str], at: Event, mid_turn: bool = False) -> Event | None:
+def user_event(
+    texts: list[str], at: Event, mid_turn: bool = False, scripted: bool = False
+) -> Event | None:
     """The event for one message's text blocks, or None if a machine wrote them."""
     text = bounded("\n".join(filter(None, map(typed_text, texts))))
     if text.startswith(INTERRUPT):
@@ -27,7 +29,9 @@ def user_event(texts: list[str], at: Event, mid_turn: bool = False) -> Event | N
     if text.startswith(_PLAN_OPENING):
         plan = text.removeprefix(_PLAN_OPENING).partition(_PLAN_FOOTER)[0]
         return Plan(**vars(at), tool="ExitPlanMode", action="plan", text=plan.strip())
-    prompt = Prompt(**vars(at), text=text.replace("\r\n", "\n"), mid_turn=mid_turn)
+    prompt = Prompt(
+        **vars(at), text=text.replace("\r\n", "\n"), mid_turn=mid_turn, scripted=scripted
+    )
     if text.startswith(("<command-name>", "<command-message>")):
         name = tagged(text, "command-name").removeprefix("/")
         if not name or _HOST_COMMAND.fullmatch(name):
