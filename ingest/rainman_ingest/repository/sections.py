@@ -5,15 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
 
 from rainman_core.system.patterns import pattern
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_block import StateBlock
 
 MARKDOWN = (".md", ".markdown", ".mdx")
 SUFFIXES = (*MARKDOWN, ".rst")
 
 _LONGEST_HEADING = 200
-_ATX = pattern(r" {0,3}(#{1,6})(?:[ \t]+(.*))?")
-_FENCE = pattern(r"[ \t]*(`{3,}(?=[^`]*$)|~{3,})")
 _FRONT_MATTER = pattern(r"(---|\+\+\+)[ \t]*\n(?=\w)(.{0,5000}?)\n\1[ \t]*\n", re.DOTALL)
 _TITLE_FIELD = pattern(r"^title ?[:=] ?[\"']?([^\"'\n]+)", re.MULTILINE)
 _LINK = pattern(r"(!?)\[([^\[\]\n]{0,200})\]\([^()\s]{0,500}(?: \"[^\"\n]{0,200}\")?\)")
@@ -37,9 +41,9 @@ def sections(path: str, text: str) -> Iterator[Section]:
         if front := _FRONT_MATTER.match(text):
             text = text[front.end() :]
             trail = [(0, title.strip()) for title in _TITLE_FIELD.findall(front[2])[:1]]
-        items = _markdown(text.split("\n"))
+        items = _markdown(re.split(r"\r\n?|\n", text))
     else:
-        items = _restructured(text.split("\n"))
+        items = list(_restructured(text.split("\n")))
     lines: list[str] = []
     for level, line in [*items, (1, "")]:
         if not level:
@@ -64,30 +68,35 @@ def passages(text: str, limit: int) -> Iterator[str]:
     yield text[start:].strip()
 
 
-def _markdown(lines: list[str]) -> Iterator[tuple[int, str]]:
+def _markdown(lines: list[str]) -> list[tuple[int, str]]:
     """(level, heading) for a heading, and (0, line) for any other line."""
-    fence, in_comment, underlined = "", False, False
-    for number, line in enumerate(lines):
-        marker = _FENCE.match(line[:_LONGEST_HEADING])
-        if underlined:
-            underlined = False
-        elif fence:
-            closes = line.strip().startswith(fence) and not line.strip().strip(fence[0])
-            fence = "" if closes else fence
-            yield 0, line
-        elif in_comment or line.lstrip().startswith("<!--"):
-            in_comment = "-->" not in line
-            yield 0, line.partition("-->")[2]
-        elif marker:
-            fence = marker[1]
-            yield 0, line
-        elif len(line) <= _LONGEST_HEADING and (heading := _ATX.fullmatch(line)):
-            yield len(heading[1]), re.sub(r" #+$", "", (heading[2] or "").strip())
-        elif (rule := _underline(lines, number)) in ("=", "-") and line[0] not in "-*>|":
-            underlined = True
-            yield (1 if rule == "=" else 2), line
-        else:
-            yield 0, line
+    items = [(0, line) for line in lines]
+    tokens = _markdown_parser().parse("\n".join(lines))
+    for index, token in enumerate(tokens):
+        start, end = token.map or (0, 0)
+        if token.type == "html_block":
+            items[start:end] = [(0, line.partition("-->")[2]) for line in lines[start:end]]
+        elif token.type == "heading_open" and not token.level:
+            title = tokens[index + 1].content
+            # A whole paragraph above `---` is a heading to CommonMark, but not to its author.
+            if len(title) <= _LONGEST_HEADING and "\n" not in title:
+                items[start:end] = [(int(token.tag[1]), title), (0, "")][: end - start]
+    return items
+
+
+@cache
+def _markdown_parser() -> MarkdownIt:
+    """Blocks only. The only HTML is a comment, or `<context>` would hide the heading below it."""
+    from markdown_it import MarkdownIt  # slow to import, and most runs read no document
+    from markdown_it.rules_block import html_block
+
+    def comment(state: StateBlock, line: int, end: int, silent: bool) -> bool:
+        opens = state.src.startswith("<!--", state.bMarks[line] + state.tShift[line])
+        return opens and html_block(state, line, end, silent)
+
+    parser = MarkdownIt("commonmark").disable(["inline", "reference"])
+    parser.block.ruler.at("html_block", comment, {"alt": ["paragraph", "blockquote"]})
+    return parser
 
 
 def _restructured(lines: list[str]) -> Iterator[tuple[int, str]]:
@@ -114,7 +123,7 @@ def _underline(lines: list[str], number: int) -> str:
     if not line[:1].strip() or len(line) > _LONGEST_HEADING or number + 1 == len(lines):
         return ""
     above = lines[number - 1] if number else ""
-    starts_block = not above.strip() or _adornment(above) or above.startswith((".. _", "#"))
+    starts_block = not above.strip() or _adornment(above) or above.startswith(".. _")
     return _adornment(lines[number + 1]) if starts_block and not _adornment(line) else ""
 
 
