@@ -40,7 +40,12 @@ WRAPPERS: dict[str, frozenset[str]] = {
         names("-p --package"),
     ),
     **dict.fromkeys(("bundle exec", "mise exec", "mise x", "asdf exec", "bun x"), frozenset()),
+    **dict.fromkeys(
+        ("dotenv run", "dotenvx run", "doppler run", "infisical run", "op run"),
+        names("-f -c -p --env --env-file --config --project"),
+    ),
     "coverage run": names("--source --rcfile"),
+    "doas": names("-u"),
     "dotenv": names("-e -f"),
     "env": names("-u"),
     "gtimeout": names("-s -k"),
@@ -50,7 +55,8 @@ WRAPPERS: dict[str, frozenset[str]] = {
     "timeout": names("-s -k"),
     "xargs": names("-n -I -P -L -d"),
 }
-SHELLS = names("bash sh zsh dash fish pwsh powershell cmd")
+POWERSHELLS = names("pwsh powershell")
+SHELLS = POWERSHELLS | names("bash sh zsh dash fish cmd")
 INTERPRETERS = SHELLS | names("python node ruby perl php tsx ts-node elixir lua rscript")
 INLINE_OPTIONS = names("-c -e -p -r - --eval -lc -ec -command /c")
 CHANGES_FOLDER = names("cd pushd chdir set-location push-location sl")

@@ -2,11 +2,26 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from rainman_core.shell import programs
 from rainman_core.shell.shell import Step, split
 
 ROLES = ("look", "change", "scratch", "setup", "other", "check")  # least telling first
 _MAX_WRAPPERS = 8
+_MAX_NESTING = 3
+_MAX_WALKED_STEPS = 2_000
+
+
+class Command:
+    """One simple command, with its wrappers split off."""
+
+    def __init__(self, step: Step, folder: str) -> None:
+        self.step = step
+        self.folder = folder  # where `cd` led before it, with forward slashes; "" if nowhere
+        self.launch, words = _unwrap(step.words)
+        self.program = _program_name(words[0]) if words else ""
+        self.arguments = words[1:]
 
 
 class Run:
@@ -68,29 +83,71 @@ def main_run(runs: list[Run]) -> Run | None:
     return max(reversed(runs), key=lambda run: ROLES.index(run.role), default=None)
 
 
-def _parse(command: str, powershell: bool, folder: str, nesting: int) -> list[Run]:
-    steps = split(command, powershell)
+def walk(line: str, powershell: bool = False, folder: str = "", nesting: int = 0) -> list[Command]:
+    """Every command in `line`, also builtins and those in substitutions, `eval` and `bash -c`."""
+    found: list[Command] = []
+    for command in _commands(split(line, powershell, _MAX_WALKED_STEPS), folder):
+        scripts = [(script, powershell) for script in command.step.substitutions]
+        if command.program == "eval":
+            scripts.append((" ".join(command.arguments), powershell))
+        elif command.program in programs.SHELLS:
+            from_stdin = all(word.startswith("-") for word in command.arguments)
+            script = _inline_script(command) or (command.step.heredoc if from_stdin else "")
+            scripts.append((script, command.program in programs.POWERSHELLS))
+        found.append(command)
+        for script, is_powershell in scripts if nesting < _MAX_NESTING else ():
+            found += walk(script, is_powershell, command.folder, nesting + 1)
+    return found
+
+
+def _commands(steps: list[Step], folder: str) -> Iterator[Command]:
+    folders = [(0, folder)]  # one for each subshell that has changed its folder
+    for step in steps:
+        while folders[-1][0] > step.depth:
+            folders.pop()
+        command = Command(step, folders[-1][1])
+        if command.program in programs.CHANGES_FOLDER:
+            target = command.arguments[-1] if command.arguments else "~"
+            folders.append((step.depth, _join(command.folder, target)))
+        yield command
+
+
+def _parse(line: str, powershell: bool, folder: str, nesting: int) -> list[Run]:
+    steps = split(line, powershell)
     runs: list[Run] = []
-    folders = {0: folder}
-    for index, step in enumerate(steps):
-        folders = {depth: path for depth, path in folders.items() if depth <= step.depth}
-        folder = folders[max(folders)]
-        launch, words = _unwrap(step.words)
-        program = _program_name(words[0]) if words else "export"
-        if program in programs.CHANGES_FOLDER:
-            folders[step.depth] = _join(folder, words[-1] if words[1:] else "~")
+    for index, command in enumerate(_commands(steps, folder)):
+        program = command.program
+        if program in programs.CHANGES_FOLDER or program in programs.NO_PROGRAM:
             continue
-        if program in programs.NO_PROGRAM or not (words or "=" in "".join(launch)):
+        if not program and "=" not in "".join(command.launch):
             continue
-        if program in programs.SHELLS and len(words) > 2 and nesting < 2 and _is_inline(words):
-            inner = words[-1] if program != "cmd" else " ".join(words[2:])
-            found = _parse(inner, program in ("pwsh", "powershell"), folder, nesting + 1)
+        if nesting < _MAX_NESTING and (script := _inline_script(command)):
+            found = _parse(script, program in programs.POWERSHELLS, command.folder, nesting + 1)
         else:
-            found = [_describe(program, words[1:], launch, step, command, folder)]
+            found = [_describe(command, line)]
         for run in found:
-            _note_plumbing(run, steps, index, "pipefail" in command)
+            _note_plumbing(run, steps, index, "pipefail" in line)
         runs += found
     return runs
+
+
+def _inline_script(command: Command) -> str:
+    """The script of `bash -euo pipefail -c SCRIPT`, `pwsh -Command ...` or `cmd /c ...`."""
+    if command.program not in programs.SHELLS:
+        return ""
+    takes_the_rest = command.program == "cmd" or command.program in programs.POWERSHELLS
+    words = iter(command.arguments)
+    for word in words:
+        if takes_the_rest:
+            if word.lower() in ("-c", "-command", "/c"):
+                return " ".join(words)
+        elif not word.startswith("-"):
+            break
+        elif not word.startswith("--") and "c" in word:
+            return next(words, "")
+        elif word.endswith("o"):
+            next(words, "")
+    return ""
 
 
 def _unwrap(words: list[str]) -> tuple[list[str], list[str]]:
@@ -148,11 +205,10 @@ def _program_name(word: str) -> str:
     return programs.ALIASES.get(name, name)
 
 
-def _describe(
-    program: str, arguments: list[str], launch: list[str], step: Step, command: str, folder: str
-) -> Run:
-    run = Run(program, arguments, command[step.start : step.end], folder)
-    run.launch, run.writes = launch, list(step.writes)
+def _describe(command: Command, line: str) -> Run:
+    program, arguments, step = command.program or "export", command.arguments, command.step
+    run = Run(program, arguments, line[step.start : step.end], command.folder)
+    run.launch, run.writes = command.launch, list(step.writes)
     plain = _read_options(run)
     inline = program in programs.INTERPRETERS and (
         _is_inline([program, *arguments]) or (not plain and bool(step.heredoc))

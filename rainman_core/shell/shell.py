@@ -7,8 +7,7 @@ quote. Nothing is expanded here, and broken input yields whatever could be read.
 from __future__ import annotations
 
 _MAX_COMMAND = 200_000
-_MAX_STEPS = 200
-_MAX_TOKENS = 5_000
+_TOKENS_PER_STEP = 25
 
 _SPECIAL = frozenset(" \t\r\n;&|<>()'\"`\\$@")
 _ESCAPABLE = frozenset(" \t;&|<>()'\"`\\$*?!#[]{}")
@@ -22,6 +21,8 @@ class Step:
     def __init__(self, start: int, depth: int) -> None:
         self.words: list[str] = []
         self.writes: list[str] = []  # where output is redirected
+        self.reads: list[str] = []  # where input is redirected from
+        self.substitutions: list[str] = []  # the commands in its `$(...)` and backticks
         self.silenced = False  # some output goes to a file or nowhere
         self.heredoc = ""
         self.then = ""
@@ -29,8 +30,8 @@ class Step:
         self.start = self.end = start
 
 
-def split(command: str, powershell: bool = False) -> list[Step]:
-    return _Scanner(command[:_MAX_COMMAND], powershell).scan()
+def split(command: str, powershell: bool = False, max_steps: int = 200) -> list[Step]:
+    return _Scanner(command[:_MAX_COMMAND], powershell).scan(max_steps)
 
 
 class _Scanner:
@@ -44,10 +45,10 @@ class _Scanner:
         self.step = Step(0, 0)
         self.awaited: list[tuple[str, Step]] = []  # heredocs whose bodies start on the next line
 
-    def scan(self) -> list[Step]:
+    def scan(self, max_steps: int) -> list[Step]:
         text = self.text
-        for _ in range(_MAX_TOKENS):
-            if self.at >= len(text) or len(self.steps) == _MAX_STEPS:
+        for _ in range(max_steps * _TOKENS_PER_STEP):
+            if self.at >= len(text) or len(self.steps) == max_steps:
                 break
             char = text[self.at]
             if char in " \t\r":
@@ -75,6 +76,8 @@ class _Scanner:
         return len(self.text) if found < 0 else found
 
     def _finish(self, operator: str) -> None:
+        if not self.step.words and (self.step.reads or self.step.writes):
+            self.step.words = [":"]  # a redirection on its own, or after a closing parenthesis
         if self.step.words:
             self.step.then = operator
             self.steps.append(self.step)
@@ -110,6 +113,8 @@ class _Scanner:
         target = self._word()
         if operator == "<<":
             self.awaited.append((target, self.step))
+        elif operator == "<" and target:
+            self.step.reads.append(target)
         elif operator.endswith(">"):
             self.step.silenced = True
             if target and target.lower() not in _NOWHERE:
@@ -146,8 +151,11 @@ class _Scanner:
             return following
         if char == '"':
             return self._double_quoted()
-        if char == "'" or (char == "`" and not self.powershell):
+        if char == "'":
             return self._until(char, start + 1)
+        if char == "`" and not self.powershell:
+            self.step.substitutions.append(self._until(char, start + 1))
+            return self.step.substitutions[-1]
         if char == "@" and self.powershell and following in ("'", '"'):
             return self._until(f"\n{following}@", start + 2)
         if char in "$@" and following in _CLOSERS:
@@ -176,7 +184,7 @@ class _Scanner:
     def _skip_group(self) -> None:
         """Pass over `$(...)` or `${...}`, and any heredoc in it, such as a commit message."""
         text, opener, depth = self.text, self.text[self.at + 1], 1
-        self.at += 2
+        self.at = start = self.at + 2
         while self.at < len(text) and depth:
             if text.startswith("<<", self.at):
                 end = self._find("\n", self.at)
@@ -185,3 +193,5 @@ class _Scanner:
                 continue
             depth += (text[self.at] == opener) - (text[self.at] == _CLOSERS[opener])
             self.at += 1
+        if opener == "(" and not text.startswith("(", start):  # `$((...))` is arithmetic
+            self.step.substitutions.append(text[start : self.at - (not depth)])
