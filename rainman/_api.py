@@ -66,6 +66,7 @@ class Rainman:
     ) -> list[Hit]:
         """The memories that bear on `query`, best first, and none if nothing does.
 
+        A question that is only about a time gets the work of that period, newest first.
         `as_of`, in epoch seconds, sees only older memories and takes that moment as now.
         """
         where = Filter(categories=[category] if category else [])

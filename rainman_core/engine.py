@@ -100,7 +100,7 @@ class Engine:
 
         now = self.now() if as_of is None else as_of
         if as_of is not None:
-            where = where.but(before=min(as_of, where.before or as_of))
+            where = where.within(None, as_of)
         hits = best_matches(
             self.store, query, limit, where, now, files=files, keys=keys, forgiving=forgiving
         )

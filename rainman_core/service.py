@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from rainman_core.memory import Memory
     from rainman_core.model.filters import Filter
     from rainman_core.search.hit import Hit
+    from rainman_core.shell.errors import ErrorLine
     from rainman_core.write.writing import Saved
 
+_SPARE_HITS = 20
 _RUNNERS_UP = 3  # that the session's focus may lift into the limit
 
 
@@ -38,29 +40,63 @@ def recall(
 
     `error` is text that the caller knows to be an error. With a `session`, what that session
     has in focus gets a small boost; "" is the session of whoever has none.
+
+    A question that is only about a time, or no words and a time in `where`, gets the work of
+    that period, newest first. That is no use of it.
     """
+    from rainman_core.search.history import latest_work, period_asked
     from rainman_core.search.hit import used
     from rainman_core.search.working_memory import WorkingMemory, primed
-    from rainman_core.shell.errors import error_keys, find_errors, search_text
+    from rainman_core.shell.errors import errors_in_query, find_errors, search_text
 
     text = f"{search_text(query)}\n{error}".strip()
-    keys = [line.key for line in find_errors(error)] or error_keys(query)
-    working = None if session is None else WorkingMemory(engine.store, session)
+    errors = find_errors(error) or errors_in_query(query)
+    period = period_asked(text, engine.now() if as_of is None else as_of)
+    is_history = bool(period or (not text and (where.since or where.before)))
+    where = where.within(*period or (None, None)).within(None, as_of)
+
+    def search(project: Engine, count: int, allowed: Filter) -> list[Hit]:
+        if is_history:
+            return latest_work(project.store, count, allowed)
+        near = files if project is engine else ()
+        return _matching(project, text, errors, count, allowed, near, as_of)
+
+    working = None if session is None or is_history else WorkingMemory(engine.store, session)
     focus = working.focus(as_of) if working else []
-    wider = limit + _RUNNERS_UP * bool(focus)
-    hits = engine.recall(text, wider, where, track=False, as_of=as_of, files=files, keys=keys)
+    hits = search(engine, limit + _RUNNERS_UP * bool(focus), where)
     if focus:
         allowed = engine.settings.policy.narrow(where, engine.now())
         hits = engine.with_rivals(primed(hits, focus)[:limit], limit, allowed)
-    if track and hits:
+    if track and hits and not is_history:
         engine.record_use([memory.id for memory in used(hits)], as_of)
         if working:
             working.attend(hits)
     if all_projects:
         from rainman_core.lifecycle.other_projects import recall_everywhere
 
-        hits = recall_everywhere(engine, hits, text, limit, where, keys)
+        hits = recall_everywhere(engine, hits, search, limit, where)
     return hits
+
+
+def _matching(
+    engine: Engine,
+    text: str,
+    errors: list[ErrorLine],
+    limit: int,
+    where: Filter,
+    files: Sequence[str],
+    as_of: float | None,
+) -> list[Hit]:
+    """Without the cards for other errors, which share words with these and would pass for fixes."""
+    from rainman_core.shell.matching import is_for_another_error
+
+    keys = [error.key for error in errors]
+    for count in (limit, 2 * limit + _SPARE_HITS):
+        found = engine.recall(text, count, where, track=False, as_of=as_of, files=files, keys=keys)
+        kept = [hit for hit in found if not is_for_another_error(hit.memory, errors)]
+        if len(kept) == len(found) or len(kept) >= limit or len(found) < count:
+            break
+    return kept if count == limit else kept[:limit]
 
 
 def in_focus(engine: Engine, session: str) -> list[Memory]:

@@ -138,7 +138,7 @@ TOOLS = [
         recall,
         "reads",
         "Search this project's memory: rules, decisions, fixes, dead ends, past sessions, commits. "
-        "Use specific words, or an id to read one memory whole.",
+        "Use specific words, a time (yesterday), or an id to read one memory whole.",
         {
             "query": TEXT,
             "limit": NUMBER | {"default": 5},

@@ -27,6 +27,11 @@ _COLOURS = {
 }
 
 
+def is_for_a_person(style: str) -> bool:
+    """Only then may a layout change between releases."""
+    return style == "rich" and sys.stdout.isatty()
+
+
 def say(line: str = "") -> None:
     click.echo(line, color=False if os.environ.get("NO_COLOR") else None)
 
@@ -132,7 +137,9 @@ def print_rows(engine: Engine, memories: Sequence[Memory]) -> None:
             Text(memory.id, "dim"),
             age(memory.timestamp, now),
             memory.layer,
-            Text(memory.category, _COLOURS.get(memory.category, "")),
+            Text(memory.category, _COLOURS.get(memory.category, ""))
+            if memory.kind == "lesson"
+            else Text(memory.kind, "dim"),
             Text(_row_text(memory, 300)),
         )
     Console().print(table)

@@ -11,6 +11,7 @@ from rainman.viewer.asked import Asked
 from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import review
+from rainman_core.lifecycle.overview import lessons_first
 from rainman_core.memory import CATEGORIES, KINDS, LAYERS, TRUST_LEVELS, Memory, derive_id
 from rainman_core.model.filters import Filter
 from rainman_core.project.describe import age, caveats, one_line
@@ -45,7 +46,7 @@ def listing(engine: Engine, asked: Asked) -> Json:
         hits = service.recall(engine, query, min(limit, _MOST_HITS), asked.where(), track=False)
         rows = [_hit_row(engine, hit) for hit in hits]
         return {"rows": rows, "more": limit <= len(rows) < _MOST_HITS}
-    found = _lessons_first(engine, _served(engine, asked), limit + 1)
+    found = lessons_first(engine, _served(engine, asked), limit + 1, "last_used")
     rows = [row(engine, memory) for memory in found[:limit]]
     return {"rows": rows, "more": limit < len(found) <= _MOST_ROWS}
 
@@ -57,15 +58,6 @@ def count(engine: Engine, asked: Asked) -> int:
 
 def _served(engine: Engine, asked: Asked) -> Filter:
     return engine.settings.policy.narrow(asked.where(), engine.now())
-
-
-def _lessons_first(engine: Engine, where: Filter, limit: int) -> list[Memory]:
-    """Or one ingest would bury what was learned under a thousand references."""
-    found: list[Memory] = []
-    for kind in where.kinds or KINDS:
-        if len(found) < limit:
-            found += engine.select(where.but(kinds=[kind]), limit - len(found), "last_used")
-    return found
 
 
 def queue(engine: Engine, asked: Asked) -> list[Json]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 
 from rainman_core.engine import Engine
@@ -41,19 +41,23 @@ def other_projects(engine: Engine) -> Iterator[tuple[str, Engine]]:
 
 
 def recall_everywhere(
-    engine: Engine, own: list[Hit], query: str, limit: int, where: Filter, keys: Sequence[str] = ()
+    engine: Engine,
+    own: list[Hit],
+    search: Callable[[Engine, int, Filter], list[Hit]],
+    limit: int,
+    where: Filter,
 ) -> list[Hit]:
     """This project's hits among the others', which name their `project` and count as no use."""
     layers = [name for name in where.layers or ("local", "project") if name != "global"]
     hits = list(own)
     for folder, other in other_projects(engine) if layers else ():
-        for hit in other.recall(query, limit, where.but(layers=layers), track=False, keys=keys):
+        for hit in search(other, limit, where.but(layers=layers)):
             # Its files are another work tree's, and must not be looked for in this one.
             paths = hit.memory.file_refs
             hit.memory.file_refs = [f"{folder}/{path}".replace(os.sep, "/") for path in paths]
             hit.project = folder
             hits.append(hit)
-    return sorted(hits, key=lambda hit: -hit.score)[:limit]
+    return sorted(hits, key=lambda hit: (-hit.score, -hit.memory.timestamp))[:limit]
 
 
 def met_elsewhere(engine: Engine) -> list[Memory]:

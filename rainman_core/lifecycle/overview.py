@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from rainman_core.engine import Engine
-from rainman_core.memory import Memory
+from rainman_core.memory import KINDS, Memory
 from rainman_core.model.filters import ACTIVE, Filter
 from rainman_core.project.pause import is_paused
 from rainman_core.store.memory_files import MemoryFiles
@@ -41,6 +41,14 @@ def status(engine: Engine) -> dict[str, Any]:
         }
 
     return engine.store.reading(count)
+
+
+def lessons_first(
+    engine: Engine, where: Filter, limit: int | None, order: str = "timestamp"
+) -> list[Memory]:
+    """Then episodes, then references: one ingest would else bury what was learned."""
+    kinds = (engine.select(where.but(kinds=[kind]), limit, order) for kind in where.kinds or KINDS)
+    return list(islice(chain.from_iterable(kinds), limit))
 
 
 def file_stamps(engine: Engine) -> list[object]:

@@ -53,6 +53,12 @@ class Filter:
     def but(self, **changes: Any) -> Filter:
         return Filter(**(vars(self) | changes))
 
+    def within(self, since: float | None, before: float | None) -> Filter:
+        """Narrowed to that period too. None leaves an end as it is."""
+        starts = [each for each in (self.since, since) if each is not None]
+        ends = [each for each in (self.before, before) if each is not None]
+        return self.but(since=max(starts, default=None), before=min(ends, default=None))
+
 
 ACTIVE = Filter()
 EVERYTHING = Filter(states=(), workspace=None)

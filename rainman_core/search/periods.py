@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
 )
-_MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
+MONTHS = {name: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
 # From and to how many days ago. People use these loosely, so the spans are wide.
 _DAYS_AGO = {
     "today": (0, 1),
@@ -23,21 +23,21 @@ _DAYS_AGO = {
     "this month": (0, 31),
     "last month": (7, 62),
 }
-_LONGEST_QUESTION = 200  # a date in a longer text is part of a log or a report
+LONGEST_QUESTION = 200  # a date in a longer text is part of a log or a report
 
 
 def named_period(question: str, now: float) -> Callable[[float], bool]:
     """A test of whether a time lies in the period. With none named, no time does."""
-    if len(question) > _LONGEST_QUESTION:
+    if len(question) > LONGEST_QUESTION:
         return _never
     words = [word.strip(",.?!:;()") for word in question.lower().split()]
     spaced = f" {' '.join(words)} "
     for phrase, (nearest, farthest) in _DAYS_AGO.items():
         if f" {phrase} " in spaced:
             return lambda at: nearest * DAY <= now - at <= farthest * DAY
-    months = {_MONTHS[word] for word in words if word in _MONTHS}
+    months = {MONTHS[word] for word in words if word in MONTHS}
     if " May" not in question and " in may " not in spaced:
-        months.discard(_MONTHS["may"])
+        months.discard(MONTHS["may"])
     if not months:
         return _never
     years = {int(word) for word in words if len(word) == 4 and word.isdecimal() and word[0] == "2"}

@@ -110,10 +110,9 @@ def search_text(text: str) -> str:
     return "\n".join(error.text for error in errors) or text
 
 
-def error_keys(query: str) -> list[str]:
-    """Recall keys for the errors in a query, which may be a command's whole output."""
-    errors = pasted_errors(query) or (_errors_in_log(query) if "\n" in query else [])
-    return [error.key for error in errors]
+def errors_in_query(query: str) -> list[ErrorLine]:
+    """The errors in a query, which may be a command's whole output."""
+    return pasted_errors(query) or (_errors_in_log(query) if "\n" in query else [])
 
 
 def _errors_in_log(log: str) -> list[ErrorLine]:

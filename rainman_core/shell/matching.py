@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from rainman_core.model.cards import card_of
 from rainman_core.shell.fingerprint import MAX_LINE, normalize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from rainman_core.memory import Memory
     from rainman_core.model.cards import StoredCard
     from rainman_core.shell.errors import ErrorLine
 
@@ -43,6 +45,20 @@ def is_same_error(error: ErrorLine, card: StoredCard, pasted: bool) -> bool:
         and not (error.subject or error.is_assertion)
         and _is_specific(known)
         and f"{seen} ".startswith(f"{known} ")
+    )
+
+
+def is_for_another_error(memory: Memory, errors: list[ErrorLine]) -> bool:
+    """Whether it is the card of an error that is none of these, if there are any."""
+    card = card_of(memory)
+    keys = {key for key in memory.keys if key.startswith("error:")}
+    if not errors or not (card.error if card else memory.form == "card" and keys):
+        return False
+    return not any(
+        error.key in keys
+        or is_quoted_in(error, card.error if card else memory.content)
+        or (card and is_same_error(error, card, pasted=True))
+        for error in errors
     )
 
 

@@ -113,3 +113,17 @@ def test_a_pipe_gets_utf8_and_no_colour_and_may_close_early(engine, repo):
     process.stdout.readline()
     process.stdout.close()
     assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_on_a_terminal_list_and_status_lead_with_lessons(cli, engine, monkeypatch):
+    engine.put([Memory("Money is in cents", category="convention", timestamp=1_000)])
+    engine.put(Memory(f"Section {n}", kind="reference", timestamp=2_000 + n) for n in range(60))
+    piped = cli("list").out
+    assert "Money" not in piped and cli("status").out.splitlines()[2] == "Total memories: 61"
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    rows = cli("list").out.splitlines()[1:]
+    assert "Money" in rows[0] and "Section 59" in rows[1] and len(rows) == 50
+    assert cli("list", "-F", "plain").out.startswith("Section 59")
+    status = cli("status").out
+    places = [status.index(part) for part in ("Lessons: 1 (convention 1)", "Money", "docs: 60")]
+    assert places == sorted(places)

@@ -8,7 +8,7 @@ import sysconfig
 import pytest
 
 from rainman_core.memory import Memory
-from rainman_core.shell.errors import error_keys
+from rainman_core.shell.errors import errors_in_query
 from support.projects import run_rainman
 
 # Each loads the script and prints what it offers after `rainman forget `.
@@ -55,7 +55,9 @@ def test_a_piped_log_finds_the_fix_for_its_error_and_nothing_for_its_other_words
     error = "ModuleNotFoundError: No module named 'yaml'"
     topics = ["webpack chunk", "docker layer", "cache warmup", "schema check", "asset hash"]
     engine.put(Memory(f"Running the {topic} step finished in parallel") for topic in topics)
-    engine.put([Memory("Install the dev extra first", keys=error_keys(error))])
+    engine.put(
+        [Memory("Install the dev extra first", keys=[each.key for each in errors_in_query(error)])]
+    )
     noise = "".join(f"running the {topic} step: finished\n" for topic in topics) * 200
     log = f"{noise}Traceback (most recent call last):\n\x1b[31m{error}\x1b[0m\n{noise}"
     done = run_rainman(repo, "recall", "-", "--format", "plain", stdin=log)

@@ -10,7 +10,7 @@ from rainman.viewer.sessions import session
 from rainman_core import service
 from rainman_core.memory import Memory
 from rainman_core.search.semantic import choice, vectors
-from rainman_core.shell.errors import error_keys
+from rainman_core.shell.errors import errors_in_query
 from rainman_core.store.index import text_hash
 from support.hooks import configure, fire
 from support.memories import note, rule
@@ -43,7 +43,15 @@ def test_the_graph_opens_on_the_strongest_and_grows_around_a_selection(engine, c
 
 def test_a_pasted_error_finds_its_fix_as_it_does_for_the_agent(engine):
     error = "ModuleNotFoundError: No module named 'yaml'"
-    engine.put([Memory("Install the dev extra first", id="fix", keys=error_keys(error))])
+    engine.put(
+        [
+            Memory(
+                "Install the dev extra first",
+                id="fix",
+                keys=[each.key for each in errors_in_query(error)],
+            )
+        ]
+    )
     assert [row["id"] for row in ask(listing, engine, query=error)["rows"]] == ["fix"]
 
 

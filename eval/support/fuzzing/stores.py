@@ -21,7 +21,7 @@ from rainman_core.lifecycle.sleep import consolidate
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
 from rainman_core.project.settings import SETTINGS
-from rainman_core.shell.errors import error_keys, find_errors
+from rainman_core.shell.errors import errors_in_query, find_errors
 from rainman_core.system import faults
 from rainman_core.system.errors import InvalidInput, RainmanError
 from rainman_hooks.main import handle
@@ -134,7 +134,13 @@ def settings(data: bytes) -> None:
 def query(data: bytes) -> None:
     """Any text is a query, and hits come best first, once each, within the limit."""
     engine, text = _small_store(), data.decode("utf-8", "surrogateescape")
-    hits = engine.recall(text, 3, track=False, keys=error_keys(text), files=text.split()[:1])
+    hits = engine.recall(
+        text,
+        3,
+        track=False,
+        keys=[each.key for each in errors_in_query(text)],
+        files=text.split()[:1],
+    )
     scores = [hit.score for hit in hits]
     assert len({hit.memory.id for hit in hits}) == len(hits) <= 3
     assert scores == sorted(scores, reverse=True) and all(0 < score < 1e6 for score in scores)

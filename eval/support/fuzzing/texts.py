@@ -58,7 +58,7 @@ def error_lines(data: bytes) -> None:
             error.key for error in found
         ]
     assert len(fingerprint(output)) == 16
-    errors.error_keys(output), errors.failing_target(output)
+    errors.errors_in_query(output), errors.failing_target(output)
     assert verdict.has_failed("pytest", output) == (
         verdict.judge("pytest", output).status == verdict.FAILED
     )

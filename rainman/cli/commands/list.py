@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from rainman.cli import options, output
+from rainman_core.lifecycle.overview import lessons_first
 
 
 @click.command("list")
@@ -13,7 +14,7 @@ from rainman.cli import options, output
 @options.filter_options
 @options.format_option
 def command(limit: int, show_all: bool, style: str, **filters: Any) -> None:
-    """List memories, newest first.
+    """List memories, newest first. On a terminal, lessons come before episodes and references.
 
     \b
     Example:
@@ -21,7 +22,8 @@ def command(limit: int, show_all: bool, style: str, **filters: Any) -> None:
     """
     engine = options.open_engine()
     where = options.build_filter(engine, filters)
-    memories = [*engine.select(where, None if show_all else limit + 1)]
+    most, by_kind = None if show_all else limit + 1, output.is_for_a_person(style)
+    memories = lessons_first(engine, where, most) if by_kind else [*engine.select(where, most)]
     output.warn_of_problems(engine)
     shown = memories if show_all else memories[:limit]
     if not output.print_for_programs(engine, shown, style):
@@ -30,4 +32,5 @@ def command(limit: int, show_all: bool, style: str, **filters: Any) -> None:
         else:
             output.tell("no memories match")
     if len(shown) < len(memories):
-        output.tell(f"these are the newest {limit}; --all shows the rest")
+        which = f"first {limit}, lessons leading" if by_kind else f"newest {limit}"
+        output.tell(f"these are the {which}; --all shows the rest")

@@ -11,8 +11,20 @@ from rainman_ingest.hosts import own_session
 from rainman_ingest.repository.current_names import update_names
 
 
+class _Query(click.Argument):
+    """Required, unless an option names a period."""
+
+    def process_value(self, ctx: click.Context, value: Any) -> Any:
+        try:
+            return super().process_value(ctx, value)
+        except click.MissingParameter:
+            if any(isinstance(ctx.params.get(name), float) for name in ("since", "before")):
+                return ()
+            raise
+
+
 @click.command("recall")
-@click.argument("query", nargs=-1, required=True)
+@click.argument("query", nargs=-1, required=True, cls=_Query)
 @options.limit_option(5)
 @options.filter_options
 @options.format_option
@@ -30,10 +42,14 @@ def command(
 ) -> None:
     """Find the memories that bear on a question or an error.
 
+    A question that is only about a time gets that period's work, one episode for each session,
+    newest first. So does --since or --before with no QUERY.
+
     \b
     Examples:
       rainman recall why did we pick Postgres
       rainman recall --category failure --since 30d checkout
+      rainman recall --since 1d
       npm test 2>&1 | rainman recall -
     """
     engine = options.open_engine()
@@ -62,7 +78,8 @@ def command(
         output.print_entry(engine, number, hit.memory, hit.excerpt(output.EXCERPT_CHARS))
         if hit.project:
             output.say(output.dim(f"   project: {hit.project}"))
-        output.say(output.dim(f"   score: {hit.score:.3f}"))
+        if "period" not in hit.explain["parts"]:  # those are in order of time
+            output.say(output.dim(f"   score: {hit.score:.3f}"))
         if explain:
             from rainman_core.search.arithmetic import arithmetic
 
