@@ -85,6 +85,12 @@ class Call:
             )
         ]
 
+    def best(self, memories: list[Memory]) -> list[Memory]:
+        """The first that may be pushed; none if the agent has been given one of them already."""
+        given = self.log.window(self.agent)[0] if memories else set()
+        is_told = any(memory.id in given for memory in memories)
+        return [] if is_told else self.unseen(memories, own_too=True)[:1]
+
     def _is_outdated(self, memory: Memory) -> bool:
         """After an edit in place or a large checkout, the worker has a shared file to read."""
         outdated = self.engine.is_outdated(memory)

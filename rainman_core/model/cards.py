@@ -22,7 +22,15 @@ class StoredCard:
         self.message = as_text(parts.get("message"))  # the error without its file or test
         self.test = as_text(parts.get("test"))
         self.fix = as_text(parts.get("fix"))
-        self.has_advice = bool(self.fix or parts.get("tried") or parts.get("status") == "flaky")
+        self.instead = as_text(parts.get("instead"))  # the fix, where it is to run another command
+        # Version 1 often paired an error with an edit that had nothing to do with it.
+        self.is_reliable = parts.get("version") != 1 or self.fix == f"run `{self.instead}` instead"
+
+    @property
+    def added(self) -> dict[str, list[str]]:
+        """The starts of some lines that the fix put into each file."""
+        listed = as_dict(self.parts.get("added")).items()
+        return {file: list(map(as_text, lines)) for file, lines in listed if type(lines) is list}
 
 
 def card_of(memory: Memory) -> StoredCard | None:

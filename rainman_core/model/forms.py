@@ -6,14 +6,18 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from rainman_core.memory import Memory
 
+# Keys of a lesson's metadata.
+SESSIONS = "sessions"  # in how many it was seen
+COMMAND = "command"  # the parts of a command that works
+
 
 class Form:
     def __init__(
         self,
         *,
         claim: bool = False,
-        warning: bool = True,
-        at_startup: bool = True,
+        warning: bool = False,
+        on_error: bool = False,
         shareable: bool = True,
         label: str = "",
         provisional: str = "unconfirmed",
@@ -21,7 +25,7 @@ class Form:
     ) -> None:
         self.claim = claim  # a later lesson can correct it, unlike the report of an incident
         self.warning = warning  # pushed when a file that it cites is opened
-        self.at_startup = at_startup  # otherwise it waits until its incident comes back
+        self.on_error = on_error  # pushed when an error that it quotes comes back
         self.shareable = shareable  # offered to the team, and to the user's other projects
         self.label = label  # what an offer to share calls it
         self.provisional = provisional  # said beside it while it is provisional
@@ -29,15 +33,23 @@ class Form:
 
 
 FORMS = {
-    "": Form(claim=True),
-    "rule": Form(claim=True, label="a rule", provisional="inferred, not confirmed"),
+    "": Form(claim=True, warning=True, on_error=True),
+    "rule": Form(
+        claim=True,
+        warning=True,
+        on_error=True,
+        label="a rule",
+        provisional="inferred, not confirmed",
+    ),
     "decision": Form(claim=True, label="a decision"),
-    "card": Form(at_startup=False, label="a verified fix", provisional="fix not verified"),
-    "cause": Form(at_startup=False, label="a diagnosis"),
-    "dead_end": Form(at_startup=False, label="a dead end"),
-    "recurrence": Form(at_startup=False),
-    "runbook": Form(warning=False, label="a confirmed runbook", provisional="draft", half_life=180),
-    "thread": Form(warning=False, at_startup=False, shareable=False, half_life=15),
+    "card": Form(on_error=True, label="a verified fix", provisional="fix not verified"),
+    "mistake": Form(label="a recurring mistake", half_life=180),
+    "command": Form(label="a command that works", half_life=90),
+    "cause": Form(label="a diagnosis"),
+    "dead_end": Form(label="a dead end"),
+    "recurrence": Form(),
+    "runbook": Form(label="a confirmed runbook", provisional="draft", half_life=180),
+    "thread": Form(shareable=False, half_life=15),
 }
 CLAIM_FORMS = tuple(name for name, form in FORMS.items() if form.claim)
 _OTHER = Form()  # an episode's, a reference's, or one from another release
@@ -45,3 +57,8 @@ _OTHER = Form()  # an episode's, a reference's, or one from another release
 
 def form_of(memory: Memory) -> Form:
     return FORMS.get(memory.form, _OTHER)
+
+
+def session_count(memory: Memory) -> int:
+    count = memory.metadata.get(SESSIONS)
+    return count if isinstance(count, int) else 0

@@ -10,7 +10,7 @@ from __future__ import annotations
 import json
 import os
 
-from rainman_core.memory import new_id
+from rainman_core.memory import Memory, new_id
 from rainman_core.project.project import Project, first_line
 from rainman_core.system import files
 
@@ -77,6 +77,16 @@ def ensure_project_id(project: Project, data_dir: str) -> str:
 
 def device_id(data_dir: str) -> str:
     return Registry(data_dir).claim("device", new_id())
+
+
+def machine_key(data_dir: str) -> str:
+    """For a memory that holds on this machine only, though sync may take it to others."""
+    return f"machine:{device_id(data_dir)}"
+
+
+def is_for_this_machine(memory: Memory, data_dir: str) -> bool:
+    named = [key for key in memory.keys if key.startswith("machine:")]
+    return not named or machine_key(data_dir) in named
 
 
 def _folder_name(project: Project) -> str:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from rainman_core.system import files
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -55,6 +57,17 @@ class Project:
             if not os.path.normcase(full).startswith(prefix):
                 return None
         return full[len(prefix) :].replace(os.sep, "/")
+
+    def checkouts(self) -> list[str]:
+        """The roots of this work tree, the main one and every linked one."""
+        roots = [self.root]
+        if self.common_dir:
+            if os.path.basename(self.common_dir) == ".git":
+                roots.append(os.path.dirname(self.common_dir))
+            for entry in files.list_folder(os.path.join(self.common_dir, "worktrees")):
+                if marker := first_line(os.path.join(entry, "gitdir")):
+                    roots.append(os.path.dirname(os.path.normpath(os.path.join(entry, marker))))
+        return list(dict.fromkeys(roots))
 
     def origin(self) -> str:
         """The origin as `host/owner/name`, alike for SSH and HTTPS and free of credentials."""

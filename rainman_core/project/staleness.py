@@ -10,6 +10,8 @@ import functools
 import os
 import stat
 
+from rainman_core.model.cards import card_of
+from rainman_core.system import files
 from rainman_core.text import quoting
 
 TYPE_CHECKING = False
@@ -23,22 +25,30 @@ CITED = "cited"  # the metadata key: path -> its state when the memory was writt
 
 _MAX_FILES = 8
 _MAX_BYTES = 128 * 1024
+_MAX_SEARCHED_BYTES = 1 << 20
 _SAMPLE_LINES = 24
 _SHORTEST_LINE = 4  # braces and the like are in every file, so they prove nothing
 _LEAST_LIKENESS = 0.5
 _NAMED_IN_NOTE = 2
-_FACTORS = {"fresh": 1.0, "unseen": 1.0, "changed": 0.85, "some_gone": 0.8, "all_gone": 0.5}
+_FACTORS = {
+    "fresh": 1.0,
+    "unseen": 1.0,
+    "changed": 0.85,
+    "some_gone": 0.8,
+    "all_gone": 0.5,
+    "undone": 0.5,
+}
 
 
 class Staleness:
-    """`state` is fresh, changed, some_gone, all_gone, or unseen: missing, but never seen here."""
+    """`state` is a key of _FACTORS. Unseen files are missing, but were never seen here."""
 
     def __init__(self, state: str = "fresh", note: str = "") -> None:
         self.state = state
         self.note = note
         self.factor = _FACTORS[state]
         self.is_missing_files = state in ("some_gone", "all_gone")  # of those once seen here
-        self.pushable = state != "all_gone"
+        self.pushable = state not in ("all_gone", "undone")
 
 
 def record(memory: Memory, project: Project) -> None:
@@ -60,6 +70,8 @@ def record(memory: Memory, project: Project) -> None:
 def check(memory: Memory, project: Project) -> Staleness:
     """One `stat` for each cited file, and a bounded read of those that were written since."""
     paths, known = checked_paths(memory), cited(memory)
+    if undone := _undone_in(memory, paths, project):
+        return Staleness("undone", f"this change is no longer in {_listed(undone)}")
     changed: list[str] = []
     gone: list[str] = []
     unseen: list[str] = []
@@ -86,6 +98,34 @@ def check(memory: Memory, project: Project) -> Staleness:
     else:
         verdict = "changed" if changed else "unseen" if unseen else "fresh"
     return Staleness(verdict, "; ".join(notes))
+
+
+def _undone_in(memory: Memory, paths: list[str], project: Project) -> list[str]:
+    """The files that have lost a card's fix. It may still wait in another of the worktrees."""
+    card = card_of(memory)
+    added = {file: lines for file, lines in card.added.items() if file in paths} if card else {}
+    return [
+        file
+        for file, lines in added.items()
+        if _holds_any(os.path.join(project.root, file), lines) is False
+        and not any(_holds_any(os.path.join(root, file), lines) for root in project.checkouts())
+    ]
+
+
+def _holds_any(file: str, lines: list[str]) -> bool | None:
+    """None if it cannot be told. A formatter may have changed the spaces and the quotes."""
+    try:
+        status = os.lstat(file)
+        if not stat.S_ISREG(status.st_mode) or status.st_size > _MAX_SEARCHED_BYTES:
+            return None
+        text = _bare(files.read_text(file))
+    except (OSError, ValueError):
+        return None
+    return any(_bare(line).rstrip(",;") in text for line in lines)
+
+
+def _bare(code: str) -> str:
+    return "".join(code.split()).replace('"', "'")
 
 
 def checked_paths(memory: Memory) -> list[str]:

@@ -12,6 +12,7 @@ _LINES_OF_A_QUESTION = 8
 _MOST_WINDOWS = 32
 _MAX_CANDIDATES = 40
 _DETAIL_LINES = 6
+_START_OF_LINE = 100
 
 # These say nothing without the test that they came from.
 _ASSERTIONS = ("assert", "expect", "not equal", "should", "did not raise", "match (=)")
@@ -42,6 +43,17 @@ class ErrorLine:
         return opening.startswith(_ASSERTIONS) or "assert" in opening.partition(" ")[0]
 
     @property
+    def is_generic(self) -> bool:
+        """It says that something failed, and at most what that was called: "Task lint failed"."""
+        if self.test or self.file or self.rank == shapes.VERDICT:
+            return False
+        words = set(
+            re.findall(r"[^\W\d][\w./:-]*", re.sub(shapes.ASIDE, " ", self.message.lower()))
+        )
+        words = {word.rstrip(".:") for word in words}
+        return bool(words & shapes.FAILING_WORDS) and len(words - shapes.GENERIC_WORDS) <= 1
+
+    @property
     def subject(self) -> str:
         """The test or file that tells this error from others with the same words."""
         vague = self.is_assertion or self.cut_short or " " not in self.message
@@ -69,8 +81,8 @@ class ErrorLine:
 
 def find_errors(output: str, at_least: int = shapes.VERDICT) -> list[ErrorLine]:
     """The distinct errors in the output of a run that failed, the most telling first."""
-    lines = output_lines(output)
-    found = _Reader(lines).read()
+    lines = [line for line in output_lines(output) if not _is_start_up_warning(line)]
+    found = [error for error in _Reader(lines).read() if not error.is_generic]
     if not found and at_least <= shapes.LIKELY:
         found = _guess(lines)
     best = max([at_least, *(error.rank for error in found)])
@@ -170,7 +182,8 @@ def _guess(lines: list[str]) -> list[ErrorLine]:
     for line, following in pairs:
         if re.search(shapes.TROUBLE, line) and not re.match(shapes.BOILERPLATE, line):
             message = f"{line} {following}" if line.endswith(":") else line
-            return [ErrorLine(message.lstrip("⚠️┃│✗❌ "), shapes.LIKELY)]
+            if not (error := ErrorLine(message.lstrip("⚠️┃│✗❌ "), shapes.LIKELY)).is_generic:
+                return [error]
     return []
 
 
@@ -259,6 +272,11 @@ class _Reader:
         if self.lines[start][1:].lstrip().startswith('File "'):
             return "Error: " in self.lines[index]
         return start == index
+
+
+def _is_start_up_warning(line: str) -> bool:
+    """A broken profile complains before every command, whether that then fails or not."""
+    return any(sign in line[:_START_OF_LINE] for sign in shapes.START_UP_SIGNS)
 
 
 def _is_boilerplate(message: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rainman_core.model.cards import card_of
+from rainman_core.shell.error_kinds import mistake_key, rule_key
 from rainman_core.shell.fingerprint import MAX_LINE, normalize
 
 TYPE_CHECKING = False
@@ -14,6 +15,24 @@ if TYPE_CHECKING:
 _REDACTED = "[REDACTED]"
 _FEWEST_LETTERS = 12
 _FEWEST_WORDS_ALONE = 4  # for a message to be recognised without its type or code
+
+
+def keys_of(error: ErrorLine) -> list[str]:
+    """Those under which a lesson about this error is filed."""
+    return [
+        f"mistake:{mistake_key(error.message)}",
+        error.key,
+        f"failing:{error.fingerprint}",
+        f"rule:{rule_key(error.message)}",
+    ]
+
+
+def is_about(memory: Memory, error: ErrorLine, pasted: bool) -> bool:
+    if not set(keys_of(error)).isdisjoint(memory.keys):
+        return True
+    if card := card_of(memory):
+        return is_same_error(error, card, pasted)
+    return memory.form != "mistake" and is_quoted_in(error, memory.content)
 
 
 def is_quoted_in(error: ErrorLine, text: str) -> bool:

@@ -88,7 +88,7 @@ VALUE_OPTIONS = FOLDER_OPTIONS | names(
 # These pick some of the tests, so a pass says nothing of the others.
 SELECTING_OPTIONS = names(
     "-k -m -t -run --filter --tests --grep --testNamePattern --only -Dtest --deselect --ignore "
-    "-skip --exclude --testPathIgnorePatterns"
+    "-skip --exclude --testPathIgnorePatterns --testPathPattern --testPathPatterns"
 )
 
 _TASKS = {
@@ -99,7 +99,7 @@ _TASKS = {
     "rubocop shellcheck stylelint markdownlint markdownlint-cli2 oxlint check verify validate "
     "pre-commit precommit lint-imports actionlint analyze",
     "build": "build compile assemble package gcc g++ cc c++ clang clang++ javac rustc cmake "
-    "ninja msbuild xcodebuild webpack make",
+    "ninja msbuild xcodebuild webpack make latexmk pdflatex xelatex tectonic",
     "format": "format fmt prettier black isort gofmt goimports rustfmt clang-format",
     "install": "install i ci add sync restore deps.get get tidy mod uninstall remove upgrade "
     "update rebuild lock venv",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from rainman_core.shell import programs
 from rainman_core.shell.shell import Step, split
@@ -81,6 +82,12 @@ def parse(command: str, shell: str = "Bash") -> list[Run]:
 def main_run(runs: list[Run]) -> Run | None:
     """The run that the command line was written for: the last of the most telling role."""
     return max(reversed(runs), key=lambda run: ROLES.index(run.role), default=None)
+
+
+@lru_cache(maxsize=256)
+def parse_main(command: str, shell: str = "Bash") -> Run | None:
+    """What a kept command ran. Each is compared with every later run."""
+    return main_run(parse(command, shell))
 
 
 def walk(line: str, powershell: bool = False, folder: str = "", nesting: int = 0) -> list[Command]:
@@ -321,6 +328,8 @@ def _task_of(run: Run) -> str:
         if word in programs.TASKS:
             task = programs.TASKS[word]
             return "lint" if task == "format" and checks_only else task
+    if run.program.endswith("lint"):
+        return "lint"
     return next((programs.TASKS[word] for word in script if word in programs.TASKS), "")
 
 

@@ -64,6 +64,7 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
     ((".py:",), DIAGNOSIS, _PLACE + r": (?P<message>[A-Z]{1,5}\d{3,4}:? .+)"),
     (("  error  ",), DIAGNOSIS, r"(?P<listed>\d{1,7}:\d{1,7}) +error +(?P<message>\S.*)"),
     (("error[",), DIAGNOSIS, r"error(?P<message>\[E\d+\]: .+)"),
+    ((" lint/",), DIAGNOSIS, r"(?:at )?" + _PLACE + r" (?P<message>lint/\S+)"),  # biome
     # exceptions and panics
     (
         _EXCEPTION_ENDINGS,
@@ -90,6 +91,7 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
     (("rejected]",), DIAGNOSIS, r"! (?P<message>\[(?:remote )?rejected\].+)"),
     (("denied (publickey",), DIAGNOSIS, r"(?P<message>\S+ Permission denied \(publickey.+)"),
     (("command not found: ",), DIAGNOSIS, r".{0,60}?(?P<message>command not found: .+)"),
+    (("no matches found: ",), DIAGNOSIS, r".{0,60}?(?P<message>no matches found: .+)"),
     (("not found",), DIAGNOSIS, r"(?:.{0,99}: )?(?P<message>[^\s:]+: (?:command )?not found)$"),
     (("is not recognized",), DIAGNOSIS, r".{0,80}?(?P<message>'[^']+' is not recognized)"),
     ((": line ",), STATED, r"\S+: line \d+: (?P<message>.+)"),
@@ -160,5 +162,84 @@ BOILERPLATE = (
     r"|err_pnpm_recursive_run|some errors were|this is related to|husky - |total errors"
     r"|[\w-]{1,20} (?:validation|hook|checks?) failed:?$|(?:started|completed|skipped)\]"
     r"|warn(?:ing)?\b|hint:|note:|help:|usage:|at \S|file \"|(?:run|pass|skip)\b|ok\s|npm run$)"
-    r"|[$>✓✔] |\S+ (?:\.\.\. )?(?:PASSED|ok)\b"
+    r"|[\d >]{0,20}[│|] |[$>✓✔] |\S+ (?:\.\.\. )?(?:PASSED|ok)\b"
+)
+
+ASIDE = r"`[^`]{1,200}`|\[[^\]]{1,200}\]|\([^)]{1,200}\)"
+FAILING_WORDS = frozenset({"fail", "failed", "failure", "exited", "emitted", "errors", "previous"})
+GENERIC_WORDS = FAILING_WORDS | frozenset(
+    [
+        "a",
+        "an",
+        "the",
+        "to",
+        "of",
+        "on",
+        "in",
+        "with",
+        "while",
+        "due",
+        "was",
+        "were",
+        "some",
+        "one",
+        "or",
+        "more",
+        "error",
+        "warning",
+        "warnings",
+        "task",
+        "tasks",
+        "test",
+        "tests",
+        "build",
+        "script",
+        "command",
+        "job",
+        "step",
+        "stage",
+        "process",
+        "recipe",
+        "target",
+        "hook",
+        "check",
+        "checks",
+        "run",
+        "running",
+        "rerun",
+        "pass",
+        "exit",
+        "code",
+        "status",
+        "non-zero",
+        "line",
+        "could",
+        "not",
+        "compile",
+        "found",
+        "finished",
+        "execution",
+        "for",
+    ]
+)
+START_UP_SIGNS = (
+    *(
+        f"{name}:"
+        for name in (
+            ".bashrc",
+            ".zshrc",
+            ".zshenv",
+            ".profile",
+            "_profile",
+            ".zprofile",
+            "/etc/profile",
+        )
+    ),
+    "/profile.d/",
+    "shell-snapshots/",
+    "setlocale",
+    "compdef",
+    "compinit",
+    "no job control",
+    "cannot set terminal process group",
 )

@@ -26,6 +26,7 @@ _SIGNS = (
     "denied",
     "not found",
     "not recognized",
+    "no matches found",
     ".go:",
     "CONFLICT",
     "rejected]",
@@ -101,6 +102,8 @@ def _subject(runs: list[Run], errors: list[ErrorLine]) -> Run | None:
 
     words = errors[0].message.replace("'", "").lower().split()[:4] if errors else []
     named = [run for run in runs if f"{run.program}:" in words[:1] or [run.program] == words[3:]]
+    if errors and not named:
+        named = _named_by(errors[0], runs)
     if named or not errors:
         return main_run(named or runs)
     checks = [run for run in runs if run.role == "check"]
@@ -115,6 +118,16 @@ def _subject(runs: list[Run], errors: list[ErrorLine]) -> Run | None:
     if not checks and "rejected]" not in errors[0].message:
         suspects = suspects or [run for run in runs if run.name == "git commit"]
     return main_run(suspects or runs)
+
+
+def _named_by(error: ErrorLine, runs: list[Run]) -> list[Run]:
+    """The first run that holds the option or the word which the error rejects."""
+    from rainman_core.shell import error_kinds
+    from rainman_core.shell.reruns import rejected_words
+
+    if len(runs) < 2 or error.file or error.test or not error_kinds.is_wrong_form(error.message):
+        return []
+    return [run for run in runs if rejected_words(run, error.message)][:1]
 
 
 def _can_report(run: Run) -> bool:

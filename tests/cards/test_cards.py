@@ -7,14 +7,10 @@ from support.troubles import GREEN, red
 MISSING = "ModuleNotFoundError: No module named 'tomlkit'"
 
 
-def status(card):
-    return card.metadata["card"]["status"]
-
-
 def test_a_card_holds_the_error_the_fix_the_dead_end_and_the_cause(sessions):
     card = sessions.fixed()
     assert card.content.splitlines() == [
-        "`pytest tests/test_cart.py` failed: KeyError: 'currency'",
+        "`pytest -x` failed: KeyError: 'currency'",
         "Fix (verified: it then passed): "
         'edited cart.py (`row["currency"]` → `row.get("currency", "EUR")`)',
         "Did not work: edited tax.py (`rate = 0` → `rate = 1`)",
@@ -58,7 +54,7 @@ def test_a_variable_set_in_powershell_can_be_the_fix(sessions):
 def test_a_narrower_run_of_the_test_that_failed_verifies_the_fix(sessions):
     session = sessions.start().bash("pytest", red(), 1).edit("cart.py")
     session.bash("pytest tests/test_cart.py::test_total", GREEN).reply("Done.")
-    assert [status(card) for card in sessions.cards_from(session)] == ["verified"]
+    assert [card.provisional for card in sessions.cards_from(session)] == [False]
 
 
 def test_an_error_that_hid_another_gets_its_own_fix(sessions):
@@ -110,34 +106,25 @@ def test_a_slip_makes_no_card(sessions, slip):
     ],
 )
 def test_a_bypass_is_no_fix(sessions, dodge):
-    [card] = sessions.cards_from(dodge(sessions.start().bash("pytest", red(), 1)).reply("Green."))
-    assert (status(card), card.provisional) == ("open", True)
-    assert "Bypassed, which is no fix" in card.content
+    assert sessions.cards_from(dodge(sessions.start().bash("pytest", red(), 1)).reply("Ok.")) == []
 
 
 def test_a_timeout_verifies_nothing(sessions):
     session = sessions.start().bash("pytest", red(), 1).edit("cart.py")
     timed_out = session.bash("pytest", "", timedOutAfterMs=9, backgroundTaskId="b1")
-    [card] = sessions.cards_from(timed_out.reply("Done."))
-    assert (status(card), card.provisional) == ("unverified", True)
-
-
-def test_a_pass_with_nothing_changed_is_a_flaky_test(sessions):
-    session = sessions.start().bash("pytest", red(), 1).read("cart.py").bash("pytest -v", GREEN)
-    [card] = sessions.cards_from(session)
-    assert "Flaky" in card.content
-    assert "Fix" not in card.content
+    assert sessions.cards_from(timed_out.reply("Done.")) == []
 
 
 @pytest.mark.parametrize(
     "unseen",
     [
+        lambda s: s.read("cart.py"),
         lambda s: s.edit(".env"),
         lambda s: s.subagent("Fix it", "Fixed."),
         lambda s: s.reply("The database is down.").user("Started it, try again"),
     ],
 )
-def test_a_change_out_of_sight_is_not_taken_for_flakiness(sessions, unseen):
+def test_a_pass_that_nothing_seen_explains_makes_no_card(sessions, unseen):
     session = unseen(sessions.start().bash("pytest", red(), 1)).bash("pytest", GREEN)
     assert sessions.cards_from(session) == []
 
@@ -148,66 +135,19 @@ def test_edits_for_a_later_request_are_not_the_fix(sessions):
     assert sessions.cards_from(session) == []
 
 
-def complaint(sessions):
-    session = sessions.start("The checkout page shows a blank total for gift cards")
-    session.user("The gift card total doesn't render at checkout").edit(
-        "total.js", "if (n)", "if (n >= 0)"
-    )
-    return session.reply("The root cause is that a zero total counts as a missing total.")
-
-
-def test_a_complaint_opens_a_card_that_the_user_can_verify(sessions):
-    session = complaint(sessions)
-    [card] = sessions.cards_from(session)
-    assert card.content.startswith('The user reported: "The gift card total')
-    assert "zero total" in card.content
-    assert card.provisional
+def test_the_user_can_confirm_the_fix_of_an_error_that_they_pasted(sessions):
+    session = sessions.start("Checkout dies with\n\nKeyError: 'currency'").edit("cart.py")
+    assert sessions.cards_from(session.reply("Try now.")) == []
     [card] = sessions.cards_from(session.user("That fixed it, thanks"))
-    assert (status(card), card.provisional) == ("verified", False)
+    assert "Fix (verified: the user confirmed it): edited cart.py" in card.content
 
 
-def test_a_fix_that_the_user_rejects_becomes_a_dead_end(sessions):
-    session = complaint(sessions).user("Still broken").edit("format.js").bash("npm test", GREEN)
-    [card] = sessions.cards_from(session.reply("The real cause is the formatter dropping totals."))
-    assert (status(card), card.file_refs) == ("verified", ["format.js"])
-    assert "Did not work: edited total.js" in card.content
-    assert "zero total" not in card.content
-
-
-def test_pushback_removes_verified(sessions):
+def test_a_fix_that_the_user_objects_to_is_not_served(sessions):
     session = sessions.start().bash("pytest", red(), 1).edit("cart.py").bash("pytest", GREEN)
-    [card] = sessions.cards_from(session.reply("Done.").user("No, that's wrong. It hides the bug."))
-    assert (status(card), card.provisional) == ("disputed", True)
-
-
-def test_a_return_removes_verified_until_the_error_is_fixed_again(sessions):
-    first = sessions.fixed()
-    session = sessions.start().bash("uv run pytest", red(line=90), 1)
-    sessions.learn(session, ended=False)
-    assert [status(card) for card in sessions.stored()] == ["returned"]
-    [card] = sessions.cards_from(session.edit("schema.py").bash("uv run pytest", GREEN))
-    assert (card.id, status(card), card.file_refs) == (first.id, "verified", ["schema.py"])
-    assert "An earlier fix: edited cart.py" in card.content
-
-
-def test_the_wrong_command_failing_again_leaves_the_right_one_verified(sessions):
-    error = "sh: 1: vitest: not found"
-    sessions.learn(sessions.start().bash("npm test", error, 1).bash("pnpm test", GREEN))
-    [card] = sessions.cards_from(sessions.start().bash("npm test", error, 1).reply("It fails."))
-    assert status(card) == "verified"
-
-
-@pytest.mark.parametrize("fails_first", [True, False])
-def test_a_later_session_closes_an_open_card(sessions, fails_first):
-    session = sessions.start().bash("pytest", red(), 1).edit("tax.py").bash("pytest", red(), 1)
-    [opened] = sessions.cards_from(session.reply("I am stuck."))
-    assert "No fix found" in opened.content
-    later = sessions.start("Fix the failing test")
-    if fails_first:
-        later.bash("pytest", red(), 1)
-    [card] = sessions.cards_from(later.edit("cart.py").bash("pytest -q", GREEN))
-    assert (card.id, status(card), card.file_refs) == (opened.id, "verified", ["cart.py"])
-    assert "Did not work: edited tax.py" in card.content
+    sessions.learn(session.reply("Done."), ended=False)
+    assert "edited cart.py" in sessions.told("pytest", red())
+    [card] = sessions.cards_from(session.user("No, that's wrong. It hides the bug."))
+    assert card.content.startswith("Not verified") and sessions.told("pytest", red()) == ""
 
 
 def test_reading_in_steps_or_again_gives_the_same_card(sessions):
@@ -220,7 +160,7 @@ def test_reading_in_steps_or_again_gives_the_same_card(sessions):
     ):
         sessions.learn(step(), ended=False)
     [card] = sessions.cards_from(session)
-    assert (status(card), card.file_refs) == ("verified", ["cart.py"])
+    assert (card.provisional, card.file_refs) == (False, ["cart.py"])
     sessions.learn(session, from_start=True)
     assert [again.to_dict() for again in sessions.stored()] == [card.to_dict()]
 

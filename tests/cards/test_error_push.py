@@ -110,3 +110,9 @@ def test_a_fix_that_was_not_pushed_or_not_tried_is_not_judged(sessions):
     session = meets_again(sessions, card, pushed=False).edit("cart.py").bash("pytest", GREEN)
     assert outcome(sessions, session, card)[:2] == (0, 0)
     assert outcome(sessions, meets_again(sessions, card), card)[:2] == (0, 0)
+
+
+def test_advice_that_was_ignored_gets_no_credit(sessions):
+    card = sessions.fixed()
+    session = meets_again(sessions, card).bash("pip install money").bash("pytest", GREEN)
+    assert outcome(sessions, session, card)[:2] == (0, 0)

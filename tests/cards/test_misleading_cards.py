@@ -2,6 +2,8 @@
 
 import pytest
 
+from rainman_core.memory import Memory
+from rainman_core.shell.errors import error_keys
 from support.troubles import GREEN, red
 
 LINT_ERROR = "src/cart.js:4:1: error: Unexpected console statement"
@@ -11,9 +13,72 @@ def test_a_fix_rewritten_after_the_pass_is_no_longer_verified(sessions):
     session = sessions.start().bash("pytest", red(), 1)
     session.edit("setup.cfg", "[app]", "[app]\ncurrency = none").bash("pytest", GREEN)
     [card] = sessions.cards_from(session.edit("setup.cfg", "currency = none", "currency = EUR"))
-    assert card.provisional
-    assert "Fix (not verified)" in card.content
-    assert "then edited setup.cfg (`currency = none` → `currency = EUR`)" in card.content
+    assert card.provisional and sessions.told("pytest", red()) == ""
+
+
+def test_an_install_is_not_the_fix_of_a_missing_program_that_another_path_found(sessions):
+    missing, lacking = "bash: pytest: command not found", red("ImportError: no wcwidth here")
+    session = sessions.start().bash("pytest", missing, 127).bash(".venv/bin/pytest | tail", lacking)
+    sessions.learn(session.bash("pip install wcwidth").bash(".venv/bin/pytest | tail", GREEN))
+    told = sessions.told("pytest", missing)
+    assert "run `.venv/bin/pytest` instead" in told and "wcwidth" not in told
+    assert "ran `pip install wcwidth`" in sessions.told("pytest", lacking)
+
+
+def test_a_fix_that_the_user_had_replaced_gives_way_to_what_replaced_it(sessions):
+    session = sessions.start().bash("pytest", red(), 1).bash("pip install wcwidth")
+    session.edit("cart.py", "width = len(s)", "width = wcwidth.wcswidth(s)").bash("pytest", GREEN)
+    session.reply("Fixed.").user("no new deps, use the stdlib")
+    session.edit("cart.py", "width = wcwidth.wcswidth(s)", "width = columns(s)")
+    sessions.learn(session.bash("pytest", GREEN).reply("Done."))
+    _, fix, rejected = sessions.told("pytest", red()).partition("failed: ")[2].splitlines()[:3]
+    assert fix.endswith("→ `width = columns(s)`)") and "pip install" not in fix
+    assert rejected.strip().startswith('Taken out again (the user said: "no new deps, use the')
+
+
+def test_a_fix_is_served_only_while_its_change_is_in_the_code(sessions, repo):
+    (repo / "cart.py").write_text("rate = row.get(\n    'currency', 'EUR'\n)\n")
+    sessions.fixed()
+    assert "edited cart.py" in sessions.told("pytest", red())
+    (repo / "cart.py").write_text("rate = rates.of(row)\n")
+    assert sessions.told("pytest", red()) == ""
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "[test] ERROR task failed",
+        "error: Recipe `check` failed on line 4 with exit code 1",
+        "error: test failed, to rerun pass `--lib`",
+        'error: script "lint" exited with code 1',
+        "× Some errors were emitted while running checks.",
+        "/home/dev/.bashrc: line 9: pyenv: command not found",
+        "bash: warning: setlocale: LC_ALL: cannot change locale (en_US.UTF-8)",
+    ],
+)
+def test_a_generic_line_identifies_no_error(sessions, line):
+    session = sessions.start().bash("make test", line, 1).edit("setup.cfg").bash("make test", GREEN)
+    assert sessions.cards_from(session) == []
+
+
+def test_what_the_agent_said_of_something_else_is_no_cause(sessions):
+    session = sessions.start().bash("pytest", red(), 1)
+    session.say("The root cause is that the sidebar renders twice when the theme changes.")
+    [card] = sessions.cards_from(session.edit("cart.py").bash("pytest", GREEN))
+    assert "sidebar" not in card.content
+
+
+def test_of_the_first_releases_cards_only_another_command_is_pushed(sessions, engine):
+    for error, parts in {
+        "KeyError: 'currency'": {"fix": "edited tax.py"},
+        "sh: 1: vitest: not found": {"fix": "run `pnpm test` instead", "instead": "pnpm test"},
+    }.items():
+        keys, metadata = error_keys(error + "\n"), {"card": parts | {"version": 1}}
+        text = f'{error}\nFix: {parts["fix"]}\nThe agent said: "The sidebar is fine."'
+        engine.add(Memory(text, form="card", trust="observed", keys=keys, metadata=metadata))
+    assert sessions.told("pytest", red()) == ""
+    told = sessions.told("npm test", "sh: 1: vitest: not found")
+    assert "pnpm test" in told and "sidebar" not in told
 
 
 def test_an_edit_beside_the_fix_leaves_it_verified(sessions):

@@ -1,9 +1,13 @@
 """Learning from a made-up session, and the output of the test runs in one."""
 
+from contextlib import closing
 from pathlib import Path
+from uuid import uuid4
 
+from rainman_core.engine import Engine
 from rainman_core.model.filters import Filter
 from rainman_ingest.transcripts.learner import learn_session
+from support.hooks import fire
 from support.transcript import Transcript
 
 GREEN = "3 passed in 0.10s"
@@ -39,6 +43,19 @@ class Sessions:
     def cards_from(self, session):
         self.learn(session)
         return self.stored()
+
+    def brief(self):
+        """What the next session starts with."""
+        later = Engine(self.engine.project.root, clock=lambda: 1.7e9 + (self.started + 1) * 86_400)
+        with closing(later):
+            return fire(later, "SessionStart", source="startup", session=str(uuid4())).context
+
+    def told(self, command, error):
+        """What a later session is told when it meets this error."""
+        call = {"tool_name": "Bash", "tool_input": {"command": command}, "session": str(uuid4())}
+        return fire(
+            self.engine, "PostToolUseFailure", error=f"Exit code 1\n{error}", **call
+        ).context
 
     def fixed(self, error="KeyError: 'currency'"):
         """A finished session that fixed `error` in cart.py at the second attempt, and its card."""

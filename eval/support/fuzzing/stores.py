@@ -25,7 +25,6 @@ from rainman_core.shell.errors import errors_in_query, find_errors
 from rainman_core.system import faults
 from rainman_core.system.errors import InvalidInput, RainmanError
 from rainman_hooks.main import handle
-from rainman_ingest.extractors.cards.card import Card
 from rainman_ingest.legacy.records import Translator
 
 _ALL = Filter(states=())
@@ -166,7 +165,7 @@ def _sound_record(draw: Draw, name: str) -> dict[str, Any]:
     memory.timestamp, memory.uses, memory.importance = 1.78e9, [1.781e9], 0.5
     memory.history = [{"content": "Use npm", "at": 1.7e9}]
     memory.metadata = {
-        "card": vars(Card(command="pnpm test", error=error.text)),
+        "card": {"error": error.text, "message": error.message, "fix": "ran `pnpm install`"},
         "cited": {"cart.py": {"aliases": ["a.py"], "branch": "main"}},
         "quote": "Use pnpm",
         "steps": ["a"],

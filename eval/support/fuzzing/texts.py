@@ -16,7 +16,7 @@ from rainman_core.shell.fingerprint import fingerprint
 from rainman_core.system.files import decode
 from rainman_ingest.repository import sections
 from rainman_ingest.repository.outline import outline
-from rainman_ingest.timeline.forms import forms
+from rainman_ingest.timeline.standalone import standalone_commands
 
 _REDACTOR = Redactor()
 _SUFFIXES = ("py", "ts", "go", "rs", "java", "h", "cs")
@@ -40,7 +40,7 @@ def shell_command(data: bytes) -> None:
         assert all(a.end <= b.start for a, b in pairwise(steps))
         found = runs.parse(command, name)
         assert all(run.role in runs.ROLES and run.covers(run) and run.key for run in found)
-        list(forms(command, found, name, "/shop"))
+        list(standalone_commands(command, found, name, "/shop"))
         assert verdict.judge(command, OUTPUTS[1], True, name).status != verdict.PASSED
     # Whatever follows it, a command that opens by printing secrets is known for one.
     assert _REDACTOR.prints_sensitive_file(f"cat .env\n{command}")

@@ -32,11 +32,9 @@ def _push(call: Call, prompt: str) -> None:
     if call.may_push("error"):
         from rainman_hooks.push.error_push import known_fixes
 
-        fixes = call.unseen(known_fixes(call.engine, prompt), own_too=True)
+        fixes = call.best(known_fixes(call.engine, prompt))
         if fixes:
-            call.push(
-                "error", fixes[:_MOST_PUSHED], "The error in this prompt has been seen before."
-            )
+            call.push("error", fixes, "The error in this prompt has been seen before.")
             return
     if call.may_push("prompt"):
         hits = call.engine.sure_hits(prompt, Filter())[:_MOST_PUSHED]

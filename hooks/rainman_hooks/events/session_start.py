@@ -31,8 +31,10 @@ def handle(call: Call) -> None:
 
 
 def _give_brief(call: Call) -> None:
+    from rainman_core.project.instructions import instruction_texts
     from rainman_hooks.push.rules import unread_rules
     from rainman_hooks.push.startup import startup_memories
 
-    memories = call.unseen(startup_memories(call.engine))
+    said = instruction_texts(call.engine.project).values()
+    memories = call.unseen(startup_memories(call.engine, said))
     call.push("startup", memories, omitted=unread_rules(call.engine))

@@ -11,7 +11,6 @@ if TYPE_CHECKING:
     from rainman_hooks.call import Call
 
 _CALLS_BETWEEN_READINGS = 20
-_MOST_PUSHED = 3
 
 
 def handle(call: Call) -> None:
@@ -20,7 +19,8 @@ def handle(call: Call) -> None:
     elif (path := call.hook.path) and call.may_push("file"):
         from rainman_hooks.push.file_warnings import warnings_for
 
-        call.push("file", call.unseen(warnings_for(call.engine, path)), "About this file:")
+        warnings = warnings_for(call.engine, path, call.hook)
+        call.push("file", call.unseen(warnings), "About this file:")
     if not call.has_transcript() or _count_call(call) >= _CALLS_BETWEEN_READINGS:
         call.learn()
     if call.jobs:
@@ -43,8 +43,8 @@ def _after_command(call: Call) -> None:
         if call.may_push("error"):
             from rainman_hooks.push.error_push import known_fixes
 
-            fixes = call.unseen(known_fixes(call.engine, output, command), own_too=True)
-            call.push("error", fixes[:_MOST_PUSHED], "This error has been seen before.")
+            fix = call.best(known_fixes(call.engine, output, command))
+            call.push("error", fix, "This error has been seen before.")
         call.engine.state_dir()
         files.append_line(failing, "")
     elif os.path.exists(failing):

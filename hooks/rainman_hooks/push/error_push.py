@@ -1,11 +1,11 @@
-"""When an error returns: how it was fixed before, and what did not work."""
+"""When an error returns: the one thing known about it that is most likely to be true."""
 
 from __future__ import annotations
 
 from rainman_core.model.cards import card_of
 from rainman_core.model.filters import Filter
+from rainman_core.model.forms import form_of
 from rainman_core.shell.errors import find_errors, pasted_errors
-from rainman_core.shell.matching import is_quoted_in, is_same_error
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _LESSONS = Filter(kinds=["lesson"])
 _PER_ERROR = 5
 _SEARCHED_ERRORS = 2
-_DISCREDITED = 3  # how many more failures than successes silence a fix
+_DISCREDITED = 2  # how many more failures than successes silence a fix
 
 
 def known_fixes(engine: Engine, text: str, command: str = "") -> list[Memory]:
@@ -25,52 +25,53 @@ def known_fixes(engine: Engine, text: str, command: str = "") -> list[Memory]:
     Without a `command`, `text` is a prompt.
     """
     errors = find_errors(text) if command else pasted_errors(text)
-    if not errors or (command and _only_looks(command)):
+    if not errors or (command and _only_prints(command, errors[0])):
         return []
+    from rainman_core.project.identity import is_for_this_machine
+    from rainman_core.shell.matching import is_about, keys_of
+
     found: dict[str, Memory] = {}
     for place, error in enumerate(errors):
-        memories = list(engine.select(_LESSONS.but(key=error.key), _PER_ERROR))
-        if place < _SEARCHED_ERRORS:
-            memories += _near_matches(engine, error, pasted=not command)
-        for memory in sorted(filter(_has_advice, memories), key=_merit, reverse=True):
-            found.setdefault(memory.id, memory)
-    return list(found.values())
+        keys = [*keys_of(error), *([f"test:{error.test}"] if error.test else [])]
+        filed = [m for key in keys for m in engine.select(_LESSONS.but(key=key), _PER_ERROR)]
+        if place < _SEARCHED_ERRORS:  # notes that quote it, and cards for one pasted in part
+            hits = engine.recall(error.text, _PER_ERROR, _LESSONS, track=False, forgiving=False)
+            filed += [hit.memory for hit in hits]
+        for memory in sorted(filter(_has_advice, filed), key=_merit, reverse=True):
+            if is_about(memory, error, not command) and is_for_this_machine(
+                memory, engine.dirs.data
+            ):
+                found.setdefault(memory.id, memory)
+    fixes = list(found.values())
+    # A recurring mistake has taken over from the card of its first occurrence.
+    if any(memory.form == "mistake" for memory in fixes):
+        return [m for m in fixes if not ((card := card_of(m)) and card.instead)]
+    return fixes
 
 
-def _only_looks(command: str) -> bool:
+def _only_prints(command: str, error: ErrorLine) -> bool:
     """Error text that `cat` or `grep` printed has not just happened."""
+    from rainman_core.shell.error_kinds import is_wrong_form, is_wrong_place
     from rainman_core.shell.runs import parse
 
     runs = parse(command)
+    is_own = is_wrong_form(error.message) and not is_wrong_place(error.message)
+    if is_own and not any(run.program in ("cat", "grep", "tail", "rg") for run in runs[:1]):
+        return False
     return bool(runs) and all(run.role == "look" for run in runs)
 
 
-def _near_matches(engine: Engine, error: ErrorLine, pasted: bool) -> list[Memory]:
-    """Notes that quote the error, and cards for one that was cut short or pasted in part."""
-    hits = engine.recall(error.text, _PER_ERROR, _LESSONS, track=False, forgiving=False)
-    memories = [hit.memory for hit in hits]
-    if error.test:
-        memories += engine.select(_LESSONS.but(key=f"test:{error.test}"), _PER_ERROR)
-    return [
-        memory
-        for memory in memories
-        if (
-            is_same_error(error, card, pasted)
-            if (card := card_of(memory))
-            else is_quoted_in(error, memory.content)
-        )
-    ]
-
-
 def _has_advice(memory: Memory) -> bool:
-    if memory.misled - memory.helped >= _DISCREDITED:
+    if memory.misled - memory.helped >= _DISCREDITED or memory.provisional:
         return False
+    if memory.form == "mistake":  # to be told only that it has happened before helps nobody
+        return memory.category == "solution" or "already fails" in memory.content
     card = card_of(memory)
     if card and not memory.history:
-        return card.has_advice
-    return memory.form != "thread" and not (memory.provisional and memory.form == "cause")
+        return bool(card.fix) and card.is_reliable
+    return form_of(memory).on_error
 
 
 def _merit(memory: Memory) -> tuple[int, bool, bool, float]:
     record = memory.helped - memory.misled
-    return record, memory.trust == "user", not memory.provisional, memory.timestamp
+    return record, memory.trust == "user", memory.form == "mistake", memory.timestamp

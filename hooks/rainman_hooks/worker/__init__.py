@@ -20,7 +20,7 @@ class Message:
         self.hook = hook
 
     def encode(self, *, with_payload: bool = True) -> bytes:
-        bulky = ("command", "output") if with_payload else ("command", "output", "payload")
+        bulky = ("command", "output", "written", *([] if with_payload else ["payload"]))
         hook = {name: value for name, value in vars(self.hook).items() if name not in bulky}
         return json.dumps([self.folder, self.jobs, {"payload": {}} | hook]).encode()
 

@@ -74,6 +74,16 @@ class Session:
             return relative_to(self.root, path)
         return relative_to(self.root, path) or self.engine.project.relative(path)
 
+    def folder(self, path: str) -> str | None:
+        """As `relative`, for a folder. The root is ""."""
+        inside = self.relative(f"{path}/x") if is_absolute(path) else None
+        return None if inside is None else inside[:-1].rstrip("/")
+
+
+@dataclass
+class Stateless:
+    """For an extractor that needs only the timeline."""
+
 
 class Extractor(Generic[S]):
     """One is made for each reading of a transcript, with the state that the last one left."""

@@ -5,21 +5,27 @@ from __future__ import annotations
 from typing import Any
 
 from rainman_ingest.extractors.base import Extractor
-from rainman_ingest.extractors.cards.extractor import Cards
+from rainman_ingest.extractors.cards import Cards
 from rainman_ingest.extractors.causes import Causes
 from rainman_ingest.extractors.corrections import Corrections
 from rainman_ingest.extractors.dead_ends import DeadEnds
 from rainman_ingest.extractors.decisions import Decisions
 from rainman_ingest.extractors.episodes import Episodes
+from rainman_ingest.extractors.mistakes import Mistakes
 from rainman_ingest.extractors.outcomes import Outcomes
 from rainman_ingest.extractors.outlines import Outlines
 from rainman_ingest.extractors.rules import Rules
 from rainman_ingest.extractors.runbooks import Runbooks
 from rainman_ingest.extractors.threads import Threads
+from rainman_ingest.extractors.working_commands import WorkingCommands
+from rainman_ingest.extractors.wrong_forms import WrongForms
 
 EXTRACTORS: tuple[type[Extractor[Any]], ...] = (
     Outcomes,
     Cards,
+    Mistakes,
+    WrongForms,
+    WorkingCommands,
     Runbooks,
     Rules,
     Corrections,

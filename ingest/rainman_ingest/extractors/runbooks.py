@@ -15,8 +15,8 @@ from rainman_core.store.uses import add_use
 from rainman_core.system.patterns import pattern
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Extractor, Finding, Revision
-from rainman_ingest.extractors.cards import changes
 from rainman_ingest.paths import is_absolute
+from rainman_ingest.timeline import changes
 from rainman_ingest.timeline.verdicts import verdict_of
 
 _FEWEST_STEPS = 3
@@ -85,7 +85,7 @@ class Runbooks(Extractor[dict[str, Any]]):
                 break
 
     def _step(self, run: Run) -> Step:
-        text = changes.quote_run(self.session, run, _STEP_LENGTH)
+        text = changes.quote_run(self.session.root, run, _STEP_LENGTH)
         folder = self.session.relative(run.folder) if is_absolute(run.folder) else run.folder
         # Arguments are read only where they say what is done, unlike a message or a test's name.
         words = run.arguments if run.role != "check" and run.name != "git commit" else []

@@ -48,6 +48,9 @@ class HookEvent:
     failed = False
     interrupted = False
     path = ""  # the file that a tool_use read or changed
+    written = ""  # the text that it put there
+    first_line = 0  # that it read, counted from 0
+    line_count = 0
     instructions = ""  # the user's own, for a compaction
     summary = ""  # of a post_compact
 

@@ -1,81 +1,172 @@
-"""Which part of a failed line is to blame, and what a later run says about that failure."""
+"""Each failed run, followed until another form works, a change fixes it, or it is left behind.
+
+The recovery brief reads the list. Extractors read `news`: what the latest event did to it.
+"""
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
-from typing import TypedDict
+from dataclasses import dataclass, field
 
-from rainman_core.shell.runs import Run, main_run, parse
-from rainman_core.system.patterns import pattern
-from rainman_ingest.timeline.forms import Form
+from rainman_core.shell import error_kinds, reruns
+from rainman_core.shell.errors import ErrorLine
+from rainman_core.shell.runs import Run, parse_main
+from rainman_ingest.timeline import changes
+from rainman_ingest.timeline.changes import Change
 
-CUT = " …"  # stands for the arguments of a command that cannot be given whole
+# Where a failure stands.
+OPEN = "open"
+REPLACED = "replaced"  # another form of the command works
+FIXED = "fixed"  # the error went after the changes in `fix`
+REWORKED = "reworked"  # the fix was taken out again, and what replaced it has not passed yet
+PASSED = "passed"  # the error went, and we cannot say why
+# News that leaves it standing where it was.
+MET = "met"
+PERSISTED = "persisted"  # it came again, in spite of `steps` or in another form
+DISPUTED = "disputed"  # the user objected to the fix
 
-_MOST_SUSPECTS = 4
+_MOST_STEPS = 30
+_MOST_SUBJECTS = 4  # files and commands; after more, a pass does not show what fixed it
+_MOST_COMMANDS = 2
+_MOST_TRIED = 3
 _RETRY_WINDOW = 4  # in calls
-# The command was typed wrongly, or in the wrong place: the code has nothing to do with it.
-_WRONG_FORM = pattern(
-    r"not found|no such|(?:cannot|can't|could not|able to) (?:find|open)|does not (?:contain|exist)"
-    r"|(?:unknown|unrecognized|invalid|unexpected) (?:\w+ )?(?:option|flag|argument|\w*command)"
-    r"|not recognized|missing script|no rule to make|no module named|permission denied|enoent",
-    re.IGNORECASE,
-)
-_NAMES_PROGRAM = pattern(r"(?:^|(?<=\d: )|(?<=sh: )|(?<=\(eval\):))([\w.-]{1,40}) ?:")
 
 
-class Failure(TypedDict):
-    texts: list[str]  # more than one where it is not known which part of a line failed
-    folder: str
-    shell: str
-    check: bool
-    whole: bool  # it names no targets
-    error: str
-    call: int
-    changes: int
-    works: str  # the form that worked instead, if one did
-    works_in: str
+@dataclass
+class Error:
+    text: str
+    message: str  # without its file or test
+    fingerprint: str
+    file: str = ""
+    test: str = ""
+    is_specific: bool = True  # it says more than which test failed
 
 
-def is_wrong_form(error: str) -> bool:
-    return _WRONG_FORM.search(error) is not None
+@dataclass
+class Failure:
+    # For the brief: the commands that may be to blame. Empty for a look, a script or a paste.
+    texts: list[str] = field(default_factory=list)
+    folder: str = ""
+    shell: str = "Bash"
+    check: bool = False
+    whole: bool = False  # it names no targets
+    error: str = ""
+    call: int = 0
+    changes: int = 0
+    works: str = ""  # the form that worked instead, if one did
+    works_in: str = ""
 
+    id: str = ""  # of the event in which it first failed
+    time: float = 0.0
+    state: str = OPEN
+    line: str = ""  # the run that failed, as typed; empty for an error that the user pasted
+    errors: list[Error] = field(default_factory=list)
+    target: str = ""  # the part of a wider run that failed
+    edited_before: list[str] = field(default_factory=list)
+    untested_work: bool = False  # the agent had changed code since the tests last passed
+    on_purpose: bool = False
+    steps: list[Change] = field(default_factory=list)  # since it last failed
+    lost: bool = False  # too much has happened since for a pass to show what fixed it
+    tried: list[str] = field(default_factory=list)
+    cause: str = ""  # what the agent said of it
+    fix: list[Change] = field(default_factory=list)
+    proof: str = ""
+    prompts: int = 0  # since it was fixed
+    rejected: str = ""  # an earlier fix, which was taken out
+    objection: str = ""  # what the user had said of that one
 
-def suspects(runs: list[Run], found: list[Form], error: str, recognised: bool) -> list[Form]:
-    """None where the fault lies with a `cd`, a `sed` or a `grep` that found nothing."""
-    working = [form for form in found if form.run.role != "look"]
-    named = {name.lower() for name in _NAMES_PROGRAM.findall(error)}
-    if named & {"cd", "set-location", *(run.program for run in runs)}:
-        return [form for form in working if form.run.program in named][:1]
-    if not recognised and working and runs[-1] is not working[-1].run:
-        return []
-    return [form for form in working if form.run.role == "check"][:_MOST_SUSPECTS] or working[-1:]
+    def __post_init__(self) -> None:
+        if self.works and self.state == OPEN:  # version 1 had no states
+            self.state = REPLACED
 
+    @property
+    def run(self) -> Run | None:
+        return parse_main(self.line or "".join(self.texts[:1]), self.shell)
 
-@lru_cache(maxsize=256)
-def run_of(text: str, shell: str) -> Run | None:
-    """What a kept command ran. Each is compared with every later run."""
-    return main_run(parse(text.removesuffix(CUT), shell))
+    @property
+    def message(self) -> str:
+        return self.errors[0].message if self.errors else self.error
 
+    @property
+    def is_located(self) -> bool:
+        """The error names a file or a test, so the program itself did run."""
+        return bool(self.errors and (self.errors[0].file or self.errors[0].test))
 
-def works_instead(failure: Failure, text: str, passed: Form, call: int, changes: int) -> bool:
-    """Whether the pass shows that the failed command had the wrong form, and this the right one."""
-    old, new = run_of(text, failure["shell"]), passed.run
-    if old is None or not passed.text or text.endswith(CUT) or new.bypass:
-        return False
-    wrong_form, soon = is_wrong_form(failure["error"]), call - failure["call"] <= _RETRY_WINDOW
-    if failure["folder"] != passed.folder:
-        return wrong_form and old.name == new.name and (soon or old.key == new.key)
-    if text == passed.text:
-        return False
-    untouched = failure["changes"] == changes
-    if old.name == new.name:
-        relaunched = text.split()[0] != passed.text.split()[0] or old.launch != new.launch
-        more_options = set(old.arguments) < set(new.arguments) and new.covers(old)
-        if sorted(old.targets) == sorted(new.targets) and relaunched:
-            return wrong_form or untouched
-        return soon and untouched and (wrong_form or more_options)
-    same_task = old.task == new.task != ""
-    if same_task and old.subcommand == new.subcommand != "":  # `npm test`, then `pnpm test`
-        return wrong_form or (soon and untouched)
-    return soon and wrong_form and (same_task or text.split()[-1] == passed.text.split()[-1])
+    @property
+    def is_wrong_form(self) -> bool:
+        return not self.is_located and error_kinds.is_wrong_form(self.message)
+
+    @property
+    def telling_steps(self) -> list[Change]:
+        return changes.telling(self.steps, self.error)
+
+    @property
+    def shows_its_fix(self) -> bool:
+        """Whether a pass now would show what made the error go."""
+        kinds = [step.kind for step in self.steps]
+        if self.lost or changes.BYPASS in kinds:
+            return False
+        # Any program may change things, so one is believed only if little else was run.
+        is_crowded = changes.UNSEEN in kinds or kinds.count(changes.COMMAND) > _MOST_COMMANDS
+        return changes.EDIT in kinds or changes.SETUP in kinds or not is_crowded
+
+    def has(self, errors: list[ErrorLine]) -> bool:
+        return any(mine.fingerprint == e.fingerprint for mine in self.errors[:1] for e in errors)
+
+    def note(self, change: Change) -> None:
+        if change not in self.steps[-1:]:
+            self.steps = [*self.steps, change][-_MOST_STEPS:]
+        if self.state != FIXED:
+            self.lost |= len(changes.subjects(self.telling_steps)) > _MOST_SUBJECTS
+
+    def failed_again(self, attempt: str) -> None:
+        if attempt and attempt not in self.tried:
+            self.tried = [*self.tried, attempt][-_MOST_TRIED:]
+        self.steps, self.lost = [], False
+
+    def is_retried_by(self, run: Run) -> bool:
+        """Whether this run would meet the error again, if it were still there."""
+        before = self.run
+        if before is None or (run.bypass and not before.bypass):
+            return False
+        test = self.errors[0].test if self.errors else ""
+        narrower = bool(self.steps) and reruns.narrows(run, before, self.target, test)
+        return narrower or reruns.repeats(run, before)
+
+    def is_replaced_by(self, run: Run, folder: str, call: int, untouched: bool) -> bool:
+        """Whether a run that lacks the error shows that this had the wrong form."""
+        before, wrong_form = self.run, self.is_wrong_form
+        if (
+            before is None
+            or run.bypass
+            or "--help" in run.arguments
+            or "--version" in run.arguments
+        ):
+            return False
+        soon = call - self.call <= _RETRY_WINDOW
+        if folder != self.folder:
+            misplaced = wrong_form and not error_kinds.is_wrong_usage(self.message)
+            if misplaced and run.name == before.name and not reruns.is_relaunch(run, before):
+                return soon or run.key == before.key
+            if not wrong_form:
+                return False
+        if error_kinds.quirk_advice(self.message):
+            return soon and run.name == before.name and run.text != before.text
+        is_usage = wrong_form and error_kinds.is_wrong_usage(self.message)
+        if is_usage and reruns.respells(run, before, self.message):
+            return soon
+        if reruns.is_relaunch(run, before):
+            return (wrong_form and not is_usage) or (untouched and reruns.repeats(run, before))
+        if wrong_form:
+            return soon and reruns.replaces(run, before)
+        if not (soon and untouched):
+            return False
+        if run.name == before.name:
+            more_options = set(before.arguments) < set(run.arguments) and run.covers(before)
+            return more_options and not self.is_located and reruns.differs_in_form(run, before)
+        # Another checker may simply not look there. The same script by another runner does.
+        return run.subcommand == before.subcommand != "" and reruns.replaces(run, before)
+
+    def is_undone_by(self, change: Change, old: str, new: str) -> bool:
+        """The edit takes out a line that the fix put in. With no `old`, the file was rewritten."""
+        lines = [line for step in self.fix if step.file == change.file for line in step.added]
+        return any((line in old or not old) and line not in new for line in lines)

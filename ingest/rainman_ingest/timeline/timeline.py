@@ -20,8 +20,7 @@ class Timeline:
 
     def lose_track(self) -> None:
         """Part of the session was skipped, so what may have been settled in it is unknown."""
-        self.commands.changes += 1
-        self.commands.failures = [each for each in self.commands.failures if each["works"]]
+        self.commands.lose_track()
         self.work.tasks.clear()
         self.work.agents.clear()
 

@@ -16,6 +16,7 @@ from rainman_core.system.errors import InvalidInput
 from rainman_core.system.lock import locked
 from rainman_ingest import hosts
 from rainman_ingest.extractors.repeats import drop_orders
+from rainman_ingest.extractors.sightings import drop_sessions
 from rainman_ingest.hosts.lines import unreadable_lines
 from rainman_ingest.hosts.transcripts import Opening, transcripts_of
 from rainman_ingest.transcripts import memory_files
@@ -112,6 +113,7 @@ def undo_past_sessions(engine: Engine) -> int:
     if sessions:
         _drop_states(engine, sessions)
         drop_orders(engine, sessions)
+        drop_sessions(engine.env, sessions)
         files.remove(_list_path(engine))
     return count
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from rainman_core.system.untyped import as_dict, as_text
+from rainman_core.system.untyped import as_dict, as_dicts, as_text
 from rainman_ingest.hosts import HookEvent, Host
 
 TYPE_CHECKING = False
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 NAME = "claude_code"
 # `claude -p` and the GitHub action. IDEs, the desktop app and the SDKs name themselves otherwise.
 SCRIPTED_ENTRYPOINTS = ("sdk-cli", "claude-code-github-action")
+_LINES_OF_A_READ = 2_000  # unless the call gives a limit
 SHELLS = ("Bash", "PowerShell")
 KINDS: dict[str, Kind] = {
     "SessionStart": "session_start",
@@ -127,6 +128,16 @@ def _add_tool_use(hook: HookEvent, payload: dict[str, Any]) -> None:
     hook.interrupted = bool(payload.get("is_interrupt"))
     if payload.get("tool_name") not in SHELLS:
         hook.path = as_text(given.get("file_path") or given.get("notebook_path"))
+        edits = as_dicts(given.get("edits")) or [given]
+        texts = (
+            edit.get(name) for edit in edits for name in ("new_string", "content", "new_source")
+        )
+        hook.written = "\n".join(filter(None, map(as_text, texts)))
+        if payload.get("tool_name") == "Read":
+            first, count = (
+                n if isinstance(n := given.get(k), int) else 0 for k in ("offset", "limit")
+            )
+            hook.first_line, hook.line_count = max(first - 1, 0), count or _LINES_OF_A_READ
         return
     response = payload.get("tool_response", payload.get("tool_output"))
     parts = [payload.get("error"), response, *map(as_dict(response).get, ("stdout", "stderr"))]

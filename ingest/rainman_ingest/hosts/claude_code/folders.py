@@ -6,7 +6,7 @@ import json
 import os
 import re
 
-from rainman_core.project.project import Project, first_line
+from rainman_core.project.project import Project
 from rainman_core.system import files
 
 TYPE_CHECKING = False
@@ -27,7 +27,7 @@ def config_folder() -> str:
 
 def has_past_sessions(project: Project, current_session: str = "") -> bool:
     """A quick look at the start of a few transcripts."""
-    roots = checkouts(project)
+    roots = project.checkouts()
     others = (
         path
         for folder in project_folders(roots)
@@ -36,18 +36,6 @@ def has_past_sessions(project: Project, current_session: str = "") -> bool:
     )
     glanced = zip(range(_GLANCES), others, strict=False)
     return any(belongs(project, roots, first_record(path, _GLANCE_BYTES)) for _, path in glanced)
-
-
-def checkouts(project: Project) -> list[str]:
-    """The roots of this work tree, the main one and every linked one."""
-    roots = [project.root]
-    if project.common_dir:
-        if os.path.basename(project.common_dir) == ".git":
-            roots.append(os.path.dirname(project.common_dir))
-        for entry in files.list_folder(os.path.join(project.common_dir, "worktrees")):
-            if marker := first_line(os.path.join(entry, "gitdir")):
-                roots.append(os.path.dirname(os.path.normpath(os.path.join(entry, marker))))
-    return list(dict.fromkeys(roots))
 
 
 def slug(folder: str) -> str:

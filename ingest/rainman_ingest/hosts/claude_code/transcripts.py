@@ -25,7 +25,7 @@ class ClaudeCodeTranscripts(Transcripts):
     has_past_sessions = staticmethod(folders.has_past_sessions)
 
     def find(self, project: Project) -> PastSessions:
-        found, roots = PastSessions(), folders.checkouts(project)
+        found, roots = PastSessions(), project.checkouts()
         for folder in folders.project_folders(roots):
             starts = {path: folders.first_record(path) for path in folders.transcripts_in(folder)}
             ours = [path for path in starts if folders.belongs(project, roots, starts[path])]

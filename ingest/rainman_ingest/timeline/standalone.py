@@ -19,18 +19,22 @@ _LOOP_VARIABLE = pattern(r"\b(?:for|foreach|read(?: -r)?) \(?\$?([A-Za-z_]\w{0,6
 _INPUT = pattern(r" {0,3}<(?!<) {0,3}[^\s;&|]{1,200}")
 _TEMPORARY = pattern(r"(?:^|[\s\"'=])(?:/private)?/tmp/|[\\/]Temp[\\/]|/var/folders/|\$\{?TE?MP")
 _PROGRAM = pattern(r"(?!(?:get|set|new|test|start|stop|measure|convertto|write)-[a-z]+$)\w[\w.+-]*")
+_NAMES_PROGRAM = pattern(r"(?:^|(?<=\d: )|(?<=sh: )|(?<=\(eval\):))([\w.-]{1,40}) ?:")
+_MOST_SUSPECTS = 4
 _GENERIC = programs.LOOKS | programs.CHANGES | programs.SETS_UP
 _PREPARES_SHELL = ("export", "source", ".", "nvm", "pyenv", "activate")
 
 
 @dataclass(frozen=True)
-class Form:
+class Standalone:
     run: Run
     text: str  # empty if it cannot be given whole: it is too long, or needs a loop or a pipe
     folder: str
 
 
-def forms(command: str, runs: list[Run], shell: str, cwd: str) -> Iterator[Form]:
+def standalone_commands(
+    command: str, runs: list[Run], shell: str, cwd: str
+) -> Iterator[Standalone]:
     """Each run that does real work, behind the `source` or `export` that it relied on."""
     preparations: list[str] = []
     for run in runs:
@@ -42,12 +46,12 @@ def forms(command: str, runs: list[Run], shell: str, cwd: str) -> Iterator[Form]
             if redirect := _INPUT.match(command, command.find(run.text) + len(run.text)):
                 text += redirect[0]
             whole = ("; " if shell == "PowerShell" else " && ").join(_needed(preparations, text))
-            folder = _folder_of(run, cwd)
+            folder = folder_of(run, cwd)
             if "wsl" in command.split(None, 3)[:3]:  # only the whole line gets into that system
                 whole, folder = command.strip(), paths.portable(cwd)
             usable = not (run.piped_into or "\n" in whole or len(whole) > _LONGEST_FORM)
             usable &= set(_LOOP_VARIABLE.findall(command)).isdisjoint(_VARIABLE.findall(whole))
-            yield Form(run, whole if usable else "", folder)
+            yield Standalone(run, whole if usable else "", folder)
 
 
 def _does_work(run: Run) -> bool:
@@ -62,7 +66,7 @@ def is_temporary(text: str) -> bool:
     return _TEMPORARY.search(text) is not None
 
 
-def _folder_of(run: Run, cwd: str) -> str:
+def folder_of(run: Run, cwd: str) -> str:
     """Where the shell stood. A folder that the command names itself (`make -C x`) is its own."""
     folder = run.folder
     for option, value in zip(run.arguments, [*run.arguments[1:], ""], strict=False):
@@ -81,3 +85,16 @@ def _needed(preparations: list[str], text: str) -> list[str]:
         if not assigned or assigned[1] in _VARIABLE.findall(" ".join(parts)):
             parts.insert(0, preparation)
     return parts
+
+
+def suspects(
+    runs: list[Run], found: list[Standalone], error: str, recognised: bool
+) -> list[Standalone]:
+    """Which may be to blame. None if the fault lies with a `cd`, a `sed` or a fruitless `grep`."""
+    working = [each for each in found if each.run.role != "look"]
+    named = {name.lower() for name in _NAMES_PROGRAM.findall(error)}
+    if named & {"cd", "set-location", *(run.program for run in runs)}:
+        return [each for each in working if each.run.program in named][:1]
+    if not recognised and working and runs[-1] is not working[-1].run:
+        return []
+    return [each for each in working if each.run.role == "check"][:_MOST_SUSPECTS] or working[-1:]

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import posixpath
-from dataclasses import dataclass
-
-from rapidfuzz.distance import Prefix
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 from rainman_core.language.sentences import shorten
+from rainman_core.redaction.paths import is_sensitive
 from rainman_core.shell.programs import CHANGES
 from rainman_core.shell.runs import Run
 from rainman_core.system.patterns import pattern
 from rainman_ingest.events import FileEdit, ShellRun
-from rainman_ingest.extractors.base import Session
-from rainman_ingest.paths import is_absolute, portable
+from rainman_ingest.paths import is_absolute, portable, relative_to
 
 EDIT = "edit"
 SETUP = "setup"  # installs, variables, cleared caches
@@ -44,41 +43,42 @@ class Change:
     kind: str
     text: str = ""
     file: str = ""
-    added: str = ""  # the start of an edit's longest new line, to notice it being taken out again
+    added: list[str] = field(default_factory=list)  # new lines, to notice them taken out again
 
 
-def quote(session: Session, text: str, limit: int = _COMMAND) -> str:
+def quote(root: str, text: str, limit: int = _COMMAND) -> str:
     """On one line, and without the checkout's own place on disk."""
-    for root in {session.root, portable(session.root), session.root.replace("/", "\\")} - {""}:
-        text = text.replace(f"{root}/", "").replace(f"{root}\\", "")
+    for place in sorted({root, portable(root), root.replace("/", "\\")} - {""}):
+        text = text.replace(f"{place}/", "").replace(f"{place}\\", "")
     return shorten(text, limit)
 
 
-def quote_run(session: Session, run: Run, limit: int = _COMMAND) -> str:
+def quote_run(root: str, run: Run, limit: int = _COMMAND) -> str:
     if run.name == "git commit":  # its message is beside the point
         flags = [word for word in run.arguments if word in ("--no-verify", "-n", "--amend")]
-        return quote(session, " ".join([*run.launch, run.name, *flags]))
-    return quote(session, run.text.replace("\\\n", " "), limit)
+        return quote(root, " ".join([*run.launch, run.name, *flags]))
+    return quote(root, run.text.replace("\\\n", " "), limit)
 
 
-def of_edit(session: Session, edit: FileEdit) -> Change:
-    file = _in_repository(session, edit.path)
+def of_edit(root: str, edit: FileEdit) -> Change:
+    file = relative_to(root, edit.path)
     if file is None:
         return Change(UNSEEN)
     if edit.created or not edit.old:
-        return Change(EDIT, f"{'created' if edit.created else 'rewrote'} {file}", file)
+        added = _longest(_code_lines(edit.new[:_LONGEST_EDIT]))
+        return Change(EDIT, f"{'created' if edit.created else 'rewrote'} {file}", file, added)
     old, new = edit.old[:_LONGEST_EDIT], edit.new[:_LONGEST_EDIT]
     skips = len(_TURNS_CHECK_OFF.findall(new)) > len(_TURNS_CHECK_OFF.findall(old))
-    added = max((line for line in _code_lines(new) if line not in old), key=len, default="")
-    return Change(BYPASS if skips else EDIT, f"edited {file}{_gist(old, new)}", file, added[:_GIST])
+    added = _longest(line for line in _code_lines(new) if line not in old)
+    return Change(BYPASS if skips else EDIT, f"edited {file}{_gist(old, new)}", file, added)
 
 
-def of_run(session: Session, event: ShellRun, run: Run) -> Change | None:
+def of_run(root: str, event: ShellRun, run: Run) -> Change | None:
     if (run.role == "check" and run.task != "build") or run.role == "look":
         return None
     if run.name in _CHANGES_NOTHING or run.program in _CHANGES_NOTHING:
         return None
-    text = f"ran `{quote_run(session, run)}`"
+    text = f"ran `{quote_run(root, run)}`"
     if run.task == "format":
         return Change(TIDY, text)
     if run.role == "scratch" or (run.role, run.program) == ("change", "git"):
@@ -92,8 +92,8 @@ def of_run(session: Session, event: ShellRun, run: Run) -> Change | None:
     # `Set-Content` and its kin take the path first, then the value and the encoding.
     path = run.writes[0 if run.program.endswith("-content") else -1] if run.writes else ""
     parts = [path] if is_absolute(path) else [event.cwd, run.folder, path]
-    file = _in_repository(session, posixpath.join(*map(portable, parts))) if path else None
-    if not file or "$" in file or session.engine.redactor.is_sensitive_path(file):
+    file = relative_to(root, posixpath.join(*map(portable, parts))) if path else None
+    if not file or "$" in file or is_sensitive(file, ()):
         return Change(UNSEEN)
     return Change(EDIT, text if run.program in ("sed", "perl") else f"wrote to {file}", file)
 
@@ -132,17 +132,12 @@ def _is_expression(run: Run) -> bool:
     return not is_named or run.text.startswith(("{", "$", "["))
 
 
-def _in_repository(session: Session, path: str) -> str | None:
-    file = session.relative(path) if path else None
-    return None if file is None or is_absolute(file) else file
-
-
 def _gist(old: str, new: str) -> str:
     before, after = _code_lines(old), _code_lines(new)
     removed = " ".join(line for line in before if line not in after)
     added = " ".join(line for line in after if line not in before)
     # Start a little before the first difference, or a long line would hide it.
-    same = Prefix.similarity(removed, added)
+    same = next((at for at, c in enumerate(removed) if added[at : at + 1] != c), len(removed))
     start = removed.rfind(" ", 0, same - _GIST // 4) + 1 if same > _GIST // 2 else 0
     removed, added = (shorten("…" * bool(start) + text[start:], _GIST) for text in (removed, added))
     if removed and added:
@@ -153,3 +148,9 @@ def _gist(old: str, new: str) -> str:
 def _code_lines(text: str) -> dict[str, None]:
     lines = (line.strip() for line in text.splitlines())
     return dict.fromkeys(line for line in lines if not line.startswith(("# ", "//", "* ", "/*")))
+
+
+def _longest(lines: Iterable[str]) -> list[str]:
+    """Their starts, up to any redaction: those can be looked for in the file."""
+    starts = (line[:_GIST].partition("[REDACTED")[0] for line in lines)
+    return sorted(filter(None, starts), key=len, reverse=True)[:_SHOWN]

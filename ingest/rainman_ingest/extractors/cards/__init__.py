@@ -1,1 +1,0 @@
-"""Experience cards: a problem, what did not work, and what did."""

@@ -1,0 +1,45 @@
+"""Lessons that rest on sightings in several sessions, and follow them as they change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from rainman_core.memory import Memory
+from rainman_core.model import marks
+from rainman_core.model.forms import SESSIONS
+from rainman_core.store.uses import add_use
+from rainman_ingest.extractors.base import Finding, Revision, Session
+
+ENOUGH = 2  # sessions
+EVIDENCE = "evidence"  # the metadata key that names a lesson's sightings
+_RETIRED = "retired"
+
+
+def keep(session: Session, lesson: Memory, key: str, count: int, at: float) -> Iterator[Finding]:
+    """Store the lesson, or bring the stored one up to date."""
+    lesson.metadata |= {EVIDENCE: key, SESSIONS: count}
+    stored = session.engine.find(lesson.id)
+    if stored is None:
+        yield lesson
+    elif (stored.content, stored.metadata.get(SESSIONS)) != (lesson.content, count) or (
+        at - (stored.last_recalled or stored.timestamp) > 3_600
+    ):
+        yield Revision(lesson.id, partial(_renew, lesson, at))
+
+
+def retire(lesson: Memory) -> None:
+    """Unlike what the user archived, it comes back if new sightings call for it."""
+    if lesson.trust == "observed" and not lesson.pinned:
+        lesson.state, lesson.metadata[_RETIRED] = "archived", True
+
+
+def _renew(new: Memory, at: float, lesson: Memory) -> None:
+    if lesson.history or lesson.trust != "observed" or marks.has(lesson, marks.WRONG):
+        return  # the user has had their say
+    if lesson.metadata.pop(_RETIRED, False):
+        lesson.state = "active"
+    lesson.content, lesson.category = new.content, new.category
+    lesson.keys = list(dict.fromkeys([*lesson.keys, *new.keys]))[-40:]
+    lesson.metadata |= new.metadata
+    add_use(lesson, at)

@@ -1,0 +1,130 @@
+"""A mistake is a slip once, a lesson when it returns, and dropped when it is none any more."""
+
+import pytest
+
+from rainman_core.engine import Engine
+from rainman_ingest.transcripts.past_sessions import learn_past_sessions, undo_past_sessions
+from support.projects import make_repository
+from support.troubles import GREEN, Sessions, red
+
+NO_PYTHON = "zsh: command not found: python"
+NO_TIMEOUT = "pytest: error: unrecognized arguments: --timeout=60"
+OLD_FAULT = "legacy/map.go:12:3: possible misuse of unsafe.Pointer"
+
+
+def unknown_flag(session):
+    return session.bash("pytest --timeout=60 tests", NO_TIMEOUT, 4).bash("pytest tests", GREEN)
+
+
+def no_python(session):
+    return session.bash("python report.py", NO_PYTHON, 127).bash("python3 report.py", "ok")
+
+
+MISTAKES = {
+    "Leave `--timeout=60` out of `pytest": unknown_flag,
+    "Use `python3`, not `python`": no_python,
+    "Use `./shop.rb db_migrate`, not `./shop.rb db:migrate`": lambda s: s
+    .bash("./shop.rb db:migrate", 'Could not find command "db:migrate".', 1)
+    .bash("./shop.rb help", "db_migrate").bash("./shop.rb db_migrate", "Migrated"),
+    "Use `npm run test:unit`, not `npm test`": lambda s: s
+    .bash("npm test", 'npm error Missing script: "test"', 1).bash("npm run test:unit", GREEN),
+    "Use `bun run test`, not `wrap bun run test`": lambda s: s
+    .bash("wrap bun run test | tail", "error: unrecognized subcommand 'bun'")
+    .bash("bun run test", GREEN),
+    "Run `go build` in src/": lambda s: s
+    .bash("go build ./...", "go: cannot find main module", 1).bash("cd src && go build ./..."),
+    "quote any argument": lambda s: s
+    .bash(f"git diff app/[{s.time}]/a.tsx", f"(eval):1: no matches found: app/[{s.time}]/a.tsx", 1),
+    "`docker` is not on the PATH": lambda s: s.bash("docker ps", "sh: 1: docker: not found", 127),
+    "Run `pnpm codegen` when `pnpm test` fails": lambda s: s
+    .bash("pnpm test", f"Error: the client for schema {s.time} is out of date", 1)
+    .bash("pnpm codegen").bash("pnpm test", GREEN),
+    "`ruff check` often rejects new work for: B905": lambda s: s.edit(f"m{s.time:.0f}.py")
+    .bash("ruff check", f"m{s.time - 2:.0f}.py:3:1: B905 `zip()` without `strict=`", 1),
+    "`go vet` already fails": lambda s: s.edit("cart.go").bash("go vet ./...", OLD_FAULT, 1),
+}  # fmt: skip
+
+
+def twice(sessions, play):
+    for _ in range(2):
+        sessions.learn(play(sessions.start()).reply("Done."))
+
+
+@pytest.mark.parametrize("advice", MISTAKES)
+def test_a_mistake_is_warned_of_once_it_has_returned_in_another_session(sessions, advice):
+    play = MISTAKES[advice]
+    sessions.learn(play(play(sessions.start())).reply("Done."))
+    assert sessions.brief() == ""
+    sessions.learn(play(sessions.start()).reply("Done."))
+    assert advice in sessions.brief()
+
+
+def test_a_fork_is_not_another_session(sessions):
+    session = unknown_flag(sessions.start())
+    sessions.learn(session)
+    session.session_id = "a-fork"
+    sessions.learn(unknown_flag(session))
+    assert sessions.stored("mistake") == []
+
+
+def test_the_form_that_worked_comes_with_the_error_too(sessions):
+    twice(sessions, unknown_flag)
+    assert "Leave `--timeout=60` out" in sessions.told("pytest -x --timeout=60", NO_TIMEOUT)
+
+
+@pytest.mark.parametrize(
+    ("play", "now_works"),
+    [
+        (unknown_flag, "pytest -q --timeout=60"),
+        (no_python, "python other.py"),
+        (MISTAKES["`go vet` already fails"], "go vet ./..."),
+    ],
+)
+def test_a_lesson_is_dropped_when_the_failing_form_works_and_returns_with_it(
+    sessions, play, now_works
+):
+    twice(sessions, play)
+    sessions.learn(sessions.start().bash("pytest -q", GREEN).bash("go vet ./cart"))
+    assert len(sessions.stored("mistake")) == 1
+    sessions.learn(sessions.start().bash(now_works, GREEN))
+    assert sessions.stored("mistake") == sessions.stored("card") == []
+    sessions.learn(play(sessions.start()).reply("Done."))
+    assert sessions.stored("mistake") == []
+    sessions.learn(play(sessions.start()).reply("Done."))
+    assert len(sessions.stored("mistake")) == 1
+
+
+def test_what_concerns_the_machine_holds_in_all_its_projects_and_on_no_other(
+    sessions, tmp_path, home
+):
+    blog, wiki = (
+        Sessions(Engine(make_repository(tmp_path / name)), tmp_path / f"{name}-sessions")
+        for name in ("blog", "wiki")
+    )
+    for each in (sessions, blog):
+        each.learn(unknown_flag(no_python(each.start())))
+    sessions.learn(unknown_flag(sessions.start()))
+    assert "Use `python3`" in wiki.brief() and "timeout" not in wiki.brief()
+    [lesson] = wiki.stored("mistake")
+    wiki.engine.update(lesson.id, lambda m: setattr(m, "keys", [m.keys[0], "machine:another"]))
+    assert wiki.brief() == wiki.told("python a.py", NO_PYTHON) == ""
+    for each in (blog, wiki):
+        each.engine.close()
+
+
+def test_failing_tests_and_unfinished_code_are_no_mistakes(sessions):
+    def play(session):
+        session.edit("cart.py").bash("ruff check", "cart.py:1:1: F821 Undefined name `os`", 1)
+        session.bash("python3 -c 'import json; json.loads(1)'", "TypeError: not a string", 1)
+        return session.bash("pytest", red(), 1).edit("cart.py").bash("pytest", GREEN)
+
+    twice(sessions, play)
+    assert sessions.stored("mistake") == []
+
+
+def test_undoing_an_import_takes_its_sightings_back(sessions, engine, tmp_path):
+    path = unknown_flag(sessions.start()).write(tmp_path / "old" / "s.jsonl")
+    learn_past_sessions(engine, [path])
+    undo_past_sessions(engine)
+    sessions.learn(unknown_flag(sessions.start()))
+    assert sessions.stored("mistake") == []
