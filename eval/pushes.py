@@ -1,0 +1,179 @@
+"""How good the pushes of a replay were. `eval.replay` writes REPLAY.
+
+    python -m eval.pushes sample REPLAY... --out DIR [--pushes 200] [--sessions 80] [--seed 1]
+    python -m eval.pushes report REPLAY... --verdicts DIR
+
+`sample` draws pushes at random, and whole sessions from after each project's tenth. It writes
+them for a judge, shuffled, so that the judge cannot tell two replays apart. The judge puts
+`{"id": ..., "verdict": ...}` lines into `verdicts*.jsonl` there. Recovery briefs and the standing
+instruction are left out. `report` also counts, with no judge, the failures that were headed off.
+"""
+
+from __future__ import annotations
+
+import argparse
+import hashlib
+import json
+import random
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from eval.support.histories import Json
+from rainman_core.shell.error_kinds import quirk_advice
+from rainman_core.shell.fingerprint import normalize
+from rainman_core.shell.verdict import FAILED
+from rainman_ingest.events import ShellRun
+from rainman_ingest.hosts.claude_code.reader import read_events
+from rainman_ingest.timeline.verdicts import verdict_of
+
+VERDICTS = ("helpful", "idle", "noise", "misleading")
+_SETTLING_IN = 10  # sessions
+_INSTRUCTION = "Later sessions will not remember"
+_RECOGNISABLE = 40  # characters of an error
+_PER_FILE = 60
+
+
+def sessions(replay: Path) -> Iterator[tuple[Path, int, list[Json]]]:
+    """Each session's project, number and events."""
+    for path in sorted(replay.glob("*/events.jsonl")):
+        by_number = defaultdict(list)
+        for row in map(json.loads, path.read_bytes().splitlines()):
+            by_number[row["number"]].append(row)
+        yield from ((path.parent, number, rows) for number, rows in by_number.items())
+
+
+def pushes(project: Path, rows: list[Json]) -> list[Json]:
+    found = []
+    prompts = [
+        (at, row["about"]) for at, row in enumerate(rows) if row["event"] == "UserPromptSubmit"
+    ]
+    for at, row in enumerate(rows):
+        told = row["told"].removeprefix("<rainman>").removesuffix("</rainman>")
+        text = told.partition(_INSTRUCTION)[0].strip()
+        if text and row["kind"] != "compact":
+            before = [prompt for place, prompt in prompts if place < at]
+            name = f"{project.name}/{row['session']}/{at}/{text}"
+            push = {
+                "id": hashlib.sha256(name.encode()).hexdigest()[:10],
+                "project": project.name,
+                "kind": _kind(row),
+                "task": (before or [prompt for _, prompt in prompts] or [""])[-bool(before)][:500],
+                "cue": f"{row['about'][:700]}\n{row['error'][:500]}".strip(),
+                "push": text,
+            }
+            found.append(push)
+    return found
+
+
+def _kind(row: Json) -> str:
+    if row["event"] in ("SessionStart", "UserPromptSubmit"):
+        return "startup" if row["event"] == "SessionStart" else "prompt"
+    return "error" if row["kind"] in ("Bash", "PowerShell") else "file"
+
+
+def draw(replay: Path, options: argparse.Namespace) -> tuple[list[Json], list[list[Json]]]:
+    """Single pushes, and all the pushes of some later sessions, silent ones included."""
+    played = [(number, pushes(project, rows)) for project, number, rows in sessions(replay)]
+    every = [push for _, found in played for push in found]
+    later = [found for number, found in played if number >= _SETTLING_IN]
+    dice = random.Random(options.seed)
+    return (
+        dice.sample(every, min(options.pushes, len(every))),
+        random.Random(options.seed).sample(later, min(options.sessions, len(later))),
+    )
+
+
+def sample(options: argparse.Namespace) -> None:
+    wanted = {}
+    for replay in options.replays:
+        single, whole = draw(replay, options)
+        wanted |= {push["id"]: push for found in [single, *whole] for push in found}
+    judged = _verdicts(options.out)
+    # By project, so that a judge reads each one's instruction files once.
+    ordered = sorted((p for p in wanted.values() if p["id"] not in judged), key=_by_project)
+    options.out.mkdir(parents=True, exist_ok=True)
+    for start in range(0, len(ordered), _PER_FILE):
+        lines = [
+            json.dumps(push, ensure_ascii=False) for push in ordered[start : start + _PER_FILE]
+        ]
+        path = options.out / f"pushes-{start // _PER_FILE + 1}.jsonl"
+        path.write_text("\n".join(lines) + "\n", encoding="utf-8", errors="replace")
+    print(f"{len(ordered)} pushes to judge, in {options.out}")
+
+
+def _by_project(push: Json) -> tuple[str, str]:
+    return push["project"], push["id"]
+
+
+def _verdicts(folder: Path | None) -> dict[str, str]:
+    files = folder.glob("verdicts*.jsonl") if folder else ()
+    rows = [json.loads(line) for file in files for line in file.read_bytes().splitlines() if line]
+    return {row["id"]: row["verdict"] for row in rows}
+
+
+def headed_off(replay: Path) -> Counter[tuple[str, bool]]:
+    """Of the errors met in two earlier sessions: whether this one had been told of it by then."""
+    counts: Counter[tuple[str, bool]] = Counter()
+    met: dict[tuple[Path, str], set[int]] = defaultdict(set)
+    copied: set[str] = set()  # a fork repeats its parent's records
+    for project, number, rows in sessions(replay):
+        places = {row["uuid"]: at for at, row in enumerate(rows)}
+        for event in read_events(project / f"{rows[0]['session']}.jsonl"):
+            if not isinstance(event, ShellRun) or event.uuid in copied:
+                continue
+            copied.add(event.uuid)
+            verdict = verdict_of(event)
+            for error in verdict.errors[:1] if verdict.status == FAILED else ():
+                earlier = met[project, error.fingerprint]
+                if number not in earlier and len(earlier) >= 2:
+                    told = " ".join(row["told"] for row in rows[: places.get(event.uuid, 0) + 1])
+                    counts[project.name, _tells_of(told, error.message)] += 1
+                earlier.add(number)
+    return counts
+
+
+def _tells_of(told: str, message: str) -> bool:
+    wanted = normalize(quirk_advice(message) or message.removeprefix("Error: "))[:_RECOGNISABLE]
+    return any(wanted in normalize(line) for line in told.splitlines())
+
+
+def report(options: argparse.Namespace) -> None:
+    verdicts = _verdicts(options.verdicts)
+    for replay in options.replays:
+        played = [(number, pushes(project, rows)) for project, number, rows in sessions(replay)]
+        later = [found for number, found in played if number >= _SETTLING_IN]
+        kinds = Counter(push["kind"] for _, found in played for push in found)
+        size = sum(len(push["push"]) for found in later for push in found) / (len(later) or 1)
+        print(f"{replay}: {len(played)} sessions, pushes {dict(kinds)}")
+        print(f"  characters a session, after the tenth: {size:.0f}")
+        counts = headed_off(replay)
+        told = sum(count for (_, was_told), count in counts.items() if was_told)
+        print(f"  failures of two earlier sessions that it told of: {told} of {counts.total()}")
+        if verdicts:
+            single, whole = draw(replay, options)
+            for kind in ("all", *kinds):
+                given = [verdicts[push["id"]] for push in single if kind in ("all", push["kind"])]
+                shares = ", ".join(f"{given.count(each)} {each}" for each in VERDICTS)
+                print(f"  {kind}: of {len(given)}, {shares}")
+            helped = sum(any(verdicts[p["id"]] == "helpful" for p in found) for found in whole)
+            print(f"  later sessions with a helpful push: {helped} of {len(whole)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("job", choices=("sample", "report"))
+    parser.add_argument("replays", nargs="+", type=Path, metavar="REPLAY")
+    parser.add_argument("--out", type=Path, default=Path("pushes"))
+    parser.add_argument("--verdicts", type=Path)
+    parser.add_argument("--pushes", type=int, default=200)
+    parser.add_argument("--sessions", type=int, default=80)
+    parser.add_argument("--seed", type=int, default=1)
+    options = parser.parse_args()
+    (sample if options.job == "sample" else report)(options)
+
+
+if __name__ == "__main__":
+    main()
