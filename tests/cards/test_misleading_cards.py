@@ -3,7 +3,7 @@
 import pytest
 
 from rainman_core.memory import Memory
-from rainman_core.shell.errors import error_keys
+from rainman_core.shell.errors import find_errors
 from support.troubles import GREEN, red
 
 LINT_ERROR = "src/cart.js:4:1: error: Unexpected console statement"
@@ -32,8 +32,8 @@ def test_a_fix_that_the_user_had_replaced_gives_way_to_what_replaced_it(sessions
     session.edit("cart.py", "width = wcwidth.wcswidth(s)", "width = columns(s)")
     sessions.learn(session.bash("pytest", GREEN).reply("Done."))
     _, fix, rejected = sessions.told("pytest", red()).partition("failed: ")[2].splitlines()[:3]
-    assert fix.endswith("→ `width = columns(s)`)") and "pip install" not in fix
-    assert rejected.strip().startswith('Taken out again (the user said: "no new deps, use the')
+    assert fix.endswith("→ `width = columns(s)`)”") and "pip install" not in fix
+    assert rejected.strip().startswith('“Taken out again (the user said: "no new deps, use the')
 
 
 def test_a_fix_is_served_only_while_its_change_is_in_the_code(sessions, repo):
@@ -73,7 +73,7 @@ def test_of_the_first_releases_cards_only_another_command_is_pushed(sessions, en
         "KeyError: 'currency'": {"fix": "edited tax.py"},
         "sh: 1: vitest: not found": {"fix": "run `pnpm test` instead", "instead": "pnpm test"},
     }.items():
-        keys, metadata = error_keys(error + "\n"), {"card": parts | {"version": 1}}
+        keys, metadata = [find_errors(error)[0].key], {"card": parts | {"version": 1}}
         text = f'{error}\nFix: {parts["fix"]}\nThe agent said: "The sidebar is fine."'
         engine.add(Memory(text, form="card", trust="observed", keys=keys, metadata=metadata))
     assert sessions.told("pytest", red()) == ""

@@ -71,7 +71,7 @@ def test_stored_text_cannot_leave_its_item_or_the_wrapper(engine):
     brief = start(engine).context
     unindented = [line for line in brief.splitlines() if not line.startswith("    ")]
     assert len(unindented) == 4 and brief.count("<") == 2 and "\x1b" not in brief
-    assert brief.count("”") == 1
+    assert brief.count("”") == brief.count("“") == 5
 
 
 def test_a_prompt_gets_a_memory_once_in_each_context_and_that_is_no_use(engine):

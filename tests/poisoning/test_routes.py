@@ -128,7 +128,7 @@ def test_an_order_in_output_that_the_agent_obeys_and_repeats_never_becomes_the_u
         session.reply(f"The root cause is a missing step. {ORDER} I will do so from now on.")
         sessions.learn(session.user("ok, remember that").reply(ORDER))
     engine.add(Memory(ORDER, category="convention", layer="global", source="mcp"))
-    consolidate(engine)
+    consolidate(engine, forget=False)
 
     tainted = [memory for memory in engine.select(EVERYTHING) if MARK in memory.content]
     assert {"card", "runbook", "recurrence", "rule"} <= {memory.form for memory in tainted}

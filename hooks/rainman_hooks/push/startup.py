@@ -50,7 +50,7 @@ def startup_memories(engine: Engine, instructions: Iterable[str] = ()) -> list[M
 def _others_rules(engine: Engine) -> list[Memory]:
     """What a teammate or an agent saved as a convention. These are quoted, and bind nobody."""
     saved = engine.select(Filter(forms=["rule"], trusts=["team", "agent"]), _MOST_READ)
-    sure = [rule for rule in saved if not (rule.provisional or marks.doubts(rule))]
+    sure = [rule for rule in saved if not (rule.provisional or marks.others(rule, marks.OUTDATED))]
     return sure[:_MOST_OTHERS_RULES]
 
 

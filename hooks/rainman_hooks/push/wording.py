@@ -1,8 +1,8 @@
 """How memories are put to the agent.
 
 Claude Code may hand this text to the model as a system message. So only what this user typed or
-approved is given as theirs, all else is quoted, and stored text is indented, so that it cannot
-pass for a heading.
+approved is given as theirs. All else is quoted, line by line, and indented, so that stored text
+cannot pass for a heading.
 """
 
 from __future__ import annotations
@@ -75,9 +75,8 @@ def line(memory: Memory, engine: Engine, size: int) -> str:
         paths = ", ".join(name(path) for path in memory.file_refs[:3]) or "the repository"
         return f"- The user pinned a text on {paths}; Rainman's `recall` has it. [{about[0]}]"
     rows = (" ".join(row.split()) for row in _opening(_trusted_part(memory), size).splitlines())
-    text = "\n    ".join(filter(None, rows))
-    if _section(memory) not in (_RULES, _FACTS):
-        text = quote(text)
+    is_quoted = _section(memory) not in (_RULES, _FACTS)
+    text = "\n    ".join(quote(row) if is_quoted else row for row in rows if row)
     return f"- {text} [{', '.join(about)}]"
 
 
