@@ -136,7 +136,8 @@ class Call:
 
     def finish(self) -> str:
         """What to print."""
-        waiting = notices.take(self.engine.env) if self.hook.shows_notices else []
+        is_read = self.hook.shows_notices and not self.is_scripted
+        waiting = notices.take(self.engine.env) if is_read else []
         notice = _with_runnable_commands("\n".join(waiting)) if waiting else ""
         return self.host.render(self.hook, self._context, notice)
 

@@ -6,6 +6,7 @@ Paths are as the agent wrote them, so usually absolute and perhaps in Windows fo
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,6 +14,11 @@ from rainman_core.language import prompts
 
 # What a tool call does. A "meta" call concerns only the host, such as loading a tool's schema.
 Action = Literal["run", "edit", "read", "plan", "meta", "other"]
+Span = tuple[float, float]  # from one time, up to another
+
+
+def is_within(time: float, spans: Iterable[Span]) -> bool:
+    return any(start <= time < end for start, end in spans)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +69,13 @@ class TurnEnd(Event):
 @dataclass(frozen=True, kw_only=True)
 class Interrupt(Event):
     """The user pressed Esc."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rewind(Event):
+    """The user went back: all from `since` up to this event is gone. Extractors never get one."""
+
+    since: float
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -28,12 +28,16 @@ class Transcript:
         self.branch = branch
         self.agent_id = agent_id
         self.records = []
+        self.entrypoint = "cli"
+        self.leaf = None  # the record that the next one follows
 
     def record(self, type, **fields):
         self.time += 1
         stamp = datetime.fromtimestamp(self.time, timezone.utc).isoformat(timespec="milliseconds")
         name = f"{self.session_id}/{self.agent_id}/{len(self.records)}"
         common = {
+            "parentUuid": self.leaf,
+            "entrypoint": self.entrypoint,
             "isSidechain": bool(self.agent_id),
             "type": type,
             "uuid": str(uuid.uuid5(uuid.NAMESPACE_URL, name)),
@@ -43,6 +47,7 @@ class Transcript:
             "gitBranch": self.branch,
         }
         self.records.append(common | fields)
+        self.leaf = self.records[-1]["uuid"]
         return self
 
     def user(self, text, **fields):
@@ -121,6 +126,12 @@ class Transcript:
         body += f"<summary>{summary}</summary>\n<result>{result}</result>"
         text = f"<task-notification>\n{body}\n</task-notification>"
         return self.user(text, origin={"kind": "task-notification"})
+
+    def rewind(self, prompt):
+        """Go back to before the latest prompt with this text."""
+        asked = [r for r in self.records if r.get("message", {}).get("content") == prompt]
+        self.leaf = asked[-1]["parentUuid"]
+        return self
 
     def compact(self, summary="Work went on."):
         self.record("system", subtype="compact_boundary", compactMetadata={"trigger": "auto"})

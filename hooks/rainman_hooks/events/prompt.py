@@ -16,6 +16,8 @@ _MOST_PUSHED = 3
 def handle(call: Call) -> None:
     prompt = call.hook.prompt
     if prompt.startswith("/rainman:"):
+        if call.is_scripted:
+            return  # the agent still follows the command, with its own trust
         if prompt.split(None, 1)[0] == _REMEMBER and len(prompt) > len(_REMEMBER):
             call.jobs.append("remember")
         elif prompt.split(None, 1)[0] == _FORGET:

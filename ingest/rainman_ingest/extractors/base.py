@@ -89,6 +89,7 @@ class Extractor(Generic[S]):
     """One is made for each reading of a transcript, with the state that the last one left."""
 
     name: ClassVar[str]
+    needs_a_person: ClassVar[bool] = False  # it sees nothing of an exchange that a script opened
     _state_type: ClassVar[Any]
 
     def __init_subclass__(cls) -> None:

@@ -49,6 +49,7 @@ class State:
 
 class Corrections(ExchangeExtractor[State]):
     name = "corrections"
+    needs_a_person = True
 
     def see(self, event: events.Event) -> Iterator[Finding]:
         if self.exchange.private:

@@ -47,6 +47,7 @@ class State:
 
 class Rules(ExchangeExtractor[State]):
     name = "rules"
+    needs_a_person = True
 
     def see(self, event: events.Event) -> Iterator[Finding]:
         if isinstance(event, events.Prompt):

@@ -37,19 +37,28 @@ def catch_up(engine: Engine, hook: HookEvent, seconds: float) -> CaughtUp:
     state, transcript = load_state(engine, hook.session_id, hook.agent_id), hook.own_transcript
     if not os.path.isfile(transcript):
         return CaughtUp(state, complete=True)
-    started = time.monotonic()
+    until = time.monotonic() + seconds
     with open(transcript, "rb") as file:
-        reading = Reading(engine, state, hook.host, file)
-        cursor, size = reading.state.cursor, os.fstat(file.fileno()).st_size
-        tail = last_lines(file, cursor.offset, size, _TAIL_LINES, _TAIL_BYTES)
-        complete = tail[0] == cursor.offset
-        if not complete:
-            _skim(reading, file, tail[0], seconds * 0.5)
-        deadline = started + seconds if len(tail) > _FEW_LINES else math.inf
-        while resume_at := _read_until_late(reading, file, tail, deadline):
-            _skim(reading, file, resume_at, seconds * 0.05)
-            complete = False
-    return CaughtUp(reading.state, complete)
+        while True:
+            reading = Reading(engine, state, hook.host, file)
+            complete = _read(reading, file, max(until - time.monotonic(), 0))
+            state = reading.state
+            if not reading.newly_rewound:
+                return CaughtUp(state, complete)
+
+
+def _read(reading: Reading, file: BinaryIO, seconds: float) -> bool:
+    """Whether all was read in full."""
+    started, offset = time.monotonic(), reading.state.cursor.offset
+    tail = last_lines(file, offset, os.fstat(file.fileno()).st_size, _TAIL_LINES, _TAIL_BYTES)
+    complete = tail[0] == offset
+    if not complete:
+        _skim(reading, file, tail[0], seconds * 0.5)
+    deadline = started + seconds if len(tail) > _FEW_LINES else math.inf
+    while resume_at := _read_until_late(reading, file, tail, deadline):
+        _skim(reading, file, resume_at, seconds * 0.05)
+        complete = False
+    return complete
 
 
 def _read_until_late(reading: Reading, file: BinaryIO, tail: list[int], deadline: float) -> int:

@@ -11,14 +11,18 @@ from typing import TYPE_CHECKING, Any
 from rainman_core import service
 from rainman_core.memory import Memory
 from rainman_core.system.errors import StoreError
+from rainman_core.write.duplicates import find_duplicate
 from rainman_ingest import serialization
-from rainman_ingest.events import Event
+from rainman_ingest.events import Event, Prompt
 from rainman_ingest.extractors import registry
 from rainman_ingest.extractors.base import Extractor, Finding, Notice, Revision, Session
 from rainman_ingest.transcripts.state import SessionState, save_state
+from rainman_ingest.transcripts.unlearning import change_between
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
+
+_MOST_CHANGES = 200
 
 
 @dataclass
@@ -27,6 +31,12 @@ class Learned:
     revised: list[str] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
     faults: list[Exception] = field(default_factory=list)  # bugs in extractors, for the log
+
+    def drop_missing(self, engine: Engine) -> None:
+        """Say nothing of what a rewind has taken back."""
+        stored = engine.find_many(self.created)
+        self.created = [each for each in self.created if each in stored]
+        self.notices = [notice for notice in self.notices if notice.about in stored]
 
 
 class Keeper:
@@ -41,8 +51,11 @@ class Keeper:
     def feed(self, event: Event) -> None:
         self._state.last = [event.uuid, event.time, event.cwd, event.branch]
         self._state.ended = False
+        if isinstance(event, Prompt):
+            self._state.scripted = event.scripted
         for extractor in self._started():
-            self._keep(partial(extractor.feed, event), event)
+            if not (extractor.needs_a_person and self._state.scripted):
+                self._keep(partial(extractor.feed, event), event)
 
     def finish(self) -> None:
         if self._state.last:
@@ -85,16 +98,25 @@ class Keeper:
 
     def _apply(self, findings: list[Finding], event: Event) -> None:
         memories = [self._stamped(m, event) for m in findings if isinstance(m, Memory)]
+        # The user's saying a thing again can confirm or revive it.
+        said = (find_duplicate(self._engine.store, m) for m in memories if m.trust == "user")
+        repeated = {old.id: old for old in said if old}
         for saved in service.learn(self._engine, memories) if memories else ():
             if saved.created:
                 self._learned.created.append(saved.memory.id)
                 self._changed.add(saved.memory.id)
+            elif saved.memory.id in repeated:
+                self._note_change(repeated[saved.memory.id], saved.memory, event)
         for finding in findings:
             if isinstance(finding, Revision):
                 self._revise(finding, event)
             elif isinstance(finding, Notice) and finding.about in self._changed:
                 text = " ".join(self._engine.redactor.text(finding.text).split())
                 self._learned.notices.append(Notice(text, finding.about))
+
+    def _note_change(self, before: Memory, after: Memory, event: Event) -> None:
+        if change := change_between(before, after, event.time):
+            self._state.changes = [*self._state.changes[-_MOST_CHANGES:], change]
 
     def _stamped(self, memory: Memory, event: Event) -> Memory:
         memory.origin = memory.origin or event.uuid
@@ -116,6 +138,7 @@ class Keeper:
             revision.change(memory)
             memory.metadata["revised_at"] = event.time
 
-        if self._engine.update(memory.id, change):
+        if revised := self._engine.update(memory.id, change):
+            self._note_change(memory, revised, event)
             self._changed.add(memory.id)
             self._learned.revised.append(memory.id)

@@ -17,11 +17,13 @@ from rainman_core.system.errors import InvalidInput, StoreError
 from rainman_core.system.lock import locked
 from rainman_ingest import hosts
 from rainman_ingest.events import Prompt
+from rainman_ingest.extractors.repeats import drop_orders
 from rainman_ingest.hosts import HookEvent
 from rainman_ingest.hosts.transcripts import transcripts_of
 from rainman_ingest.transcripts import state as states
 from rainman_ingest.transcripts.findings import Keeper, Learned
 from rainman_ingest.transcripts.reading import Reading
+from rainman_ingest.transcripts.unlearning import unlearn_turns
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
@@ -190,6 +192,13 @@ class _Learner:
             if time.monotonic() > stop:
                 complete = False
                 break
+        if reading.newly_rewound:
+            unlearn_turns(self._engine, state.session_id, reading.newly_rewound, state.changes)
+            drop_orders(self._engine, [state.session_id])
+            self._learned.drop_missing(self._engine)
+            reading.state.transcript = self._transcript
+            states.save_state(self._engine, reading.state)
+            return False
         if complete:
             state.size = size
         if complete and ended and not state.ended:

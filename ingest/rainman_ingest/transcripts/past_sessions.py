@@ -22,6 +22,7 @@ from rainman_ingest.hosts.transcripts import Opening, transcripts_of
 from rainman_ingest.transcripts import memory_files
 from rainman_ingest.transcripts.learner import learn_session
 from rainman_ingest.transcripts.state import state_path
+from rainman_ingest.transcripts.unlearning import unlearn
 
 SOURCE = "transcripts"
 
@@ -99,29 +100,19 @@ def undo_past_sessions(engine: Engine) -> int:
     """
     sessions = _imported_sessions(engine)
     imported = set(sessions)
-    removed = {
-        memory.id: memory.links
+    learned = [
+        memory
         for source in (SOURCE, memory_files.SOURCE)
         for memory in engine.select(EVERYTHING.but(source=source, layers=["local"]))
         if not memory.pinned and imported.issuperset(sessions_of(memory))
-    }
-    count = engine.remove(removed)
-    replaced = (
-        to for links in removed.values() for to, kind in links.items() if kind == "supersedes"
-    )
-    engine.update_many([to for to in replaced if to not in removed], _restore)
+    ]
+    count = unlearn(engine, learned)
     if sessions:
         _drop_states(engine, sessions)
         drop_orders(engine, sessions)
         drop_sessions(engine.env, sessions)
         files.remove(_list_path(engine))
     return count
-
-
-def _restore(memory: Memory) -> None:
-    if memory.state == "superseded":
-        memory.state = "active"
-        memory.metadata.pop("revised_at", None)
 
 
 def _given(paths: Iterable[str | os.PathLike[str]]) -> Sources:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, BinaryIO
 from rainman_core.project.pause import pauses, times_switched_off
 from rainman_core.project.traces import ForgottenTexts
 from rainman_ingest import paths
-from rainman_ingest.events import Event
+from rainman_ingest.events import Event, Rewind, Span, is_within
 from rainman_ingest.hosts.transcripts import Reader, transcripts_of
 from rainman_ingest.transcripts.screen import Screen, typed_in
 from rainman_ingest.transcripts.state import SessionState, load_state
@@ -28,19 +28,27 @@ class Reading:
     ) -> None:
         self._transcripts = transcripts_of(host)
         if file and not (state.cursor.offset and state.host == host and state.fits(file)):
-            start = self._transcripts.cursor_type()
-            state = SessionState(state.session_id, state.agent_id, cursor=start)
+            state = self._from_the_start(state)
         state.host = host
         self.state = state
+        self.newly_rewound: list[Span] = []
+        self._rewound = state.rewound
         self._engine = engine
         unseen: list[Iterable[float]] = [*pauses(engine.env), *times_switched_off(engine.env)]
         if state.agent_id:
             parent = load_state(engine, state.session_id)
             unseen += parent.secrecy.spans
+            self._rewound = parent.rewound
             state.root = state.root or parent.root
         self._screen = Screen(engine.redactor, state.secrecy, unseen, ForgottenTexts(engine.env))
         if file:
             self._recall_private_prompts(file)
+
+    def _from_the_start(self, old: SessionState) -> SessionState:
+        state = SessionState(old.session_id, old.agent_id, old.host, old.transcript)
+        state.cursor = self._transcripts.cursor_type()
+        state.rewound, state.changes = old.rewound, old.changes
+        return state
 
     def _recall_private_prompts(self, file: BinaryIO) -> None:
         for offset in self.state.secrecy.offsets:
@@ -51,18 +59,35 @@ class Reading:
         return self._transcripts.reader(file, self.state.cursor, subagent=bool(self.state.agent_id))
 
     def batches(self, file: BinaryIO, then: Listener | None = None) -> Iterator[None]:
-        """Read on, pausing wherever the state can be saved."""
+        """Read on, pausing wherever the state can be saved.
+
+        A rewind ends this reading, and sets `newly_rewound`. The state is then back at the start,
+        and a new reading passes over the rewound turns.
+        """
         offset = self.state.cursor.offset
-        for batch in self.reader(file).batches():
+        batches = self.reader(file).batches()
+        for batch in batches:
+            if found := self._rewinds(batch):
+                # All the later ones too, or a session would be read once for each.
+                self.newly_rewound = found + [span for b in batches for span in self._rewinds(b)]
+                self.state = self._from_the_start(self.state)
+                self.state.rewound += self.newly_rewound
+                return
             self.take(batch, offset, then)
             yield
             offset = self.state.cursor.offset
+
+    def _rewinds(self, batch: list[Event]) -> list[Span]:
+        spans = ((event.since, event.time) for event in batch if isinstance(event, Rewind))
+        return [span for span in spans if span not in self._rewound]
 
     def take(self, events: Iterable[Event], offset: int = 0, then: Listener | None = None) -> None:
         """`then` gets each event as soon as the timeline holds it, before the next one."""
         state = self.state
         for raw in events:
-            if event := self._screen.admit(raw, offset):
+            # What was private in a rewound turn stays so, and the screen must see it.
+            event = self._screen.admit(raw, offset)
+            if event and not (isinstance(event, Rewind) or is_within(event.time, self._rewound)):
                 state.root = state.root or self._root(event.cwd)
                 state.timeline.feed(event, state.root)
                 if then:

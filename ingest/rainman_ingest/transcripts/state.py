@@ -13,9 +13,11 @@ from rainman_core.project.activity import safe_name
 from rainman_core.system import files
 from rainman_core.system.untyped import as_dict
 from rainman_ingest import hosts, serialization
+from rainman_ingest.events import Span
 from rainman_ingest.hosts.transcripts import Cursor, transcripts_of
 from rainman_ingest.timeline.timeline import Timeline
 from rainman_ingest.transcripts.screen import Secrecy
+from rainman_ingest.transcripts.unlearning import Change
 
 if TYPE_CHECKING:
     from rainman_core.engine import Engine
@@ -39,6 +41,9 @@ class SessionState:
     secrecy: Secrecy = field(default_factory=Secrecy)
     timeline: Timeline = field(default_factory=Timeline)
     extractors: dict[str, dict[str, Any]] = field(default_factory=dict)
+    scripted: bool = False  # a program sent the latest prompt
+    rewound: list[Span] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)  # the latest, for a rewind to take back
     held: list[dict[str, Any]] = field(default_factory=list)  # see `learn_from_hook`
 
     def fits(self, file: BinaryIO) -> bool:

@@ -14,6 +14,7 @@ from rainman_ingest import events, paths
 from rainman_ingest.events import Event
 from rainman_ingest.hosts import transcripts
 from rainman_ingest.hosts.claude_code import SCRIPTED_ENTRYPOINTS, SHELLS, background, skim
+from rainman_ingest.hosts.claude_code.branches import Branches
 from rainman_ingest.hosts.claude_code.fields import block_texts, bounded, content_blocks
 from rainman_ingest.hosts.claude_code.machine_text import NOTIFICATION, without_added_text
 from rainman_ingest.hosts.claude_code.tools import tool_event
@@ -39,6 +40,7 @@ class Cursor(transcripts.Cursor):
     turn_is_over: bool = False
     queued: list[int] = field(default_factory=list)
     delivered: list[int] = field(default_factory=list)  # taken from the queue in mid-turn
+    branches: Branches = field(default_factory=Branches)
 
 
 def read_events(path: str | os.PathLike[str]) -> Iterator[Event]:
@@ -94,6 +96,8 @@ class Reader:
         # Old releases write a subagent's records into its parent's file.
         if record.get("isSidechain") and not self._subagent:
             return
+        if record.get("type") in ("assistant", "attachment", "system", "progress"):
+            self._cursor.branches.note(record)
         match record.get("type"):
             case "assistant":
                 yield from self._assistant(record, offset)
@@ -131,7 +135,14 @@ class Reader:
         results = [block for block in blocks if block.get("type") == "tool_result"]
         for number, block in enumerate(results):
             yield from self._result(record, block, f":{number}" if number else "")
-        if not (results or record.get("isMeta") or record.get("isCompactSummary")):
+        if results or record.get("isCompactSummary"):
+            return
+        branches = self._cursor.branches
+        if not self._subagent and (since := branches.rewound_since(record)) is not None:
+            yield from self.end_turn()
+            at = self._advance(record)
+            yield events.Rewind(**vars(replace(at, uuid=f"{at.uuid}:rewind")), since=since)
+        if not record.get("isMeta"):
             by_host = record.get("promptSource") == "system" or record.get("sourceToolUseID")
             origin = {"kind": "host"} if by_host else record.get("origin")
             yield from self._message(record, block_texts(blocks), origin)
@@ -181,6 +192,8 @@ class Reader:
         if isinstance(event, events.Prompt) and self._subagent:
             yield events.Assignment(**vars(at), text=event.text)
         elif event:
+            if isinstance(event, events.Prompt) and not mid_turn:
+                self._cursor.branches.note_prompt(record, at.time)
             yield replace(event, **vars(at))
         elif notification:
             yield from self._ending(at, background.notified_ending(notification))
