@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import pytest
 
-from rainman_ingest import events, paths
+from rainman_ingest import events, paths, serialization
 from rainman_ingest.hosts import lines
 from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
 from support.transcript import REJECTED, Transcript
@@ -52,7 +52,7 @@ def test_reading_in_pieces_cut_anywhere_gives_the_same_events(seed):
     found, cursor = [], Cursor()
     for end in [*sorted(random.Random(seed).sample(range(len(data)), 12)), len(data)]:
         found += read(data[:end], cursor)
-        cursor = Cursor(**json.loads(json.dumps(asdict(cursor))))
+        cursor = serialization.load(Cursor, json.loads(json.dumps(asdict(cursor))))
     assert found == read(data)
 
 

@@ -21,6 +21,7 @@ from eval.support.fuzzing.stores import empty_project
 from rainman_core.model.filters import Filter
 from rainman_hooks.call import BUDGETS
 from rainman_hooks.main import handle
+from rainman_ingest import serialization
 from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
 from rainman_ingest.transcripts.learner import learn_session
 
@@ -41,7 +42,7 @@ def transcript_events(data: bytes) -> None:
     whole = _transcript(draw, "/shop")
     cursor = Cursor()
     first = _events(whole[: len(whole) * where // 255], cursor)
-    rest = _events(whole, Cursor(**json.loads(json.dumps(asdict(cursor)))))
+    rest = _events(whole, serialization.load(Cursor, json.loads(json.dumps(asdict(cursor)))))
     assert first + rest == _events(whole, Cursor())
 
 
