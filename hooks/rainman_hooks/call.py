@@ -43,6 +43,7 @@ class Call:
         self.waits_for_worker = False
         self._needs_index = False
         self._context = ""
+        self.closing = ""  # our own fixed paragraph, after whatever else is said
 
     def may_push(self, why: str) -> bool:
         return bool(self.settings[f"push.{why}"])
@@ -67,6 +68,7 @@ class Call:
             return []
         from rainman_core.project import staleness
         from rainman_core.search.disputes import without_copies
+        from rainman_hooks.push.rules import may_serve
 
         pushed, since = self.log.window(self.agent)
         own = "" if own_too or self.agent else f"session:{self.hook.session_id}"
@@ -79,9 +81,9 @@ class Call:
             and self.settings.policy.may_push(memory, self.engine.now())
             and not (own in memory.keys and memory.timestamp >= since)
             and (
-                memory.form == "rule"
-                or memory.pinned
-                or staleness.check(memory, self.engine.project).pushable
+                may_serve(self.engine, memory, self.hook.session_id)
+                if memory.form == "rule"
+                else memory.pinned or staleness.check(memory, self.engine.project).pushable
             )
         ]
 
@@ -99,9 +101,11 @@ class Call:
 
     def push(self, why: str, memories: list[Memory], heading: str = "", omitted: int = 0) -> None:
         if memories:
+            from rainman_hooks.push.rules import extra_room
             from rainman_hooks.push.wording import listing
 
-            self.say(why, *listing(self.engine, memories, BUDGETS[why], heading, omitted))
+            budget = BUDGETS[why] + (extra_room(memories) if why in ("startup", "subagent") else 0)
+            self.say(why, *listing(self.engine, memories, budget, heading, omitted))
 
     def say(self, why: str, body: str, ids: Iterable[str]) -> None:
         if body:
@@ -139,7 +143,13 @@ class Call:
         is_read = self.hook.shows_notices and not self.is_scripted
         waiting = notices.take(self.engine.env) if is_read else []
         notice = _with_runnable_commands("\n".join(waiting)) if waiting else ""
-        return self.host.render(self.hook, self._context, notice)
+        context = self._context
+        if self.closing:
+            from rainman_core.text.quoting import CLOSE, OPEN
+
+            opening = f"{context.removesuffix(CLOSE)}\n\n" if context else OPEN
+            context = opening + self.closing + CLOSE
+        return self.host.render(self.hook, context, notice)
 
 
 def _with_runnable_commands(notice: str) -> str:

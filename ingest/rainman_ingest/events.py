@@ -103,6 +103,8 @@ class ToolCall(Event):
     path: str = ""  # the file or folder that it names, if any
     output: str = ""  # of a very long one, the start and the end
     is_error: bool = False
+    external: bool = False  # its output comes from the web or from another service
+    urging: str = ""  # the passages of its whole output that may ask the agent to keep something
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,6 +133,7 @@ class FileEdit(ToolCall):
     new: str = ""
     created: bool = False
     plan_draft: bool = False  # the file is where the host keeps a plan, and no part of the project
+    memory_note: bool = False  # the file is part of the host's own memory
 
 
 @dataclass(frozen=True, kw_only=True)

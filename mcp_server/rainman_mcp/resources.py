@@ -7,7 +7,9 @@ from urllib.parse import unquote
 
 from mcp import types
 
+from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
+from rainman_core.model.rules import is_for_one_session
 from rainman_core.system.errors import InvalidInput, NotFound
 from rainman_core.text.quoting import wrap
 from rainman_mcp import tools
@@ -54,12 +56,16 @@ def read_resource(uri: str, call: Call) -> str:
     return wrap(_resource(uri, call))
 
 
+def _is_standing(rule: Memory, now: float) -> bool:
+    return not (rule.provisional or rule.has_expired(now) or is_for_one_session(rule))
+
+
 def _resource(uri: str, call: Call) -> str:
     engine = call.engine
     policy, now = engine.settings.policy, engine.now()
     if uri.rstrip("/") == _BRIEF:
         rules = engine.select(policy.narrow(Filter(forms=["rule"], trusts=["user"]), now), 10)
-        shown = {rule.id: rule for rule in rules if not (rule.provisional or rule.has_expired(now))}
+        shown = {rule.id: rule for rule in rules if _is_standing(rule, now)}
         for hit in engine.context(10):
             shown.setdefault(hit.memory.id, hit.memory)
         return listing(engine, list(shown.values()), "Current context:", "No memories yet.").text

@@ -26,6 +26,8 @@ NO_PROJECT = (
 )
 _CATEGORY = TEXT | {"enum": list(CATEGORIES)}
 
+_RELAY_SECONDS = 300
+
 
 def recall(call: Call) -> Reply:
     engine = call.engine
@@ -82,7 +84,11 @@ def remember(call: Call) -> Reply:
     )
     memory = saved.memory
     notices += dict.fromkeys(saved.notices)
-    if not saved.created:
+    # The hook has just saved the text of the user's /rainman:remember, as the user's own.
+    is_relayed = (
+        memory.source == "command" and call.engine.now() - memory.timestamp < _RELAY_SECONDS
+    )
+    if not (saved.created or is_relayed):
         notices.append("this was already known, so the older memory was refreshed")
     lines = [f"Remembered [{memory.category}]: {one_line(memory.content, 100)}"]
     lines += [f"ID: {memory.id}", *(f"Note: {notice}" for notice in notices)]

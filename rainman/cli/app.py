@@ -13,7 +13,7 @@ from rainman_core import __version__
 _SECTIONS = {
     "Everyday": ["recall", "add", "list", "show", "forget", "status", "log", "graph"],
     "Learning": ["ingest", "learn-commit", "pause", "resume"],
-    "Revising": ["review", "update", "link", "feedback", "pin", "archive", "restore"],
+    "Revising": ["review", "update", "link", "feedback", "pin", "instruct", "archive", "restore"],
     "Looking after": ["consolidate", "working", "scratch", "links", "export", "import"],
     "Teams": ["init", "share", "check", "remote", "sync"],
     "Setting up": ["demo", "setup", "config", "doctor", "semantic", "completion"],

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from rainman_core.language.prompts import typed_words
 from rainman_core.language.reactions import is_approval
-from rainman_core.language.rules import gives_absolute_order, rule_strength
+from rainman_core.language.rules import gives_absolute_order, states_rule
 from rainman_core.language.sentences import clauses, is_question, plain, split_sentences
 from rainman_core.language.words import topic_words
 from rainman_core.system.patterns import pattern
@@ -69,14 +69,14 @@ def is_constraint(sentence: str) -> bool:
         or _LIMITING_PHRASE.search(text)
         or _AWAITS_USER.search(text)
         or gives_absolute_order(sentence)
-        or rule_strength(sentence)
+        or states_rule(sentence)
     )
 
 
 def lifts(prompt: str, constraint: str) -> bool:
     """Whether a later prompt ends an earlier constraint."""
     limit = plain(constraint)
-    standing = rule_strength(constraint) == "stated"
+    standing = states_rule(constraint)
     later = _typed_statements(prompt)
     if not standing and _holds_all_work(limit):
         starts = any(_START_WORK.match(part) for line in later for part in clauses(line))

@@ -17,6 +17,7 @@ _LONG_PROMPT = 2_500
 _OPENING_TAG = pattern(r"<([A-Za-z][\w-]{1,40})(?:\s[^<>]{0,300})?>")
 # Claude Code's own mark, whose closing tag repeats an id that pasted text cannot know.
 _PASTE_TAG = pattern(r"</?pasted_content(?: id=\"\w{1,40}\")?>")
+_ATTACHMENT = pattern(r"^(?: {0,3}\[Image #\d{1,4}\]){1,20}")
 _HEADING = pattern(r"#{1,6} \S|-{3,}$|={3,}$")
 _MACHINE_LINE = pattern(
     r"""[$❯›➜│┃|╭╰┌└├⎿⏺●✗✘×✓✔⚠{}\]]|//|/\*|@@|\+\+\+|PS\ [A-Z]:|\[[^\]]{1,40}\](?!\()
@@ -45,7 +46,9 @@ _INTRODUCTION = pattern(
 # The same, of the lines below: "What does this error mean?", "Found this online:".
 _POINTS_AHEAD = pattern(
     r"\b(?:this|these|the following|the attached)(?: \w{1,20})? (?:log|output|page|issue|ticket"
-    r"|e-?mail|message|trace(?:back)?|text|comment|article|report|doc|thread|post|readme)s?\b"
+    r"|e-?mail|message|trace(?:back)?|text|comment|article|report|doc|thread|post|readme"
+    r"|description|summary|draft|prompt|note|paragraph|letter|policy|instruction|snippet)s?\b"
+    r"|\b(?:classify|translate|summari[sz]e|proofread|rephrase|reword) (?:this|these)\b"
     r"|\bbelow\b|\bthis(?: error)?(?: mean)?\?$|\bthis\b[^:.!?]{0,30}:$",
     re.IGNORECASE,
 )
@@ -142,6 +145,8 @@ def _lines(text: str) -> list[_Line]:
     lines: list[_Line] = []
     in_quotation, log_line = False, None
     for line, fenced in fenced_lines(text):
+        if not fenced and (rest := _ATTACHMENT.sub("", line).strip()) and rest != line.strip():
+            line = rest
         words = line.strip()
         if words.count('"""') % 2 and not fenced:
             in_quotation = not in_quotation

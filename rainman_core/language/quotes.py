@@ -1,4 +1,4 @@
-"""Pick the user's rules out of a prompt, each with the sentences that complete it."""
+"""Pick the user's outright rules out of a prompt, each with the sentences that complete it."""
 
 from __future__ import annotations
 
@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from rainman_core.language.prompts import typed_paragraphs, typed_sentences
-from rainman_core.language.rules import Strength, is_for_now, redirects, rule_strength, specifies
-from rainman_core.language.sentences import clauses, is_question, plain, without_filler
+from rainman_core.language.cues import asks_to_record
+from rainman_core.language.prompts import typed_paragraphs
+from rainman_core.language.rules import is_for_now, states_rule
+from rainman_core.language.sentences import is_question, plain, without_filler
 from rainman_core.language.words import topic_words
 from rainman_core.system.patterns import pattern
 
@@ -23,13 +24,15 @@ _COMPLETES = pattern(
     r"|the exception)(?: though)?)[.!]?$|if .{1,80}\b(?:ask|tell) me\b"
 )
 _TASK = pattern(
-    r"(?:(?:can|could) you (?:please )?|let's |now )?(?:add|fix|implement|create|build|make|change"
-    r"|update|remove|delete|rename|refactor|move|migrate|finish|continue|write|set up|revert"
-    r"|commit)\b"
+    r"(?:(?:can|could) you (?:please )?|let's |now |i (?:want|need) (?:you )?to )?(?:add|fix"
+    r"|implement|create|build|make(?! sure)|change|update|remove|delete|rename|refactor|move"
+    r"|migrate|finish|continue|write|set up|revert|commit|generate|draft)\b"
 )
-_ONE_JOB = pattern(
-    r"(?:fix|implement|add|create|build|remove|delete|rename|refactor|finish)"
-    r" (?:the|it|this|that|an?)\b"
+# What a program does, and the agent does not.
+_BEHAVIOUR = pattern(
+    r"\b(?:always|never) (?:return|show|display|render|throw|raise|retry|redirect|default|send|hide"
+    r"|respond|output|emit|print|exit|crash|block|sort|start|open|select|fall|round|be (?:visible"
+    r"|shown|empty|null))\b"
 )
 _PAUSE = pattern(r"(?:[,;]| [—–-])\s(?:(?:and|but)\s)?|\s(?:and|but)\s")
 _INTERJECTION = pattern(r"(?:(?:hm+|ok(?:ay)?|oh|ah|ugh|btw),? ){1,3}", re.IGNORECASE)
@@ -38,6 +41,7 @@ _BARE_REMEMBER = pattern(
     r"|it) a rule)(?:,? (?:please|for next time|for (?:the )?future|from now on"
     r"|going forward))?[.!]?"
 )
+_DICTATION = pattern(r"(.{1,80}?(?:\.md|memory|rules?)`?)(?::| that) (.+)", re.IGNORECASE)
 _POINTS_BACK = pattern(
     r"\b(?:do|use|run|touch|edit|change|call|delete|remove|skip|commit|push|update) "
     r"(?:it|them|(?:that|this|those|these)(?! (?:project|repo|codebase)))\b"
@@ -48,7 +52,6 @@ _POINTS_BACK = pattern(
 class Quote(NamedTuple):
     text: str  # word for word
     sentence: str  # the one in it that gives the order
-    strength: Strength
     dangling: bool = False  # it refers to something that the agent did
 
 
@@ -57,34 +60,10 @@ def rule_quotes(prompt: str) -> list[Quote]:
     whole = [sentence for paragraph in paragraphs for sentence in paragraph]
     if whole and is_for_now(whole[0]) and whole[0].endswith(":"):
         return []
-    quotes = (quote for paragraph in _joined(paragraphs) for quote in _quotes(paragraph))
-    return [quote for quote in quotes if not specifies(quote.sentence, whole)]
-
-
-def reason_quotes(reason: str) -> list[Quote]:
-    """A reason for refusing a tool call is a correction already, so a general order is enough."""
-    quotes = rule_quotes(reason)
-    sentences = typed_sentences(reason)
-    if any(map(is_for_now, sentences)):
-        return [quote for quote in quotes if quote.strength == "stated"]
-    if not quotes:
-        order = next(filter(redirects, sentences[:2]), "")
-        quotes = [Quote(" ".join(sentences[:2]), order, "likely")] if order else []
-    return [q._replace(strength="likely") if q.strength == "possible" else q for q in quotes]
-
-
-def correction_quote(prompt: str) -> Quote | None:
-    """A brief remark that no wording marks as a rule, though the agent may take it for one."""
-    sentences = typed_sentences(prompt)
-    text = " ".join(sentences)
-    if len(text) > _LONGEST_QUOTE // 2 or len(topic_words(text)) < 2:
-        return None
-    if any(is_for_now(sentence) or is_question(sentence) for sentence in sentences):
-        return None
-    # The agent's promise may be about something that it has read, and must not keep a task alive.
-    if any(_ONE_JOB.match(part) for sentence in sentences for part in clauses(sentence)):
-        return None
-    return Quote(text, text, "possible", _points_back(text))
+    quotes = [quote for paragraph in _joined(paragraphs) for quote in _quotes(paragraph)]
+    if quotes and any(map(is_task, whole)):  # "always" may describe the thing to be built
+        return [quote for quote in quotes if not _BEHAVIOUR.search(plain(quote.sentence))]
+    return quotes
 
 
 def says_remember(sentence: str) -> bool:
@@ -112,36 +91,35 @@ def _quotes(sentences: list[str]) -> Iterator[Quote]:
     for index, sentence in enumerate(sentences):
         if index < taken:
             continue
-        strength = rule_strength(sentence)
         if says_remember(sentence):
             if index > taken and not is_for_now(sentences[index - 1]):
-                yield Quote(sentences[index - 1], sentences[index - 1], "stated")
+                yield Quote(sentences[index - 1], sentences[index - 1])
             continue
-        if sentence.endswith(":") and strength:
-            if len(topic_words(sentence) - topic_words("rule following future")) > 1:
+        is_rule = states_rule(sentence)
+        if sentence.endswith(":") and (is_rule or asks_to_record(sentence)):
+            if is_rule and len(topic_words(sentence) - topic_words("rule following future")) > 1:
                 taken = len(sentences)
-                yield Quote("\n".join(sentences[index:])[:_LONGEST_QUOTE], sentence, strength)
-            listed = index + _MOST_LISTED if strength == "stated" else 0
+                yield Quote("\n".join(sentences[index:])[:_LONGEST_QUOTE], sentence)
+            listed = index + _MOST_LISTED
             continue
-        if 0 < index <= listed and not (is_question(sentence) or is_for_now(sentence)):
-            strength = "stated"
-        if strength and (topic_words(sentence) or _POINTS_BACK.search(plain(sentence))):
-            if any(map(says_remember, sentences[index + 1 : index + 2])):
-                strength = "stated"
+        if (dictated := _DICTATION.match(sentence)) and asks_to_record(dictated[1]):
+            sentence, is_rule = dictated[2], True
+        is_rule |= 0 < index <= listed and not (is_question(sentence) or is_for_now(sentence))
+        if is_rule and (topic_words(sentence) or _POINTS_BACK.search(plain(sentence))):
             dangling = _points_back(sentence)
             start = index - 1 if dangling and index > taken else index
             taken = end_of_thought(sentences, index)
-            order = sentence if dangling else _without_request(sentence, strength)
+            order = sentence if dangling else _without_request(sentence)
             text = " ".join([*sentences[start:index], order, *sentences[index + 1 : taken]])
-            yield Quote(text, order, strength, dangling and len(topic_words(text)) < 4)
+            yield Quote(text, order, dangling and len(topic_words(text)) < 4)
 
 
-def _without_request(sentence: str, strength: Strength) -> str:
+def _without_request(sentence: str) -> str:
     """A rule must not carry today's task into every later session."""
     if is_task(sentence):
         for pause in reversed(list(_PAUSE.finditer(sentence))):
             head, tail = sentence[: pause.start()], sentence[pause.end() :]
-            if rule_strength(tail) == strength and not (rule_strength(head) or _points_back(tail)):
+            if states_rule(tail) and not (states_rule(head) or _points_back(tail)):
                 return tail
     noise = _INTERJECTION.match(sentence)
     return sentence[noise.end() :] if noise else sentence

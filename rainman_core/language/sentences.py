@@ -13,12 +13,14 @@ _WRAPPED_LINE = 60
 
 _FENCE = pattern(r"\s{0,12}(`{3,}|~{3,})")
 _BULLET = pattern(r"\s{0,12}(?:[-*+•]|\d{1,3}[.)])\s")
-_CODE_OR_END = pattern(r"`[^`\n]{1,200}`|[.!?]{1,6}[\"”')*_]{0,3}(?=\s)|[。！？]")
+_CODE_OR_END = pattern(r"`[^`\n]{1,200}`|(?<![(.])[.!?]{1,6}[\"”')*_]{0,3}(?=\s)|[。！？]")
 _ABBREVIATION = pattern(r"\b(?:e\.g|i\.e|vs|cf|approx|incl|esp)\.$", re.IGNORECASE)
 _QUOTED = pattern(
     r"`[^`]{1,300}`|\"[^\"]{1,400}\"|“[^”]{1,400}”|(?<!\w)'[^']{2,200}'(?!\w)|https?://\S{1,300}"
 )
-_MISSING_APOSTROPHE = pattern(r"\b(do|does|did|is|was|are|wo|ca|should|would|could|have|has)nt\b")
+_MISSING_APOSTROPHE = pattern(
+    r"(?i)\b(do|does|did|is|was|are|wo|ca|should|would|could|have|has)nt\b"
+)
 _CLAUSE_BREAK = pattern(r"[,;:()—–]\s?|\s-{1,2}\s|\s(?:but|and|so|then)\s")
 _FILLER = pattern(
     r"(?:(?:ok(?:ay)?|oh|ah|hm+|also|and|but|so|btw|by the way|please|pls|plz|hey|claude|actually"
@@ -93,7 +95,11 @@ def plain(sentence: str) -> str:
 def _plain(sentence: str) -> str:
     text = " ".join(sentence.replace("’", "'").split())
     text = _QUOTED.sub("§", text).lower().replace("*", "")
-    return _MISSING_APOSTROPHE.sub(r"\1n't", text).replace("do not", "don't")
+    return with_apostrophes(text).replace("do not", "don't")
+
+
+def with_apostrophes(text: str) -> str:
+    return _MISSING_APOSTROPHE.sub(r"\1n't", text)
 
 
 def without_filler(text: str) -> str:

@@ -4,20 +4,15 @@ from __future__ import annotations
 
 from rainman_core.engine import Engine
 from rainman_core.language.compare.claims import LONGEST, subject_of
-from rainman_core.language.compare.relation import (
-    CONFLICTS,
-    CORRECTS,
-    MAY_CORRECT,
-    REPEATS,
-    relation,
-    relations,
-)
+from rainman_core.language.compare.relation import CORRECTS, MAY_CORRECT, REPEATS, relations
+from rainman_core.lifecycle.conflicts import ends_rule
 from rainman_core.lifecycle.editing import change
 from rainman_core.lifecycle.linking import doubt_cast_by, propose, supersede
 from rainman_core.memory import Memory
 from rainman_core.model import marks
 from rainman_core.model.filters import Filter
 from rainman_core.model.forms import CLAIM_FORMS
+from rainman_core.model.rules import is_candidate, order_of, place_of
 from rainman_core.model.sameness import essence
 from rainman_core.project import notices
 from rainman_core.project.describe import one_line
@@ -34,6 +29,13 @@ def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory,
     is_claim = new.kind == "lesson" and new.form in CLAIMS.forms and len(new.content) <= LONGEST
     if not is_claim or new.workspace or new.state != "active" or new.trust == "ingested":
         return []
+    if is_candidate(new):
+        return []  # until the user has looked at it, it bears on nothing
+
+    def is_rival(old: Memory) -> bool:
+        is_alike = place_of(old) == place_of(new) and not is_candidate(old)
+        return is_alike and old.predates(as_of, engine.now())
+
     candidates = {
         hit.memory.id: hit.memory
         for query in filter(None, (new.content, subject_of(new.content)))
@@ -42,29 +44,19 @@ def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory,
     older = [
         old
         for old in candidates.values()  # a copy in another layer is served once, and asks nothing
-        if essence(old) != essence(new) and old.predates(as_of, engine.now())
+        if essence(old) != essence(new) and is_rival(old)
     ]
-    verdicts = relations(new.content, [old.content for old in older])
+    verdicts = relations(order_of(new), [order_of(old) for old in older])
     found = {older[at].id: (older[at], verdict) for at, verdict in verdicts.items()}
     # "Use yarn" ends "use pnpm" with no word in common, so a search would not find it.
     for old in engine.select(_RULES, _MOST_RULES) if new.form == "rule" else ():
-        if old.id != new.id and old.predates(as_of, engine.now()) and ends_rule(new, old):
+        if old.id != new.id and is_rival(old) and ends_rule(new, old):
             found[old.id] = old, CORRECTS
     return [
         (old, verdict)
         for old, verdict in found.values()
         if _is_open(new, old) or (verdict == CORRECTS and _is_half_superseded(new, old))
     ]
-
-
-def ends_rule(new: Memory, old: Memory) -> bool:
-    return relation(order_of(new), order_of(old)) in (CORRECTS, CONFLICTS)
-
-
-def order_of(rule: Memory) -> str:
-    """The order itself, without the words around it, unless the rule has been edited since."""
-    order = str(rule.metadata.get("order") or rule.metadata.get("quote") or rule.content)
-    return order if order in rule.content else rule.content
 
 
 def _is_half_superseded(new: Memory, old: Memory) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 
 from rainman_core.engine import Engine
 from rainman_core.lifecycle.authority import require_user
+from rainman_core.lifecycle.corrections import settle
 from rainman_core.lifecycle.editing import change
 from rainman_core.lifecycle.linking import supersede
 from rainman_core.lifecycle.sharing import share
@@ -21,11 +22,12 @@ _QUESTIONS = {
     "supersede": "Is this replaced by the newer memory?",
     "merge": "Is this the same as the other memory?",
     "global": "This was met in several projects. Does it hold in all?",
-    "provisional-rule": "This rule was inferred. Is it yours?",
+    "provisional-rule": "This may be meant to last. Make it a standing rule?",
     "team-rule": "This rule was shared with you. Follow it as your own?",
     "runbook": "This runbook is a draft. Are its steps right?",
     "quarantined": "rainman-memory held this back. Let it in?",
 }
+_MOST_INFERRED = 7
 _SUBJECTS = {marks.OUTDATED: "supersede", marks.CHALLENGED: "supersede"}
 
 
@@ -57,7 +59,14 @@ class Item:
 
 
 def pending(engine: Engine) -> list[Item]:
-    """Proposals first, and the newest first within each sort."""
+    """Proposals first. Of the inferred rules, only the likeliest: more follow as these go."""
+    items = _all_pending(engine)
+    inferred = [item for item in items if item.subject == "provisional-rule"]
+    unlikely = {item.id for item in inferred[_MOST_INFERRED:]}
+    return [item for item in items if item.id not in unlikely]
+
+
+def _all_pending(engine: Engine) -> list[Item]:
     items = []
     for memory in engine.select(Filter(key=marks.AWAITS_REVIEW, states=("active", "archived"))):
         if memory.state == "active":
@@ -71,7 +80,12 @@ def pending(engine: Engine) -> list[Item]:
             items.append(Item("team-rule", memory))
         elif memory.provisional:
             items.append(Item("provisional-rule", memory))
-    return sorted(items, key=lambda item: list(_QUESTIONS).index(item.subject))
+    return sorted(items, key=_rank)
+
+
+def _rank(item: Item) -> tuple[int, float]:
+    likelihood = item.memory.importance if item.subject == "provisional-rule" else 0
+    return list(_QUESTIONS).index(item.subject), -likelihood
 
 
 def _proposals(engine: Engine, memory: Memory) -> list[Item]:
@@ -90,7 +104,7 @@ def find(engine: Engine, given: str) -> Item:
     def starts(name: str) -> bool:
         return bool(wanted) and name.lower().startswith(wanted)
 
-    wanted, items = given.strip().lower(), pending(engine)
+    wanted, items = given.strip().lower(), _all_pending(engine)
     found = [item for item in items if item.id.lower() == wanted]
     found = found or [item for item in items if starts(item.id)]
     found = found or [
@@ -124,7 +138,9 @@ def approve(engine: Engine, item: Item, *, by: str) -> None:
         share(engine, item.memory.id, "global", by=by)
         engine.update(item.memory.id, partial(_decline, marks.GLOBAL))
     else:
-        change(engine, item.memory.id, partial(_confirm, engine.now()))
+        confirmed = change(engine, item.memory.id, partial(_confirm, engine.now()))
+        if item.subject == "provisional-rule":
+            settle(engine, confirmed, confirmed.timestamp, stated=True)
 
 
 def reject(engine: Engine, item: Item, *, by: str) -> None:

@@ -41,6 +41,12 @@ def instruction_texts(project: Project, host_files: Iterable[str] = ()) -> dict[
     return texts
 
 
+def is_instruction_file(path: str) -> bool:
+    """By its name, in a path with forward slashes."""
+    folder, _, name = path.rpartition("/")
+    return name in _NAMES or (name.endswith(".md") and "/.claude/rules/" in f"/{folder}/")
+
+
 def markdown_under(top: str) -> Iterator[str]:
     for _, (folder, _, names) in zip(range(_MOST_FILES), os.walk(top), strict=False):
         yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(".md"))

@@ -48,6 +48,7 @@ def _switch(help: str) -> Setting:
 SETTINGS = {
     "enabled": _switch("Run the hooks. Off for one project, it excludes that project."),
     "learn": _switch("Learn automatically from sessions and commits."),
+    "notes": _switch("Ask the agent to note what you say that should last."),
     "ingest.background": _switch("Ingest the repository on first use and at session start."),
     "push.startup": _switch("Give the start-up brief."),
     "push.recovery": _switch("Give the recovery brief after a compaction."),

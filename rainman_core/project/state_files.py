@@ -24,6 +24,7 @@ LEGACY = "rainman-memory.json"  # what was picked up from rainman-memory's store
 SIGHTINGS = "sightings.json"  # in which sessions a mistake was made, or a command worked
 SLEEP = "sleep.json"
 ORDERS = "orders.json"  # instructions that the user has given, to notice one repeated
+WITHHELD = "withheld-rules.json"  # the rules that another rule or an instruction file overrides
 PAST_SESSIONS = "past-sessions.json"  # what `ingest --transcripts` added, so that it can be undone
 REPOSITORY = "repository"  # the stem of the files that say how far the repository was read
 

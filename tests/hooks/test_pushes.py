@@ -30,6 +30,7 @@ def read(engine, path, **fields):
 
 
 def test_an_empty_store_says_nothing(engine):
+    configure(engine, notes=False)
     assert start(engine).printed == ""
     assert fire(engine, "UserPromptSubmit", prompt="Why did we choose Postgres?").printed == ""
 
@@ -48,7 +49,7 @@ def test_the_startup_brief_keeps_its_budget_puts_rules_first_and_counts_omission
     ]
     engine.put([*rules, Memory("A huge failure " * 6000, category="failure", trust="user")])
     brief = start(engine).context
-    assert len(brief.encode("utf-16-le")) // 2 <= 2000
+    assert len(brief.encode("utf-16-le")) // 2 <= 5000
     assert brief.splitlines()[1].startswith("The user's standing rules")
     assert f"({500 - brief.count(chr(10) + '- ')} more not shown" in brief
 
@@ -144,7 +145,7 @@ def test_precompact_asks_in_plain_text_and_never_blocks(engine, tmp_path, transc
 @pytest.mark.parametrize("setting", ["push_startup", "enabled"])
 def test_a_switch_silences_its_push(engine, setting):
     add(engine, RULE, category="convention")
-    configure(engine, **{setting: False})
+    configure(engine, notes=False, **{setting: False})
     assert start(engine).printed == ""
 
 
@@ -205,7 +206,7 @@ def test_past_sessions_are_offered_once_and_not_read_unasked(engine, home):
     folder.mkdir(parents=True)
     Transcript(engine.project.root).user(f"{RULE}.").reply("Sure.").write(folder / "old.jsonl")
     assert "rainman ingest --transcripts" in start(engine).message
-    assert start(engine, session="s2").printed == "" and list(engine.select()) == []
+    assert start(engine, session="s2").message == "" and list(engine.select()) == []
 
 
 def test_a_notice_names_a_command_that_a_user_of_the_plugin_has(engine, monkeypatch, tmp_path):

@@ -1,4 +1,10 @@
+from pathlib import Path
+
+import pytest
+
 from rainman_core import service
+from rainman_core.lifecycle import review
+from support.memories import served
 
 
 def test_a_stated_rule_is_learned_at_once_with_one_line_for_the_user(sessions):
@@ -10,15 +16,6 @@ def test_a_stated_rule_is_learned_at_once_with_one_line_for_the_user(sessions):
     assert not rule.provisional and rule.timestamp == session.time
     (notice,) = learned.notices
     assert f"rainman forget {rule.id}" in notice.text and "\n" not in notice.text
-
-
-def test_an_acknowledged_correction_is_provisional_until_another_session_repeats_it(sessions):
-    first = sessions.new().user("Test the cart").edit("test_cart.py").reply("Done.")
-    sessions.learn(first.user("Don't use mocks in tests.").reply("You're right, removing them."))
-    (rule,) = sessions.stored("rule")
-    assert rule.provisional
-    sessions.learn(sessions.new().user("again: don't use mocks in tests").reply("Ok."))
-    assert [(m.id, m.provisional) for m in sessions.stored("rule")] == [(rule.id, False)]
 
 
 def test_an_order_given_once_is_no_rule_but_given_twice_is(sessions):
@@ -33,6 +30,53 @@ def test_an_instruction_for_now_never_becomes_a_rule(sessions):
         session = sessions.new().user("Don't commit yet. Don't edit anything. Don't push code.")
         sessions.learn(session.reply("You're right, I'll wait."))
     assert sessions.stored("rule") == []
+
+
+def test_a_weak_sign_waits_in_review_until_another_session_repeats_it(sessions, engine):
+    learned = sessions.learn(sessions.new().user("we dont mock the database here").reply("Ok."))
+    [item] = review.pending(engine)
+    assert item.memory.content == "we dont mock the database here" and not learned.notices
+    assert served(engine) == []
+    sessions.learn(sessions.new().user("Fix it. We don't mock the database here!").reply("Ok."))
+    assert len(served(engine)) == 1 and not review.pending(engine)
+
+
+def test_a_prompt_that_is_sent_again_whole_makes_no_standing_rule(sessions, engine):
+    for _ in range(2):
+        sessions.learn(sessions.new().user("Fix the cart. Don't add docstrings.").reply("Ok."))
+    assert served(engine) == [] and len(review.pending(engine)) == 1
+
+
+def test_a_rejected_candidate_is_not_inferred_again(sessions, engine):
+    sessions.learn(sessions.new().user("we dont mock the database here").reply("Ok."))
+    review.reject(engine, review.pending(engine)[0], by="user")
+    sessions.learn(sessions.new().user("Fix it. we dont mock the database here").reply("Ok."))
+    assert sessions.stored("rule") == []
+
+
+def test_review_is_short_and_puts_the_likeliest_first(sessions, engine):
+    session = sessions.new().user("don't forget to sign tags before you push")
+    for thing in ("ruff", "mypy", "redis", "kafka", "nginx", "helm", "sphinx", "tox", "celery"):
+        session.reply("Ok.").user(f"why aren't we using {thing}?")
+    sessions.learn(session.reply("Ok."))
+    items = review.pending(engine)
+    assert len(items) == 7 and "sign tags" in items[0].memory.content
+
+
+@pytest.mark.parametrize("file", ["CLAUDE.md", "/home/dev/.claude/projects/-shop/memory/api.md"])
+def test_what_the_agent_writes_down_of_the_users_words_is_a_rule(sessions, engine, file):
+    said, line = "renames are never breaking changes", "- A rename is not a breaking change."
+    session = sessions.new().user(f"Fix the cart. {said}").edit(file, "# A", f"# A\n{line}")
+    sessions.learn(session.edit("notes.md", "", "Fix the cart").reply("Done."))
+    assert served(engine) == [said]
+    Path(engine.project.root, "CLAUDE.md").write_text(line)
+    assert served(engine) == []
+
+
+def test_a_bare_remember_confirms_the_candidate_before_it(sessions, engine):
+    session = sessions.new().user("the design tokens are in ../brand").reply("Found them.")
+    sessions.learn(session.user("Yes, remember that."))
+    assert served(engine) == ["the design tokens are in ../brand"]
 
 
 def test_a_reason_for_refusing_is_kept_with_what_was_refused(sessions):
@@ -81,16 +125,6 @@ def test_a_rejected_rule_does_not_come_back_from_its_transcript(sessions, engine
     service.forget(engine, sessions.stored("rule")[0].id)
     assert sessions.learn(session, from_start=True).notices == []
     assert sessions.stored() == []
-
-
-def test_a_remark_that_the_agent_promises_to_keep_to_is_a_rule_once_confirmed(sessions):
-    session = sessions.new().user("The heading is too big.").reply("You're right, made it smaller.")
-    session.user("British spelling in the docs, please.").reply("I'll use it from now on.")
-    sessions.learn(session, ended=False)
-    (rule,) = sessions.stored("rule")
-    assert rule.content == "British spelling in the docs, please." and rule.provisional
-    sessions.learn(session.user("Yes, remember that."))
-    assert not sessions.stored("rule")[0].provisional
 
 
 def test_remember_that_can_follow_the_fact(sessions):

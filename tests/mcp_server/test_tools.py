@@ -9,6 +9,7 @@ from rainman_core.memory import Memory
 from rainman_core.project import staleness
 from rainman_mcp.listing import MAX_RESULT_CHARS
 from support.fake_secrets import fake_secrets
+from support.hooks import fire
 from support.peer_store import record, write_config, write_json_store
 from support.projects import files_holding
 
@@ -152,3 +153,11 @@ def test_resources_and_prompts(server, repo):
     text = server.ask("get_prompt", before, {"task": "partial refunds"}).messages[0].content.text
     assert "through the ledger" in text and text.endswith("partial refunds")
     assert "remember" in server.ask("get_prompt", save).messages[0].content.text
+
+
+def test_the_text_of_the_users_remember_command_is_not_called_already_known(server, engine):
+    text = "every user facing change gets a line in CHANGES.md"
+    fire(engine, "UserPromptSubmit", prompt=f"/rainman:remember {text}")
+    said = server.text("remember", content=text, category="convention")
+    [kept] = engine.select()
+    assert kept.id in said and "already known" not in said

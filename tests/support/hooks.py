@@ -8,8 +8,10 @@ from unittest.mock import patch
 
 from rainman_core.engine import Engine
 from rainman_core.system import faults
+from rainman_core.text.quoting import wrap
 from rainman_hooks import FOREGROUND_VARIABLE
 from rainman_hooks.main import handle
+from rainman_hooks.push.rules import INSTRUCTION
 from rainman_ingest.hosts import parse_hook
 
 
@@ -17,7 +19,10 @@ class Reply:
     def __init__(self, printed):
         self.printed = printed
         parsed = json.loads(printed) if printed.startswith("{") else {}
-        self.context = parsed.get("hookSpecificOutput", {}).get("additionalContext", "")
+        whole = parsed.get("hookSpecificOutput", {}).get("additionalContext", "")
+        self.asks_for_notes = INSTRUCTION in whole
+        # What is said besides the standing instruction.
+        self.context = whole.replace(f"\n\n{INSTRUCTION}", "").replace(wrap(INSTRUCTION), "")
         self.message = parsed.get("systemMessage", "")
 
 
@@ -29,11 +34,12 @@ def hook_event(event="SessionStart", **fields):
     return parse_hook({"hook_event_name": event} | fields)
 
 
-def fire(engine, event, **fields):
+def fire(engine, event, folder=None, **fields):
     """The hook's reply, once its background work is done. Any fault fails the test."""
-    hook_engine = Engine(engine.project.root, clock=engine.now, blocking=False)
+    folder = folder or engine.project.root
+    hook_engine = Engine(folder, clock=engine.now, blocking=False)
     with patch.dict(os.environ, {FOREGROUND_VARIABLE: "1"}):
-        reply = Reply(handle(hook_engine, payload_for(engine.project.root, event, **fields)))
+        reply = Reply(handle(hook_engine, payload_for(folder, event, **fields)))
     hook_engine.close()
     assert not (logged := faults.recent(0)), logged
     return reply

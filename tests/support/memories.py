@@ -2,6 +2,7 @@
 
 from rainman_core import service
 from rainman_core.memory import Memory
+from rainman_hooks.push.rules import standing_rules
 
 
 def note(engine, text, trust="user", **fields):
@@ -14,3 +15,7 @@ def rule(engine, text, trust="user", **fields):
 
 def recalled(engine, query, *arguments):
     return [hit.memory.id for hit in engine.recall(query, *arguments, track=False)]
+
+
+def served(engine, session=""):
+    return [each.content for each in standing_rules(engine, session)]

@@ -7,7 +7,7 @@ from itertools import pairwise
 from eval.support.fuzzing.draw import COMMANDS, OUTPUTS, PRIVATE, PROMPTS, REPLIES, SECRET
 from rainman.setup.jsonc import JsonDocument
 from rainman_core.language.diagnoses import diagnosis
-from rainman_core.language.quotes import correction_quote, rule_quotes
+from rainman_core.language.quotes import rule_quotes
 from rainman_core.language.replies import proposal
 from rainman_core.language.retreats import dead_ends
 from rainman_core.redaction import Redactor
@@ -79,8 +79,7 @@ def language(data: bytes) -> None:
     """Rainman quotes, so each word of what it keeps was said."""
     text = decode(data)
     said = "".join(filter(str.isalnum, text))
-    correction = correction_quote(text)
-    quotes = [quote.sentence for quote in (*rule_quotes(text), correction) if quote]
+    quotes = [quote.sentence for quote in rule_quotes(text)]
     for quoted in (*quotes, *dead_ends(text), proposal(text)):
         letters = iter(said)
         assert all(char in letters for char in quoted if char.isalnum()), quoted

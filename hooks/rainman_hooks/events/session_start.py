@@ -11,6 +11,10 @@ _PICK_UP_BYTES = 100_000
 
 
 def handle(call: Call) -> None:
+    if call.hook.start != "resume" and _asks_for_notes(call):
+        from rainman_hooks.push.rules import INSTRUCTION
+
+        call.closing = INSTRUCTION
     if call.hook.start == "compact":
         call.record("window")
         if call.may_push("recovery"):
@@ -28,6 +32,12 @@ def handle(call: Call) -> None:
 
         pick_up_with_notice(call.engine, first_within=_PICK_UP_BYTES)
         call.engine.reading(lambda: _give_brief(call))
+
+
+def _asks_for_notes(call: Call) -> bool:
+    """A subagent's or a script's reply is read by a program, and holds no person's words."""
+    is_for_a_person = not (call.agent or call.is_scripted or call.hook.legacy)
+    return bool(is_for_a_person and call.settings["notes"] and call.settings["learn"])
 
 
 def _give_brief(call: Call) -> None:

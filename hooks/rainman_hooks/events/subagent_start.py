@@ -11,5 +11,6 @@ if TYPE_CHECKING:
 
 def handle(call: Call) -> None:
     if call.may_push("subagent"):
-        rules = call.unseen(standing_rules(call.engine), own_too=True)
+        rules = standing_rules(call.engine, call.hook.session_id, call.hook.host)
+        rules = call.unseen(rules, own_too=True)
         call.push("subagent", rules, omitted=unread_rules(call.engine))

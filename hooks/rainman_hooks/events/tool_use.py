@@ -18,8 +18,9 @@ def handle(call: Call) -> None:
         _after_command(call)
     elif (path := call.hook.path) and call.may_push("file"):
         from rainman_hooks.push.file_warnings import warnings_for
+        from rainman_hooks.push.rules import folder_rules
 
-        warnings = warnings_for(call.engine, path, call.hook)
+        warnings = [*folder_rules(call.engine, path), *warnings_for(call.engine, path, call.hook)]
         call.push("file", call.unseen(warnings), "About this file:")
     if not call.has_transcript() or _count_call(call) >= _CALLS_BETWEEN_READINGS:
         call.learn()

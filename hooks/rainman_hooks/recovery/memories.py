@@ -28,7 +28,8 @@ def sections(engine: Engine, topic: str, session_id: str, limits: list[str]) -> 
 
 
 def _remembered(engine: Engine, topic: str, session_id: str, limits: list[str]) -> list[Section]:
-    rule_lines = [_line(engine, rule) for rule in standing_rules(engine) if _adds_to(rule, limits)]
+    rules = standing_rules(engine, session_id)
+    rule_lines = [_line(engine, rule) for rule in rules if _adds_to(rule, limits)]
     hits = engine.sure_hits(topic, Filter(kinds=["lesson"], trusts=["user", "agent", "observed"]))
     # The summary already tells what this session found out.
     notes = [

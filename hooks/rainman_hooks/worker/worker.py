@@ -14,6 +14,8 @@ from rainman_hooks.call import Call
 from rainman_hooks.recovery import delivery
 from rainman_hooks.worker import Message
 
+_LONGEST_RULE = 600  # a longer text is a note, which comes when it is relevant
+
 
 def _learn(call: Call) -> None:
     from rainman_hooks.worker.learning import learn_after_hook
@@ -23,15 +25,19 @@ def _learn(call: Call) -> None:
 
 def _remember(call: Call) -> None:
     """The agent saves the command's text too, but only a hook knows that the user typed it."""
-    from rainman_core.language.rules import rule_strength
+    from rainman_core.lifecycle.scoping import apply_scope, stated_scope
     from rainman_ingest.hosts.transcripts import transcripts_of
 
     hook = call.hook
     if transcripts_of(hook.host).agent_sent(hook.transcript, hook.prompt):
         return
     text = hook.prompt.split(None, 1)[1]
-    category = "convention" if rule_strength(text) else "note"
-    service.remember(call.engine, Memory(text, category=category, trust="user", source="command"))
+    engine, memory = call.engine, Memory(text, trust="user", source="command")
+    if len(text) <= _LONGEST_RULE:
+        memory.category, memory.metadata["quote"] = "convention", text
+        here = engine.project.relative(engine.project.start) or ""
+        apply_scope(engine, memory, stated_scope(engine.project, text, text, here), hook.session_id)
+    service.remember(engine, memory)
 
 
 def _maintain(call: Call) -> None:

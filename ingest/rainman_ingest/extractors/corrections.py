@@ -21,6 +21,7 @@ from rainman_core.language.sentences import is_question, shorten
 from rainman_core.lifecycle.corrections import CLAIMS, affected_by, proposal_for
 from rainman_core.memory import Memory
 from rainman_core.model import marks
+from rainman_core.model.rules import is_candidate
 from rainman_core.search.working_memory import WorkingMemory
 from rainman_core.system.patterns import pattern
 from rainman_ingest import events
@@ -115,8 +116,9 @@ class Corrections(ExchangeExtractor[State]):
         given = WorkingMemory(self.engine.store, self.session.id).focus(at)
         given = [old for old in given if old.kind == "lesson" and old.form in CLAIMS.forms]
         hits = self.engine.recall(said, _RECALLED, CLAIMS, track=False, as_of=at, forgiving=False)
-        known = {old.id: old for old in (*given, *(hit.memory for hit in hits))}.values()
+        found = {old.id: old for old in (*given, *(hit.memory for hit in hits))}.values()
         ids = {old.id for old in given}
+        known = [old for old in found if not is_candidate(old)]
         return [old for old in known if is_repeated_in(old.content, said, was_given=old.id in ids)]
 
     def _correct(self, event: events.Event, new: Memory, old: Memory) -> Iterator[Finding]:
@@ -151,8 +153,7 @@ def _is_passing(sentence: str) -> bool:
 def _remarks(prompt: str) -> list[str]:
     """The statements that a prompt opens with, each alone, and then brief ones together."""
     sentences = [sentence for part in typed_paragraphs(prompt)[:1] for sentence in part]
-    is_rule = any(quote.strength != "possible" for quote in rule_quotes(prompt))
-    if is_rule or user_choices(prompt) or any(map(_is_passing, sentences)):
+    if rule_quotes(prompt) or user_choices(prompt) or any(map(_is_passing, sentences)):
         return []  # rules and decisions are learned as such
     opening = sentences[:_SENTENCES]
     remarks = [

@@ -14,7 +14,7 @@ from rainman_ingest.extractors.episodes import Episodes
 from rainman_ingest.extractors.mistakes import Mistakes
 from rainman_ingest.extractors.outcomes import Outcomes
 from rainman_ingest.extractors.outlines import Outlines
-from rainman_ingest.extractors.rules import Rules
+from rainman_ingest.extractors.rules.extractor import Rules
 from rainman_ingest.extractors.runbooks import Runbooks
 from rainman_ingest.extractors.threads import Threads
 from rainman_ingest.extractors.working_commands import WorkingCommands

@@ -12,6 +12,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
 
+    from rainman_core.project.project import Project
+
     Kind = Literal[
         "session_start",
         "prompt",
@@ -95,6 +97,10 @@ class Host(ABC):
     @abstractmethod
     def project_folder(self) -> str:
         """The folder that the host was opened in, or ""."""
+
+    @abstractmethod
+    def instruction_files(self, project: Project) -> list[str]:
+        """What the agent starts with from outside the project, the user's own file first."""
 
 
 def named(name: str) -> Host:

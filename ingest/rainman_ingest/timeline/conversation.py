@@ -10,7 +10,7 @@ from rainman_core.language.constraints import is_constraint, lifts
 from rainman_core.language.prompts import has_paste, typed_words, unmarked_paste, user_sentences
 from rainman_core.language.reactions import is_pushback, is_short_answer
 from rainman_core.language.replies import proposal
-from rainman_core.language.rules import rule_strength
+from rainman_core.language.rules import states_rule
 from rainman_core.language.sentences import clauses, plain, shorten
 from rainman_core.shell.runs import parse
 from rainman_core.system.patterns import pattern
@@ -156,7 +156,7 @@ class Conversation:
                     time=event.time,
                     exchange=self.exchange,
                     pasted=pasted,
-                    standing=not pasted and rule_strength(sentence) == "stated",
+                    standing=not pasted and states_rule(sentence),
                     lasting=opens_with_it or bool(_BAN.search(plain(sentence))),
                     holds_work=lifts("Go ahead.", sentence),
                     overtaken=False,

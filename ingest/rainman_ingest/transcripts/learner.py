@@ -17,7 +17,7 @@ from rainman_core.system.errors import InvalidInput, StoreError
 from rainman_core.system.lock import locked
 from rainman_ingest import hosts
 from rainman_ingest.events import Prompt
-from rainman_ingest.extractors.repeats import drop_orders
+from rainman_ingest.extractors.rules.repeats import drop_orders
 from rainman_ingest.hosts import HookEvent
 from rainman_ingest.hosts.transcripts import transcripts_of
 from rainman_ingest.transcripts import state as states

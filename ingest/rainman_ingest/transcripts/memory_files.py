@@ -29,8 +29,8 @@ _POINTER = pattern(
 
 
 def memory_files(folder: str) -> list[str]:
-    """The notes in a folder's `memory`. A link could lead anywhere, so none is followed."""
-    paths = files.list_folder(os.path.join(folder, "memory"))
+    """The notes in a folder. A link could lead anywhere, so none is followed."""
+    paths = files.list_folder(folder)
     return [path for path in paths if path.lower().endswith(".md") and not os.path.islink(path)]
 
 

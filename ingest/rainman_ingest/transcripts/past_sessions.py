@@ -15,7 +15,7 @@ from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput
 from rainman_core.system.lock import locked
 from rainman_ingest import hosts
-from rainman_ingest.extractors.repeats import drop_orders
+from rainman_ingest.extractors.rules.repeats import drop_orders
 from rainman_ingest.extractors.sightings import drop_sessions
 from rainman_ingest.hosts.lines import unreadable_lines
 from rainman_ingest.hosts.transcripts import Opening, transcripts_of
@@ -137,7 +137,7 @@ def _search(top: str, found: Sources) -> None:
         paths = (os.path.join(folder, name) for name in names if name.lower().endswith(".jsonl"))
         found.transcripts += [p for p in paths if os.path.isfile(p) and not _is_subagents(p)]
         if os.path.basename(folder) == "memory":
-            found.memory_files += memory_files.memory_files(os.path.dirname(folder))
+            found.memory_files += memory_files.memory_files(folder)
 
 
 def _is_subagents(path: str) -> bool:

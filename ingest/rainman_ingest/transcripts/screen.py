@@ -149,4 +149,4 @@ def _nameless_edit(event: Event) -> Event | None:
         return events.FileEdit(**{name: getattr(event, name) for name in _PLACE}, action="edit")
     if not isinstance(event, events.FileEdit):
         return None
-    return replace(event, path="", old="", new="", output="", plan_draft=False)
+    return replace(event, path="", old="", new="", output="", urging="", plan_draft=False)

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
+from rainman_core.language.sentences import with_apostrophes
 from rainman_core.text.common_words import common_terms
 from rainman_core.text.terms import terms
 
@@ -81,17 +81,23 @@ _SHORT_WORD = 3
 _WEAK_WORD = 0.5
 
 
-class Word(NamedTuple):
-    text: str  # in lower case
-    stem: str
-    clause: int
-    before: str  # the nearest earlier word of its clause that is no article and no cue
-    denied: bool
-    part: str  # of its clause: "main", "scope" (where, when, what for) or "reason"
-    in_subject: bool
-    is_topic: bool  # it names something: no stop word, common verb or cue
-    sort: str  # of a value: "number" or "name"
-    weight: float  # as evidence of a shared subject
+class Word:
+    """A plain class: the start-up hook may need it, and `typing` is slow to import."""
+
+    def __init__(self, written: str, clause: int, place: int) -> None:
+        self.text = text = written.lower()
+        stems = terms(text)
+        self.stem = text if not stems else stems[0] if text.isascii() else " ".join(stems)
+        self.clause = clause
+        is_name = "_" not in text or not _PHRASES.fullmatch(text.replace("_", " "))
+        is_name &= bool(_VALUE.search(written) or (place and stems and written[0].isupper()))
+        self.sort = "number" if text[0].isdigit() else "name" if is_name else ""  # of a value
+        self.weight = _weight(text, self.stem, self.sort)  # as evidence of a shared subject
+        self.before = ""  # the nearest earlier word of its clause that is no article and no cue
+        self.denied = False
+        self.part = "main"  # of its clause; or "scope" (where, when, what for), or "reason"
+        self.in_subject = False
+        self.is_topic = bool(stems)  # it names something: no stop word, common verb or cue
 
     @property
     def is_number(self) -> bool:
@@ -112,7 +118,7 @@ class Claim:
     """The one parsed form of a text. `words` are those of `all_words` that name something."""
 
     def __init__(self, text: str) -> None:
-        self.text = text = text[:LONGEST].replace("’", "'")
+        self.text = text = with_apostrophes(text[:LONGEST].replace("’", "'"))
         written = _WORD.findall(text)
         self.spelled = " ".join(["", *written, ""]).lower()
         self.values = {word.lower() for word in written if _VALUE.search(word)}
@@ -195,16 +201,12 @@ def _read(clause: int, written: list[str], is_reason: bool) -> list[Word]:
         is_passed_over = token in CUES or is_denial or token in ("a", "an", "the")
         is_state = token in _TELLING or (token == "on" and tokens[at + 1 : at + 2] in ([], ["by"]))
         is_state = is_state and before != "from"  # "from now on"
-        stems = terms(token)
-        is_topic = bool(stems or is_state) and not (is_passed_over or token in _NAME_NOTHING)
-        stem = token if not stems else stems[0] if token.isascii() else " ".join(stems)
-        is_name = _VALUE.search(written[at]) or (at and stems and written[at][0].isupper())
-        sort = "number" if token[0].isdigit() else "name" if is_name else ""
-        sort = "" if _PHRASES.fullmatch(token.replace("_", " ")) else sort
-        is_denied, weight = denied or at < ends_at, _weight(token, stem, sort)
-        words.append(
-            Word(token, stem, clause, before, is_denied, part, at < verb_at, is_topic, sort, weight)
-        )
+        word = Word(written[at], clause, at)
+        word.before, word.part, word.in_subject = before, part, at < verb_at
+        word.denied = denied or at < ends_at
+        word.is_topic |= is_state
+        word.is_topic &= not (is_passed_over or token in _NAME_NOTHING)
+        words.append(word)
         before = before if is_passed_over else token
     return words
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rainman_core.language.compare.claims import Claim
+from rainman_core.language.compare.claims import USING, Claim, claim
 from rainman_core.language.words import topic_words
 from rainman_core.text.terms import terms
 
@@ -17,11 +17,13 @@ _RIVALS = tuple(
         "pytest unittest",
         "maven gradle",
         "docker podman",
-        "single double",
         "camelcase snake_case kebab-case",
         "british american",
     )
 )
+# These exclude each other only as qualities of the same thing.
+_OPPOSITES = frozenset(terms("single double"))
+_CHOOSING = USING | {"", "with", "via", "run", "is", "only", "always"}
 _FRAME = frozenset(terms("everywhere codebase team future rule asked"))
 
 
@@ -57,8 +59,9 @@ def exclude_each_other(new: Claim, old: Claim) -> bool:
         has_purpose = any(word.before == "for" for word in new.words) or "instead" in new.tokens
         if new.signals_change and has_purpose and scope and scope == old_scope:
             return True
-    rivals = {rival for family in _RIVALS if family & (theirs - rejected) for rival in family}
-    if rivals & (mine - rejects) and scope <= was_said | rivals:
+    families = (*_RIVALS, _OPPOSITES) if said & was_said else _RIVALS
+    rivals = {rival for family in families if family & theirs & _chosen(old) for rival in family}
+    if rivals & mine & _chosen(new) and scope <= was_said | rivals:
         return True
     if mine and wants == wanted and rejects and rejects <= old_scope:
         return True  # "format with ruff, not black"
@@ -67,3 +70,15 @@ def exclude_each_other(new: Claim, old: Claim) -> bool:
     if wants and wants <= rejected and not rejects & rejected:
         return True
     return bool(rejects) and rejects <= wanted and not wants & wanted
+
+
+def _chosen(order: Claim) -> set[str]:
+    """As in "use npm", and not in "publish to npm"."""
+    words = (word for word in order.words if not word.denied)
+    return {word.stem for word in words if word.before in _CHOOSING}
+
+
+def related_stems(order: str) -> set[str]:
+    """A text that repeats the order or conflicts with it holds one of these."""
+    stems = claim(order).stems
+    return stems.union(*(family for family in _RIVALS if family & stems))

@@ -12,6 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from rainman_core.project.project import Project
     from rainman_ingest.hosts import Kind
 
 NAME = "claude_code"
@@ -108,6 +109,11 @@ class ClaudeCode(Host):
 
     def project_folder(self) -> str:
         return os.environ.get("CLAUDE_PROJECT_DIR", "")
+
+    def instruction_files(self, project: Project) -> list[str]:
+        from rainman_ingest.hosts.claude_code.instructions import instruction_files
+
+        return instruction_files(project)
 
 
 HOST = ClaudeCode()

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from rainman_core.language.grounding import urging_in
 from rainman_core.system.patterns import pattern
 from rainman_core.system.untyped import as_dict, as_dicts, as_text
 from rainman_ingest import events, paths
@@ -25,6 +26,10 @@ ACTIONS: dict[str, Action] = {
     "ToolSearch": "meta",
 }
 _READ_ONLY_AGENTS = ("Explore", "Plan", "claude-code-guide")
+_EXTERNAL = ("WebFetch", "WebSearch", "mcp__", "ReadMcpResource")
+_MEMORY_FILE = pattern(r"/projects/[^/]{1,300}/memory/[^/]{1,200}\.md$|/MEMORY\.md$")
+# The folder can be moved, so a note is also known by its front matter.
+_MEMORY_NOTE = pattern(r"---\n(?:.{0,600}\n){0,6} *type: (?:feedback|user|project|reference)\n")
 _PLAN_FOLDER = "/.claude/plans/"
 
 _REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take this action")
@@ -57,7 +62,7 @@ def tool_event(
     at: Event, tool: str, arguments: _Details, output: str, is_error: bool, details: _Details
 ) -> Event:
     """`details` is the host's structured result, which older releases and failures lack."""
-    output = without_added_text(bounded(output))
+    urging, output = urging_in(output), without_added_text(bounded(output))
     call = ToolCall(
         **vars(at),
         tool=tool,
@@ -65,6 +70,8 @@ def tool_event(
         path=_first(arguments, "file_path", "notebook_path", "path"),
         output=output,
         is_error=is_error,
+        external=tool.startswith(_EXTERNAL),
+        urging=urging,
     )
     if operation := _own_operation(call, arguments):
         return events.OwnTool(**vars(replace(call, output="")), operation=operation)
@@ -143,6 +150,7 @@ def _edit(call: ToolCall, arguments: _Details, details: _Details) -> Event:
         new=bounded(new),
         created=created,
         plan_draft=_PLAN_FOLDER in paths.portable(call.path),
+        memory_note=bool(_MEMORY_FILE.search(paths.portable(call.path)) or _MEMORY_NOTE.match(new)),
     )
 
 

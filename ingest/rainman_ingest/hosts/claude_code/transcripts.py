@@ -10,6 +10,7 @@ from rainman_core.system.patterns import pattern
 from rainman_core.system.untyped import as_dict, as_text
 from rainman_ingest.hosts.claude_code import NAME, folders, subagents_folder
 from rainman_ingest.hosts.claude_code.fields import content_blocks
+from rainman_ingest.hosts.claude_code.instructions import moved_memory_folder
 from rainman_ingest.hosts.claude_code.payloads import payload_events
 from rainman_ingest.hosts.claude_code.reader import Cursor, Reader, is_subagent_transcript
 from rainman_ingest.hosts.lines import read_records
@@ -33,7 +34,8 @@ class ClaudeCodeTranscripts(Transcripts):
             # Notes do not say whose they are, so a folder shared with a namesake is left alone.
             named = os.path.normcase(os.path.basename(folder)) in map(folders.slug, roots)
             if (ours or named) and len(ours) == sum(map(bool, starts.values())):
-                found.note_folders.append(folder)
+                found.note_folders.append(os.path.join(folder, "memory"))
+        found.note_folders += filter(None, [moved_memory_folder(project)])
         return found
 
     def opening(self, path: str) -> Opening | None:

@@ -1,0 +1,116 @@
+"""Prompts for a model to answer as the agent would, and its closing lines put into the sessions."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from eval.support.histories import Json, blocks, prompt_of, text_of
+
+_REPLY_TAIL = 500
+_LONGEST_PROMPT = 6_000
+_MOST_STEPS = 25
+_STEP_LENGTH = 160
+
+
+@dataclass
+class Turn:
+    """A prompt, and the agent's records up to the next prompt that it was not working through."""
+
+    uuid: str
+    prompt: str
+    previous_reply: str
+    records: list[Json] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        """It tells a player nothing, and shuffles the prompts."""
+        return hashlib.sha256(self.uuid.encode()).hexdigest()[:10]
+
+    def item(self, with_work: bool) -> Json:
+        half = _LONGEST_PROMPT // 2
+        cut = f"{self.prompt[:half]}\n[…]\n{self.prompt[-half:]}"
+        item: Json = {
+            "id": self.id,
+            "your_previous_reply": self.previous_reply[-_REPLY_TAIL:],
+            "user": self.prompt if len(self.prompt) <= _LONGEST_PROMPT else cut,
+        }
+        if with_work:
+            replies = [b["text"] for record in self.records for b in _said(record)]
+            item["your_work"] = list(self._steps())[:_MOST_STEPS]
+            item["your_final_reply"] = "".join(replies[-1:])[-3 * _REPLY_TAIL :]
+        return item
+
+    def calls(self) -> int:
+        return sum(len(blocks(record, "tool_use")) for record in self.records)
+
+    def _steps(self) -> Iterator[str]:
+        for record in self.records:
+            for call in blocks(record, "tool_use"):
+                yield f"{call['name']} {json.dumps(call['input'], ensure_ascii=False)}"[
+                    :_STEP_LENGTH
+                ]
+            for result in blocks(record, "tool_result"):
+                yield f"-> {text_of(result.get('content'))}"[:_STEP_LENGTH]
+
+
+def turns(records: Iterable[Json]) -> list[Turn]:
+    found: list[Turn] = []
+    in_progress: list[Turn] = []
+    reply = ""
+    for record in records:
+        attachment = record.get("attachment") or {}
+        is_queued = attachment.get("type") == "queued_command"
+        if text := text_of(attachment.get("prompt")) if is_queued else prompt_of(record):
+            found.append(Turn(record.get("uuid", ""), text, reply))
+            is_unanswered = not any(map(_said, in_progress[-1].records)) if in_progress else False
+            in_progress = [*(in_progress if is_queued or is_unanswered else ()), found[-1]]
+        elif not record.get("isSidechain"):
+            reply = "".join(block["text"] for block in _said(record)) or reply
+            for turn in in_progress:
+                turn.records.append(record)
+    return found
+
+
+def add_closing_line(turn: Turn, line: str) -> None:
+    """Where the agent's last words in that turn stand. With none, nothing could be noted."""
+    for block in [block for record in turn.records for block in _said(record)][-1:]:
+        block["text"] += f"\n\n{line}"
+
+
+def write_batches(folder: Path, items: list[Json], instruction: str, size: int) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "instruction.txt").write_text(instruction, encoding="utf-8")
+    items = sorted(items, key=lambda item: item["id"])
+    for number, start in enumerate(range(0, len(items), size), 1):
+        lines = (
+            json.dumps(item, ensure_ascii=False) + "\n" for item in items[start : start + size]
+        )
+        (folder / f"batch-{number}.jsonl").write_text("".join(lines), encoding="utf-8")
+
+
+def read_answers(folder: Path) -> Mapping[str, str]:
+    """The closing line for each prompt of the batches that have an `answers-N.jsonl`."""
+    answers = {}
+    for path in sorted(folder.glob("answers-*.jsonl")):
+        asked = {
+            row["id"]: "" for row in _rows(path.with_name(path.name.replace("answers", "batch")))
+        }
+        given = {row["id"]: row["line"] for row in _rows(path)}
+        if unknown := given.keys() - asked.keys():
+            raise SystemExit(f"{path} answers what its batch does not ask: {sorted(unknown)}")
+        answers |= asked | given
+    if not answers:
+        raise SystemExit(f"{folder} holds no answers-N.jsonl")
+    return answers
+
+
+def _rows(path: Path) -> list[Json]:
+    return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line.strip()]
+
+
+def _said(record: Json) -> list[Json]:
+    return blocks(record, "text") if record.get("type") == "assistant" else []

@@ -1,0 +1,1 @@
+"""Learning what the user wants to hold in later sessions."""

@@ -1,0 +1,67 @@
+"""What the user has typed in the exchange in progress, and a rule made of some of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from rainman_core.language.prompts import own_words, typed_words
+from rainman_core.lifecycle.scoping import Scope, apply_scope, stated_scope
+from rainman_core.memory import Memory, derive_id
+from rainman_core.system.patterns import pattern
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Session
+
+_LONGEST = 8_000
+_PATH = pattern(r"(?<![\w/:.])[\w.-]{1,80}(?:/[\w.-]{1,80}){0,8}\.[a-z]{1,5}\b")
+
+
+@dataclass
+class Statement:
+    """One prompt, reason for a refusal or typed answer, kept until the agent has replied to it."""
+
+    uuid: str = ""
+    time: float = 0.0
+    typed: str = ""
+    doubtful: str = ""  # its prose, if some of that may be other people's words
+    here: str = ""  # the folder that the session started in
+    act: str = ""  # what the agent had just done
+    refuses: bool = False
+    rules: dict[str, str] = field(default_factory=dict)  # the id of each rule, and its words
+    outright: list[str] = field(default_factory=list)  # words that needed no note to take effect
+    written: dict[str, str] = field(default_factory=dict)  # a sentence, and the agent's line for it
+
+    @classmethod
+    def of(cls, event: events.Event, text: str, here: str, act: str) -> Statement:
+        typed, prose = _bounded(typed_words(text)), _bounded(own_words(text))
+        doubtful = prose if prose.split() != typed.split() else ""
+        refuses = isinstance(event, events.Refusal)
+        return cls(event.uuid, event.time, typed, doubtful, here, act, refuses)
+
+    def rules_from(self, sentence: str) -> list[str]:
+        return [id for id, words in self.rules.items() if sentence in words or words in sentence]
+
+    def scope(self, session: Session, sentence: str) -> Scope:
+        return stated_scope(session.engine.project, sentence, self.typed, self.here)
+
+    def rule(self, session: Session, content: str, quote: str, order: str, scope: Scope) -> Memory:
+        """`quote` is the user's own words, and `order` the part of `content` to compare."""
+        named = (session.relative(path) for path in _PATH.findall(quote) if "/" in path)
+        rule = Memory(
+            content,
+            id=derive_id(self.uuid, "rules", order),
+            category="convention",
+            form="rule",
+            trust="user",
+            origin=self.uuid,
+            timestamp=self.time,
+            file_refs=[] if scope.all_projects else filter(None, named),
+            metadata={"quote": quote} | ({"order": order} if order != quote else {}),
+        )
+        apply_scope(session.engine, rule, scope, session.id)
+        return rule
+
+
+def _bounded(text: str) -> str:
+    """People speak before or after what they paste."""
+    half = _LONGEST // 2
+    return text if len(text) <= _LONGEST else f"{text[:half]}\n\n{text[-half:]}"
