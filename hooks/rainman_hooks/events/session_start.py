@@ -41,10 +41,9 @@ def _asks_for_notes(call: Call) -> bool:
 
 
 def _give_brief(call: Call) -> None:
-    from rainman_core.project.instructions import instruction_texts
-    from rainman_hooks.push.rules import unread_rules
+    from rainman_hooks.push.rules import instructions, unread_rules
     from rainman_hooks.push.startup import startup_memories
 
-    said = instruction_texts(call.engine.project).values()
+    said = instructions(call.engine, call.hook.host).values()
     memories = call.unseen(startup_memories(call.engine, said))
     call.push("startup", memories, omitted=unread_rules(call.engine))
