@@ -23,13 +23,13 @@ from eval.support.histories import Json
 from rainman_core.shell.error_kinds import quirk_advice
 from rainman_core.shell.fingerprint import normalize
 from rainman_core.shell.verdict import FAILED
+from rainman_hooks.push.rules import INSTRUCTION
 from rainman_ingest.events import ShellRun
 from rainman_ingest.hosts.claude_code.reader import read_events
 from rainman_ingest.timeline.verdicts import verdict_of
 
 VERDICTS = ("helpful", "idle", "noise", "misleading")
 _SETTLING_IN = 10  # sessions
-_INSTRUCTION = "Later sessions will not remember"
 _RECOGNISABLE = 40  # characters of an error
 _PER_FILE = 60
 
@@ -50,7 +50,7 @@ def pushes(project: Path, rows: list[Json]) -> list[Json]:
     ]
     for at, row in enumerate(rows):
         told = row["told"].removeprefix("<rainman>").removesuffix("</rainman>")
-        text = told.partition(_INSTRUCTION)[0].strip()
+        text = told.replace(INSTRUCTION, "").strip()
         if text and row["kind"] != "compact":
             before = [prompt for place, prompt in prompts if place < at]
             name = f"{project.name}/{row['session']}/{at}/{text}"
@@ -58,7 +58,8 @@ def pushes(project: Path, rows: list[Json]) -> list[Json]:
                 "id": hashlib.sha256(name.encode()).hexdigest()[:10],
                 "project": project.name,
                 "kind": _kind(row),
-                "task": (before or [prompt for _, prompt in prompts] or [""])[-bool(before)][:500],
+                "task": "".join(before[-1:])[:500],
+                "first_prompt": "".join(prompt for _, prompt in prompts[:1])[:500],
                 "cue": f"{row['about'][:700]}\n{row['error'][:500]}".strip(),
                 "push": text,
             }
@@ -89,6 +90,10 @@ def sample(options: argparse.Namespace) -> None:
     for replay in options.replays:
         single, whole = draw(replay, options)
         wanted |= {push["id"]: push for found in [single, *whole] for push in found}
+    for push in wanted.values():
+        first_prompt = push.pop("first_prompt")
+        if options.hindsight and push["kind"] == "startup":
+            push["task"] = first_prompt
     judged = _verdicts(options.out)
     # By project, so that a judge reads each one's instruction files once.
     ordered = sorted((p for p in wanted.values() if p["id"] not in judged), key=_by_project)
@@ -167,6 +172,9 @@ def main() -> None:
     parser.add_argument("job", choices=("sample", "report"))
     parser.add_argument("replays", nargs="+", type=Path, metavar="REPLAY")
     parser.add_argument("--out", type=Path, default=Path("pushes"))
+    parser.add_argument(
+        "--hindsight", action="store_true", help="show the judge the prompt that follows a brief"
+    )
     parser.add_argument("--verdicts", type=Path)
     parser.add_argument("--pushes", type=int, default=200)
     parser.add_argument("--sessions", type=int, default=80)

@@ -85,6 +85,7 @@ class Replay:
     def _before(self, record: Json) -> None:
         if not self.started and record.get("type") in ("user", "assistant"):
             self.started = True
+            os.environ["CLAUDE_CODE_ENTRYPOINT"] = record.get("entrypoint") or "cli"
             self._check_out(record.get("gitBranch") or "main")
             self.fire("SessionStart", record, source="startup")
         if record.get("subtype") == "compact_boundary":

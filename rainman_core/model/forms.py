@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from rainman_core.memory import Memory
 
 # Keys of a lesson's metadata.
-SESSIONS = "sessions"  # in how many it was seen
+SESSIONS = "sessions"  # the ids of the latest in which it was seen
 COMMAND = "command"  # the parts of a command that works
 
 
@@ -59,6 +59,6 @@ def form_of(memory: Memory) -> Form:
     return FORMS.get(memory.form, _OTHER)
 
 
-def session_count(memory: Memory) -> int:
-    count = memory.metadata.get(SESSIONS)
-    return count if isinstance(count, int) else 0
+def seen_in(memory: Memory) -> set[str]:
+    listed = memory.metadata.get(SESSIONS)
+    return set(map(str, listed)) if isinstance(listed, list) else set()

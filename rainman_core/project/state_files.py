@@ -17,11 +17,12 @@ WORKING = "working"  # for each session: what it recalled lately
 NOTICES = "notices"  # lines that the next hook shows to the user
 TOLD = "told"  # a marker for each notice that is given only once
 SCRATCH = "scratch"  # a marker for each open workspace
-# Files. The first four are also kept outside it, for what holds in every project.
+# Files. The first five are also kept outside it, for what holds in every project.
 PAUSES = "pauses.jsonl"
 FORGOTTEN = "forgotten.jsonl"
 LEGACY = "rainman-memory.json"  # what was picked up from rainman-memory's stores
 SIGHTINGS = "sightings.json"  # in which sessions a mistake was made, or a command worked
+RECENT_SESSIONS = "recent-sessions.json"
 SLEEP = "sleep.json"
 ORDERS = "orders.json"  # instructions that the user has given, to notice one repeated
 WITHHELD = "withheld-rules.json"  # the rules that another rule or an instruction file overrides

@@ -128,3 +128,11 @@ def test_undoing_an_import_takes_its_sightings_back(sessions, engine, tmp_path):
     undo_past_sessions(engine)
     sessions.learn(unknown_flag(sessions.start()))
     assert sessions.stored("mistake") == []
+
+
+def test_a_mistake_that_has_become_rare_waits_for_its_error(sessions):
+    twice(sessions, unknown_flag)
+    for _ in range(9):
+        sessions.learn(sessions.start().reply("It is fine."))
+    assert sessions.brief() == ""
+    assert "Leave `--timeout=60` out" in sessions.told("pytest --timeout=60", NO_TIMEOUT)

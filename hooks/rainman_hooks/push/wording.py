@@ -8,7 +8,7 @@ cannot pass for a heading.
 from __future__ import annotations
 
 from rainman_core.model.cards import card_of
-from rainman_core.model.forms import session_count
+from rainman_core.model.forms import seen_in
 from rainman_core.project.describe import age, caveats
 from rainman_core.text.quoting import CLOSE, OPEN, name, quote
 
@@ -64,8 +64,8 @@ def listing(
 def line(memory: Memory, engine: Engine, size: int) -> str:
     """One memory as an item of a list, with its id, its age and any reason to doubt it."""
     about = [name(memory.id, 40), age(memory.timestamp, engine.now())]
-    if memory.form in _BY_FORM and session_count(memory):
-        about[1] = f"{session_count(memory)} sessions"
+    if memory.form in _BY_FORM and seen_in(memory):
+        about[1] = f"{len(seen_in(memory))} sessions"
     if memory.trust == "team":
         about.append(f"shared by {name(memory.author, 30) or 'a teammate'}, not reviewed")
     elif memory.trust == "agent" and (memory.form == "rule" or memory.source == "mcp"):

@@ -2,29 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 
 from rainman_core.memory import Memory
 from rainman_core.model import marks
 from rainman_core.model.forms import SESSIONS
+from rainman_core.project import recent_sessions
 from rainman_core.store.uses import add_use
-from rainman_ingest.extractors.base import Finding, Revision, Session
+from rainman_ingest.events import Event
+from rainman_ingest.extractors.base import Extractor, Finding, Revision, Session
 
 ENOUGH = 2  # sessions
 EVIDENCE = "evidence"  # the metadata key that names a lesson's sightings
 _RETIRED = "retired"
 
 
-def keep(session: Session, lesson: Memory, key: str, count: int, at: float) -> Iterator[Finding]:
+@dataclass
+class State:
+    counted: bool = False
+
+
+class SessionCount(Extractor[State]):
+    """Sightings mean little without the number of sessions that they are from."""
+
+    name = "session_count"
+
+    def feed(self, event: Event) -> Iterable[Finding]:
+        if not (self.state.counted or self.session.agent_id):
+            self.state.counted = True
+            recent_sessions.change(self.session.engine.env, {self.session.id: event.time})
+        return ()
+
+
+def keep(
+    session: Session, lesson: Memory, key: str, ids: list[str], at: float
+) -> Iterator[Finding]:
     """Store the lesson, or bring the stored one up to date."""
-    lesson.metadata |= {EVIDENCE: key, SESSIONS: count}
+    lesson.metadata |= {EVIDENCE: key, SESSIONS: ids}
     stored = session.engine.find(lesson.id)
     if stored is None:
         yield lesson
-    elif (stored.content, stored.metadata.get(SESSIONS)) != (lesson.content, count) or (
-        at - (stored.last_recalled or stored.timestamp) > 3_600
-    ):
+    elif (stored.content, stored.metadata.get(SESSIONS)) != (lesson.content, ids):
         yield Revision(lesson.id, partial(_renew, lesson, at))
 
 

@@ -97,13 +97,13 @@ class Mistakes(Extractor[State]):
             seen.add(session, failure.time)
             if mends and seen.sessions:
                 seen.notes = {"text": text, "machine": "yes" * _concerns_machine(failure)}
-            text, count = seen.notes.get("text", text), seen.count
+            text, ids = seen.notes.get("text", text), seen.ids
             everywhere = bool(seen.notes.get("machine", _concerns_machine(failure)))
         if everywhere := everywhere and not env.settings.policy.hides_global:
             with sightings(env, key, everywhere=True) as anywhere:
                 anywhere.add(session, failure.time)
-                count = max(count, anywhere.count)
-        if count < evidence.ENOUGH:
+                ids = list(dict.fromkeys([*ids, *anywhere.ids]))
+        if len(ids) < evidence.ENOUGH:
             return
         machine = machine_key(env.dirs.data) if everywhere else ""
         lesson = Memory(
@@ -123,7 +123,7 @@ class Mistakes(Extractor[State]):
             lesson.content, lesson.category = stored.content, stored.category  # found elsewhere
         if not key.startswith(("rule:", "step:")):
             watch_for(session, failure, lesson)
-        yield from evidence.keep(session, lesson, key, count, event.time)
+        yield from evidence.keep(session, lesson, key, ids, event.time)
 
 
 def _concerns_machine(failure: Failure) -> bool:

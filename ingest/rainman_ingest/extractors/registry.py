@@ -11,6 +11,7 @@ from rainman_ingest.extractors.corrections import Corrections
 from rainman_ingest.extractors.dead_ends import DeadEnds
 from rainman_ingest.extractors.decisions import Decisions
 from rainman_ingest.extractors.episodes import Episodes
+from rainman_ingest.extractors.evidence import SessionCount
 from rainman_ingest.extractors.mistakes import Mistakes
 from rainman_ingest.extractors.outcomes import Outcomes
 from rainman_ingest.extractors.outlines import Outlines
@@ -23,6 +24,7 @@ from rainman_ingest.extractors.wrong_forms import WrongForms
 EXTRACTORS: tuple[type[Extractor[Any]], ...] = (
     Outcomes,
     Cards,
+    SessionCount,
     Mistakes,
     WrongForms,
     WorkingCommands,

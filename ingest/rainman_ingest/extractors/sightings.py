@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from rainman_core.project import state_files
+from rainman_core.project import recent_sessions, state_files
 from rainman_core.project.environment import Environment
 from rainman_core.system import files
 from rainman_core.system.lock import locked
@@ -16,7 +16,7 @@ from rainman_ingest.extractors.base import Session
 
 _VERSION = 1
 _MOST_THINGS = 600
-_MOST_SESSIONS = 30
+_MOST_SESSIONS = 40
 
 
 @dataclass
@@ -28,8 +28,8 @@ class Sightings:
     notes: dict[str, str] = field(default_factory=dict)  # the extractor's own
 
     @property
-    def count(self) -> int:
-        return len(set(self.sessions.values()))
+    def ids(self) -> list[str]:
+        return list(dict.fromkeys(self.sessions.values()))
 
     def add(self, session: Session, at: float) -> None:
         if at > self.dropped_at:
@@ -53,6 +53,7 @@ def sightings(env: Environment, key: str, *, everywhere: bool = False) -> Iterat
 
 
 def drop_sessions(env: Environment, dropped: Collection[str]) -> None:
+    recent_sessions.change(env, {}, dropped)
     for everywhere in (False, True):
         with _things(_path(env, everywhere)) as things:
             for key in list(things):

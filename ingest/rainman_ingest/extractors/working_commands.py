@@ -71,9 +71,9 @@ class WorkingCommands(Extractor[State]):
             seen.notes[text] = " ".join(list(ran)[-_MOST_MARKS:])
             ranked = sorted(seen.notes.items(), key=lambda form: (-len(form[1]), len(form[0])))
             seen.notes = dict(ranked[:_MOST_FORMS]) | {text: seen.notes[text]}
-        if seen.count >= evidence.ENOUGH:
+        if len(seen.ids) >= evidence.ENOUGH:
             lesson = self._lesson(key, run, folder, ranked[0][0])
-            yield from evidence.keep(self.session, lesson, key, seen.count, event.time)
+            yield from evidence.keep(self.session, lesson, key, seen.ids, event.time)
 
     def _lesson(self, key: str, run: Run, folder: str, text: str) -> Memory:
         start = changes.quote(self.session.root, " ".join(reruns.head(run)))
