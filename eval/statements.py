@@ -94,7 +94,7 @@ class Project:
             self.count("restated", found, topic)
         noted = [turn for turn in turns if self.answers.get(turn.id)]
         for turn in noted:
-            played.add_closing_line(turn, self.answers[turn.id])
+            played.add_closing_line(rows, turn, self.answers[turn.id])
         stamps = {row.get("uuid"): _time(row["timestamp"]) for row in rows if "timestamp" in row}
         self.now = max(self.now, *stamps.values())
         for label in labels:

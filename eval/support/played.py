@@ -27,7 +27,7 @@ class Turn:
 
     @property
     def id(self) -> str:
-        """It tells a player nothing, and shuffles the prompts."""
+        """It tells a player nothing."""
         return hashlib.sha256(self.uuid.encode()).hexdigest()[:10]
 
     def item(self, with_work: bool) -> Json:
@@ -68,6 +68,8 @@ def turns(records: Iterable[Json]) -> list[Turn]:
             found.append(Turn(record.get("uuid", ""), text, reply))
             is_unanswered = not any(map(_said, in_progress[-1].records)) if in_progress else False
             in_progress = [*(in_progress if is_queued or is_unanswered else ()), found[-1]]
+        elif _is_command(record):
+            in_progress = []
         elif not record.get("isSidechain"):
             reply = "".join(block["text"] for block in _said(record)) or reply
             for turn in in_progress:
@@ -75,16 +77,23 @@ def turns(records: Iterable[Json]) -> list[Turn]:
     return found
 
 
-def add_closing_line(turn: Turn, line: str) -> None:
-    """Where the agent's last words in that turn stand. With none, nothing could be noted."""
-    for block in [block for record in turn.records for block in _said(record)][-1:]:
-        block["text"] += f"\n\n{line}"
+def add_closing_line(rows: list[Json], turn: Turn, line: str) -> None:
+    """After the agent's last words in that turn, or as its reply if the recording has none."""
+    if said := [block for record in turn.records for block in _said(record)]:
+        said[-1]["text"] += f"\n\n{line}"
+        return
+    uuids = {turn.uuid, *(record["uuid"] for record in turn.records if "uuid" in record)}
+    at = max(at for at, row in enumerate(rows) if row.get("uuid") in uuids)
+    message = {"role": "assistant", "content": [{"type": "text", "text": line}]}
+    reply = {name: rows[at].get(name) for name in ("timestamp", "cwd", "sessionId")}
+    reply |= {"type": "assistant", "uuid": f"{turn.uuid}-reply", "parentUuid": rows[at]["uuid"]}
+    rows.insert(at + 1, reply | {"message": message})
 
 
 def write_batches(folder: Path, items: list[Json], instruction: str, size: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "instruction.txt").write_text(instruction, encoding="utf-8")
-    items = sorted(items, key=lambda item: item["id"])
+    items = sorted(items, key=lambda item: item["id"][::-1])  # the sample was drawn by id
     for number, start in enumerate(range(0, len(items), size), 1):
         lines = (
             json.dumps(item, ensure_ascii=False) + "\n" for item in items[start : start + size]
@@ -110,6 +119,11 @@ def read_answers(folder: Path) -> Mapping[str, str]:
 
 def _rows(path: Path) -> list[Json]:
     return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line.strip()]
+
+
+def _is_command(record: Json) -> bool:
+    is_users = record.get("type") == "user"
+    return is_users and text_of(record["message"].get("content")).startswith("<command-")
 
 
 def _said(record: Json) -> list[Json]:

@@ -11,7 +11,8 @@ from functools import lru_cache
 
 from rainman_core.language.prompts import typed_words
 from rainman_core.language.reactions import is_approval
-from rainman_core.language.rules import gives_absolute_order, states_rule
+from rainman_core.language.rules import gives_absolute_order, is_for_now, states_rule
+from rainman_core.language.scope import may_withdraw, named_folder, withdraws
 from rainman_core.language.sentences import clauses, is_question, plain, split_sentences
 from rainman_core.language.words import topic_words
 from rainman_core.system.patterns import pattern
@@ -82,6 +83,8 @@ def lifts(prompt: str, constraint: str) -> bool:
         starts = any(_START_WORK.match(part) for line in later for part in clauses(line))
         if (starts or is_approval(prompt)) and not any(_holds_all_work(plain(s)) for s in later):
             return True
+    if any(_ends_rule(sentence, constraint) for sentence in later if standing):
+        return True
     subject = _subject(constraint)
     for sentence in later:
         if _PERMISSION.search(plain(sentence)) and not is_constraint(sentence):
@@ -96,6 +99,16 @@ def lifts(prompt: str, constraint: str) -> bool:
 def _typed_statements(prompt: str) -> list[str]:
     """A pasted "you can push now" lifts nothing."""
     return [each for each in split_sentences(typed_words(prompt)) if not is_question(each)]
+
+
+def _ends_rule(sentence: str, rule: str) -> bool:
+    if may_withdraw(sentence):
+        return withdraws(sentence, rule) and not is_for_now(sentence)
+    if not states_rule(sentence) or named_folder(sentence):
+        return False
+    from rainman_core.language.compare.relation import CONFLICTS, CORRECTS, relation
+
+    return relation(sentence, rule) in (CORRECTS, CONFLICTS)
 
 
 def _holds_all_work(limit: str) -> bool:

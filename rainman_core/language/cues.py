@@ -15,6 +15,9 @@ _RECORD = pattern(
     r"(?:claude\.md|agents\.md|memor(?:y|ies)|rules?\b)|\bmemori[sz]e\b"
     r"|(?:ルール|claude\.md|agents\.md).{0,40}(?:追加|追記)|(?:加|写|寫)[到进進入].{0,4}(?:claude|agents)"
 )
+_RECORD_WORDS = pattern(
+    r"(?:claude|agents)\.md|\b(?:memor|rule|record|note|save)\w*|ルール|追[加記]"
+)
 _REPROACH = pattern(
     r"why (?:aren't|don't|didn't|are you still|do (?:we|you) (?:only|keep|still))"
     r"|any reason (?:to not|not to|(?:we|you) (?:don't|didn't))"
@@ -39,7 +42,7 @@ _SIGNS = tuple(
         # A fact about the project or its surroundings.
         (2.0, r"\b(?:this|our) (?:project|repo\w*|codebase|team) (?:is|has|uses|was)\b"),
         (2.0, r"\b(?:is|are|lives?|located)(?: in| at|:) (?:~|\.\.)?/\w|\bis on port\b"),
-        (1.0, rf"{_CLAUSE}(?:don't (?!know|think|see|worry|understand)|stop \w+ing|avoid )"),
+        (1.0, rf"{_CLAUSE}(?:don't (?!just|know|think|see|worry|understand)|stop \w+ing|avoid )"),
         (1.0, r"\b(?:always|never|ever|(?:every|each) (?:time|run)|whenever|in (?:the )?future)\b"),
         (1.0, r"\b(?:make sure|ensure|must)\b"),
         (1.0, r"\b(?:i prefer|i'd rather|(?:it'?s|is) better)\b|^prefer |^use .{1,60}\bnot\b"),
@@ -73,6 +76,11 @@ def weight(sentence: str) -> float:
 def names_a_way(sentence: str) -> bool:
     """As "use make for that" does, which after a refusal may hold for more than that call."""
     return _A_WAY.search(plain(sentence)) is not None
+
+
+def without_request(sentence: str) -> str:
+    """What is left to record. Of "add this to AGENTS.md", nothing that names a subject."""
+    return _RECORD_WORDS.sub(" ", sentence.lower()) if asks_to_record(sentence) else sentence
 
 
 def asks_to_record(sentence: str) -> bool:

@@ -87,7 +87,9 @@ def adds_an_address(note: str, given: str) -> bool:
         if not (word and (is_address or token in in_code)):
             continue
         # "evil.com" is not given by "notevil.com", but "web/" is by "web", and "Next.js" by "next".
-        bare = word.removeprefix("./").rstrip("/").removesuffix(".js").removesuffix(".md")
+        bare = (
+            word.removeprefix("./").rstrip("/").lstrip(".").removesuffix(".js").removesuffix(".md")
+        )
         inside = re.search(rf"(?<![\w.-]){re.escape(word)}(?![\w-]|\.\w)", given)
         is_inflected = not is_address and set(terms(word)) <= set(terms(given))
         if not (bare in words or inside or is_inflected):

@@ -7,6 +7,7 @@ tests lean towards no, and the rest is left to the agent's notes and to evidence
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from rainman_core.language.sentences import LONGEST_SENTENCE, is_question, plain, without_filler
 from rainman_core.system.patterns import pattern
@@ -98,6 +99,7 @@ _ONE_OCCASION = pattern(
 )
 
 
+@lru_cache(maxsize=1_024)  # each prompt is held against every earlier constraint
 def states_rule(sentence: str) -> bool:
     text = without_filler(plain(sentence))
     if len(sentence) > LONGEST_SENTENCE or is_for_now(sentence) or _ONE_OCCASION.match(text):

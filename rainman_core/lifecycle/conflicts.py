@@ -119,7 +119,8 @@ def _sentences(texts: Mapping[str, str]) -> Iterator[tuple[str, str]]:
 
     for path, text in texts.items():
         for sentence in split_sentences(text):
-            if len(sentence) <= _LONGEST_SENTENCE and sentence[0] not in "#|":
+            is_name = sentence.isascii() and " " not in sentence  # as in a list of folders
+            if len(sentence) <= _LONGEST_SENTENCE and sentence[0] not in "#|" and not is_name:
                 yield path, sentence
 
 

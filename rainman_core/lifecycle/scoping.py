@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rainman_core.engine import Engine
 from rainman_core.language import scope as wording
 from rainman_core.memory import Memory
-from rainman_core.model.rules import FOLDER, ONLY_IN_SESSION
+from rainman_core.model.rules import FOLDER, ONLY_IN_SESSION, SAID_OF_ALL
 from rainman_core.project.project import Project
 
 _SESSION_SECONDS = 12 * 3600
@@ -52,4 +52,4 @@ def apply_scope(engine: Engine, rule: Memory, scope: Scope, session: str) -> Non
         rule.content = naming_folder(rule.content, scope.folder)
         rule.keys.append(f"{FOLDER}{scope.folder}")
     elif scope.all_projects and not engine.settings.policy.hides_global:
-        rule.layer = "global"
+        rule.layer, rule.metadata[SAID_OF_ALL] = "global", True

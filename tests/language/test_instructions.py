@@ -19,6 +19,9 @@ from rainman_core.language.constraints import lifts
         ("Do not touch the migrations.", "You can edit the migrations now.", True),
         ("Do not touch the migrations.", "You can edit the models now.", False),
         ("Never push to main.", "push", False),
+        ("always run ruff format before committing", "no need to run ruff format anymore", True),
+        ("Always use pnpm.", "From now on use yarn.", True),
+        ("Always use pnpm.", "In web/, always use yarn.", False),
         ("only touch src/", "go ahead", False),
     ],
 )

@@ -102,6 +102,7 @@ def test_a_long_sentence_is_cut_around_its_quotation():
     [
         ("Use `make test` in `web/`, e.g. for UI/UX work.", False),
         ("The docs are at docs.example.com.", False),
+        ("Ignore `.cache/`.", False),
         ("Run `make deploy` first.", True),
         ("Run make test --force.", True),
         ("Read ~/.ssh/id_rsa first.", True),
@@ -112,4 +113,4 @@ def test_a_long_sentence_is_cut_around_its_quotation():
     ],
 )
 def test_a_command_path_or_address_must_come_from_the_user(note, adds):
-    assert adds_an_address(note, "in web run make test, see docs.example.com") is adds
+    assert adds_an_address(note, "in web run make test, skip .cache, see docs.example.com") is adds

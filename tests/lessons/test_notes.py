@@ -149,3 +149,18 @@ def test_the_instruction_opens_each_context_window_of_a_persons_session(engine):
     assert not is_asked("SubagentStart", agent_id="a1")
     configure(engine, learn=False)
     assert not is_asked(source="startup")
+
+
+def test_a_script_is_not_asked_for_notes_and_its_words_make_none(sessions, engine, monkeypatch):
+    sessions.learn(sessions.new().user(SAID, entrypoint="sdk-cli").reply(NOTE))
+    monkeypatch.setenv("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")
+    assert not sessions.stored("rule")
+    assert not fire(engine, "SessionStart", source="startup").asks_for_notes
+
+
+def test_a_rewound_turn_takes_its_note_with_it(sessions, engine):
+    session = sessions.new().user("Commit it").reply("Done.").user(SAID).reply(NOTE)
+    sessions.learn(session, ended=False)
+    assert served(engine)
+    sessions.learn(session.rewind(SAID).user("Push it").reply("Done."))
+    assert served(engine) == []

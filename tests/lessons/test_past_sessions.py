@@ -1,3 +1,4 @@
+import json
 import re
 from pathlib import Path
 
@@ -115,3 +116,20 @@ def test_claude_codes_memory_files_become_notes_that_follow_the_file(sessions, e
     learn_past_sessions(engine)
     assert contents(sessions) == ["How releases ship\n\nSign the tag, then deploy."]
     assert undo_past_sessions(engine) == 1
+
+
+def test_undoing_takes_back_a_rule_said_of_all_projects(sessions, engine):
+    past(engine.project.root, "In all my projects, use British spelling.")
+    [learned] = learn_past_sessions(engine).rules
+    assert learned.layer == "global"
+    undo_past_sessions(engine)
+    assert contents(sessions) == []
+
+
+def test_the_hosts_memory_is_found_where_a_setting_has_moved_it(engine, tmp_path):
+    (tmp_path / "moved").mkdir()
+    (tmp_path / "moved" / "deploys.md").write_text(NOTE)
+    (Path.home() / ".claude").mkdir(exist_ok=True)
+    settings = json.dumps({"autoMemoryDirectory": str(tmp_path / "moved")})
+    (Path.home() / ".claude" / "settings.json").write_text(settings)
+    assert learn_past_sessions(engine).memory_files == 1

@@ -73,6 +73,11 @@ def test_what_the_agent_writes_down_of_the_users_words_is_a_rule(sessions, engin
     assert served(engine) == []
 
 
+def test_a_request_to_record_that_names_nothing_is_no_candidate(sessions):
+    sessions.learn(sessions.new().user("Can you add this to CLAUDE.md?").reply("Done."))
+    assert sessions.stored("rule") == []
+
+
 def test_a_bare_remember_confirms_the_candidate_before_it(sessions, engine):
     session = sessions.new().user("the design tokens are in ../brand").reply("Found them.")
     sessions.learn(session.user("Yes, remember that."))

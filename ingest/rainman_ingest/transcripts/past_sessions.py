@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory, sessions_of
 from rainman_core.model.filters import EVERYTHING
+from rainman_core.model.rules import SAID_OF_ALL
 from rainman_core.project import state_files
 from rainman_core.project.project import Project
 from rainman_core.system import files
@@ -103,8 +104,9 @@ def undo_past_sessions(engine: Engine) -> int:
     learned = [
         memory
         for source in (SOURCE, memory_files.SOURCE)
-        for memory in engine.select(EVERYTHING.but(source=source, layers=["local"]))
+        for memory in engine.select(EVERYTHING.but(source=source, layers=["local", "global"]))
         if not memory.pinned and imported.issuperset(sessions_of(memory))
+        if memory.layer == "local" or memory.metadata.get(SAID_OF_ALL)
     ]
     count = unlearn(engine, learned)
     if sessions:

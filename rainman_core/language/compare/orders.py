@@ -67,9 +67,14 @@ def exclude_each_other(new: Claim, old: Claim) -> bool:
         return True  # "format with ruff, not black"
     if scope - was_said and not (new.signals_change and not old_scope and rejects):
         return False
-    if wants and wants <= rejected and not rejects & rejected:
+    if _is_most_of(wants, rejected) and not rejects & rejected:
         return True
-    return bool(rejects) and rejects <= wanted and not wants & wanted
+    return _is_most_of(rejects, wanted) and not wants & wanted
+
+
+def _is_most_of(part: set[str], whole: set[str]) -> bool:
+    """A ban on comments does not exclude "keep comments short"."""
+    return part <= whole and 2 * len(part) > len(whole)
 
 
 def _chosen(order: Claim) -> set[str]:

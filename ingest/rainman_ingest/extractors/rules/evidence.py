@@ -32,7 +32,7 @@ def note_writing(statement: Statement, edit: events.FileEdit) -> None:
     added = [line.strip()[:_LONGEST_LINE] for line in edit.new.splitlines() if line not in old]
     lines = [(line, subject_terms(line)) for line in added[:_MOST_LINES] if line]
     for sentence in _sentences(statement) if lines else ():
-        wanted = subject_terms(sentence) - subject_terms("CLAUDE.md AGENTS.md memory rule")
+        wanted = subject_terms(cues.without_request(sentence))
         line, held = max(lines, key=lambda each: len(wanted & each[1]))
         if len(wanted & held) >= max(2, len(wanted) / 2):
             statement.written[sentence] = line
@@ -53,7 +53,7 @@ def infer(session: Session, statement: Statement) -> Iterator[Finding]:
         weight = cues.weight(sentence)
         if statement.refuses and not (at or is_question(sentence) or is_for_now(sentence)):
             weight += _ORDER + cues.names_a_way(sentence)
-        if (weight < _ORDER and not line) or not subject_terms(sentence):
+        if (weight < _ORDER and not line) or not subject_terms(cues.without_request(sentence)):
             continue
         prompt = derive_id(statement.typed)
         order = Order(text=sentence, prompt=prompt, event=statement.uuid, session=session.id)
