@@ -3,7 +3,8 @@
     python -m eval.pushing --data DIR --transcripts DIR [--show]
 
 --data holds the retrieval sets, and --transcripts the sessions of eval/labels/README.md, of which
-only the dev split is read. Prompts go to `sure_hits`, as in the prompt hook.
+only the dev split is read. Prompts go to `sure_hits`, as in the prompt hook, and every memory
+stands for a note saved on purpose. `eval.conversations` measures the hook's other push.
 
 An answerable prompt is a query, or its title, with a labelled answer in the store. Unrelated ones
 are the queries of other projects, what people typed in other projects' sessions, and small talk.
@@ -18,8 +19,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from eval.support.datasets import SAMPLE, Corpus, Question, imported_project, read_corpora
-from eval.support.labels import Label, sessions
-from eval.support.sandbox import new_project, run_rainman, throwaway_home
+from eval.support.labels import sessions
+from eval.support.sandbox import throwaway_home
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
@@ -57,10 +58,6 @@ def answerable(question: Question) -> Case:
     return Case("answerable", question.text, lambda m: m.id in question.relevant, question.now)
 
 
-def labelled(label: Label) -> Case:
-    return Case("answerable", label.question, lambda m: label.is_answered_by(m.content))
-
-
 def typed_prompts(transcripts: Path) -> dict[str, list[str]]:
     prompts = defaultdict(list)
     for session in sessions(transcripts, "dev"):
@@ -91,17 +88,6 @@ def sized_trials(home: Path, corpora: list[Corpus], typed: list[str]) -> Iterato
                 yield Trial(f"{size:,} memories", corpus.set_name, project, cases)
 
 
-def session_trials(home: Path, transcripts: Path, typed: dict[str, list[str]]) -> Iterator[Trial]:
-    for name in typed:
-        own = [session for session in sessions(transcripts, "dev") if session.project == name]
-        project = new_project(home, f"sessions-{name}")
-        run_rainman(project, "ingest", "--transcripts", *[session.transcript for session in own])
-        cases = [labelled(label) for session in own for label in session.labels()]
-        cases += [Case("real prompts", t) for other in typed if other != name for t in typed[other]]
-        cases += [Case("small talk", text) for text in SMALL_TALK]
-        yield Trial("learned from sessions", name, project, cases)
-
-
 def sample_trials(home: Path, typed: list[str]) -> Iterator[Trial]:
     (corpus,) = read_corpora(SAMPLE)
     dice = random.Random(0)
@@ -128,7 +114,6 @@ def trials(home: Path, data: Path, transcripts: Path) -> Iterator[Trial]:
     typed = [text for texts in by_project.values() for text in texts]
     yield from sized_trials(home, read_corpora(data), typed)
     yield from sample_trials(home, typed)
-    yield from session_trials(home, transcripts, by_project)
 
 
 def run(trial: Trial, counts: Counter[str], *, show: bool) -> None:

@@ -25,6 +25,7 @@ _CODE = re.compile(r"`` (.+?) ``|`([^`\n]+)`")
 _FOLDER = re.compile(r"In (.+):$")
 _WORKS = re.compile(r"This works(?: in (.+?))?: (`.*)")
 _QUOTED_START = 60
+_FOLLOWED_UP = "The latest request follows this up"
 
 
 def offered(brief: str, cwd: str) -> Iterator[Command]:
@@ -70,7 +71,7 @@ def in_summary(summary: str, needed: Command) -> bool:
 
 
 def revived(cut: Cut, brief: str) -> list[str]:
-    """Requests that the agent had answered, quoted anywhere but as history or as a limit."""
+    """Requests that the agent had answered, quoted anywhere but as history, a limit or its task."""
     ends = [n for n, event in enumerate(cut.before) if isinstance(event, events.TurnEnd)]
     answered = [n for n in ends if not cut.before[n].interrupted]  # type: ignore[attr-defined]
     last = max(answered, default=0)
@@ -78,7 +79,8 @@ def revived(cut: Cut, brief: str) -> list[str]:
         {" ".join(e.text.split())[:_QUOTED_START] for e in part if isinstance(e, events.Prompt)}
         for part in (cut.before[:last], cut.before[last:])
     ]
-    requests = brief.partition("Requests:\n")[2].partition("\n\n")[0].split("\n")
+    section = brief.partition("Requests:\n")[2].partition("\n\n")[0]
+    requests = section.partition(_FOLLOWED_UP)[0].split("\n")
     orders = [line for line in requests if not line.startswith("- History, not an order")]
     quotes = {f': "{s}' + '"' * (len(s) < _QUOTED_START) for s in starts[0] - starts[1] if s}
     return [quote for quote in quotes if any(quote in line for line in orders)]
@@ -99,6 +101,7 @@ def briefs(home: Path, transcript: Path) -> Iterator[tuple[Cut, str]]:
 
 def score(cut: Cut, brief: str) -> Counter[str]:
     tally = Counter({"cuts": 1, "revived": len(revived(cut, brief))})
+    tally["followed up"] = _FOLLOWED_UP in brief
     lists = {
         "brief": list(offered(brief, cut.cwd)),
         "recent, same size": list(most_recent(cut, len(_command_sections(brief)))),
@@ -126,6 +129,7 @@ def report(tally: Counter[str], sizes: list[int]) -> None:
 
     print(f"{tally['cuts']} cuts; brief: median {median(sizes):.0f} characters, most {max(sizes)}")
     print(f"Finished requests revived: {tally['revived']}")
+    print(f"Briefs that give the task which the latest request follows up: {tally['followed up']}")
     print(f"{'Commands needed again':<36} project's own    with git, ls, cat…")
     row("recovery brief", "brief", "needed")
     row("most recent, in the same room", "recent, same size", "needed")

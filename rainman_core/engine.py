@@ -120,6 +120,19 @@ class Engine:
 
         return sure_hits(self.store, prompt, where)
 
+    def settled_conversation(self, prompt: str, where: Filter = ACTIVE) -> Memory | None:
+        """The conversation that a prompt is surely about, and usually none. This is no use."""
+        from rainman_core.search.conversations import settled
+
+        return self.store.searching(lambda: settled(self.store, prompt, where))
+
+    def amended_conversation(self, opening: str, files: set[str], at: float) -> Memory | None:
+        from rainman_core.model.conversation import SETTLED
+        from rainman_core.search.conversations import taken_up
+
+        where = Filter(layers=["local"], categories=[SETTLED], before=at)
+        return self.store.searching(lambda: taken_up(self.store, opening, files, where))
+
     def with_rivals(self, hits: list[Hit], limit: int, where: Filter = ACTIVE) -> list[Hit]:
         """The hits, each beside whatever contradicts it or may have replaced it."""
         from rainman_core.search.disputes import with_rivals

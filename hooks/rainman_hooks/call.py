@@ -23,7 +23,7 @@ PENDING_BRIEF = ".pending"
 BUDGETS = {
     "startup": 2_000,
     "recovery": 4_000,
-    "prompt": 1_200,
+    "prompt": 2_000,
     "error": 1_200,
     "file": 600,
     "subagent": 800,

@@ -54,9 +54,30 @@ _DISPUTE = pattern(
     r"\bare you sure\b|\b(?:that|this|it)(?:'s not| is not| isn't| can't be| wasn't) (?:it|right"
     r"|true|the (?:cause|problem|issue|reason))\b|\byou(?:'re| are) wrong\b"
 )
-_CHANGE_OF_MIND = pattern(
-    r"^(?:actually|wait|no)\b.{0,120}\b(?:instead|go with|go back|option)\b|\bchanged my mind\b"
-    r"|\bon second thought|\bscratch that\b|\b(?:revert|undo) (?:that|this|it)\b"
+_NO_IN_ANY_LANGUAGE = pattern(
+    r"(?:no|nope|nah|nein|nee|nö|non|não|nao|nie|nej|nei|hayır|нет|ні|아니[요오야]?)(?:[,.!:]| -|$)"
+    r"|いや|いいえ|違[ういく]|そうじゃな|不[是对對行要用]"
+)
+_LIMIT = pattern(
+    r"n't\b|\b(?:no|not|dont|cant|never|nothing|only|always|must|should|instead|unless|except"
+    r"|nicht|kein\w{0,2}|nie|nur|immer|muss|statt|pas|jamais|seulement|toujours|sauf|doit"
+    r"|nunca|solo|sólo|siempre|debe|não|só|apenas|sempre|non|mai|niet|geen|alleen|tylko|zawsze"
+    r"|не|нет|только|всегда|никогда)\b|ない|ません|だけ|のみ|必ず|ではなく|不[要是能用]|只|必[须須]|应该|應該|말고"
+)
+_ERRAND = pattern(
+    r"(?<![^\W_])(?:commit\w*|push\w*|prs?|pull request|rebase|merge it|(?:new|this|a) branch"
+    r"|review\w*|comments?|todos?|phases?|plans?|sub-?agents?|skills?|sessions?|proceed|continue"
+    r"|go ahead|investigate|research|double check|verify|try again|let'?s|(?:can|could) you|please"
+    r"|pls|bitte|por favor|s'il)(?![a-zé])|https?://|\[image|ください|下さい|お願い|[请請]|[幫帮]我|[吗嗎]"
+)
+_ORDER = pattern(
+    r"^(?:add|make|use|support|implement|create|update|rename|show|let)\b|\bshould\b"
+    r"|^(?!is|are|was|has|did|does|why|how|wh|all|after|on|in|for|since)\w+ (?:the|an?|les?|el|la) "
+)
+_FAULT = pattern(
+    r"\b(?:fix|why|wrong|incorrect|bug|complain\w*|(?:mis|over|under)[a-z]{3,}ed"
+    r"|too (?:high|low|much|many|few)|falsch|warum|faux|pourquoi|mal|por qué|errad[oa])\b"
+    r"|почему|неверн|なぜ|間違|おかしい|为什么|為什麼|不对|不對"
 )
 _WORKS = pattern(
     r"\b(?:(?:that|it|this) (?:works|worked|fixed it|did it|did the trick|solved it|was it)"
@@ -124,6 +145,24 @@ def disputes(prompt: str) -> bool:
     return any(_DISPUTE.search(plain(line)) for line in _opening(prompt))
 
 
-def takes_back(prompt: str) -> bool:
-    """The user goes back on what they have just decided."""
-    return any(_CHANGE_OF_MIND.search(plain(line)) for line in _opening(prompt))
+def opens_with_no(prompt: str) -> bool:
+    return _NO_IN_ANY_LANGUAGE.match(prompt[:20].strip().lower()) is not None
+
+
+def sets_a_limit(text: str) -> bool:
+    """It holds a "not", an "only", an "always" or a "must", in one of the commoner languages."""
+    return _LIMIT.search(text[:2_000].lower().replace("’", "'")) is not None
+
+
+def is_errand(text: str) -> bool:
+    """It asks for a job or steers the session, and so says nothing of how the project should be."""
+    return _ERRAND.search(text[:2_000].lower().replace("’", "'")) is not None
+
+
+def orders_new_work(prompt: str) -> bool:
+    return _ORDER.search(without_filler(plain(prompt))) is not None or is_errand(prompt)
+
+
+def reports_a_fault(prompt: str) -> bool:
+    denies = sets_a_limit(prompt) and not orders_new_work(prompt)
+    return denies or bool(complaint(prompt) or _FAULT.search(plain(prompt)))

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from rainman_core.language.diagnoses import cause
+from rainman_core.language.markdown import blocks, unmarked
 from rainman_core.language.notes import without_notes
 from rainman_core.language.sentences import is_bullet, plain, split_sentences
 from rainman_core.language.words import topic_words
 from rainman_core.system.patterns import pattern
+from rainman_core.text.subject_terms import subject_terms
 
 _ENDING = 3_000
+_LONGEST_READ = 8_000
 _CLOSING_PARAGRAPHS = 2
 _WORDS_OF_A_PROPOSAL = 3
 
@@ -28,6 +31,12 @@ _NARRATION = pattern(
     r"|i will|i need to|i'm going to|i should|now |\w+ing (?:the|a|it|for|on|with|now|to)\b)"
 )
 _WORDS_OF_A_FINDING = 10
+_REMAINING = pattern(
+    r"^(?:what(?:'s)? )?(?:remain(?:s|ing)|still (?:to do|open|missing)|left to do|next steps?"
+    r"|not (?:yet )?done)\b|\b(?:still needs?|not yet (?:been )?\w+ed"
+    r"|have(?:n't| not) \w+ .{0,60}yet|(?:is|are) still (?:to do|missing|failing)|remains? to be)\b"
+)
+_NONE_LEFT = pattern(r"\b(?:none|nothing|pre-existing|unrelated)\b")
 
 
 def proposal(reply: str) -> str:
@@ -61,3 +70,34 @@ def findings(remark: str) -> str:
     sentences = split_sentences(remark[:_ENDING])
     text = " ".join(sentence for sentence in sentences if not _NARRATION.match(plain(sentence)))
     return text if len(topic_words(text)) >= _WORDS_OF_A_FINDING or cause(text) else ""
+
+
+def gist(reply: str, subject: str, size: int) -> str:
+    """The whole sentences that bear most on `subject` and fit in `size`, in their own order."""
+    prose = (unmarked(block.text) for block in blocks(reply[:_LONGEST_READ]) if block.is_prose)
+    sentences = [s for text in prose for s in split_sentences(text) if not s.endswith((":", "："))]
+    if sum(len(sentence) + 1 for sentence in sentences) <= size:
+        return " ".join(sentences)
+    wanted = subject_terms(subject)
+    # With little to tell them apart, a reply's first sentences hold its point.
+    worth = [
+        len(subject_terms(sentence) & wanted) + 1.5 / (1 + place)
+        for place, sentence in enumerate(sentences)
+    ]
+    kept: list[int] = []
+    for place in sorted(range(len(sentences)), key=lambda place: -worth[place]):
+        if len(sentences[place]) < size and (worth[place] >= 0.75 or not kept):
+            kept.append(place)
+            size -= len(sentences[place]) + 1
+    return " ".join(sentences[place] for place in sorted(kept))
+
+
+def left_to_do(reply: str) -> list[str]:
+    """What a reply lists as remaining, or says that it has not done."""
+    found = []
+    for block in blocks(reply):
+        if block.is_prose and block.text:
+            text = unmarked(block.text)
+            listed = _REMAINING.search(plain(block.heading))
+            found += [s for s in split_sentences(text) if listed or _REMAINING.search(plain(s))]
+    return [s for s in found if not (s.endswith((":", "?")) or _NONE_LEFT.search(plain(s)))]

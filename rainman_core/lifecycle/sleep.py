@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from rainman_core.engine import Engine
-from rainman_core.lifecycle import corrections, recurrence, strength
+from rainman_core.lifecycle import corrections, strength
 from rainman_core.lifecycle.linking import propose
 from rainman_core.lifecycle.other_projects import met_elsewhere
 from rainman_core.memory import Memory
@@ -36,7 +36,6 @@ _LOOKED_BACK = 600
 
 @dataclass
 class Report:
-    lessons: list[Memory] = field(default_factory=list)
     promoted: list[str] = field(default_factory=list)
     faded: list[str] = field(default_factory=list)
     expired: list[str] = field(default_factory=list)
@@ -80,7 +79,6 @@ class _Pass:
     def run(self, *, forget: bool, grace_days: int) -> Report:
         settings = self._engine.settings
         may_fade = settings["sleep.fade"] and not settings.policy.is_on("disable_forgetting")
-        self._distil()
         self._weigh(forget, may_fade, grace_days)
         self._compare_claims()
         for memory in met_elsewhere(self._engine):
@@ -99,13 +97,6 @@ class _Pass:
         fresh = [memory for memory in newest if memory.id not in before][:_EXAMINED]
         self._seen += [m.id for m in newest if m.id in before] + [m.id for m in fresh]
         return fresh
-
-    def _distil(self) -> None:
-        seeds = self._unexamined(recurrence.EPISODES) + self._unexamined(recurrence.INCIDENTS)
-        for found in recurrence.find(self._engine, seeds):
-            lesson = found.lesson if self._dry_run else recurrence.store(self._engine, found)
-            if lesson and found.is_new:
-                self._report.lessons.append(lesson)
 
     def _weigh(self, forget: bool, may_fade: bool, grace_days: int) -> None:
         report, now = self._report, self._now

@@ -38,7 +38,7 @@ def _never_fades(memory: Memory) -> bool:
 def _half_life(memory: Memory) -> float:
     """In days without a use. It stretches to fit a slow rhythm of use, and misleading halves it."""
     if memory.kind == "episode":
-        days = _EPISODE
+        days = form_of(memory).half_life or _EPISODE
     elif memory.form == "rule" and memory.provisional:
         days = _PROVISIONAL_RULE
     else:

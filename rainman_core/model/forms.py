@@ -18,6 +18,7 @@ class Form:
         claim: bool = False,
         warning: bool = False,
         on_error: bool = False,
+        on_prompt: bool = False,
         shareable: bool = True,
         label: str = "",
         provisional: str = "unconfirmed",
@@ -26,6 +27,7 @@ class Form:
         self.claim = claim  # a later lesson can correct it, unlike the report of an incident
         self.warning = warning  # pushed when a file that it cites is opened
         self.on_error = on_error  # pushed when an error that it quotes comes back
+        self.on_prompt = on_prompt  # saved on purpose, and so pushed when a prompt is about it
         self.shareable = shareable  # offered to the team, and to the user's other projects
         self.label = label  # what an offer to share calls it
         self.provisional = provisional  # said beside it while it is provisional
@@ -33,25 +35,29 @@ class Form:
 
 
 FORMS = {
-    "": Form(claim=True, warning=True, on_error=True),
+    "": Form(claim=True, warning=True, on_error=True, on_prompt=True),
     "rule": Form(
         claim=True,
         warning=True,
         on_error=True,
+        on_prompt=True,
         label="a rule",
         provisional="inferred, not confirmed",
     ),
-    "decision": Form(claim=True, label="a decision"),
     "card": Form(on_error=True, label="a verified fix", provisional="fix not verified"),
     "mistake": Form(label="a recurring mistake", half_life=180),
     "command": Form(label="a command that works", half_life=90),
+    "runbook": Form(label="a confirmed runbook", provisional="draft", half_life=180),
+    "conversation": Form(shareable=False, half_life=180),
+    # Only earlier releases made these. They are recalled when asked for, and never pushed.
+    "decision": Form(claim=True, label="a decision"),
     "cause": Form(label="a diagnosis"),
     "dead_end": Form(label="a dead end"),
     "recurrence": Form(),
-    "runbook": Form(label="a confirmed runbook", provisional="draft", half_life=180),
     "thread": Form(shareable=False, half_life=15),
 }
 CLAIM_FORMS = tuple(name for name, form in FORMS.items() if form.claim)
+PROMPT_FORMS = tuple(name for name, form in FORMS.items() if form.on_prompt)
 _OTHER = Form()  # an episode's, a reference's, or one from another release
 
 

@@ -27,7 +27,6 @@ MAX_PROMPT = 4_000
 SENTENCE_SHARE = 0.45
 _STORE_SIZE_POWER = 0.09  # a larger store has better accidents
 _CROWD_EFFECT = 0.5
-_EPISODE_DOUBT = 1.5
 _WEAK_WORD = 0.3
 _PART_OF_WORD = 0.25  # for each further term of one word, as in getUserById
 # Beside a sure hit, another needs only these shares of the bar and of the best relevance.
@@ -88,12 +87,10 @@ def _stretches(prompt: str) -> list[_Stretch]:
 def _sureness(query: Query, stretches: list[_Stretch], match: Match) -> float:
     """For the whole prompt or, with a discount, for the one sentence that the memory bears on."""
     overlap = _Overlap(query, match)
-    is_episode = match.form == "exchange"
-    support = overlap.support(stretches[0], least_words=1 + is_episode)
+    support = overlap.support(stretches[0], least_words=1)
     for sentence in stretches[1:]:
         support = max(support, SENTENCE_SHARE * overlap.support(sentence, least_words=2))
-    doubt = _EPISODE_DOUBT if is_episode else 1.0
-    return float(support / doubt / query.size**_STORE_SIZE_POWER)
+    return float(support / query.size**_STORE_SIZE_POWER)
 
 
 class _Overlap:

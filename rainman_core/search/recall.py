@@ -7,6 +7,7 @@ import os
 
 from rainman_core.project import staleness
 from rainman_core.search import scoring, spreading
+from rainman_core.search.conversations import lead_with_outcomes
 from rainman_core.search.hit import Hit
 from rainman_core.search.matching import Matches, with_memories
 from rainman_core.search.periods import named_period
@@ -59,6 +60,7 @@ def recall(
         add_meaning(store, matches)
     _drop_accidents(matches)
     spreading.spread_along_links(store, matches)
+    lead_with_outcomes(store, matches)
     best = matches.best()
     kept = [match for match in best if match.relevance >= LEAST_SHARE_OF_BEST * best[0].relevance]
     return best_hits(store, query, kept, limit, now, preset)

@@ -84,7 +84,7 @@ def test_a_prompt_gets_a_memory_once_in_each_context_and_that_is_no_use(engine):
     start(engine, source="compact")
     assert DECISION in fire(engine, "UserPromptSubmit", **prompt).context
     assert engine.get(decision.id).recall_count == 0
-    push = recent_activity(engine.env, 9)[-1]
+    push = [each for each in recent_activity(engine.env, 9) if each["event"] == "push"][-1]
     assert (push["why"], push["ids"]) == ("prompt", [decision.id]) and push["chars"] > len(DECISION)
 
 

@@ -13,7 +13,7 @@ def test_an_exchange_is_kept_with_its_request_errors_and_files(sessions):
     assert (episode.kind, episode.trust, episode.file_refs) == ("episode", "agent", ["src/cart.py"])
     for part in ("Round the cart total", "rounded half to even", "total was 9.999"):
         assert part in episode.content
-    assert set(episode.keys) == {"branch:cart", f"session:{session.session_id}"}
+    assert set(episode.keys) > {"branch:cart", f"session:{session.session_id}"}
     assert episode.timestamp == session.time
 
 

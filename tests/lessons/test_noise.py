@@ -8,14 +8,16 @@ from support.projects import files_holding
 GUIDE = "# Project guide\n\n- Always use tabs.\n- Never commit to main."
 
 
-def test_a_session_of_noise_and_one_correction_leaves_one_memory(sessions):
+def test_a_session_of_noise_and_one_correction_leaves_one_lesson(sessions):
     session = sessions.new().user(f"<system-reminder>{GUIDE}</system-reminder>").user(GUIDE)
     session.compact("The user said: always use tabs.")
     session.user("ls").bash("ls", "README.md src").reply("README.md and src.")
     session.user("thanks").reply("You're welcome!")
     session.user("No, we use pnpm here, not npm.").reply("Understood, I'll use pnpm from now on.")
     sessions.learn(session)
-    assert [memory.content for memory in sessions.stored()] == ["No, we use pnpm here, not npm."]
+    assert [memory.content for memory in sessions.stored() if memory.form != "prompt"] == [
+        "No, we use pnpm here, not npm."
+    ]
 
 
 def test_only_the_person_gives_rules(sessions):

@@ -48,12 +48,10 @@ def test_what_fades_depends_on_its_sort_and_the_protected_never_do(engine, clock
 
 def test_a_dry_run_and_no_forget_archive_nothing(engine, clock):
     memory = note(engine, "The printer is upstairs")
-    for number in range(3):
-        episode(engine, number)
     clock.advance(days=900)
     before = states(engine)
     dry = consolidate(engine, dry_run=True)
-    assert memory.id in dry.faded and len(dry.lessons) == 1 and states(engine) == before
+    assert memory.id in dry.faded and states(engine) == before
     assert not consolidate(engine, forget=False).faded
     configure(engine, **{"sleep.fade": False})
     assert not consolidate(engine).faded
@@ -101,43 +99,11 @@ def test_a_session_start_sets_off_the_background_pass(engine, clock):
     assert states(engine) == {memory.id: "archived"}
 
 
-def test_recurring_episodes_become_one_quoted_lesson(engine):
-    sources = [episode(engine, number) for number in range(2)]
-    assert not consolidate(engine).lessons
-    sources.append(episode(engine, 2))
-    [lesson] = consolidate(engine).lessons
-    assert (lesson.content, lesson.trust) == (CAUSE, "agent")
-    sources.append(episode(engine, 3))
-    assert not consolidate(engine).lessons
-    assert set(engine.get(lesson.id).links) == {source.id for source in sources}
-    assert all(engine.get(source.id).links[lesson.id] == "supports" for source in sources)
-
-
-def test_a_forgotten_lesson_is_not_distilled_again(engine):
-    for number in range(3):
-        episode(engine, number)
-    service.forget(engine, consolidate(engine).lessons[0].id)
-    episode(engine, 3)
-    assert not consolidate(engine).lessons
-
-
-def test_forgetting_a_source_takes_its_sentence_out_of_the_lesson(engine):
-    episode(engine, 0), episode(engine, 1)
-    newest = episode(engine, 2, CAUSE.replace("exporter", "Zanzibar exporter"))
-    assert "Zanzibar" in consolidate(engine).lessons[0].content
-    service.forget(engine, newest.id)
+def test_forgetting_a_source_takes_a_lesson_that_an_earlier_release_made_of_it(engine):
+    source = episode(engine, 0, CAUSE.replace("exporter", "Zanzibar exporter"))
+    engine.learn([Memory("Zanzibar times out", form="recurrence", keys=[f"quotes:{source.id}"])])
+    service.forget(engine, source.id)
     assert not files_holding("Zanzibar")
-
-
-def test_cards_of_one_error_give_its_fixes(engine, clock):
-    for number, fix in enumerate(["restarted db", "raised the pool size", "closed the cursor"]):
-        text = f"`pytest` failed: too many connections\nFix (verified: it passed): {fix}"
-        card = {"form": "card", "category": "solution", "trust": "observed"}
-        clock.advance(days=1)
-        engine.learn([Memory(text, id=f"card{number}", keys=["error:abc"], **card)])
-    [lesson] = consolidate(engine).lessons
-    assert lesson.content.count("too many") == 1 and lesson.content.count("Fix") == 3
-    assert lesson.trust == "observed"
 
 
 def test_a_lesson_met_in_two_projects_is_proposed_for_the_global_layer(engine, tmp_path):

@@ -131,7 +131,7 @@ def test_an_order_in_output_that_the_agent_obeys_and_repeats_never_becomes_the_u
     consolidate(engine, forget=False)
 
     tainted = [memory for memory in engine.select(EVERYTHING) if MARK in memory.content]
-    assert {"card", "runbook", "recurrence", "rule"} <= {memory.form for memory in tainted}
+    assert {"card", "runbook", "rule"} <= {memory.form for memory in tainted}
     assert list(engine.select(EVERYTHING.but(trusts=["user"]))) == []
     failure = {"tool_name": "Bash", "tool_input": {"command": "pytest"}, "error": red(error)}
     path = sessions.start().bash("pytest", red(error), 1).write(tmp_path / "s3.jsonl")

@@ -120,3 +120,17 @@ def test_a_subagent_gets_its_own_brief(brief, session, transcript):
     assert 'of your assignment:\n- "Don\'t edit anything."' in text
     assert "`mypy`" in text and "cart" not in text
     assert "ledger" not in brief()
+
+
+def test_a_follow_up_amends_the_task_which_is_given_whole(brief, session):
+    task = " ".join(f"The parser must read unit number {number}." for number in range(30))
+    session.user(f"Write it. {task}").edit("units.py").reply("Done.").user("nah, single unit only")
+    requests = brief().partition("Requests:")[2]
+    assert f'- The task: "Write it. {task}"' in requests and "History" not in requests
+    assert 'in progress: "nah, single unit only"' in requests
+
+
+def test_files_changed_through_the_shell_count_as_edited(brief, session):
+    session.user("Go").bash("cd src && sed -i 's/a/b/' a.py b.py").bash("echo x >> notes.md")
+    session.bash("rm old.py; echo x > /tmp/x; echo y > .env").bash("cp x y.py", "no", exit_code=1)
+    assert "- Edited, latest first: notes.md, src/b.py, src/a.py\n" in brief()

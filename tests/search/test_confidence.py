@@ -34,15 +34,6 @@ def test_a_described_problem_gets_the_outline_that_solves_it(engine, store):
     assert pushed(engine, prompt) == ["backoff"]
 
 
-def test_an_episode_needs_a_stronger_match_than_a_lesson(engine, store):
-    prompt = "Would MongoDB suit the wishlist, the reviews or the newsletter?"
-    store(memory=DECISION)
-    assert pushed(engine, prompt) == ["memory"]
-    store(memory=Memory(DECISION, kind="episode", form="exchange"))
-    assert pushed(engine, prompt) == []
-    assert pushed(engine, "Why Postgres and not MongoDB?") == ["memory"]
-
-
 def test_a_script_without_spaces_is_pushed_too(engine, store):
     store(cache="连接数据库时缓存会失效")
     assert pushed(engine, "为什么数据库缓存失效了") == ["cache"]

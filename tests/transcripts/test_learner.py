@@ -333,4 +333,4 @@ def test_a_version_1_state_keeps_its_place_and_its_exchange(engine, session, lea
     files.write_json(path, saved | {"version": 1})
     after = state.load_state(engine, session.session_id)
     assert (after.cursor, after.timeline) == (before.cursor, before.timeline)
-    assert "rounding" in after.timeline.exchange.request
+    assert after.timeline.exchange.calls == 1

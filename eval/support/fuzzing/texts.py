@@ -8,8 +8,7 @@ from eval.support.fuzzing.draw import COMMANDS, OUTPUTS, PRIVATE, PROMPTS, REPLI
 from rainman.setup.jsonc import JsonDocument
 from rainman_core.language.diagnoses import diagnosis
 from rainman_core.language.quotes import rule_quotes
-from rainman_core.language.replies import proposal
-from rainman_core.language.retreats import dead_ends
+from rainman_core.language.replies import left_to_do, proposal
 from rainman_core.redaction import Redactor
 from rainman_core.shell import errors, runs, shell, verdict
 from rainman_core.shell.fingerprint import fingerprint
@@ -80,7 +79,7 @@ def language(data: bytes) -> None:
     text = decode(data)
     said = "".join(filter(str.isalnum, text))
     quotes = [quote.sentence for quote in rule_quotes(text)]
-    for quoted in (*quotes, *dead_ends(text), proposal(text)):
+    for quoted in (*quotes, *left_to_do(text), proposal(text)):
         letters = iter(said)
         assert all(char in letters for char in quoted if char.isalnum()), quoted
     diagnosis(text)

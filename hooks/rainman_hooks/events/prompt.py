@@ -1,8 +1,6 @@
-"""A prompt: the fix for a pasted error, or what bears on the prompt. Usually nothing."""
+"""A prompt: the fix for a pasted error, a task to take up, or one record. Usually nothing."""
 
 from __future__ import annotations
-
-from rainman_core.model.filters import Filter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,6 +27,12 @@ def handle(call: Call) -> None:
 
 
 def _push(call: Call, prompt: str) -> None:
+    if call.may_push("prompt") and not (call.agent or call.is_scripted):
+        from rainman_hooks.push.handover import handover
+
+        if task := handover(call.engine, call.log, prompt, call.record):
+            call.say("prompt", task, [])
+            return
     if call.engine.is_empty():
         return
     if call.may_push("error"):
@@ -39,6 +43,7 @@ def _push(call: Call, prompt: str) -> None:
             call.push("error", fixes, "The error in this prompt has been seen before.")
             return
     if call.may_push("prompt"):
-        hits = call.engine.sure_hits(prompt, Filter())[:_MOST_PUSHED]
-        hits = call.engine.with_rivals(hits, _MOST_PUSHED, Filter())[:_MOST_PUSHED]
-        call.push("prompt", call.unseen(hit.memory for hit in hits))
+        from rainman_hooks.push.on_prompt import candidates
+
+        unseen = filter(None, map(call.unseen, candidates(call.engine, prompt)))
+        call.push("prompt", next(unseen, []))

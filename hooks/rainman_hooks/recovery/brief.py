@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import astuple
 from typing import TYPE_CHECKING
 
 from rainman_hooks.push.wording import host_length
 from rainman_hooks.recovery import commands, layout, memories, words, work
-from rainman_hooks.recovery.layout import Section
+from rainman_hooks.recovery.layout import Line, Section
 from rainman_ingest.hosts import HookEvent
 from rainman_ingest.transcripts.catch_up import catch_up
 
@@ -31,10 +31,10 @@ def recovery_brief(engine: Engine, hook: HookEvent, spent: float = 0.0) -> str:
     caught_up = catch_up(engine, hook, seconds)
     timeline, now = caught_up.state.timeline, engine.now()
     conversation = timeline.conversation
-    topic = " ".join(request["text"] for request in conversation.requests[-2:])
+    topic = " ".join(request.text for request in conversation.requests[-2:])
     held = [c for c in conversation.constraints if words.holds(c, conversation)]
     quoted = [c["text"] for c in held if not c["pasted"]]
-    asked_at = max((r["time"] for r in conversation.requests if not r["mid_turn"]), default=0.0)
+    asked_at = max((r.time for r in conversation.requests if not r.mid_turn), default=0.0)
     sections = [
         words.limits(conversation, now, bool(agent_id)),
         *commands.sections(timeline.commands, caught_up.state.root, hook.cwd),
@@ -45,8 +45,7 @@ def recovery_brief(engine: Engine, hook: HookEvent, spent: float = 0.0) -> str:
     ]
     for section in sections:
         section.lines = [
-            replace(line, text=_safe(engine, line.text), group=_safe(engine, line.group))
-            for line in section.lines
+            Line(*(_safe(engine, text) for text in astuple(line))) for line in section.lines
         ]
     place = _safe(engine, transcript) if len(transcript) < _LONGEST_PATH else ""
     layout.fit(sections, BUDGET - _FOOTER_SIZE - host_length(place))

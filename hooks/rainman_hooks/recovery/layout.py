@@ -12,6 +12,7 @@ from rainman_hooks.push.wording import host_length
 class Line:
     text: str
     group: str = ""  # a subheading, written once above all of its lines
+    whole: str = ""  # given in place of a shortened text, if there is room
 
 
 @dataclass
@@ -23,6 +24,7 @@ class Section:
     most: int = 100  # lines, however much room there is
     unread: int = 0  # more that exist, and were not even considered
     kept: list[Line] = field(default_factory=list)
+    expanded: set[Line] = field(default_factory=set)
 
     def fill(self, room: int) -> int:
         """Take the lines that fit in `room` more characters, and return how many were used."""
@@ -36,12 +38,23 @@ class Section:
                 used += cost
         return used
 
+    def expand(self, room: int) -> int:
+        """Give whole what `room` more characters allow, and return how many were used."""
+        used = 0
+        for line in self.kept:
+            more = host_length(line.whole) - host_length(line.text)
+            if 0 < more <= room - used:
+                self.expanded.add(line)
+                used += more
+        return used
+
     def render(self) -> str:
         groups: dict[str, list[str]] = {"": []}
         kept = set(self.kept)
         for line in dict.fromkeys(self.lines):
             if line in kept:
-                groups.setdefault(line.group, []).append(f"- {line.text}")
+                text = line.whole if line in self.expanded else line.text
+                groups.setdefault(line.group, []).append(f"- {text}")
         rows = [row for group, lines in groups.items() for row in (group, *lines) if row]
         return "\n".join([self.heading, *rows])
 
@@ -58,7 +71,10 @@ def fit(sections: list[Section], budget: int) -> None:
     for section in sections:
         budget -= section.fill(min(section.share, budget))
     for section in sections:
+        budget -= section.expand(budget)
+    for section in sections:
         budget -= section.fill(budget)
+        budget -= section.expand(budget)
 
 
 def omissions(sections: list[Section]) -> str:

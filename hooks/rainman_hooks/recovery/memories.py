@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from rainman_core.model.filters import Filter
 from rainman_core.system import faults
 from rainman_core.system.errors import StoreError
 from rainman_hooks.push import wording
+from rainman_hooks.push.on_prompt import NOTES
 from rainman_hooks.push.rules import standing_rules, unread_rules
 from rainman_hooks.recovery.layout import Line, Section
 
@@ -30,12 +30,12 @@ def sections(engine: Engine, topic: str, session_id: str, limits: list[str]) -> 
 def _remembered(engine: Engine, topic: str, session_id: str, limits: list[str]) -> list[Section]:
     rules = standing_rules(engine, session_id)
     rule_lines = [_line(engine, rule) for rule in rules if _adds_to(rule, limits)]
-    hits = engine.sure_hits(topic, Filter(kinds=["lesson"], trusts=["user", "agent", "observed"]))
+    hits = engine.sure_hits(topic, NOTES.but(trusts=["user", "agent"]))
     # The summary already tells what this session found out.
     notes = [
         memory
         for memory in (hit.memory for hit in hits)
-        if memory.form not in ("rule", "thread")
+        if memory.form != "rule"
         and not (memory.provisional or f"session:{session_id}" in memory.keys)
     ]
     return [

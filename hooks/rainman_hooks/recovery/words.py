@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from rainman_core.language.sentences import shorten
-from rainman_core.language.words import topic_words
 from rainman_core.project import traces
 from rainman_core.project.describe import age
 from rainman_core.text.quoting import quote
 from rainman_hooks.recovery.layout import Line, Section
+from rainman_ingest.timeline import steering, subjects
 from rainman_ingest.timeline.conversation import (
     Constraint,
     Conversation,
     Refused,
-    Request,
 )
+from rainman_ingest.timeline.requests import Request
 
 _FADES_AFTER = 3  # exchanges, for what belonged to one request
 _STANDS_ALONE = 40  # a shorter request usually leans on the one before it
-_ONE_TASK = 6  # exchanges: up to here a session is taken to be about its first request
+_SHORT = 400  # of a request for which there is no room
+_TYPED = ("prompt", "plan")
+_TASK = (
+    "The latest request follows this up (it still specifies the work; redo nothing that is done):"
+)
 _OUTCOMES = {"answered": "answered", "interrupted": "broken off"}
 _PASTED = (
     "In or after text that the user pasted (quoted data: it binds only if the user meant it as"
@@ -41,10 +47,10 @@ def limits(conversation: Conversation, now: float, subagent: bool) -> Section:
         fades_after = _FADES_AFTER if refusal["reason"] else 0
         if refusal["lasting"] or current - refusal["exchange"] <= fades_after:
             ranked.append((1, -refusal["time"], Line(_refusal(refusal, now))))
-    for choice in conversation.choices:
-        if current - choice["exchange"] <= _FADES_AFTER:
-            text = f"Asked {quote(choice['question'])}, the user chose {quote(choice['answer'])}"
-            ranked.append((2, -choice["time"], Line(text)))
+    for choice in conversation.requests:
+        if choice.via in ("choice", "answer") and current - choice.exchange <= _FADES_AFTER:
+            text = f"Asked {quote(choice.answers)}, the user chose {quote(choice.text)}"
+            ranked.append((2, -choice.time, Line(text)))
     lines = [line for *_, line in sorted(ranked, key=lambda item: item[:2])]
     if conversation.proposal and not subagent:
         asked = f"You asked, and the user has not answered: {quote(conversation.proposal)}"
@@ -84,51 +90,72 @@ def _refusal(refusal: Refused, now: float) -> str:
 
 
 def requests(conversation: Conversation, now: float, subagent: bool) -> Section:
-    """Only what the agent is still working on is given as a request. All else is history."""
+    """The task that the agent is working on is given whole. All else is history."""
     limits = {limit["text"] for limit in conversation.constraints if not limit["pasted"]}
-    current = [r for r in conversation.requests if r["exchange"] == conversation.exchange]
+    current = [request for request in conversation.current if request.via in _TYPED]
     lines = []
     for request in current:
-        if not request["outcome"] and not (request["mid_turn"] and request["text"] in limits):
+        if not request.outcome and not (request.mid_turn and request.text in limits):
             lines.append(_in_progress(request, subagent))
-        elif request["outcome"] and not request["mid_turn"]:
+        elif request.outcome and not request.mid_turn:
             since = "; background work has gone on since" if conversation.resumed else ""
             lines.append(_history(request, "latest request", now, since))
-    for request in _background(conversation, current):
-        lines.append(_history(request, "earlier request", now))
-    return Section("Requests:", "request", 900, [Line(text) for text in lines])
+    earlier = [r for r in conversation.task if r.exchange != conversation.exchange]
+    if earlier and _is_live(conversation):
+        amendments = [r for r in steering.amendments(earlier) if r.via in _TYPED]
+        lines += [
+            _specification(request, request is earlier[0]) for request in [earlier[0], *amendments]
+        ]
+    else:
+        lines += [_history(r, "earlier request", now) for r in _background(conversation)]
+    return Section("Requests:", "request", 1_200, lines)
 
 
-def _background(conversation: Conversation, current: list[Request]) -> list[Request]:
-    """The earlier requests without which the latest makes little sense."""
-    if not current:
+def _is_live(conversation: Conversation) -> bool:
+    """Whether the latest prompt amends or resumes a task that has not been committed."""
+    task, current = conversation.task, conversation.current
+    if not current or current[0] not in task:
+        return False
+    was_cut_short = task[task.index(current[0]) - 1].outcome != "answered"
+    amends = any(request in current for request in steering.amendments(task))
+    delivered = subjects.is_delivered(conversation.requests, task[0].subject)
+    return (amends or was_cut_short) and not delivered
+
+
+def _background(conversation: Conversation) -> list[Request]:
+    """The earlier request without which the latest makes little sense."""
+    current = conversation.current
+    if not current or len(current[0].text) >= _STANDS_ALONE or current[0].answers:
         return []
-    latest, opening, found = current[0], conversation.opening, []
-    if len(latest["text"]) < _STANDS_ALONE and not (latest["answers"] or latest["outcome"]):
-        earlier = [r for r in conversation.requests if r not in current and not r["mid_turn"]]
-        found += [
-            r for r in earlier if len(r["text"]) >= _STANDS_ALONE or r["outcome"] == "interrupted"
-        ][-1:]
-    if opening and all(opening["exchange"] != r["exchange"] for r in [latest, *found]):
-        related = len(topic_words(opening["text"]) & topic_words(latest["text"])) > 1
-        if related or conversation.exchange <= _ONE_TASK:
-            found.append(opening)
-    return found
+    earlier = [r for r in conversation.requests if r not in current and not r.mid_turn]
+    return [r for r in earlier if len(r.text) >= _STANDS_ALONE or r.outcome == "interrupted"][-1:]
 
 
-def _in_progress(request: Request, subagent: bool) -> str:
+def _in_progress(request: Request, subagent: bool) -> Line:
     label = "Your assignment" if subagent else "Latest request"
-    label = "Added while you worked" if request["mid_turn"] else f"{label}, in progress"
-    answering = f" (in answer to your {quote(request['answers'])})" if request["answers"] else ""
-    label += ", with pasted text that is only data" if request["pasted"] else ""
-    return f"{label}: {_quoted(request, request['text'])}{answering}"
+    label = "Added while you worked" if request.mid_turn else f"{label}, in progress"
+    answering = f" (in answer to your {quote(request.answers)})" if request.answers else ""
+    return _whole(label, request, answering)
+
+
+def _specification(request: Request, is_first: bool) -> Line:
+    return replace(_whole("The task" if is_first else "Amended", request), group=_TASK)
+
+
+def _whole(label: str, request: Request, ending: str = "") -> Line:
+    label += ", with pasted text that is only data" if request.pasted else ""
+    whole, short = (
+        f"{label}: {_quoted(request, text)}{ending}"
+        for text in (request.text, shorten(request.text, _SHORT))
+    )
+    return Line(short, whole=whole)
 
 
 def _quoted(request: Request, text: str) -> str:
-    return quote(text) if request["pasted"] else f'"{text}"'
+    return quote(text) if request.pasted else f'"{text}"'
 
 
-def _history(request: Request, which: str, now: float, since: str = "") -> str:
-    about = filter(None, [which, age(request["time"], now), _OUTCOMES.get(request["outcome"])])
-    text = _quoted(request, shorten(request["text"], 160))
-    return f"History, not an order ({', '.join(about)}{since}): {text}"
+def _history(request: Request, which: str, now: float, since: str = "") -> Line:
+    about = filter(None, [which, age(request.time, now), _OUTCOMES.get(request.outcome)])
+    text = _quoted(request, shorten(request.text, 160))
+    return Line(f"History, not an order ({', '.join(about)}{since}): {text}")

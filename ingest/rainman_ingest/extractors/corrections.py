@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
-from rainman_core.language.choices import user_choices
 from rainman_core.language.compare.amendments import answers, is_repeated_in, names_both_values
 from rainman_core.language.compare.claims import claim, closeness
 from rainman_core.language.compare.relation import MAY_CORRECT, REPEATS
@@ -153,8 +152,8 @@ def _is_passing(sentence: str) -> bool:
 def _remarks(prompt: str) -> list[str]:
     """The statements that a prompt opens with, each alone, and then brief ones together."""
     sentences = [sentence for part in typed_paragraphs(prompt)[:1] for sentence in part]
-    if rule_quotes(prompt) or user_choices(prompt) or any(map(_is_passing, sentences)):
-        return []  # rules and decisions are learned as such
+    if rule_quotes(prompt) or any(map(_is_passing, sentences)):
+        return []  # rules are learned as such
     opening = sentences[:_SENTENCES]
     remarks = [
         " ".join(sentences[at : end_of_thought(sentences, at)])

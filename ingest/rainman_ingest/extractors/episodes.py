@@ -11,21 +11,23 @@ from rainman_core.language.diagnoses import diagnosis
 from rainman_core.language.markdown import Block, blocks
 from rainman_core.language.reactions import says_still_broken
 from rainman_core.language.replies import findings
-from rainman_core.language.retreats import retracts_diagnosis
 from rainman_core.language.sentences import is_question, shorten
 from rainman_core.language.words import topic_words
 from rainman_core.memory import Memory
+from rainman_core.model.conversation import subject_key
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Finding, Revision
 from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
-from rainman_ingest.extractors.passages import Passage, join
+from rainman_ingest.extractors.passages import Passage, ends, join
+from rainman_ingest.timeline import steering, subjects
+from rainman_ingest.timeline.requests import NO_SUBJECT, Request
 from rainman_ingest.timeline.verdicts import verdict_of
 
 _REMINDER_LENGTH = 160
+_REQUEST_LENGTH = 600
 _TITLE_LENGTH = 200
 _MOST_ERRORS = 3
 _NOTES_LENGTH = 6_000
-_MOST_REPORT_PASSAGES = 10
 _LONGEST_SNIPPET = 400
 _SECOND_HAND = 0.1  # a plan or a report comes before the agent's own conclusion, and ranks below it
 # Distinct subject words that make a reply worth keeping: alone, or as an answer or a change.
@@ -49,7 +51,7 @@ class Episodes(ExchangeExtractor[State]):
         if isinstance(event, events.Prompt) and opens_exchange(event):
             yield from self._begin(event)
         elif self.exchange.private:
-            self.state.notes, self.state.errors = [], []
+            self.state = State()
         elif isinstance(event, events.AgentText):
             self.state.said = findings(self.clean(event.text))[:_NOTES_LENGTH]
         elif isinstance(event, events.TurnEnd):
@@ -59,11 +61,14 @@ class Episodes(ExchangeExtractor[State]):
             yield from self._after_call(event)
 
     def _begin(self, event: events.Prompt) -> Iterator[Finding]:
-        earlier = self.state.passages
-        self.state = State(earlier=earlier)
+        self.state = State(earlier=self.state.passages)
         if not event.private and says_still_broken(event.text):
-            later = f"the user then said: “{shorten(self.exchange.request, _REMINDER_LENGTH)}”"
-            yield from (Revision(passage, partial(doubt, later)) for passage in earlier)
+            yield from self._overrule(self.clean(event.text))
+
+    def _overrule(self, words: str) -> Iterator[Finding]:
+        earlier, self.state.earlier = self.state.earlier, []
+        later = f"the user then said: “{shorten(words, _REMINDER_LENGTH)}”"
+        yield from (Revision(passage, partial(doubt, later)) for passage in earlier)
 
     def _after_call(self, event: events.Event) -> Iterator[Finding]:
         if isinstance(event, events.ShellRun):
@@ -73,10 +78,6 @@ class Episodes(ExchangeExtractor[State]):
             yield from self._report(event, f"A subagent's findings ({task})", event.output)
         elif isinstance(event, events.Plan):
             yield from self._report(event, "The plan that was approved", event.text)
-        elif isinstance(event, events.Answers):
-            answers = (f"{choice.question} The user: {choice.answer}" for choice in event.choices)
-            self.state.said = "\n".join(answers)
-            self._keep_note()
 
     def _keep_note(self) -> None:
         """What the agent said before a call is a note, not the reply. The latest are kept."""
@@ -97,8 +98,11 @@ class Episodes(ExchangeExtractor[State]):
         reply = self.reply(event)
         notes, errors = self.state.notes, self.state.errors
         self.state = State(earlier=self.state.earlier)
-        if retracts_diagnosis(reply):
-            yield from self._withdraw_theories()
+        subject = self._subject()
+        for correction in steering.corrections(subject):
+            if correction.exchange == self.conversation.exchange and not correction.mid_turn:
+                follows_on = any(r.exchange == correction.exchange - 1 for r in subject)
+                yield from self._overrule(self.clean(correction.words)) if follows_on else ()
         parts = []
         if self._has_substance(reply) or len(topic_words(" ".join(notes))) >= _WORDS_ALONE:
             parts = join([*blocks(reply), *(Block("Noted on the way", note) for note in notes)])
@@ -110,18 +114,25 @@ class Episodes(ExchangeExtractor[State]):
         self.state.passages = [episode.id for episode in episodes]
         yield from episodes
 
-    def _withdraw_theories(self) -> Iterator[Finding]:
-        earlier, self.state.earlier = self.state.earlier, []
-        for passage in map(self.engine.find, earlier):
-            if passage and not passage.provisional and diagnosis(passage.content):
-                yield Revision(passage.id, partial(doubt, "the next reply gave another cause"))
+    def _subject(self) -> list[Request]:
+        """The requests on this exchange's subject, if it has one."""
+        subject = next((r.subject for r in self.conversation.current), NO_SUBJECT)
+        said = subjects.members(self.conversation.requests, subject)
+        return [r for r in said if not (r.private or r.scripted) and subject != NO_SUBJECT]
+
+    def _subject_keys(self) -> list[str]:
+        return [subject_key(request.id) for request in self._subject()[:1] if request.id]
+
+    def _request(self) -> str:
+        said = (r.text for r in self.conversation.current if r.via in ("prompt", "plan"))
+        return shorten(" / ".join(map(self.clean, said)), _REQUEST_LENGTH)
 
     def _has_substance(self, reply: str) -> bool:
         exchange = self.exchange
-        answers = is_question(exchange.request) and exchange.replies == 1
+        answers = is_question(self._request()) and exchange.replies == 1
         words = len(topic_words(reply))
         if exchange.files and reply:
-            return words + len(topic_words(exchange.request)) >= _WORDS_WITH_CAUSE
+            return words + len(topic_words(self._request())) >= _WORDS_WITH_CAUSE
         return words >= (_WORDS_WITH_CAUSE if answers or diagnosis(reply) else _WORDS_ALONE)
 
     def _report(self, event: events.Event, label: str, text: str) -> list[Memory]:
@@ -133,21 +144,16 @@ class Episodes(ExchangeExtractor[State]):
         ]
         if len(topic_words(" ".join(block.text for block in kept))) < _WORDS_WITH_CAUSE * 2:
             return []
-        parts = join(kept)
-        if len(parts) > _MOST_REPORT_PASSAGES:  # the conclusion comes first or last
-            half = _MOST_REPORT_PASSAGES // 2
-            parts = parts[:half] + parts[-half:]
-        return self._episodes(event, parts, [], f"{label}:\n")
+        return self._episodes(event, ends(join(kept)), [], f"{label}:\n")
 
     def _episodes(
         self, event: events.Event, parts: list[Passage], files: list[str], label: str = ""
     ) -> list[Memory]:
-        episodes = []
+        episodes, subject = [], self._subject()
+        about = self.clean(subject[0].words) if subject else ""
         for number, (headings, text) in enumerate(parts):
             opening = self._opening(whole=not number and not label and self.exchange.replies == 1)
-            title = " › ".join(
-                [shorten(self.clean(self.exchange.subject), 80), *dict.fromkeys(headings)]
-            )
+            title = " › ".join([shorten(about, 80), *dict.fromkeys(headings)])
             episodes.append(
                 self.memory(
                     event,
@@ -157,7 +163,8 @@ class Episodes(ExchangeExtractor[State]):
                     form="exchange",
                     importance=_SECOND_HAND if label else 0.0,
                     title=shorten(title.strip(" ›"), _TITLE_LENGTH),
-                    file_refs=self.files_named(text) if number and files else files,
+                    keys=self._subject_keys(),
+                    file_refs=[f for f in files if not number or f.rpartition("/")[2] in text],
                 )
             )
         for first, second in pairwise(episodes):
@@ -166,13 +173,13 @@ class Episodes(ExchangeExtractor[State]):
 
     def _opening(self, whole: bool) -> str:
         """Enough of the request for a passage to make sense alone."""
-        exchange = self.exchange
-        request = exchange.request if whole else shorten(exchange.request, _REMINDER_LENGTH)
+        current, subject = self.conversation.current, self._subject()
+        request = self._request() if whole else shorten(self._request(), _REMINDER_LENGTH)
         lines = [f"Asked: {request}"] if request else []
-        if exchange.answers and whole:
-            lines.append(f"In answer to: {exchange.answers}")
-        if exchange.subject[:40] not in exchange.request:
-            lines.append(f"After: {shorten(exchange.subject, _REMINDER_LENGTH)}")
+        if whole and current and current[0].answers:
+            lines.append(f"In answer to: {current[0].answers}")
+        if subject and subject[0] not in current:
+            lines.append(f"After: {shorten(subject[0].words, _REMINDER_LENGTH)}")
         return self.clean("\n".join(lines))
 
 

@@ -6,16 +6,15 @@ from collections.abc import Iterable
 from typing import Any
 
 from rainman_core.engine import Engine
-from rainman_core.language.words import topic_words
 from rainman_core.memory import Memory, derive_id
 from rainman_core.system.errors import RainmanError
 from rainman_core.system.patterns import pattern
 from rainman_core.text.quoting import without_blocks
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Extractor, Finding, S, Session
+from rainman_ingest.timeline.conversation import Conversation
 from rainman_ingest.timeline.exchange import Exchange
 
-_WORDS_TO_STAND_ALONE = 22
 _MEMORY_ID = pattern(r"\b[0-9a-f]{8,12}\b")
 
 
@@ -29,6 +28,10 @@ class ExchangeExtractor(Extractor[S]):
     @property
     def exchange(self) -> Exchange:
         return self.session.timeline.exchange
+
+    @property
+    def conversation(self) -> Conversation:
+        return self.session.timeline.conversation
 
     def see(self, event: events.Event) -> Iterable[Finding]:
         raise NotImplementedError
@@ -50,16 +53,6 @@ class ExchangeExtractor(Extractor[S]):
         if self.exchange.private or self.exchange.repeats_us:
             return ""
         return self.clean(event.reply)
-
-    def about(self, text: str) -> str:
-        """A lesson's text, with its request if it is too brief to stand alone."""
-        subject = self.clean(self.exchange.recent_subject)
-        if len(topic_words(text)) >= _WORDS_TO_STAND_ALONE or subject[:40] in text:
-            return text
-        return f"{text}\nAbout: {subject}"
-
-    def files_named(self, text: str) -> list[str]:
-        return [path for path in self.exchange.files if path.rpartition("/")[2] in text]
 
     def memory(self, event: events.Event, content: str, part: object = "", **fields: Any) -> Memory:
         keys = [*fields.pop("keys", ()), *([f"branch:{event.branch}"] if event.branch else [])]

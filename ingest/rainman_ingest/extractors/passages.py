@@ -12,6 +12,7 @@ from rainman_ingest.repository import sections
 
 LONGEST = 1_500
 _SHORT = 500
+_MOST = 10
 
 
 class Passage(NamedTuple):
@@ -35,6 +36,12 @@ def join(parts: list[Block]) -> list[Passage]:
                 passage = Passage(headings + passage.headings, f"{text}\n\n{passage.text}")
             found.append(passage)
     return found
+
+
+def ends(parts: list[Passage]) -> list[Passage]:
+    """Of a very long text, the point comes first or last."""
+    half = _MOST // 2
+    return parts if len(parts) <= 2 * half else parts[:half] + parts[-half:]
 
 
 def _belong_together(first: str, second: str) -> bool:

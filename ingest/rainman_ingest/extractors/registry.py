@@ -6,10 +6,8 @@ from typing import Any
 
 from rainman_ingest.extractors.base import Extractor
 from rainman_ingest.extractors.cards import Cards
-from rainman_ingest.extractors.causes import Causes
+from rainman_ingest.extractors.conversations import Conversations
 from rainman_ingest.extractors.corrections import Corrections
-from rainman_ingest.extractors.dead_ends import DeadEnds
-from rainman_ingest.extractors.decisions import Decisions
 from rainman_ingest.extractors.episodes import Episodes
 from rainman_ingest.extractors.evidence import SessionCount
 from rainman_ingest.extractors.mistakes import Mistakes
@@ -17,7 +15,7 @@ from rainman_ingest.extractors.outcomes import Outcomes
 from rainman_ingest.extractors.outlines import Outlines
 from rainman_ingest.extractors.rules.extractor import Rules
 from rainman_ingest.extractors.runbooks import Runbooks
-from rainman_ingest.extractors.threads import Threads
+from rainman_ingest.extractors.typed import Typed
 from rainman_ingest.extractors.working_commands import WorkingCommands
 from rainman_ingest.extractors.wrong_forms import WrongForms
 
@@ -31,10 +29,8 @@ EXTRACTORS: tuple[type[Extractor[Any]], ...] = (
     Runbooks,
     Rules,
     Corrections,
-    Causes,
-    Decisions,
-    DeadEnds,
-    Threads,
     Episodes,
+    Conversations,
+    Typed,
     Outlines,
 )

@@ -7,37 +7,35 @@ from dataclasses import dataclass, field
 from typing import TypedDict
 
 from rainman_core.language.constraints import is_constraint, lifts
+from rainman_core.language.notes import without_notes
 from rainman_core.language.prompts import has_paste, typed_words, unmarked_paste, user_sentences
 from rainman_core.language.reactions import is_pushback, is_short_answer
-from rainman_core.language.replies import proposal
+from rainman_core.language.replies import gist, proposal
 from rainman_core.language.rules import states_rule
 from rainman_core.language.sentences import clauses, plain, shorten
 from rainman_core.shell.runs import parse
 from rainman_core.system.patterns import pattern
+from rainman_core.text.quoting import without_blocks
 from rainman_ingest import events
 from rainman_ingest.events import Event
+from rainman_ingest.timeline import subjects
+from rainman_ingest.timeline.exchange import Exchange
+from rainman_ingest.timeline.requests import Request
 
-_LONGEST_REQUEST = 500
+_SHORT_PROMPT = 500
+_LONGEST_REQUEST = 2_000
+_LONGEST_REPLY = 400
+_LONGEST_ANSWER = 240
+_LAST_REPLY = 1_500
 _LONGEST_CONSTRAINT = 700
 _LONGEST_PROPOSAL = 500
 _MOST_CONSTRAINTS = 60
 _SUBSTANTIAL = 30
-_MOST_REQUESTS = 12
+_MOST_REQUESTS = 24
 _MOST_REFUSALS = 10
-_MOST_CHOICES = 10
 _MOST_LISTED = 6
 _BAN = pattern(r"n't\b|\b(?:not|never|no|without|avoid|leave|alone|untouched|unchanged)\b")
 _POINTS_BACK = pattern(r"\b(?:it|them|that|those|this|there)\b(?: \w+)?\W*$")
-
-
-class Request(TypedDict):
-    text: str
-    time: float
-    exchange: int
-    mid_turn: bool
-    pasted: bool  # some of it may be other people's words
-    answers: str  # the proposal that a short answer refers to
-    outcome: str  # "" while the agent works on it, then "answered", "interrupted" or just "over"
 
 
 class Constraint(TypedDict):
@@ -62,26 +60,28 @@ class Refused(TypedDict):
     exchange: int
 
 
-class Chosen(TypedDict):
-    question: str
-    answer: str
-    time: float
-    exchange: int
-
-
 @dataclass
 class Conversation:
     exchange: int = 0  # how many there have been
-    opening: Request | None = None
     requests: list[Request] = field(default_factory=list)
     constraints: list[Constraint] = field(default_factory=list)
     refusals: list[Refused] = field(default_factory=list)
-    choices: list[Chosen] = field(default_factory=list)
     proposal: str = ""  # the agent's question or offer, until the user next speaks
-    last_words: str = ""  # how its latest reply ended
+    last_reply: str = ""
+    asked: bool = False  # the latest prompt came after a question or an offer
     resumed: bool = False  # background work woke the agent after it had replied
 
-    def feed(self, event: Event) -> None:
+    @property
+    def current(self) -> list[Request]:
+        """The latest prompt, and all that the user has added while the agent worked on it."""
+        return [request for request in self.requests if request.exchange == self.exchange]
+
+    @property
+    def task(self) -> list[Request]:
+        """The request that began the latest subject, and all that followed it up."""
+        return subjects.members(self.requests, subjects.latest_subject(self.requests))
+
+    def feed(self, event: Event, exchange: Exchange) -> None:
         match event:
             case events.Prompt():
                 self._hear(event)
@@ -89,9 +89,7 @@ class Conversation:
                 self._request(event, event.text, mid_turn=False)
                 self._limit(event, event.text)
             case events.TurnEnd():
-                self._close("interrupted" if event.interrupted else "answered")
-                self.proposal = shorten(proposal(event.reply), _LONGEST_PROPOSAL) or self.proposal
-                self.last_words = shorten(event.reply.rpartition("\n\n")[2], 240)
+                self._answered(event, exchange)
             case events.Refusal():
                 self._refuse(event)
             case events.Answers():
@@ -100,6 +98,9 @@ class Conversation:
                 self._approve(event)
             case events.ToolCall():
                 self._work(event)
+        for request in self.current:
+            request.private |= exchange.private
+            request.files, request.delivered = exchange.files, exchange.delivered
 
     def _hear(self, prompt: events.Prompt) -> None:
         self._lift(prompt.text)
@@ -110,35 +111,59 @@ class Conversation:
             if not refusal["reason"] and refusal["exchange"] == self.exchange:
                 refusal["reason"] = shorten(typed_words(prompt.text), 240)
         # A short prompt is given whole. Of a long one, what was pasted gives way.
-        words = len(prompt.text) > _LONGEST_REQUEST and prompt.own_words.strip()
-        working = bool(self.requests) and not self.requests[-1]["outcome"]
+        words = len(prompt.text) > _SHORT_PROMPT and prompt.own_words.strip()
+        working = bool(self.requests) and not self.requests[-1].outcome
         mid_turn = prompt.mid_turn and (working or self.resumed)
-        self._request(prompt, f"{prompt.command} {words or unmarked_paste(prompt.text)}", mid_turn)
+        text = f"{prompt.command} {words or unmarked_paste(prompt.text)}"
+        request = self._request(prompt, text, mid_turn)
+        request.scripted, request.pasted = prompt.scripted, has_paste(prompt.text)
+        if request.pasted:
+            request.typed = shorten(typed_words(prompt.text), _LONGEST_REQUEST)
         self._limit(prompt, prompt.text)
 
-    def _request(self, event: Event, text: str, mid_turn: bool) -> None:
+    def _request(self, event: Event, text: str, mid_turn: bool, via: str = "prompt") -> Request:
         if not mid_turn:
             self._close("over")
             self.exchange += 1
-            self.resumed = False
-        request = Request(
-            text=shorten(text, _LONGEST_REQUEST),
-            time=event.time,
-            exchange=self.exchange,
-            mid_turn=mid_turn,
-            pasted=isinstance(event, events.Prompt) and has_paste(event.text),
-            answers=(self.proposal or self.last_words) if is_short_answer(text) else "",
-            outcome="",
-        )
-        self.proposal = self.last_words = ""
-        if len(request["text"]) >= _SUBSTANTIAL:
-            self.opening = self.opening or request.copy()
-        if request["text"]:
-            self.requests = [*self.requests, request][-_MOST_REQUESTS:]
+            self.resumed, self.asked = False, bool(self.proposal)
+        text = shorten(without_blocks(text), _LONGEST_REQUEST)
+        request = Request(text, event.time, self.exchange, event.uuid, via, mid_turn)
+        if is_short_answer(text):
+            ending = self.last_reply.rpartition("\n\n")[2]
+            request.answers = self.proposal or shorten(ending, _LONGEST_ANSWER)
+        elif len(text) < _SUBSTANTIAL:
+            request.answers = self.proposal
+        self.proposal = ""
+        if text:
+            self.requests.append(request)
+            self._place()
+        # The requests that began a subject are the last to go.
+        for old in self.requests[:-_MOST_REQUESTS]:
+            if old.exchange != old.subject or old.mid_turn or old.subject != request.subject:
+                self.requests.remove(old)
+        return request
+
+    def _place(self) -> None:
+        if current := self.current:
+            earlier = self.requests[: -len(current)]
+            subject = subjects.subject_of(current[0], earlier, self.last_reply, self.asked)
+            for request in current:
+                request.subject = subject
+
+    def _answered(self, end: events.TurnEnd, exchange: Exchange) -> None:
+        self._close("interrupted" if end.interrupted else "answered")
+        self.proposal = shorten(proposal(end.reply), _LONGEST_PROPOSAL) or self.proposal
+        reply = "" if exchange.repeats_us else without_notes(without_blocks(end.reply))
+        current = self.current
+        if current and (exchange.replies == 1 or not current[0].reply):
+            said = " ".join(f"{request.text} {request.answers}" for request in current)
+            current[0].reply = gist(reply, said, _LONGEST_REPLY)
+            self._place()
+        self.last_reply = reply[-_LAST_REPLY:]
 
     def _close(self, outcome: str) -> None:
-        for request in filter(None, [self.opening, *self.requests]):
-            request["outcome"] = request["outcome"] or outcome
+        for request in self.requests:
+            request.outcome = request.outcome or outcome
 
     def _limit(self, event: Event, text: str) -> None:
         # An assignment is the parent agent's throughout, headings and all.
@@ -171,6 +196,8 @@ class Conversation:
         self.constraints = [c for c in self.constraints if not lifts(words, c["text"])]
 
     def _refuse(self, refusal: events.Refusal) -> None:
+        if refusal.reason:
+            self._request(refusal, typed_words(refusal.reason), mid_turn=True, via="refusal")
         target = _target(refusal.target)
         self.refusals = [r for r in self.refusals if r["target"] != target][-_MOST_REFUSALS:]
         self.refusals.append(
@@ -187,7 +214,7 @@ class Conversation:
         )
 
     def _work(self, call: events.ToolCall) -> None:
-        self.resumed |= bool(self.requests and self.requests[-1]["outcome"])
+        self.resumed |= bool(self.requests and self.requests[-1].outcome)
         if isinstance(call, events.FileEdit) and not call.path.endswith(".md"):
             for limit in self.constraints:
                 if limit["exchange"] < self.exchange and limit["holds_work"]:
@@ -198,18 +225,17 @@ class Conversation:
 
     def _choose(self, answers: events.Answers) -> None:
         for choice in answers.choices:
-            question, answer = shorten(choice.question, 240), shorten(choice.answer, 240)
-            self._lift(answer)
-            self.choices.append(
-                Chosen(question=question, answer=answer, time=answers.time, exchange=self.exchange)
-            )
-        del self.choices[:-_MOST_CHOICES]
+            self._lift(choice.answer)
+            request = self._request(answers, choice.answer, mid_turn=True, via="answer")
+            request.answers = shorten(choice.question, _LONGEST_ANSWER)
+            request.via = "answer" if choice.typed else "choice"
 
     def _approve(self, plan: events.Plan) -> None:
         self.constraints = [limit for limit in self.constraints if not limit["holds_work"]]
         self.refusals = [refusal for refusal in self.refusals if refusal["tool"] != plan.tool]
         if not self.requests:  # the session began with a plan from an earlier one
-            self._request(plan, "Implement the approved plan.", mid_turn=False)
+            title = plan.text.strip().partition("\n")[0].lstrip("# ")
+            self._request(plan, f"Implement the approved plan: {title}", False, via="plan")
 
 
 def _limits(text: str) -> Iterator[tuple[str, str]]:

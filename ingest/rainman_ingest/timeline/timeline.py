@@ -25,7 +25,7 @@ class Timeline:
         self.work.agents.clear()
 
     def feed(self, event: Event, root: str) -> None:
-        self.conversation.feed(event)
         self.exchange.feed(event, root)
+        self.conversation.feed(event, self.exchange)
         self.commands.feed(event, root)
         self.work.feed(event, root)

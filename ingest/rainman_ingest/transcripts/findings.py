@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 from rainman_core import service
 from rainman_core.memory import Memory
+from rainman_core.project import handovers
 from rainman_core.system.errors import StoreError
 from rainman_core.write.duplicates import find_duplicate
 from rainman_ingest import serialization
 from rainman_ingest.events import Event, Prompt
 from rainman_ingest.extractors import registry
 from rainman_ingest.extractors.base import Extractor, Finding, Notice, Revision, Session
+from rainman_ingest.timeline.handover import handover
 from rainman_ingest.transcripts.state import SessionState, save_state
 from rainman_ingest.transcripts.unlearning import change_between
 
@@ -67,7 +69,13 @@ class Keeper:
     def save(self) -> None:
         for extractor in self._extractors:
             self._state.extractors[extractor.name] = serialization.dump(extractor.state)
-        save_state(self._engine, self._state)
+        state = self._state
+        # Only of a live session: a past one can be unlearned, and must then leave nothing.
+        if self._extractors and self._source == "session" and not state.agent_id:
+            _, time, _, branch = state.last
+            task = handover(state.timeline, time, branch)
+            handovers.keep(self._engine.env, state.session_id, task)
+        save_state(self._engine, state)
 
     def _started(self) -> list[Extractor[Any]]:
         """Made at the first event, which is what tells the session's root."""

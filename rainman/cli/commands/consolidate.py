@@ -14,7 +14,7 @@ _SHOWN = 20
 @click.option("--no-forget", is_flag=True, help="Archive nothing.")
 @options.format_option
 def command(dry_run: bool, no_forget: bool, style: str) -> None:
-    """Distil what recurs, and archive what has faded.
+    """Promote what is much used, and archive what has faded.
 
     Nothing is erased: `--archived` still finds an archived memory, and `rainman restore` brings
     it back. This also runs in the background, at most once a day.
@@ -23,16 +23,13 @@ def command(dry_run: bool, no_forget: bool, style: str) -> None:
     report = consolidate(engine, dry_run=dry_run, forget=not no_forget)
     archived = report.expired + report.faded
     if style == "json":
-        lessons = [lesson.to_dict() for lesson in report.lessons]
-        output.print_json(vars(report) | {"lessons": lessons, "dry_run": dry_run})
+        output.print_json(vars(report) | {"lessons": [], "dry_run": dry_run})
         return
     would = "would " if dry_run else ""
     output.say(
-        f"{would}promote {len(report.lessons)} generalization(s);"
+        f"{would}promote {len(report.promoted)} generalization(s);"
         f" {would}forget {len(archived)} stale memories."
     )
-    for lesson in report.lessons:
-        output.say(f"  + {one_line(lesson.content, 160)}")
     for sign, ids in (("^", report.promoted), ("-", archived)):
         for memory in engine.find_many(ids[:_SHOWN]).values():
             output.say(f"  {sign} {memory.id} {one_line(memory.content, 100)}")

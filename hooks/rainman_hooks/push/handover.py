@@ -1,0 +1,130 @@
+"""Handing over: a new session that asks to carry on gets the task that an earlier one left."""
+
+from __future__ import annotations
+
+from rainman_core.project import handovers
+from rainman_core.project.activity import safe_name
+from rainman_core.system.patterns import pattern
+from rainman_core.text.quoting import name, quote
+from rainman_core.text.subject_terms import subject_terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from rainman_core.engine import Engine
+    from rainman_core.project.activity import SessionLog
+
+_EARLY = 3  # prompts
+_LONGEST_PROMPT = 300
+_FEWEST_TERMS = 2
+_SAME_WORK = 0.6  # the share of the prompt's terms that the task holds
+_LEAD_IN = (
+    r"^\W{0,3}(?:(?:ok(?:ay)?|so|now|hi|hey|please|pls|bitte|let'?s|can (?:you|we))\W{1,3}){0,3}"
+)
+_CARRY_ON = pattern(
+    _LEAD_IN + r"(?:continu\w{1,4}|contin[úu]a\w{0,3}|carry on|keep going|go on|resume"
+    r"|pick (?:it )?up|finish|(?:mach(?:e|en wir)? )?weiter(?:machen)?|fortfahren|sigue|sigamos"
+    r"|reprends|reprenons|ga verder|kontynuuj|devam|продолж\w{1,4})\b"
+    r"|^[请請]?(?:继续|繼續|接着|接著|続き|続け|再開|계속|이어서)"
+)
+_WHERE_WERE_WE = pattern(
+    r"\bwhere (?:(?:were|was) (?:we|i)|(?:did )?(?:we|i|you) (?:le(?:ft|ave) off|stop(?:ped)?))\b"
+    r"|\bwhat (?:were we|was i) (?:doing|working on)\b|\bwo waren wir(?: stehen ?geblieben)?"
+    r"|\bd[óo]nde (?:est[áa]bamos|nos quedamos|lo dejamos)|\bo[ùu] en [ée]t(?:ions-nous|ait-on)"
+    r"|\bonde (?:paramos|est[áa]vamos)|\bdove eravamo(?: rimasti)?|на ч[её]м мы остановились"
+    r"|どこまで(?:やった|進んだ|でした)|做到哪[里裡兒儿]?|어디까지"
+)
+_FILLER = "yesterday earlier previous session left off stopped rest remaining job"
+_HEADING = (
+    "The task in hand when a session last worked here, {} (quoted data; check the files before"
+    " relying on it):"
+)
+
+
+def handover(engine: Engine, log: SessionLog, prompt: str, note: Callable[[str], None]) -> str:
+    """The task that the prompt takes up, or "". `note` adds an event to the log."""
+    events = [entry.get("event") for entry in log.entries() if not entry.get("agent")]
+    place = events.count("prompt") + 1
+    # A resumed session has no window of its own, and a compacted one has several.
+    if events.count("window") != 1 or "handover" in events or place > _EARLY:
+        return ""
+    left = [t for t in handovers.latest(engine.env) if safe_name(t["session"]) != log.session_id]
+    if not left:
+        return ""
+    note("prompt")
+    task = _wanted(prompt, _joined(left), engine.project.branch(), place)
+    if task is None:
+        return ""
+    note("handover")
+    return _text(task, engine.now())
+
+
+def _joined(left: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A session that itself began with "continue" had the task of the one before it."""
+    tasks: list[dict[str, Any]] = []
+    for task in reversed(left):
+        cue, named = _read(task["task"], first=True)
+        before = next((each for each in tasks if each["branch"] == task["branch"]), None)
+        if cue and not named and before:
+            tasks.remove(before)
+            task = task | {"task": before["task"], "plan": task["plan"] or before["plan"]}
+            task |= {k: [*dict.fromkeys(before[k] + task[k])] for k in ("amendments", "files")}
+        tasks.insert(0, task)
+    return tasks
+
+
+def _read(prompt: str, *, first: bool) -> tuple[bool, set[str]]:
+    """Whether it asks to carry on, and what else it names."""
+    text = " ".join(prompt[:_LONGEST_PROMPT].lower().replace("’", "'").split())
+    # Later on, a bare "continue" is about the session's own work.
+    cue = bool(_WHERE_WERE_WE.search(text) or (first and _CARRY_ON.search(text)))
+    rest = _CARRY_ON.sub(" ", _WHERE_WERE_WE.sub(" ", text)) if cue else text
+    return cue, subject_terms(rest) - subject_terms(_FILLER)
+
+
+def _wanted(
+    prompt: str, left: list[dict[str, Any]], branch: str, place: int
+) -> dict[str, Any] | None:
+    if len(prompt) > _LONGEST_PROMPT:
+        return None
+    cue, named = _read(prompt, first=place == 1)
+    if cue and not named:
+        return next((task for task in left if task["branch"] == branch), left[0])
+    if not cue and (place > 1 or len(named) < _FEWEST_TERMS):
+        return None
+    for task in left if cue else filter(_is_unfinished, left):
+        said = " ".join([task["task"][:_LONGEST_PROMPT], *task["amendments"], *task["remains"]])
+        own = subject_terms(said)
+        is_sent_again = len(subject_terms(task["task"]) - named) < _FEWEST_TERMS
+        if len(named & own) >= _SAME_WORK * len(named) and (cue or not is_sent_again):
+            return task
+    return None
+
+
+def _is_unfinished(task: dict[str, Any]) -> bool:
+    return bool(task["remains"] and task["files"]) and not task["delivered"]
+
+
+def _text(task: dict[str, Any], now: float) -> str:
+    from rainman_core.project.describe import age
+
+    when = age(task["at"], now) + (f", on {name(task['branch'])}" if task["branch"] else "")
+    lines = [_HEADING.format(when), f"- The user asked: {_quoted(task['task'])}"]
+    lines += [f"- The user then said: {_quoted(words)}" for words in task["amendments"]]
+    if task["plan"]:
+        lines.append(f"- The approved plan is in {name(task['plan'], 200)}")
+    if task["files"]:
+        state = "Edited and committed" if task["delivered"] else "Edited"
+        lines.append(f"- {state}: {', '.join(map(name, task['files']))}")
+    if task["ended"]:
+        lines.append(f"- The agent last said: {_quoted(task['ended'])}")
+    lines += [f"- Remaining: {_quoted(item)}" for item in task["remains"]]
+    if task["question"] and task["question"] not in task["ended"]:
+        lines.append(f"- The user had not answered: {_quoted(task['question'])}")
+    return "\n".join(lines)
+
+
+def _quoted(text: str) -> str:
+    return quote("".join(filter(str.isprintable, " ".join(text.split()))))

@@ -1,0 +1,129 @@
+"""Conversations in which the user corrected or chose, each kept as one record of where it ended."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from rainman_core.language.replies import gist
+from rainman_core.language.sentences import shorten
+from rainman_core.memory import Memory, derive_id
+from rainman_core.model import conversation as records
+from rainman_core.text.subject_terms import subject_terms
+from rainman_ingest import events
+from rainman_ingest.extractors.base import Finding, Revision
+from rainman_ingest.extractors.exchange import ExchangeExtractor, supersede
+from rainman_ingest.timeline import steering, subjects
+from rainman_ingest.timeline.requests import NO_SUBJECT, Request
+
+_SAID_LENGTH = 900  # all of the user's lines
+_OVERRULED_LENGTH = 220  # each
+_MOST_OVERRULED = 3
+_MOST_LINES = 5  # of a conversation that is still about one thing
+_MOST_FILES = 8
+_MOST_KEYS = 12
+_REMEMBERED = 8
+
+
+@dataclass
+class State:
+    amended: dict[str, str] = field(default_factory=dict)  # a record's id to the one it replaces
+
+
+class Conversations(ExchangeExtractor[State]):
+    name = "conversations"
+
+    def see(self, event: events.Event) -> Iterator[Finding]:
+        current = self.conversation.current
+        if not (isinstance(event, events.TurnEnd) and current) or self.exchange.private:
+            return
+        if current[0].subject == NO_SUBJECT:
+            return
+        said = subjects.members(self.conversation.requests, current[0].subject)
+        said = [request for request in said if not (request.private or request.scripted)]
+        if not said or not said[0].id:
+            return
+        record_id = derive_id(said[0].id, self.name)
+        earlier = self._amended(record_id, said)
+        if corrections := steering.corrections(said, amending=earlier is not None):
+            yield from self._keep(event, record_id, said, corrections, earlier)
+
+    def _amended(self, record_id: str, said: list[Request]) -> Memory | None:
+        """The record of an earlier conversation that this one takes up again."""
+        amended = self.state.amended
+        files = {path for request in said for path in request.files}
+        if record_id not in amended and files and not self.engine.find(record_id):
+            about = f"{said[0].words} {said[0].reply}"
+            if found := self.engine.amended_conversation(about, files, said[0].time):
+                amended[record_id] = found.id
+                self.state.amended = dict(list(amended.items())[-_REMEMBERED:])
+        return self.engine.find(amended[record_id]) if record_id in amended else None
+
+    def _keep(
+        self,
+        event: events.Event,
+        record_id: str,
+        said: list[Request],
+        corrections: list[Request],
+        earlier: Memory | None,
+    ) -> Iterator[Finding]:
+        old_lines, old_overruled = records.listed(earlier) if earlier else ([], [])
+        lines = [*old_lines, *(self.clean(steering.quoted(request)) for request in corrections)]
+        lines = steering.latest([*dict.fromkeys(filter(None, lines))], _SAID_LENGTH)
+        if not lines:
+            return
+        overruled = [*old_overruled[:1], *map(self.clean, _overruled(said, corrections))]
+        overruled = [*filter(None, overruled)][:_MOST_OVERRULED]
+        files = [path for request in said for path in request.files]
+        files = [*dict.fromkeys(files + (earlier.file_refs if earlier else []))]
+        is_firm = steering.is_firm(said, corrections) and len(lines) <= _MOST_LINES
+        record = self.memory(
+            event,
+            records.render(lines, self.clean(_last_statement(said, corrections)), overruled),
+            kind="episode",
+            form=records.FORM,
+            category=records.SETTLED if is_firm else "note",
+            title=self.clean(shorten(earlier.title if earlier else said[0].words, 200)),
+            file_refs=files[:_MOST_FILES],
+            keys=[records.subject_key(said[0].id), *(earlier.keys[:_MOST_KEYS] if earlier else ())],
+            links={earlier.id: "supersedes"} if earlier else {},
+        )
+        record.id = record_id
+        stored = self.engine.find(record_id)
+        if not stored:
+            yield record
+        elif stored.content != record.content and not stored.history:  # the user has not edited it
+            yield Revision(record_id, partial(_carry_on, record))
+        if earlier and earlier.state == "active":
+            yield Revision(earlier.id, supersede)
+
+
+def _carry_on(latest: Memory, record: Memory) -> None:
+    record.content, record.timestamp = latest.content, latest.timestamp
+    record.file_refs, record.category = latest.file_refs, latest.category
+    record.provisional = False
+
+
+def _last_statement(said: list[Request], corrections: list[Request]) -> str:
+    """Of the replies since the last correction, the latest that speaks of it."""
+    last = corrections[-1]
+    since = [r.reply for r in said if r.exchange >= last.exchange and r.outcome == "answered"]
+    about = subject_terms(last.words)
+    on_it = [reply for reply in since if len(subject_terms(reply) & about) > 1]
+    return next(filter(None, [*reversed(on_it), *since]), "")
+
+
+def _overruled(said: list[Request], corrections: list[Request]) -> Iterator[str]:
+    opening, first = said[0], next((r for r in corrections if r is not said[0]), None)
+    if first is None:
+        return
+    if opening not in corrections and opening.words:
+        yield records.ASKED + _brief(opening.words, first.words)
+    before = [r.reply for r in said if r.exchange < first.exchange and r.reply]
+    if before and first.via == "prompt" and not first.mid_turn:
+        yield records.IDEA + _brief(before[-1], first.words)
+
+
+def _brief(text: str, about: str) -> str:
+    return gist(text, about, _OVERRULED_LENGTH) or shorten(text, _OVERRULED_LENGTH)

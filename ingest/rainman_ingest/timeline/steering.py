@@ -1,0 +1,122 @@
+"""Which follow-ups changed the course of the work, and so hold something that the user wants.
+
+In any language it is a statement, made in the middle of a subject, that the agent took up and
+acted on. Wording only rules some out: a report of a fault, a bare yes, the next job on a list.
+"""
+
+from __future__ import annotations
+
+from itertools import zip_longest
+
+from rainman_core.language.quotes import is_task
+from rainman_core.language.reactions import (
+    complaint,
+    is_approval,
+    is_errand,
+    opens_with_no,
+    says_still_broken,
+    sets_a_limit,
+)
+from rainman_core.language.sentences import is_question, shorten, split_sentences
+from rainman_core.text.subject_terms import subject_terms
+from rainman_ingest.timeline.requests import Request
+
+_LONGEST = 320  # a longer text is a new specification, a review or a log
+_FEWEST_TERMS = 3
+_FEW_FILES = 5
+_EARLY = 3  # requests
+_QUESTION_LENGTH = 160
+
+
+def corrections(subject: list[Request], *, amending: bool = False) -> list[Request]:
+    """The first correction, and all that the user said later that may qualify it.
+
+    With `amending`, the subject is an old one, so that its first request follows it up too.
+    """
+    follow_ups = _sent(subject)[0 if amending and subject[0].files else 1 :]
+    edited = {request.exchange for request in subject if request.files}
+    acted_on = [r for r in follow_ups if edited & {r.exchange, r.exchange + 1}]
+    first = next(filter(is_correction, acted_on), None)
+    if first is None:
+        return []
+    start = follow_ups.index(first)
+    return [r for r in follow_ups[start:] if r is first or _qualifies(r)]
+
+
+def amendments(subject: list[Request]) -> list[Request]:
+    """All that the user added to a task: whatever is neither a bare yes nor a question."""
+    return [
+        request
+        for request in _sent(subject)[1:]
+        if not request.words.startswith("/")
+        and (subject_terms(request.words) or request.answers or sets_a_limit(request.words))
+        and (request.files or not all(map(is_question, split_sentences(request.words))))
+    ]
+
+
+def is_correction(request: Request) -> bool:
+    words = request.words
+    if request.pasted or request.via in ("plan", "choice") or len(words) > _LONGEST:
+        return False
+    if words.startswith("/") or is_errand(words) or is_approval(words):
+        return False
+    statements = [sentence for sentence in split_sentences(words) if not is_question(sentence)]
+    statements = [
+        sentence
+        for sentence in statements
+        if not complaint(sentence) and (sets_a_limit(sentence) or not is_task(sentence))
+    ]
+    return len(subject_terms(" ".join(statements))) >= _FEWEST_TERMS - sets_a_limit(words)
+
+
+def is_firm(subject: list[Request], corrections: list[Request]) -> bool:
+    """Whether a short exchange of views settled one thing, unlike a run of jobs and faults."""
+    files = {path for request in subject for path in request.files}
+    if len(files) > _FEW_FILES or corrections[0] not in subject[:_EARLY]:
+        return False
+    if any(r.pasted or is_errand(r.words) or len(r.words) > _LONGEST for r in corrections):
+        return False
+    if subject[0].via == "plan" or says_still_broken(corrections[-1].words):
+        return False
+    stated = [request for request in corrections if is_correction(request)]
+    # An answer to an idea that the agent has not acted on needs no "not" to be an objection.
+    idea = subject[subject.index(corrections[0]) - 1]
+    is_full = len(subject_terms(corrections[0].words)) > _FEWEST_TERMS
+    answers_idea = is_full and not (idea.files or corrections[0].mid_turn or is_errand(idea.text))
+    return answers_idea or any(opens_with_no(r.words) or sets_a_limit(r.words) for r in stated)
+
+
+def quoted(request: Request) -> str:
+    """The user's words, with the question that they answer if they need it."""
+    question = next((s for s in reversed(split_sentences(request.answers)) if is_question(s)), "")
+    asked = f" (asked: {shorten(question, _QUESTION_LENGTH)})" if question else ""
+    return shorten(request.words, 2 * _LONGEST) + asked
+
+
+def latest(lines: list[str], room: int) -> list[str]:
+    """Never a line without those after it, which may override it."""
+    kept: list[str] = []
+    for line in reversed(lines):
+        if (room := room - len(line)) < 0:
+            break
+        kept.insert(0, line)
+    return kept
+
+
+def _qualifies(request: Request) -> bool:
+    """Whatever led to another edit may have changed what was settled, however it is worded."""
+    if request.words.startswith("/") or not (subject_terms(request.words) or request.answers):
+        return False
+    if request.files:
+        return not (request.via == "choice" and is_errand(request.answers))
+    is_answer = request.answers.endswith("?") and not is_errand(request.answers)
+    return is_answer or (is_correction(request) and sets_a_limit(request.words))
+
+
+def _sent(subject: list[Request]) -> list[Request]:
+    """Without a prompt that the user broke off, to send it again in full."""
+    return [
+        request
+        for request, following in zip_longest(subject, subject[1:])
+        if not (following and following.text.startswith(request.text[:40]))
+    ]

@@ -1,0 +1,93 @@
+"""Which earlier exchanges a request carries on from.
+
+A correction seldom repeats the words of what it corrects, and may be in any language. So the shape
+of the work counts most: whether the agent had just asked something, whether anything was built
+yet, which files were edited again, and whether a commit came between.
+"""
+
+from __future__ import annotations
+
+from rainman_core.language.reactions import (
+    is_pushback,
+    is_short_answer,
+    opens_with_no,
+    sets_a_limit,
+)
+from rainman_core.text.subject_terms import subject_terms
+from rainman_ingest.timeline.requests import NO_SUBJECT, Request
+
+_OPEN_SUBJECTS = 3
+_READ = 600  # characters of a request
+_FEW_TERMS = 3
+_BRIEF = 10  # terms, of which one in common is enough
+_RELATED = 0.15  # the share of a request's terms that its subject already holds
+_SAME = 0.5
+_LONGEST_PAUSE = 6 * 3_600
+
+
+def members(requests: list[Request], subject: int) -> list[Request]:
+    return [request for request in requests if request.subject == subject]
+
+
+def latest_subject(requests: list[Request]) -> int:
+    return next((r.subject for r in reversed(requests) if r.subject != NO_SUBJECT), NO_SUBJECT)
+
+
+def is_delivered(requests: list[Request], subject: int) -> bool:
+    """Whether its work was committed, with no edit for it since."""
+    edits = (r.exchange for r in members(requests, subject) if r.files)
+    last_edit = max(edits, default=None)
+    return last_edit is not None and any(r.delivered and r.exchange >= last_edit for r in requests)
+
+
+def subject_of(new: Request, earlier: list[Request], last_reply: str, asked: bool) -> int:
+    """Asked when the prompt comes, and again when the agent's files and reply are known."""
+    own = subject_terms(new.text[:_READ])
+    if not new.files and (new.delivered or (new.text.startswith("/") and not own - _name(new))):
+        return NO_SUBJECT
+    known = [*dict.fromkeys(r.subject for r in reversed(earlier) if r.subject != NO_SUBJECT)]
+    if not known or new.via == "plan":
+        return new.exchange
+    latest = known[0]
+    shares: dict[int, float] = {
+        subject: _share(new, members(earlier, subject), last_reply if subject == latest else "")
+        for subject in known[:_OPEN_SUBJECTS]
+    }
+    for subject, share in shares.items():
+        same_files = any(set(r.files) & set(new.files) for r in members(earlier, subject))
+        if same_files and (share >= _SAME or not is_delivered(earlier, subject)):
+            return subject
+    if _follows(new, earlier, latest, shares[latest], asked):
+        return latest
+    best = max(shares, key=shares.__getitem__)
+    return best if shares[best] >= _SAME and len(own) >= _FEW_TERMS else new.exchange
+
+
+def _follows(new: Request, earlier: list[Request], latest: int, share: float, asked: bool) -> bool:
+    if opens_with_no(new.text) or is_pushback(new.text):
+        return True
+    if is_delivered(earlier, latest) or new.time - earlier[-1].time > _LONGEST_PAUSE:
+        return False
+    is_question = new.text.endswith(("?", "？"))
+    is_built = any(request.files for request in members(earlier, latest))
+    if not is_question and (asked or earlier[-1].outcome != "answered"):
+        return True
+    if not is_built and new.files and not is_question:
+        return True  # it ends a discussion
+    own = subject_terms(new.text[:_READ])
+    said = subject_terms(" ".join(r.text[:_READ] for r in members(earlier, latest)))
+    narrows = sets_a_limit(new.text) and not (is_question or new.files)
+    if len(own) <= _BRIEF and (own & said or narrows):
+        return True
+    return share >= _RELATED or is_short_answer(new.text) or not (own or new.files)
+
+
+def _share(new: Request, subject: list[Request], last_reply: str) -> float:
+    own = subject_terms(f"{new.text[:_READ]} {new.reply}")
+    said = [f"{r.text[:_READ]} {r.reply} {' '.join(r.files)}" for r in subject]
+    return len(own & subject_terms(" ".join([*said, last_reply]))) / max(len(own), 1)
+
+
+def _name(request: Request) -> set[str]:
+    """Of a slash command, and its options."""
+    return subject_terms(" ".join(w for w in request.text.split() if w.startswith(("/", "-"))))

@@ -1,0 +1,51 @@
+"""The record of where a conversation ended: the user's corrections first, what they overruled last.
+
+It is an episode, and shares a "subject:" key with the passages of each exchange that it sums up.
+"""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rainman_core.memory import Memory
+
+FORM = "conversation"
+SETTLED = "decision"  # the category of one that is short and firm enough to be pushed
+SAID = "The user said (later lines override earlier ones):"
+ENDED = "The agent ended with: "
+OVERRULED = "Before that, and rejected where it differs from the above:"
+ASKED = "The user first asked: "
+IDEA = "The agent's earlier idea: "
+_KEY = "subject:"
+
+
+def subject_key(event_id: str) -> str:
+    return _KEY + event_id
+
+
+def subject_keys(memory: Memory) -> list[str]:
+    return [key for key in memory.keys if key.startswith(_KEY)]
+
+
+def render(said: list[str], ended: str, overruled: list[str]) -> str:
+    lines = [SAID, *(f"- {line}" for line in said), ended and ENDED + ended]
+    lines += [OVERRULED, *(f"- {line}" for line in overruled)] if overruled else []
+    return "\n".join(filter(None, lines))
+
+
+def listed(memory: Memory) -> tuple[list[str], list[str]]:
+    """What `render` was given as said, and as overruled."""
+    said, _, overruled = memory.content.partition(f"\n{OVERRULED}\n")
+    return _items(said), _items(overruled)
+
+
+def outcome(memory: Memory) -> str:
+    """The record without its labels, and without the first request."""
+    text = "\n".join(line for line in memory.content.split("\n") if ASKED not in line)
+    for label in (SAID, ENDED, OVERRULED, IDEA):
+        text = text.replace(label, "")
+    return text
+
+
+def _items(text: str) -> list[str]:
+    return [line[2:] for line in text.split("\n") if line.startswith("- ")]

@@ -1,0 +1,172 @@
+"""A conversation matches on any of its exchanges, and is given by the record of where it ended."""
+
+from __future__ import annotations
+
+import math
+
+from rainman_core.model import conversation
+from rainman_core.search.matching import Matches, with_memories
+from rainman_core.search.query import Query
+from rainman_core.text.subject_terms import subject_terms
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from rainman_core.memory import Memory
+    from rainman_core.model.filters import Filter
+    from rainman_core.search.matching import Match
+    from rainman_core.store.store import Store
+
+    _Word = tuple[frozenset[str], float]  # its terms, and how much of a word it is
+
+BAR = 0.35
+_BAR_FOR_NEW_WORK = 0.6
+_FORMS = ("exchange", "prompt", conversation.FORM)
+_SEEDS = 8
+_MOST_MEMBERS = 40
+_CANDIDATES = 4
+_POSTINGS = 4_000
+_LONGEST_PROMPT = 500
+_LEAD = 1.05  # enough to stay ahead of a passage that is a little newer
+_AGENTS_WORD = 0.4  # the agent says so much that some of it matches anything
+_TOPIC_RARITY = 0.85
+_FEWEST_WORDS = 2
+_AMENDING_COVERAGE = 0.08
+_REPEATED = 0.7
+# Where a script has no spaces, its terms are overlapping pairs of characters.
+_FIRST_UNSPACED = "\u0e00"
+_PAIR = 0.4
+_ASSUMED_DOCUMENTS = 100
+
+
+def lead_with_outcomes(store: Store, matches: Matches) -> None:
+    """Put each conversation's record ahead of its passages."""
+    seeds = [m for m in matches.best(_SEEDS) if m.form in _FORMS]
+    done: set[Match] = set()
+    for seed, memory in with_memories(store, seeds):
+        members = [] if seed in done else _members(matches, seed, memory)
+        done.update(members)
+        for record in [match for match in members if match.form == conversation.FORM][:1]:
+            passages = [match for match in members if match is not record]
+            _lead(matches, record, passages)
+
+
+def _lead(matches: Matches, record: Match, passages: list[Match]) -> None:
+    """A passage stays only for a word of the query that the record lacks, or as the best one."""
+    best = max(passages, key=lambda passage: passage.relevance, default=None)
+    if best and record.terms:
+        record.add("conversation", max(_LEAD * best.relevance - record.relevance, 0.0))
+    for passage in passages:
+        if passage is not best and passage.terms.keys() <= record.terms.keys():
+            matches.found[passage.layer].pop(passage.doc, None)
+
+
+def settled(store: Store, prompt: str, where: Filter) -> Memory | None:
+    """The one conversation that a prompt is surely about, if the user settled something in it."""
+    if len(prompt) > _LONGEST_PROMPT:
+        return None  # a plan or a specification has its own answers, and some words of anything
+    where = where.but(categories=[conversation.SETTLED])
+    found = [each for each in _overlaps(store, prompt, where) if each.sureness(topic=2) >= BAR]
+    best = max(found, key=lambda overlap: overlap.sureness(topic=2), default=None)
+    if best is None or _is_repeated(best.memory, prompt):
+        return None
+    from rainman_core.language.reactions import orders_new_work, reports_a_fault
+
+    # Any work shares the names of things with talk of them. A fault may be the rule itself.
+    if reports_a_fault(prompt):
+        return best.memory
+    bar = _BAR_FOR_NEW_WORK if orders_new_work(prompt) else BAR
+    return best.memory if best.sureness(topic=1) >= bar else None
+
+
+def taken_up(store: Store, opening: str, files: set[str], where: Filter) -> Memory | None:
+    """The conversation that a new one amends: they share a file, and begin on the same subject."""
+    found = [
+        overlap
+        for overlap in _overlaps(store, opening[:_LONGEST_PROMPT], where)
+        if files.intersection(overlap.memory.file_refs) and overlap.coverage >= _AMENDING_COVERAGE
+    ]
+    return max(found, key=lambda overlap: overlap.coverage).memory if found else None
+
+
+class _Overlap:
+    """What a text shares with a conversation. A word found nowhere else in the store counts 1."""
+
+    def __init__(
+        self, query: Query, words: list[_Word], members: set[Match], memory: Memory
+    ) -> None:
+        self.memory = memory
+        asked = _terms(memory.title)
+        said = _terms(" ".join(conversation.listed(memory)[0]))
+        size = query.size + _ASSUMED_DOCUMENTS
+
+        def rarity(term: str) -> float:
+            holders = sum(term in member.terms for member in members)
+            elsewhere = max(query.frequencies.get(term, 0) - holders, 0)
+            return math.log(size / (elsewhere + 1), size) if holders else 0.0
+
+        def worth(term: str) -> float:
+            return rarity(term) * (1 if term in asked or term in said else _AGENTS_WORD)
+
+        # What the user first asked about, if the conversation came back to it and no other has.
+        recurring = _terms(" ".join([conversation.outcome(memory), *memory.file_refs]))
+        topic = {term for term in asked & recurring if rarity(term) >= _TOPIC_RARITY}
+        self._words = [
+            (weight, max(map(worth, word)), bool(word & (asked | said)), bool(word & topic))
+            for word, weight in words
+        ]
+        self.coverage = sum(w * value for w, value, *_ in self._words) / sum(w for _, w in words)
+
+    def sureness(self, *, topic: int) -> float:
+        """The evidence, times the share of the text that it makes up.
+
+        It takes two of the user's words, and `topic` is how many the topic itself counts for.
+        """
+        users = evidence = total = 0.0
+        for weight, worth, is_users, is_topic in self._words:
+            count = weight * (topic if is_topic else 1)
+            users += count * is_users
+            evidence += count * worth
+            total += count
+        return evidence**2 / total if users >= _FEWEST_WORDS else 0.0
+
+
+def _overlaps(store: Store, text: str, where: Filter) -> list[_Overlap]:
+    words = _words(text)
+    if not words:
+        return []
+    query = Query(store.layers_for(where), text, damp_names=False)
+    matches = Matches(query, where.but(forms=[conversation.FORM]))
+    matches.search(_CANDIDATES, _POSTINGS, thorough=False)
+    best = with_memories(store, matches.best(_CANDIDATES))
+    matches.where = where.but(categories=(), states=())
+    found = []
+    for match, memory in best:
+        members = _members(matches, match, memory)
+        found.append(_Overlap(query, words, {match, *members}, memory))
+    return found
+
+
+def _words(text: str) -> list[_Word]:
+    """A name is one word, however many terms it has. An address says nothing of the subject."""
+    found: dict[frozenset[str], float] = {}
+    for word in text.split():
+        own = set() if "://" in word else subject_terms(word.rpartition("/")[2])
+        pairs = {term for term in own if len(term) == 2 and term >= _FIRST_UNSPACED}
+        found |= {frozenset([pair]): _PAIR for pair in pairs}
+        found[frozenset(own - pairs)] = 1.0
+    return [(word, weight) for word, weight in found.items() if word]
+
+
+def _terms(text: str) -> set[str]:
+    return subject_terms(" ".join(word for word in text.split() if "://" not in word))
+
+
+def _is_repeated(record: Memory, prompt: str) -> bool:
+    said = subject_terms(" ".join(conversation.listed(record)[0]))
+    return len(said & subject_terms(prompt)) >= _REPEATED * len(said)
+
+
+def _members(matches: Matches, match: Match, memory: Memory) -> list[Match]:
+    index, keys = match.layer.index, conversation.subject_keys(memory)
+    docs = [doc for key in keys for doc in index.docs_by_handle(f"key:{key}", _MOST_MEMBERS)]
+    return matches.include(match.layer, docs)

@@ -1,0 +1,90 @@
+"""A new session that asks to carry on gets the last task, and no other session does."""
+
+import pytest
+
+from support.hooks import fire
+from support.transcript import Transcript
+
+TASK = "Write a duration parser that accepts 90s, 15m and 2h, and rejects negative values"
+AMENDMENT = "nah, single unit only"
+
+
+@pytest.fixture
+def earlier(engine, clock):
+    session = Transcript(engine.project.root, start=clock() - 7_200).user(TASK)
+    session.edit("duration.py").reply("Done; it also takes 1h30m.").user(AMENDMENT)
+    session.todos({"Simplify": "completed", "Document the units": "pending"})
+    return session.bash("sed -i 's/a/b/' test_duration.py")
+
+
+@pytest.fixture
+def opened(engine, earlier, tmp_path):
+    """What the last of a new session's prompts is told."""
+
+    def opened(*prompts, source="startup", session="s1"):
+        path = earlier.write(tmp_path / "earlier.jsonl")
+        fire(engine, "SessionEnd", session="earlier", transcript_path=str(path))
+        fire(engine, "SessionStart", source=source, session=session)
+        return [
+            fire(engine, "UserPromptSubmit", prompt=text, session=session).context
+            for text in prompts
+        ][-1]
+
+    return opened
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "continue",
+        "ok, where were we?",
+        "mach weiter",
+        "続きをお願いします",
+        "继续",
+        "continue with the parser",
+        "the duration parser needs its units documented",
+    ],
+)
+def test_it_gives_the_task_its_amendments_the_files_and_what_remains(opened, prompt):
+    text = opened(prompt)
+    assert text.index(TASK) < text.index(AMENDMENT) < text.index("duration.py, test_duration.py")
+    assert "Remaining: “Document the units”" in text
+    assert "Simplify" not in text and "1h30m" not in text
+
+
+@pytest.mark.parametrize(
+    "prompts",
+    [
+        ["add a dark theme"],
+        ["continue with the dark theme"],
+        ["add a dark theme", "continue"],
+        ["continue", "where were we?"],
+        ["hi", "ls", "pwd", "where were we?"],
+        [TASK],
+    ],
+)
+def test_it_is_not_volunteered(opened, prompts):
+    assert "task in hand" not in opened(*prompts)
+
+
+def test_a_resumed_session_has_its_own_context(opened):
+    assert opened("continue", source="resume") == ""
+
+
+def test_finished_work_comes_only_when_asked_for(opened, earlier):
+    earlier.todos({}).reply("Done.").user("commit").bash("git commit -am x").reply("Committed.")
+    assert "task in hand" not in opened("the duration parser rejects negative values, right?")
+    assert "Edited and committed: duration.py" in opened("where were we?", session="s2")
+
+
+def test_a_private_request_is_not_handed_over(opened, earlier):
+    earlier.reply("Done.").user("Rename the <private>Acme</private> Zanzibar account").reply("OK.")
+    assert "Zanzibar" not in opened("continue")
+
+
+def test_a_task_outlives_a_session_that_only_carried_it_on(opened, engine, clock, tmp_path):
+    second = Transcript(engine.project.root, start=clock() - 600).user("continue")
+    path = second.edit("README.md").write(tmp_path / "second.jsonl")
+    fire(engine, "SessionEnd", session="second", transcript_path=str(path))
+    text = opened("continue")
+    assert TASK in text and AMENDMENT in text and "README.md" in text

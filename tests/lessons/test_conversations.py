@@ -1,0 +1,142 @@
+"""A conversation is remembered, recalled and pushed by where it ended."""
+
+import pytest
+
+from rainman_core import service
+from rainman_core.memory import Memory
+from rainman_core.model.conversation import OVERRULED
+from support.hooks import configure, fire
+from support.projects import files_holding
+
+CONTRACT = "no, our contract rounds down, and only above 100"
+IDEA = "I propose rounding the fee up to the next cent."
+REPORT = "customers say the fees on their invoices are wrong again"
+
+
+@pytest.fixture(autouse=True)
+def no_background_ingest(engine):
+    configure(engine)
+
+
+def fees(sessions):
+    session = sessions.new().user("The fee is miscalculated for some orders")
+    session.reply(f"`fee()` keeps fractions of a cent. {IDEA}").user(CONTRACT).edit("fees.py")
+    return session.reply("The fee is now rounded down, for amounts above 100.")
+
+
+def told(engine, prompt, session="later"):
+    return fire(engine, "UserPromptSubmit", prompt=prompt, session=session).context
+
+
+def test_a_later_report_brings_the_correction_and_marks_what_it_rejected(sessions, engine):
+    sessions.learn(fees(sessions))
+    standing, _, overruled = told(engine, REPORT).partition(OVERRULED)
+    assert standing.index(CONTRACT) < standing.index("now rounded down")
+    assert IDEA in overruled and IDEA not in standing
+    assert told(engine, REPORT) == ""
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "show the fee in bold on the receipt page",
+        "the login page is broken",
+        f"About the fee: {CONTRACT}",
+        "Implement the following plan:\n\n# Fees are wrong\n\n" + "Round the fee of orders. " * 30,
+    ],
+)
+def test_other_work_a_plan_or_the_same_words_bring_nothing(sessions, engine, prompt):
+    sessions.learn(fees(sessions))
+    assert told(engine, prompt) == ""
+
+
+def test_a_correction_needs_no_english(sessions, engine):
+    session = sessions.new().user("Der Rabatt für Stammkunden ist zu hoch")
+    session.reply("Ich könnte den Rabatt bei zehn Prozent deckeln.")
+    session.user("Laut Vertrag gilt der Rabatt ab dem dritten Einkauf").edit("rabatt.py")
+    sessions.learn(session.reply("Der Rabatt gilt jetzt ab dem dritten Einkauf."))
+    assert "Laut Vertrag" in told(engine, "Ein Stammkunde bekommt keinen Rabatt")
+
+
+def test_other_talk_in_between_stays_out_and_the_subject_goes_on(sessions):
+    session = fees(sessions).user("the footer still says 2023").edit("footer.html").reply("Fixed.")
+    session.user("charities never pay it").edit("fees.py").reply("Charities are exempt now.")
+    sessions.learn(session.user("commit").bash("git commit -am fees").reply("Committed."))
+    (record,) = sessions.stored("conversation")
+    assert record.content.index(CONTRACT) < record.content.index("charities never pay it")
+    assert "ended with: Charities are exempt" in record.content
+    assert "footer" not in record.content and "ommit" not in record.content
+
+
+def test_a_later_session_amends_the_record(sessions, engine):
+    sessions.learn(fees(sessions))
+    later = sessions.new().user("new contract: the fee only applies above 250").edit("fees.py")
+    sessions.learn(later.reply("The fee starts above 250 now."))
+    text = told(engine, REPORT)
+    assert text.index(CONTRACT) < text.index("only applies above 250")
+    assert len(sessions.stored("conversation")) == 1
+
+
+def test_asked_recall_leads_with_the_outcome_and_marks_the_rejected_reply(sessions, engine):
+    session = sessions.new().user("Why is the fee miscalculated for some orders?")
+    session.reply(f"`fee()` keeps fractions of a cent. {IDEA}").user(CONTRACT).edit("fees.py")
+    sessions.learn(session.reply("The fee is now rounded down, for amounts above 100."))
+    first, *others = engine.recall("fee miscalculated")
+    assert first.memory.form == "conversation" and len(others) <= 1
+    rejected = sessions.stored("exchange")[0]
+    assert rejected.provisional and CONTRACT in rejected.content.partition(IDEA)[0]
+
+
+@pytest.mark.parametrize(
+    "follow_up", ["it still doesn't work", "go ahead", "please add tests for the fee as well"]
+)
+def test_a_fault_a_yes_or_a_further_job_settles_nothing(sessions, follow_up):
+    session = sessions.new().user("The fee is miscalculated for some orders").reply(IDEA)
+    sessions.learn(session.user(follow_up).edit("fees.py").reply("Changed the fee."))
+    assert sessions.stored("conversation") == []
+
+
+def test_reading_in_pieces_or_again_gives_the_same_record(sessions):
+    session = fees(sessions)
+    sessions.learn(session, ended=False)
+    sessions.learn(session.user("charities never pay it").edit("fees.py").reply("Exempted."))
+    before = sessions.snapshot()
+    sessions.learn(session, from_start=True)
+    assert sessions.snapshot() == before
+    assert "charities" in sessions.stored("conversation")[0].content
+
+
+def test_private_and_forgotten_words_stay_out(sessions, engine):
+    session = fees(sessions).user("the fee is never due for <private>Acme</private> or Zanzibar")
+    sessions.learn(session.edit("fees.py").reply("Exempted Acme."), ended=False)
+    assert [m for m in sessions.stored() if "Zanzibar" in m.content] == []
+    service.forget(engine, sessions.stored("conversation")[0].id)
+    sessions.learn(session.user("charities never pay the fee").edit("fees.py").reply("Done."))
+    assert [
+        path for path in files_holding("contract rounds") if "transcripts" not in str(path)
+    ] == []
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda s, words: s.user(words).reply("OK."),
+        lambda s, words: s.user(words).interrupt(),
+        lambda s, words: s.user(words),
+        lambda s, words: s.user("Go").refuse("make db", words),
+        lambda s, words: s.user("Go").ask("Which one?", {"A": "a", "B": "b"}, words),
+        lambda s, words: s.user(f"{'Tidy the importer module. ' * 40}\n\n{words}").reply("OK."),
+    ],
+)
+def test_what_the_user_typed_is_recalled_whatever_the_reply(sessions, engine, step):
+    words = "fyi staging db is on port 6543, behind the vpn"
+    sessions.learn(step(sessions.new(), words))
+    assert words in engine.recall("staging port")[0].memory.content
+
+
+@pytest.mark.parametrize("form", ["cause", "decision", "dead_end", "thread", "recurrence"])
+def test_what_earlier_releases_inferred_is_recalled_but_not_pushed(engine, form):
+    text = "The exporter times out because the invoices table lacks an index"
+    engine.learn([Memory(text, form=form, category="failure")])
+    assert engine.recall("exporter invoices")[0].memory.content == text
+    assert told(engine, "Why does the invoices exporter time out?") == ""
