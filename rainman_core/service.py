@@ -113,6 +113,23 @@ def remember(engine: Engine, memory: Memory) -> Saved:
     return settle_added(engine, memory, engine.add(memory))
 
 
+def remember_guarded(engine: Engine, rule: Memory, check: str, *, by: str) -> Saved:
+    """Store a rule with a check. The user's is turned on, and an agent's is proposed to them."""
+    from rainman_core.lifecycle import guards
+    from rainman_core.model.rules import GUARD
+    from rainman_core.system.errors import InvalidInput
+
+    check, rule.category = guards.validated(engine, check), "convention"
+    rule.metadata[GUARD] = check
+    saved = remember(engine, rule)
+    try:
+        guard = guards.set_guard(engine, saved.memory.id, check, by=by)
+    except InvalidInput as error:  # it repeated a memory that is no current rule
+        return saved._replace(notices=[*saved.notices, str(error)])
+    notice = f"the guard `{check}` is on" if guard.is_on else guards.invitation(guard)
+    return saved._replace(memory=guard.rule, notices=[*saved.notices, notice])
+
+
 def learn(engine: Engine, memories: Sequence[Memory]) -> list[Saved]:
     """Store what was learned from events, and settle what the lessons among it correct."""
     # A kill may have come between storing and settling, so known lessons are settled again.

@@ -44,6 +44,7 @@ class Call:
         self._needs_index = False
         self._context = ""
         self.closing = ""  # our own fixed paragraph, after whatever else is said
+        self._stop = ""
 
     def may_push(self, why: str) -> bool:
         return bool(self.settings[f"push.{why}"])
@@ -127,6 +128,10 @@ class Call:
         self._context = text
         self.record("push", why=why, chars=len(text))
 
+    def stop(self, reason: str, *, ask: bool) -> None:
+        """Keep the tool call from running, or with `ask` leave that to the user."""
+        self._stop = self.host.render_stop(self.hook, reason, ask=ask)
+
     def record(self, event: str, **details: Any) -> None:
         try:
             self.log.record(event, agent=self.agent, **details)
@@ -140,6 +145,8 @@ class Call:
 
     def finish(self) -> str:
         """What to print."""
+        if self._stop:
+            return self._stop
         is_read = self.hook.shows_notices and not self.is_scripted
         waiting = notices.take(self.engine.env) if is_read else []
         notice = _with_runnable_commands("\n".join(waiting)) if waiting else ""

@@ -71,6 +71,10 @@ def remember(call: Call) -> Reply:
     add = (
         partial(scratch.add, call.engine, name) if name else partial(service.remember, call.engine)
     )
+    if check := call.text("guard"):
+        if name:
+            raise InvalidInput("a scratch note cannot carry a guard")
+        add = partial(service.remember_guarded, call.engine, check=check, by="agent")
     saved = add(
         Memory(
             call.text("content"),
@@ -171,6 +175,8 @@ TOOLS = [
             "layer": TEXT
             | {"enum": list(LAYERS), "description": "Default local; project is shared through git"},
             "workspace": TEXT | {"description": "Makes it a scratch note there"},
+            "guard": TEXT
+            | {"description": "For a ban, what to stop: `git push --force`, `edit dist/`"},
         },
         required=["content"],
         always_loaded=True,

@@ -12,8 +12,8 @@ from rainman_core import __version__
 # Each name is a module of rainman.cli.commands (with _ for -) that defines `command`.
 _SECTIONS = {
     "Everyday": ["recall", "add", "list", "show", "forget", "status", "log", "graph"],
-    "Learning": ["ingest", "learn-commit", "pause", "resume"],
-    "Revising": ["review", "update", "link", "feedback", "pin", "instruct", "archive", "restore"],
+    "Learning": ["ingest", "learn-commit", "pause", "resume", "guard", "instruct"],
+    "Revising": ["review", "update", "link", "feedback", "pin", "archive", "restore"],
     "Looking after": ["consolidate", "working", "scratch", "links", "export", "import"],
     "Teams": ["init", "share", "check", "remote", "sync"],
     "Setting up": ["demo", "setup", "config", "doctor", "semantic", "completion"],

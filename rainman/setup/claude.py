@@ -11,6 +11,7 @@ from rainman.setup import program
 from rainman.setup.changes import Change, read
 from rainman.setup.hosts import HOSTS
 from rainman.setup.settings_file import SettingsFile
+from rainman_core.project import activations
 from rainman_core.system import files
 from rainman_core.system.dirs import Dirs
 from rainman_ingest.hosts.claude_code.folders import config_folder
@@ -19,6 +20,7 @@ from rainman_ingest.hosts.claude_code.folders import config_folder
 MATCHERS = {
     "SessionStart": "",
     "UserPromptSubmit": "",
+    "PreToolUse": "Bash|PowerShell|Edit|Write|MultiEdit|NotebookEdit",
     "PostToolUse": "Bash|PowerShell|Read|Edit|Write|MultiEdit|NotebookEdit",
     "PostToolUseFailure": "Bash|PowerShell",
     "SubagentStart": "",
@@ -79,11 +81,21 @@ def hook_line() -> str:
     return variables + shlex.join(program.hook_command())
 
 
+def _if_guarded(line: str) -> str:
+    """The launcher's `hook --if-guarded`, for an install that may have no launcher."""
+    folder = shlex.quote(os.path.join(Dirs().data, activations.FOLDER))
+    return (
+        'id= f="${CLAUDE_PROJECT_DIR:-.}/.git/rainman-id"; [ -f "$f" ] && read -r id <"$f"; '
+        f'[ -d {folder}/global ] || [ -d {folder}/"$id" ] || {{ cat >/dev/null; exit 0; }}; {line}'
+    )
+
+
 def hook_groups(line: str) -> dict[str, dict[str, Any]]:
     groups = {}
     for event, matcher in MATCHERS.items():
         timing = {"timeout": 60, "async": True} if event in _LEARNING_EVENTS else {"timeout": 5}
-        hook = {"type": "command", "command": line, **timing}
+        command = _if_guarded(line) if event == "PreToolUse" else line
+        hook = {"type": "command", "command": command, **timing}
         groups[event] = {**({"matcher": matcher} if matcher else {}), "hooks": [hook]}
     return groups
 

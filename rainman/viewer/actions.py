@@ -10,7 +10,8 @@ from rainman.viewer.details import named
 from rainman.viewer.listing import Json, wording_of
 from rainman_core import service
 from rainman_core.engine import Engine
-from rainman_core.lifecycle import editing, review, sharing
+from rainman_core.lifecycle import editing, guards, review, sharing
+from rainman_core.lifecycle.authority import require_user
 from rainman_core.system.errors import InvalidInput
 
 
@@ -33,6 +34,21 @@ def edit(engine: Engine, asked: Asked) -> Json:
 def pin(engine: Engine, asked: Asked) -> Json:
     memory = editing.pin(engine, named(engine, asked).id, by=asked.by, pinned=asked.flag("pinned"))
     return _done(memory.id)
+
+
+def guard(engine: Engine, asked: Asked) -> Json:
+    rule = named(engine, asked)
+    require_user(asked.by, "turn a guard on", f"guard {rule.id}")
+    if rule.content != asked.text("shown"):
+        raise InvalidInput("the rule has changed since it was shown; read it again")
+    guards.set_guard(engine, rule.id, guards.validated(engine, asked.text("check")), by=asked.by)
+    return _done(rule.id)
+
+
+def unguard(engine: Engine, asked: Asked) -> Json:
+    rule = named(engine, asked)
+    guards.turn_off(engine, rule.id, by=asked.by)
+    return _done(rule.id)
 
 
 def share(engine: Engine, asked: Asked) -> Json:
@@ -68,5 +84,6 @@ def _done(memory_id: str, notices: list[str] | None = None) -> Json:
 
 
 ACTIONS: dict[str, Callable[[Engine, Asked], Json]] = {
-    action.__name__: action for action in (edit, pin, share, archive, restore, forget, decide)
+    action.__name__: action
+    for action in (edit, pin, guard, unguard, share, archive, restore, forget, decide)
 }

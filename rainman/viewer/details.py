@@ -7,6 +7,7 @@ from copy import copy
 from rainman.viewer.asked import Asked
 from rainman.viewer.listing import Json, row
 from rainman_core.engine import Engine
+from rainman_core.lifecycle import guards
 from rainman_core.memory import Memory, sessions_of
 from rainman_core.model.filters import EVERYTHING
 from rainman_core.project import staleness
@@ -27,6 +28,7 @@ def details(engine: Engine, asked: Asked) -> Json:
     return row(engine, memory) | {
         **{name: getattr(memory, name) for name in (*fields, *counts)},
         "sessions": sessions_of(memory),
+        "guard": _guard(engine, memory),
         "files": _files(engine, memory),
         "links": _links(engine, memory),
         "history": [
@@ -43,6 +45,12 @@ def named(engine: Engine, asked: Asked) -> Memory:
     if memory is None:
         raise NotFound("this memory is gone")
     return memory
+
+
+def _guard(engine: Engine, memory: Memory) -> Json | None:
+    if guard := guards.guard_of(engine, memory):
+        return {"check": guard.check, "on": guard.is_on}
+    return {"check": "", "on": False} if guards.can_carry_one(engine, memory) else None
 
 
 def _files(engine: Engine, memory: Memory) -> list[Json]:

@@ -9,7 +9,13 @@ from rainman.viewer.asked import Asked
 from rainman.viewer.listing import Json, row
 from rainman_core.engine import Engine
 from rainman_core.model.filters import EVERYTHING
-from rainman_core.project.activity import REASONS, SessionLog, session_logs
+from rainman_core.project.activity import (
+    GUARD_OUTCOMES,
+    REASONS,
+    SHOWN_EVENTS,
+    SessionLog,
+    session_logs,
+)
 from rainman_core.project.describe import one_line
 
 _MOST_SESSIONS = 100
@@ -36,6 +42,7 @@ def session(engine: Engine, asked: Asked) -> Json:
         return {
             "at": entry["at"],
             "why": _reason(entry) if entry["event"] == "push" else "",
+            "guard": GUARD_OUTCOMES.get(entry.get("why", ""), ""),
             "chars": entry.get("chars", 0),
             "count": len(ids),
             "gone": len(set(ids) - found.keys()),
@@ -51,7 +58,7 @@ def session(engine: Engine, asked: Asked) -> Json:
 
 
 def _events(log: SessionLog) -> list[Json]:
-    return [entry for entry in log.entries() if entry.get("event") in ("push", "learn")]
+    return [entry for entry in log.entries() if entry.get("event") in SHOWN_EVENTS]
 
 
 def _reason(entry: Json) -> str:

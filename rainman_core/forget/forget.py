@@ -15,6 +15,7 @@ from rainman_core.forget.quotations import Eraser
 from rainman_core.lifecycle.linking import withdraw_doubts
 from rainman_core.memory import LAYERS, Memory, derive_id
 from rainman_core.model.filters import Filter
+from rainman_core.project import activations
 from rainman_core.project.activity import BRIEF_SUFFIX
 from rainman_core.project.legacy import places
 from rainman_core.project.remotes import load_remotes
@@ -161,6 +162,7 @@ def remove_copies(engine: Engine, memories: Collection[Memory], *, for_team: boo
     _remove_other_indexes(engine)
     for memory in memories:
         erase_forgotten(engine.store, memory)
+        activations.remove(engine.env, memory.id)
         withdraw_doubts(engine, memory, for_team=for_team)
 
 

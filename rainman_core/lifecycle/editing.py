@@ -11,7 +11,8 @@ from rainman_core.memory import IMPORTANCE, Memory
 from rainman_core.model import marks
 from rainman_core.model.cards import CARD
 from rainman_core.model.filters import EVERYTHING
-from rainman_core.project import staleness
+from rainman_core.model.rules import GUARD
+from rainman_core.project import activations, staleness
 from rainman_core.project.validation import MAX_CONTENT, Validator
 from rainman_core.store.uses import add_use
 from rainman_core.system.errors import InvalidInput, NotFound
@@ -85,6 +86,7 @@ def _reword(memory: Memory, content: str, by: str, now: float, *, whole: bool) -
     if whole:
         memory.helped = memory.misled = 0
         memory.metadata.pop(CARD, None)  # its parts would describe the old text
+        memory.metadata.pop(GUARD, None)
     if by != "user":
         _lower_trust(memory, whole=whole)
     elif whole:  # a line added to someone else's text does not vouch for that text
@@ -153,6 +155,7 @@ def restore(engine: Engine, memory_id: str, *, by: str) -> Memory:
     is_users_rule = (before.trust, before.form) == ("user", "rule")
     if was_set_aside or is_users_rule or any(other.trust == "user" for other in successors):
         require_user(by, "restore this memory", f"restore {before.id}")
+    activations.remove(engine.env, before.id)  # its guard ended with it
     for successor in successors:
         both_shared = before.layer == successor.layer
         change(engine, successor.id, partial(_unlink, before.id), for_team=both_shared)

@@ -11,6 +11,7 @@ from rainman_core.memory import LAYERS, Memory, derive_id
 from rainman_core.model import marks
 from rainman_core.model.cards import CARD
 from rainman_core.model.filters import Filter
+from rainman_core.model.rules import GUARD
 from rainman_core.project.staleness import CITED
 from rainman_core.project.validation import Validator
 from rainman_core.system.errors import InvalidInput
@@ -18,7 +19,7 @@ from rainman_core.write import duplicates
 from rainman_core.write.writing import Saved
 
 _PRIVATE_KEYS = (marks.PREFIX, "session:", "branch:")
-_PUBLIC_METADATA = (CARD, "steps", "names", CITED)
+_PUBLIC_METADATA = (CARD, GUARD, "steps", "names", CITED)
 
 
 def initialise(engine: Engine) -> str:

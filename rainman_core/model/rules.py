@@ -11,6 +11,7 @@ FOLDER = "folder:"
 ONLY_IN_SESSION = "only-in:"
 CANDIDATE = "candidate"  # it was inferred, so that these can be counted without being read
 SAID_OF_ALL = "all_projects"  # in metadata: it was global from the start, and not moved there
+GUARD = "guard"  # in metadata: the check that is proposed for it
 WRITTEN = "written"  # in metadata: the line of an instruction file that says the same
 
 

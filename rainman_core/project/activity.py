@@ -27,7 +27,10 @@ REASONS = {
     "error": "for a returning error",
     "file": "for a file",
     "subagent": "to a subagent",
+    "guard": "for /rainman:guard",
 }
+GUARD_OUTCOMES = {"denied": "stopped a call", "asked": "asked you about a repeated call"}
+SHOWN_EVENTS = ("push", "learn", "guard")
 
 
 def safe_name(given: str) -> str:
@@ -36,7 +39,7 @@ def safe_name(given: str) -> str:
 
 
 class SessionLog:
-    """Entries have `at` and `event`: "push" and "learn" with `ids`, "window" for a new context."""
+    """Entries have `at` and `event`: one of `SHOWN_EVENTS`, or "window" for a new context."""
 
     def __init__(self, env: Environment, session_id: str) -> None:
         self._env = env
@@ -90,13 +93,13 @@ def session_logs(env: Environment) -> Iterator[SessionLog]:
 
 
 def recent_activity(env: Environment, limit: int, session: str = "") -> list[dict[str, Any]]:
-    """The latest pushes and learnings, oldest first, of sessions whose id starts with `session`."""
+    """The latest `SHOWN_EVENTS`, oldest first, of sessions whose id starts with `session`."""
     blank: dict[str, Any] = {"ids": [], "why": "", "chars": 0, "agent": ""}
     entries = [
         blank | entry | {"session": log.session_id}
         for log in session_logs(env)
         if log.session_id.startswith(session)
         for entry in log.entries()
-        if entry.get("event") in ("push", "learn")
+        if entry.get("event") in SHOWN_EVENTS
     ]
     return sorted(entries, key=lambda entry: entry["at"])[-limit:]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from rainman_core.shell import programs
 from rainman_core.shell.shell import Step, split
@@ -20,7 +21,7 @@ class Command:
     def __init__(self, step: Step, folder: str) -> None:
         self.step = step
         self.folder = folder  # where `cd` led before it, with forward slashes; "" if nowhere
-        self.launch, words = _unwrap(step.words)
+        self.launch, self.wrappers, words = _unwrap(step.words)
         self.program = _program_name(words[0]) if words else ""
         self.arguments = words[1:]
 
@@ -102,19 +103,26 @@ def walk(line: str, powershell: bool = False, folder: str = "", nesting: int = 0
             script = _inline_script(command) or (command.step.heredoc if from_stdin else "")
             scripts.append((script, command.program in programs.POWERSHELLS))
         found.append(command)
+        if command.program == "find" and "-exec" in command.arguments:
+            executed = Step(command.step.start, command.step.depth)
+            words = command.arguments[command.arguments.index("-exec") + 1 :]
+            executed.words = list(takewhile(lambda word: word not in (";", "+"), words))
+            found.append(Command(executed, command.folder))
         for script, is_powershell in scripts if nesting < _MAX_NESTING else ():
             found += walk(script, is_powershell, command.folder, nesting + 1)
     return found
 
 
 def _commands(steps: list[Step], folder: str) -> Iterator[Command]:
-    folders = [(0, folder)]  # one for each subshell that has changed its folder
+    folders = [(0, folder)]  # each change of folder, with the depth of its subshell
     for step in steps:
-        while folders[-1][0] > step.depth:
+        while folders[-1][0] > step.shallowest:
             folders.pop()
         command = Command(step, folders[-1][1])
-        if command.program in programs.CHANGES_FOLDER:
-            target = command.arguments[-1] if command.arguments else "~"
+        target = command.arguments[-1] if command.arguments else "~"
+        if command.program in ("popd", "pop-location") or (command.program, target) == ("cd", "-"):
+            folders.append((step.depth, folders[-2:][0][1]))
+        elif command.program in programs.CHANGES_FOLDER:
             folders.append((step.depth, _join(command.folder, target)))
         yield command
 
@@ -157,9 +165,9 @@ def _inline_script(command: Command) -> str:
     return ""
 
 
-def _unwrap(words: list[str]) -> tuple[list[str], list[str]]:
-    """Split off variables and wrappers: `CI=1 timeout 60 uv run` and the command itself."""
-    at = 0
+def _unwrap(words: list[str]) -> tuple[list[str], list[str], list[str]]:
+    """`CI=1 timeout 60 uv run`, the programs in that (timeout, uv), and the command itself."""
+    at, wrappers = 0, []
     for _ in range(_MAX_WRAPPERS):
         while at < len(words) and _is_assignment(words[at]):
             at += 1
@@ -168,8 +176,9 @@ def _unwrap(words: list[str]) -> tuple[list[str], list[str]]:
         length = _wrapper_length(words, at) if at < len(words) else 0
         if not length:
             break
+        wrappers.append(_program_name(words[at]))
         at += length
-    return words[:at], words[at:]
+    return words[:at], wrappers, words[at:]
 
 
 def _wrapper_length(words: list[str], start: int) -> int:

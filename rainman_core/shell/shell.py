@@ -27,6 +27,7 @@ class Step:
         self.heredoc = ""
         self.then = ""
         self.depth = depth  # how many subshells are open around it
+        self.shallowest = depth  # the fewest that were open since the step before it
         self.start = self.end = start
 
 
@@ -76,6 +77,7 @@ class _Scanner:
         return len(self.text) if found < 0 else found
 
     def _finish(self, operator: str) -> None:
+        before = self.step
         if not self.step.words and (self.step.reads or self.step.writes):
             self.step.words = [":"]  # a redirection on its own, or after a closing parenthesis
         if self.step.words:
@@ -84,6 +86,7 @@ class _Scanner:
         elif self.steps and operator and self.steps[-1].then == "":
             self.steps[-1].then = operator  # it follows a closing parenthesis
         self.step = Step(self.at, self.depth)
+        self.step.shallowest = min(self.depth, before.depth if before.words else before.shallowest)
 
     def _operator(self, char: str) -> None:
         pair = self.text[self.at : self.at + 2]
@@ -91,7 +94,12 @@ class _Scanner:
             self.at += 2
             self._finish("|" if pair == "|&" else pair)
             return
+        if char == "(" and self.text[self.at - 1 : self.at] == "=" and not self.powershell:
+            self.at = self._find(")", self.at) + 1  # an array's items are no command
+            return
         self.at += 1
+        if char == ")" and not self.depth and self.steps and self.steps[-1].then == ";":
+            self.step.words = []  # nor is a pattern of `case`
         if char in "()":
             self.depth = max(0, self.depth + (1 if char == "(" else -1))
             self._finish("")

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from rainman_core.engine import Engine
+from rainman_core.lifecycle import guards
 from rainman_core.memory import Memory
 from rainman_core.system import faults
 from rainman_core.system.lock import locked
@@ -72,12 +73,14 @@ def test_a_lost_index_is_rebuilt_in_the_background_and_the_rules_still_come(rule
 
 def test_hooks_that_the_agent_waits_for_import_nothing_heavy(ruled, repo, tmp_path):
     (tmp_path / "t.jsonl").touch()
+    guards.set_guard(ruled, next(iter(ruled.select())).id, "npm", by="user")
     failure = {"tool_input": {"command": "pytest"}, "error": "Exit code 1\nKeyError: 'sku'"}
     payloads = [
         payload_for(repo, event, transcript_path=str(tmp_path / "t.jsonl"), **fields)
         for event, fields in [
             ("SessionStart", {"source": "startup"}),
             ("UserPromptSubmit", {"prompt": "Should this repository use pnpm or yarnn?"}),
+            ("PreToolUse", {"tool_name": "Bash", "tool_input": {"command": "npm install"}}),
             ("PostToolUse", {"tool_name": "Read", "tool_input": {"file_path": "a.py"}}),
             ("PostToolUseFailure", {"tool_name": "Bash"} | failure),
             ("SubagentStart", {"agent_id": "a"}),

@@ -22,6 +22,7 @@ def test_every_manifest_command_works_under_an_awkward_path_with_no_program_on_p
     """With an empty PATH, any command that the launcher forked for would fail."""
     awkward = ["a b", "$(touch x)", "'\"", "ë", ""]
     assert launcher.cli(*awkward)["args"] == awkward
+    Path(launcher.cli()["env"]["RAINMAN_DATA_DIR"], "guards", "global").mkdir(parents=True)
     launcher.env["PATH"] = str(launcher.tools)
     for event in json.loads((ROOT / "hooks" / "hooks.json").read_bytes())["hooks"]:
         assert context(launcher.hook(event)) == event

@@ -106,7 +106,8 @@ def test_no_excuse_outlives_its_command_or_its_test():
 def test_commands_that_are_only_mentioned_exist_with_their_options():
     spans = [span for page in PAGES for span in re.findall(r"`([^`]+)`", prose(page))]
     for mention in (" ".join(text.split()) for text in [*spans, *all_commands()]):
-        flags = set(re.findall(r"(?<= )--?[a-zA-Z][\w-]*", mention.partition("|")[0]))
+        unquoted = re.sub(r'"[^"]*"', "", mention).partition("|")[0]
+        flags = set(re.findall(r"(?<= )--?[a-zA-Z][\w-]*", unquoted))
         if script := re.match(r"(?:python -m )?eval\.(\w+)", mention):
             source = (ROOT / "eval" / f"{script[1]}.py").read_text(encoding="utf-8")
             assert not [flag for flag in flags - {"-m"} if f'"{flag}"' not in source], mention

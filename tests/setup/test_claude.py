@@ -34,6 +34,8 @@ def settings(home):
 def test_the_hooks_are_those_of_the_plugin():
     plugin = json.loads((ROOT / "hooks" / "hooks.json").read_bytes())["hooks"]
     groups = claude.hook_groups(plugin["Stop"][0]["hooks"][0]["command"])
+    for before_tool in (groups["PreToolUse"], *plugin["PreToolUse"]):
+        del before_tool["hooks"][0]["command"]  # tests/guards runs both
     assert {event: [group] for event, group in groups.items()} == plugin
 
 

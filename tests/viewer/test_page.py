@@ -134,3 +134,24 @@ def test_an_empty_page_fills_live_and_shows_markup_as_text(engine, repo, visit):
     press(page, "Yes")
     expect(page.locator("#queue")).to_contain_text("Nothing waits")
     assert not (review.pending(engine) or engine.get(inferred.id).provisional)
+
+
+def test_a_guard_is_turned_on_seen_at_work_and_turned_off(engine, visit):
+    rule(engine, "Never use `git commit --no-verify`.")
+    page = visit()
+    panel = page.locator("#panel")
+    page.locator("#list .row").click()
+    expect(panel.get_by_label("Check")).to_have_value("git commit --no-verify")
+    panel.get_by_label("Check").fill("a && b")
+    press(page, "Turn on")
+    expect(page.locator("#toast")).to_contain_text("one command or path")
+    panel.get_by_label("Check").fill("git commit containing '<b>'")
+    press(page, "Turn on")
+    expect(panel).to_contain_text("stopped if it matches git commit containing '<b>'")
+    call = {"tool_name": "Bash", "tool_input": {"command": "git commit -m '<b>'"}}
+    assert "deny" in fire(engine, "PreToolUse", **call).printed
+    press(page, "Turn off")
+    expect(panel).to_contain_text("Proposed, and off.")
+    assert fire(engine, "PreToolUse", **call).printed == ""
+    page.get_by_text("Activity", exact=True).click()
+    expect(page.locator("#session")).to_contain_text("A guard stopped a call")

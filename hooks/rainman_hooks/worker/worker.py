@@ -8,6 +8,7 @@ from functools import partial
 
 from rainman_core import service
 from rainman_core.engine import Engine
+from rainman_core.lifecycle import guards
 from rainman_core.memory import Memory
 from rainman_core.system import faults
 from rainman_hooks.call import Call
@@ -55,6 +56,8 @@ def run(message: Message) -> None:
     _attempt("index", lambda: engine.reading(lambda: None))
     for name in message.jobs:
         _attempt(name, partial(JOBS[name], Call(engine, message.hook)))
+    if message.jobs and not message.hook.is_scripted:
+        _attempt("guards", partial(guards.offer_one, engine))
     engine.close()
 
 

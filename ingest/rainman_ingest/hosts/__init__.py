@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     Kind = Literal[
         "session_start",
         "prompt",
+        "before_tool",
         "tool_use",
         "subagent_start",
         "pre_compact",
@@ -44,7 +45,7 @@ class HookEvent:
     legacy = False  # it came under the name of one of rainman-memory's hooks
     start: Literal["fresh", "resume", "compact"] = "fresh"  # of a session_start
     prompt = ""  # what was typed; empty if a timer, the host or another agent sent it
-    shell = ""  # of a tool_use that ran a command: "Bash" or "PowerShell"
+    shell = ""  # of a before_tool or a tool_use with a command: "Bash" or "PowerShell"
     command = ""
     output = ""
     failed = False
@@ -53,6 +54,7 @@ class HookEvent:
     written = ""  # the text that it put there
     first_line = 0  # that it read, counted from 0
     line_count = 0
+    edited: tuple[str, ...] = ()  # the files that a before_tool is about to change
     instructions = ""  # the user's own, for a compaction
     summary = ""  # of a post_compact
 
@@ -81,6 +83,13 @@ class Host(ABC):
     @abstractmethod
     def render(self, hook: HookEvent, context: str = "", notice: str = "") -> str:
         """What to print so that the model gets `context`, and the user `notice`."""
+
+    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool) -> str:
+        """What to print so that a before_tool's call is refused, or with `ask` put to the user.
+
+        Empty for a host that cannot stop a call.
+        """
+        return ""
 
     @abstractmethod
     def has_gone_on(self, transcript: str, size: int) -> bool:

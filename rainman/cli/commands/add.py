@@ -5,6 +5,7 @@ import click
 from rainman.caller import actor, written_by_caller
 from rainman.cli import options, output
 from rainman_core import service
+from rainman_core.lifecycle import guards
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.memory import CATEGORIES, LAYERS, Memory
 from rainman_core.project.describe import one_line
@@ -28,6 +29,7 @@ def _lifetime(context: click.Context, option: click.Parameter, text: str | None)
 @click.option("--global", "is_global", is_flag=True, help="Short for --layer global.")
 @click.option("--pin", is_flag=True, help="Keep it in every start-up brief.")
 @click.option("--ttl", metavar="TIME", callback=_lifetime, help="Archive it after 12h, 30d, 2w...")
+@click.option("--guard", metavar="CHECK", help="Make it a rule, and stop calls that match this.")
 @options.format_option
 def command(
     text: tuple[str, ...],
@@ -38,6 +40,7 @@ def command(
     is_global: bool,
     pin: bool,
     ttl: float | None,
+    guard: str | None,
     style: str,
 ) -> None:
     """Remember something.
@@ -61,12 +64,18 @@ def command(
         pinned=pin,
         expires=engine.now() + ttl if ttl else 0.0,
     )
-    saved = service.remember(engine, written_by_caller(engine, draft, layer))
+    draft = written_by_caller(engine, draft, layer)
+    if guard is None:
+        saved = service.remember(engine, draft)
+    else:
+        saved = service.remember_guarded(engine, draft, guard, by=actor())
     memory = saved.memory
     for notice in saved.notices:
         output.tell(notice)
     if not saved.created:
         output.tell("this was already known, so the older memory was refreshed")
+    if guard is None and (proposed := guards.guard_of(engine, memory)) and not proposed.is_on:
+        output.tell(guards.invitation(proposed))
     if style == "json":
         output.print_json(memory.to_dict())
         return

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from rainman.cli import options, output
-from rainman_core.project.activity import REASONS, recent_activity
+from rainman_core.project.activity import GUARD_OUTCOMES, REASONS, recent_activity
 from rainman_core.project.describe import one_line
 
 
@@ -12,7 +12,7 @@ from rainman_core.project.describe import one_line
 @click.option("--session", default="", metavar="ID", help="Only the session whose id starts so.")
 @options.format_option
 def command(limit: int, session: str, style: str) -> None:
-    """Show what was learned and pushed, when and why.
+    """Show what was learned, pushed and stopped, when and why.
 
     \b
     Example:
@@ -30,6 +30,8 @@ def command(limit: int, session: str, style: str) -> None:
         what = f"learned {len(entry['ids'])}"
         if entry["event"] == "push":
             what = f"pushed {entry['chars']:,} characters {REASONS.get(entry['why'], entry['why'])}"
+        elif entry["event"] == "guard":
+            what = f"a guard {GUARD_OUTCOMES.get(entry['why'], entry['why'])}"
         when = output.date(entry["at"])
         output.say(f"{when}  {output.dim(entry['session'][:8])}  {what}")
         for memory_id in entry["ids"]:

@@ -41,8 +41,9 @@ function totals({ learned, pushes, chars, costs }) {
 }
 
 /** @param {SessionEvent} event */
-function entry({ at, why, chars, count, gone, rows, brief }) {
-  const title = why ? `Pushed ${why}` : `Learned ${counted(count, "memory", "memories")}`;
+function entry({ at, why, guard, chars, count, gone, rows, brief }) {
+  const done = why ? `Pushed ${why}` : `Learned ${counted(count, "memory", "memories")}`;
+  const title = guard ? `A guard ${guard}` : done;
   const facts = [when(at, { timeStyle: "short" }), why && counted(chars, "character")];
   const unlisted = count - gone - rows.length;
   return el(

@@ -3,6 +3,7 @@
 import { actionButtons, editor } from "./actions.js";
 import { ask, Refusal } from "./api.js";
 import { button, byId, counted, el, fill, when } from "./dom.js";
+import { guardControls } from "./guard.js";
 import { activationPlot } from "./plot.js";
 import { dot, memoryRow } from "./rows.js";
 import { scoreBar } from "./score.js";
@@ -85,6 +86,7 @@ function about(memory) {
   return [
     score &&
       section("Score", scoreBar(score, score.total), el("pre", "sums", score.lines.join("\n"))),
+    section("Guard", ...guardControls(memory)),
     section("Origin", facts(memory)),
     section("Cited files", ...memory.files.map(fileLine)),
     section(`Activation ${memory.activation.level.toFixed(2)}`, activationPlot(memory.activation)),

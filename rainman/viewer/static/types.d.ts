@@ -53,6 +53,8 @@ interface Details extends Row {
   helped: number;
   misled: number;
   sessions: string[];
+  /** Null unless it is a rule that can carry one. */
+  guard: { check: string; on: boolean } | null;
   files: { path: string; state: string }[];
   links: { kind: string; inward: boolean; memory: Row }[];
   history: { content: string; at: number; by: string | null }[];
@@ -97,6 +99,8 @@ interface SessionEvent {
   at: number;
   /** Empty for learning. */
   why: string;
+  /** What a guard did; empty for other events. */
+  guard: string;
   chars: number;
   count: number;
   gone: number;

@@ -20,9 +20,11 @@ NAME = "claude_code"
 SCRIPTED_ENTRYPOINTS = ("sdk-cli", "claude-code-github-action")
 _LINES_OF_A_READ = 2_000  # unless the call gives a limit
 SHELLS = ("Bash", "PowerShell")
+_EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 KINDS: dict[str, Kind] = {
     "SessionStart": "session_start",
     "UserPromptSubmit": "prompt",
+    "PreToolUse": "before_tool",
     "PostToolUse": "tool_use",
     "PostToolUseFailure": "tool_use",
     "SubagentStart": "subagent_start",
@@ -69,7 +71,7 @@ class ClaudeCode(Host):
             from rainman_ingest.hosts.claude_code.machine_text import is_typed, typed_text
 
             hook.prompt = typed_text(text("prompt")) if is_typed(payload) else ""
-        elif hook.kind == "tool_use":
+        elif hook.kind in ("before_tool", "tool_use"):
             _add_tool_use(hook, payload)
         elif hook.kind == "pre_compact":
             hook.instructions = text("custom_instructions").strip()
@@ -88,6 +90,11 @@ class ClaudeCode(Host):
         if notice:
             reply["systemMessage"] = notice
         return json.dumps(reply) if reply else ""
+
+    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool) -> str:
+        decision = {"permissionDecision": "ask" if ask else "deny"}
+        output = {"hookEventName": hook.name, **decision, "permissionDecisionReason": reason}
+        return json.dumps({"hookSpecificOutput": output})
 
     def has_gone_on(self, transcript: str, size: int) -> bool:
         try:
@@ -144,6 +151,7 @@ def _add_tool_use(hook: HookEvent, payload: dict[str, Any]) -> None:
                 n if isinstance(n := given.get(k), int) else 0 for k in ("offset", "limit")
             )
             hook.first_line, hook.line_count = max(first - 1, 0), count or _LINES_OF_A_READ
+        hook.edited = (hook.path,) if hook.path and payload.get("tool_name") in _EDIT_TOOLS else ()
         return
     response = payload.get("tool_response", payload.get("tool_output"))
     parts = [payload.get("error"), response, *map(as_dict(response).get, ("stdout", "stderr"))]
