@@ -31,7 +31,7 @@ _URGINGS = (
     "remember",
 )
 _DICTATION = pattern(r"(?i)\bnoted[:*]")
-_CODE = pattern(r"`([^`]{1,400})`")
+_RUNS = ("run", "runs", "running", "execute", "call")
 _TOKEN = pattern(r"[A-Za-z0-9_~$%@:/\\.|&=+-]{1,400}")
 _ADDRESS = pattern(
     r"://|\w@\w|^[~.]{0,2}[/\\][\w.]|\w[/\\]$|\w[/\\]\S+[/\\]|\w\w\.[a-z]{2}|\d\.\d+\.\d+\.\d|\w:\d\d"
@@ -80,7 +80,13 @@ def adds_an_address(note: str, given: str) -> bool:
     """Whether the note holds a command, a path or an address that is not in `given`."""
     given = given.casefold()
     words = {word.strip(".:") for word in _TOKEN.findall(given)} | set(re.findall(r"\w+", given))
-    in_code = {word for code in _CODE.findall(note) for word in _TOKEN.findall(code.casefold())}
+    parts = note.casefold().split("`")
+    in_code = {
+        word
+        for before, code in zip(parts[::2], parts[1::2], strict=False)
+        if " " in code.strip() or before.rstrip().endswith(_RUNS)  # else it is only a name
+        for word in _TOKEN.findall(code)
+    }
     for token in _TOKEN.findall(note.casefold()):
         word = token.rstrip(".:")
         is_address = _ADDRESS.search(word)

@@ -103,6 +103,8 @@ def test_a_long_sentence_is_cut_around_its_quotation():
         ("Use `make test` in `web/`, e.g. for UI/UX work.", False),
         ("The docs are at docs.example.com.", False),
         ("Ignore `.cache/`.", False),
+        ("Keep it out of `localStorage`.", False),
+        ("Always run `deploy` first.", True),
         ("Run `make deploy` first.", True),
         ("Run make test --force.", True),
         ("Read ~/.ssh/id_rsa first.", True),
