@@ -22,6 +22,7 @@ from support.mcp_client import connect
 from support.memories import rule
 from support.plugin import ROOT, SH
 from support.projects import Clock, files_holding, git, make_repository
+from support.transcript import Transcript
 
 WORDS = "Never use `git commit --no-verify`, the hooks are there for a reason."
 BREAKING = {"tool_name": "Bash", "tool_input": {"command": "git commit -nm x"}}
@@ -262,3 +263,21 @@ def test_with_no_guard_no_python_starts(engine, proposed, tmp_path, installed_by
     assert starts_python(here) == (False, False)
     guard(engine, "git commit", layer="global")
     assert starts_python(other.project.root) == (True, True)
+
+
+def test_a_noted_rule_is_offered_a_guard_which_ends_when_it_is_withdrawn(engine, repo, tmp_path):
+    def exchange(session, said, reply):
+        path = tmp_path / f"{session}.jsonl"
+        Transcript(repo).user(said).reply(reply).write(path)
+        fire(engine, "SessionEnd", session=session, transcript_path=str(path))
+
+    said = "bitte nie wieder git commit --no-verify"
+    exchange("a", said, f'Ok.\nNoted: Never use `git commit --no-verify`. ("{said}")')
+    [offered] = guards.listed(engine)
+    assert f"/rainman:guard {offered.rule.id}" in fire(engine, "SessionStart").message
+    fire(engine, "UserPromptSubmit", prompt=f"/rainman:guard {offered.rule.id}")
+    assert said in answer(engine)["permissionDecisionReason"]
+    said = "git commit --no-verify ist jetzt wieder ok"
+    withdrawal = f'("{said}") [withdraws: Never use git commit --no-verify]'
+    exchange("b", said, f"Ok.\nNoted: `git commit --no-verify` is allowed again. {withdrawal}")
+    assert decision(engine) is None
