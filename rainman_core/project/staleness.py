@@ -100,13 +100,23 @@ def check(memory: Memory, project: Project) -> Staleness:
     return Staleness(verdict, "; ".join(notes))
 
 
+def holds_fix(memory: Memory, project: Project) -> bool:
+    """Whether this work tree has what a card's fix added."""
+    added = _added(memory, checked_paths(memory))
+    held = [_holds_any(os.path.join(project.root, file), lines) for file, lines in added.items()]
+    return bool(held) and all(held)
+
+
+def _added(memory: Memory, paths: list[str]) -> dict[str, list[str]]:
+    card = card_of(memory)
+    return {file: lines for file, lines in card.added.items() if file in paths} if card else {}
+
+
 def _undone_in(memory: Memory, paths: list[str], project: Project) -> list[str]:
     """The files that have lost a card's fix. It may still wait in another of the worktrees."""
-    card = card_of(memory)
-    added = {file: lines for file, lines in card.added.items() if file in paths} if card else {}
     return [
         file
-        for file, lines in added.items()
+        for file, lines in _added(memory, paths).items()
         if _holds_any(os.path.join(project.root, file), lines) is False
         and not any(_holds_any(os.path.join(root, file), lines) for root in project.checkouts())
     ]

@@ -39,7 +39,7 @@ def test_a_fix_that_the_user_had_replaced_gives_way_to_what_replaced_it(sessions
 def test_a_fix_is_served_only_while_its_change_is_in_the_code(sessions, repo):
     (repo / "cart.py").write_text("rate = row.get(\n    'currency', 'EUR'\n)\n")
     sessions.fixed()
-    assert "edited cart.py" in sessions.told("pytest", red())
+    assert "still in place" in sessions.told("pytest", red())
     (repo / "cart.py").write_text("rate = rates.of(row)\n")
     assert sessions.told("pytest", red()) == ""
 

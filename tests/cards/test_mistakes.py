@@ -55,7 +55,9 @@ def test_a_mistake_is_warned_of_once_it_has_returned_in_another_session(sessions
     play = MISTAKES[advice]
     sessions.learn(play(play(sessions.start())).reply("Done."))
     assert sessions.brief() == ""
-    sessions.learn(play(sessions.start()).reply("Done."))
+    # What is only about the code needs more sessions, as nothing is known to work instead.
+    for _ in range(3 if "often" in advice or "already" in advice else 1):
+        sessions.learn(play(sessions.start()).reply("Done."))
     assert advice in sessions.brief()
 
 

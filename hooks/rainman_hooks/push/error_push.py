@@ -37,6 +37,8 @@ def known_fixes(engine: Engine, text: str, command: str = "") -> list[Memory]:
         if place < _SEARCHED_ERRORS:  # notes that quote it, and cards for one pasted in part
             hits = engine.recall(error.text, _PER_ERROR, _LESSONS, track=False, forgiving=False)
             filed += [hit.memory for hit in hits]
+        if place:  # behind an error of the agent's own, an old one is beside the point
+            filed = [memory for memory in filed if memory.category != "failure"]
         for memory in sorted(filter(_has_advice, filed), key=_merit, reverse=True):
             if is_about(memory, error, not command) and is_for_this_machine(
                 memory, engine.dirs.data

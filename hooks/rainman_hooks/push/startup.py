@@ -23,6 +23,7 @@ _MOST_COMMANDS = 5
 # The share of recent sessions in which a thing must have come up. Nothing is known yet of this
 # session's task, so what is rarer would be noise: a rare mistake is answered when it is made.
 _WITH_REMEDY, _WITHOUT_REMEDY, _COMMAND = 0.2, 0.3, 0.3
+_SESSIONS_TO_TELL = 12
 _AS_MUCH = 0.75  # of the sessions that ran a task's most used command
 _TASKS = ("test", "types", "lint", "build")
 # What any agent would try first, in the root of a repository in that language.
@@ -68,12 +69,18 @@ def _shares(engine: Engine) -> dict[Memory, float]:
 
     recent = {wide: recent_sessions(engine.env, everywhere=wide).keys() for wide in (False, True)}
     shares = {
-        lesson: len(sessions & seen_in(lesson)) / len(sessions)
+        lesson: len(sessions & seen_in(lesson)) / max(len(sessions), _fewest_sessions(lesson))
         for lesson in lessons
         if (sessions := recent[lesson.layer == "global"])
         and is_for_this_machine(lesson, engine.dirs.data)
     }
     return dict(sorted(shares.items(), key=lambda pair: (pair[0].category != "solution", -pair[1])))
+
+
+def _fewest_sessions(lesson: Memory) -> int:
+    """In a young project two sessions are a large share, which says little of a lint rule."""
+    is_of_code = any(key.startswith(("rule:", "failing:")) for key in lesson.keys)
+    return _SESSIONS_TO_TELL if is_of_code and lesson.category != "solution" else 1
 
 
 def _distinct(mistakes: list[Memory]) -> list[Memory]:

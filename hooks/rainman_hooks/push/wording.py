@@ -10,6 +10,7 @@ from __future__ import annotations
 from rainman_core.model.cards import card_of
 from rainman_core.model.forms import seen_in
 from rainman_core.project.describe import age, caveats
+from rainman_core.project.staleness import holds_fix
 from rainman_core.text.quoting import CLOSE, OPEN, name, quote
 
 TYPE_CHECKING = False
@@ -71,6 +72,8 @@ def line(memory: Memory, engine: Engine, size: int) -> str:
     elif memory.trust == "agent" and (memory.form == "rule" or memory.source == "mcp"):
         about.append("an agent's note")
     about += caveats(memory, engine.project)
+    if memory.form == "card" and holds_fix(memory, engine.project):
+        about.append("that edit is still in place, so look for a similar fault")
     if memory.trust == "ingested":  # what anyone wrote in it is given only when asked for
         paths = ", ".join(name(path) for path in memory.file_refs[:3]) or "the repository"
         return f"- The user pinned a text on {paths}; Rainman's `recall` has it. [{about[0]}]"

@@ -5,19 +5,19 @@ from __future__ import annotations
 from typing import Any
 
 from rainman_ingest.extractors.base import Extractor
-from rainman_ingest.extractors.cards import Cards
+from rainman_ingest.extractors.commands.cards import Cards
+from rainman_ingest.extractors.commands.evidence import SessionCount
+from rainman_ingest.extractors.commands.mistakes import Mistakes
+from rainman_ingest.extractors.commands.outcomes import Outcomes
+from rainman_ingest.extractors.commands.runbooks import Runbooks
+from rainman_ingest.extractors.commands.working_commands import WorkingCommands
+from rainman_ingest.extractors.commands.wrong_forms import WrongForms
 from rainman_ingest.extractors.conversations import Conversations
 from rainman_ingest.extractors.corrections import Corrections
 from rainman_ingest.extractors.episodes import Episodes
-from rainman_ingest.extractors.evidence import SessionCount
-from rainman_ingest.extractors.mistakes import Mistakes
-from rainman_ingest.extractors.outcomes import Outcomes
 from rainman_ingest.extractors.outlines import Outlines
 from rainman_ingest.extractors.rules.extractor import Rules
-from rainman_ingest.extractors.runbooks import Runbooks
 from rainman_ingest.extractors.typed import Typed
-from rainman_ingest.extractors.working_commands import WorkingCommands
-from rainman_ingest.extractors.wrong_forms import WrongForms
 
 EXTRACTORS: tuple[type[Extractor[Any]], ...] = (
     Outcomes,

@@ -16,8 +16,8 @@ from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput
 from rainman_core.system.lock import locked
 from rainman_ingest import hosts
+from rainman_ingest.extractors.commands.sightings import drop_sessions
 from rainman_ingest.extractors.rules.repeats import drop_orders
-from rainman_ingest.extractors.sightings import drop_sessions
 from rainman_ingest.hosts.lines import unreadable_lines
 from rainman_ingest.hosts.transcripts import Opening, transcripts_of
 from rainman_ingest.transcripts import memory_files

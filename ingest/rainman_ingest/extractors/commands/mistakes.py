@@ -10,10 +10,10 @@ from rainman_core.project.identity import machine_key
 from rainman_core.shell import error_kinds, programs, reruns
 from rainman_core.shell.runs import Run
 from rainman_ingest import events
-from rainman_ingest.extractors import advice, evidence
 from rainman_ingest.extractors.base import Extractor, Finding
-from rainman_ingest.extractors.sightings import sightings
-from rainman_ingest.extractors.wrong_forms import watch_for
+from rainman_ingest.extractors.commands import advice, evidence
+from rainman_ingest.extractors.commands.sightings import sightings
+from rainman_ingest.extractors.commands.wrong_forms import watch_for
 from rainman_ingest.timeline import failures
 from rainman_ingest.timeline.failures import Error, Failure
 
@@ -55,7 +55,7 @@ class Mistakes(Extractor[State]):
                 # A check names what is at fault. Any other program just says why it cannot work.
                 is_clear = failure.is_located if failure.check else not failure.is_located
                 if is_clear and run.role in ("check", "other", "setup") and not is_routine:
-                    text = advice.left_failing(self.session, run, error)
+                    text = advice.left_failing(self.session, failure, run, error)
                     key = f"failing:{error.fingerprint}"
                     yield from self._see(last, key, failure, error, text, mends=False)
 

@@ -14,9 +14,9 @@ from rainman_core.shell.runs import Run
 from rainman_core.shell.verdict import PASSED
 from rainman_core.system.patterns import pattern
 from rainman_ingest import events
-from rainman_ingest.extractors import evidence
 from rainman_ingest.extractors.base import Extractor, Finding, Revision
-from rainman_ingest.extractors.sightings import sightings
+from rainman_ingest.extractors.commands import evidence
+from rainman_ingest.extractors.commands.sightings import sightings
 from rainman_ingest.timeline import changes, failures
 from rainman_ingest.timeline.standalone import Standalone, is_temporary, standalone_commands
 from rainman_ingest.timeline.verdicts import verdict_of

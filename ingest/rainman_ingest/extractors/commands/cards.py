@@ -13,7 +13,7 @@ from rainman_core.shell.runs import parse_main
 from rainman_core.system.patterns import pattern
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Extractor, Finding, Revision, Stateless
-from rainman_ingest.extractors.wrong_forms import watch_for
+from rainman_ingest.extractors.commands.wrong_forms import watch_for
 from rainman_ingest.timeline import changes, failures
 from rainman_ingest.timeline.failures import Failure
 

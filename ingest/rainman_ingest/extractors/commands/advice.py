@@ -39,11 +39,12 @@ def warning(session: Session, failure: Failure, run: Run) -> str:
     return f"`{wrong}` does not work here: {_error(failure.message)}"
 
 
-def left_failing(session: Session, run: Run, error: Error) -> str:
-    command = _short(session, run)
+def left_failing(session: Session, failure: Failure, run: Run, error: Error) -> str:
+    command = f"`{_short(session, run)}`" if len(failure.texts) < 2 else "A check"
     if error.file or error.test:
-        return f"`{command}` already fails, on code that was left alone: {_error(error.text)}"
-    return f"`{command}` keeps failing: {_error(error.text)}"
+        where = "in code that earlier sessions did not change"
+        return f"{command} already fails, {where}: {_error(error.text)}"
+    return f"{command} keeps failing: {_error(error.text)}"
 
 
 def fixer(failure: Failure) -> str:

@@ -13,8 +13,8 @@ from rainman_core.shell.verdict import PASSED
 from rainman_core.system.untyped import as_dict, as_text
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Extractor, Finding, Revision, Session, Stateless
-from rainman_ingest.extractors.evidence import EVIDENCE, retire
-from rainman_ingest.extractors.sightings import sightings
+from rainman_ingest.extractors.commands.evidence import EVIDENCE, retire
+from rainman_ingest.extractors.commands.sightings import sightings
 from rainman_ingest.timeline import changes
 from rainman_ingest.timeline.failures import Failure
 from rainman_ingest.timeline.standalone import folder_of
