@@ -50,10 +50,6 @@ _BROKEN = pattern(
     r"|we lost|nothing happens|bugged|buggy)\b"
 )
 _HYPOTHETICAL = pattern(r"(?:if|don't|never|make sure|ensure|add|write|create|implement)\b")
-_DISPUTE = pattern(
-    r"\bare you sure\b|\b(?:that|this|it)(?:'s not| is not| isn't| can't be| wasn't) (?:it|right"
-    r"|true|the (?:cause|problem|issue|reason))\b|\byou(?:'re| are) wrong\b"
-)
 _NO_IN_ANY_LANGUAGE = pattern(
     r"(?:no|nope|nah|nein|nee|nö|non|não|nao|nie|nej|nei|hayır|нет|ні|아니[요오야]?)(?:[,.!:]| -|$)"
     r"|いや|いいえ|違[ういく]|そうじゃな|不[是对對行要用]"
@@ -138,11 +134,6 @@ def complaint(prompt: str) -> str:
         if not _HYPOTHETICAL.match(text) and (_BROKEN.search(text) or _PERSISTS.search(text)):
             return sentence
     return ""
-
-
-def disputes(prompt: str) -> bool:
-    """The user doubts the agent's explanation."""
-    return any(_DISPUTE.search(plain(line)) for line in _opening(prompt))
 
 
 def opens_with_no(prompt: str) -> bool:

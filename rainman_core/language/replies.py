@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from rainman_core.language.diagnoses import cause
 from rainman_core.language.markdown import blocks, unmarked
 from rainman_core.language.notes import without_notes
 from rainman_core.language.sentences import is_bullet, plain, split_sentences
@@ -25,6 +24,11 @@ _PLEASANTRY = pattern(
     r"\b(?:anything else|something else|any (?:other |further )?questions|how can i help"
     r"|what would you like (?:me )?to (?:do|work on)|what's next|does (?:that|this) (?:help"
     r"|make sense))"
+)
+_CAUSE = pattern(
+    r"\b(?:root[ -]cause|culprit|what went wrong|caused by|turn(?:s|ed) out|that(?:'s| is) why)\b"
+    r"|\bthe (?:\w+ )?(?:issue|problem|bug|cause|reason) (?:is|was)\b(?! (?:now )?(?:fix|resolv))"
+    r"|\b(?:fail|crash|broke|break|hang|hung|happen|occur|leak)\w{0,4}\b[^.]{0,60} because\b"
 )
 _NARRATION = pattern(
     r"(?:(?:now|next|first|then|so|ok|good|great|perfect|finally|also),? )?(?:let me|let's|i'll"
@@ -65,11 +69,15 @@ def _asks(sentence: str) -> bool:
     return asks and not _PLEASANTRY.search(text)
 
 
+def names_a_cause(reply: str) -> bool:
+    return any(_CAUSE.search(plain(line)) for line in split_sentences(reply[:_LONGEST_READ]))
+
+
 def findings(remark: str) -> str:
     """What a remark between tool calls reports, without its "let me…"; "" if that is little."""
     sentences = split_sentences(remark[:_ENDING])
     text = " ".join(sentence for sentence in sentences if not _NARRATION.match(plain(sentence)))
-    return text if len(topic_words(text)) >= _WORDS_OF_A_FINDING or cause(text) else ""
+    return text if len(topic_words(text)) >= _WORDS_OF_A_FINDING or names_a_cause(text) else ""
 
 
 def gist(reply: str, subject: str, size: int) -> str:

@@ -28,8 +28,3 @@ def topic_words(text: str) -> set[str]:
     """Stems of the words that name a subject. Words that only frame an instruction are dropped."""
     words = _WORD.findall(_CONTRACTION.sub("", text.lower()))
     return {_stem(word) for word in words if word not in _EMPTY}
-
-
-def overlap(first: set[str], second: set[str]) -> float:
-    """The share of the smaller set that the other holds too."""
-    return len(first & second) / min(len(first), len(second)) if first and second else 0.0

@@ -8,7 +8,7 @@ from rainman_core.language.reactions import (
     is_short_answer,
     says_it_works,
 )
-from rainman_core.language.replies import proposal
+from rainman_core.language.replies import names_a_cause, proposal
 
 
 @pytest.mark.parametrize(
@@ -57,3 +57,8 @@ def test_the_proposal_is_the_question_that_ends_a_reply():
     assert proposal(reply) == "Two old tables remain. Drop them?"
     assert proposal("Which one?\n\n1. Redis\n2. SQLite") == "Which one?\n1. Redis\n2. SQLite"
     assert proposal("Done. Anything else?") == ""
+
+
+def test_a_reply_names_a_cause_or_only_reports():
+    assert names_a_cause("Fixed.\n\n**Root cause:** the worker keeps a stale session.")
+    assert not names_a_cause("The issue is fixed and all the parser tests pass again.")

@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from eval.support.fuzzing.draw import COMMANDS, OUTPUTS, PRIVATE, PROMPTS, REPLIES, SECRET
 from rainman.setup.jsonc import JsonDocument
-from rainman_core.language.diagnoses import diagnosis
 from rainman_core.language.quotes import rule_quotes
 from rainman_core.language.replies import left_to_do, proposal
 from rainman_core.redaction import Redactor
@@ -82,7 +81,6 @@ def language(data: bytes) -> None:
     for quoted in (*quotes, *left_to_do(text), proposal(text)):
         letters = iter(said)
         assert all(char in letters for char in quoted if char.isalnum()), quoted
-    diagnosis(text)
 
 
 def source_file(data: bytes) -> None:

@@ -7,10 +7,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
 
-from rainman_core.language.diagnoses import diagnosis
 from rainman_core.language.markdown import Block, blocks
 from rainman_core.language.reactions import says_still_broken
-from rainman_core.language.replies import findings
+from rainman_core.language.replies import findings, names_a_cause
 from rainman_core.language.sentences import is_question, shorten
 from rainman_core.language.words import topic_words
 from rainman_core.memory import Memory
@@ -133,7 +132,7 @@ class Episodes(ExchangeExtractor[State]):
         words = len(topic_words(reply))
         if exchange.files and reply:
             return words + len(topic_words(self._request())) >= _WORDS_WITH_CAUSE
-        return words >= (_WORDS_WITH_CAUSE if answers or diagnosis(reply) else _WORDS_ALONE)
+        return words >= (_WORDS_WITH_CAUSE if answers or names_a_cause(reply) else _WORDS_ALONE)
 
     def _report(self, event: events.Event, label: str, text: str) -> list[Memory]:
         # Reports quote source files at length, and a file's contents are never stored.
