@@ -17,9 +17,10 @@ import json
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
-from eval.support.histories import Json
+from eval.support.histories import Json, records
 from rainman_core.shell.error_kinds import quirk_advice
 from rainman_core.shell.fingerprint import normalize
 from rainman_core.shell.verdict import FAILED
@@ -57,6 +58,7 @@ def pushes(project: Path, rows: list[Json]) -> list[Json]:
             push = {
                 "id": hashlib.sha256(name.encode()).hexdigest()[:10],
                 "project": project.name,
+                "time": _start(project / f"{row['session']}.jsonl"),
                 "kind": _kind(row),
                 "task": "".join(before[-1:])[:500],
                 "first_prompt": "".join(prompt for _, prompt in prompts[:1])[:500],
@@ -65,6 +67,14 @@ def pushes(project: Path, rows: list[Json]) -> list[Json]:
             }
             found.append(push)
     return found
+
+
+@cache
+def _start(transcript: Path) -> str:
+    """So that the judge can read the repository as it was then."""
+    with transcript.open(encoding="utf-8") as lines:
+        stamps = (record.get("timestamp") for line in lines for _, record in records(line))
+        return next(filter(None, stamps), "")
 
 
 def _kind(row: Json) -> str:
