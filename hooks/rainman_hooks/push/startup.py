@@ -27,7 +27,8 @@ _SESSIONS_TO_TELL = 12
 _AS_MUCH = 0.75  # of the sessions that ran a task's most used command
 _TASKS = ("test", "types", "lint", "build")
 # What any agent would try first, in the root of a repository in that language.
-_OBVIOUS = ("go ", "cargo ", "dotnet ", "swift ", "zig ", "mix ", "terraform ", "npx tsc", "tsc")
+_OBVIOUS = ("go", "cargo", "dotnet", "swift", "zig", "mix", "terraform")
+_PLAIN_WORDS = ("run", "npx", "bunx", "--noEmit")
 
 
 def startup_memories(engine: Engine, instructions: Iterable[str] = ()) -> list[Memory]:
@@ -119,9 +120,12 @@ def _best_commands(shares: dict[Memory, float], said: str) -> list[Memory]:
 
 def _is_known(command: Memory, said: str) -> bool:
     text, folder = _part(command, "text"), _part(command, "folder")
-    is_obvious = not folder and text.startswith(_OBVIOUS) and len(text.split()) <= 3
-    start, said = (f" {t}".replace(" run ", " ") for t in (_part(command, "start"), said))
-    return is_obvious or (start in said.replace("`", " ") and folder in said)
+    words = [word for word in text.split() if word not in _PLAIN_WORDS]
+    if words == ["tsc"] or (not folder and len(words) <= 3 and words[:1] and words[0] in _OBVIOUS):
+        return True
+    start = [word for word in _part(command, "start").split() if word not in _PLAIN_WORDS]
+    named = [word for word in said.replace("`", " ").split() if word not in _PLAIN_WORDS]
+    return f" {' '.join(start)}" in f" {' '.join(named)}" and folder in said
 
 
 def _part(command: Memory, name: str) -> str:
