@@ -151,10 +151,10 @@ class Engine:
                 continue
             try:
                 layer = self.store.global_layer if is_global else self.store.local_layer()
-                if layer.uses.record(ids, at) and self.store.blocking:
+                if layer.uses.record(ids, at) and self.store.blocking and not self.store.lagging:
                     from rainman_core.write.writing import fold_uses
 
-                    fold_uses(self.writer, layer.name)
+                    fold_uses(self.writer, layer.name, wait=False)
             except (OSError, StoreError):
                 return  # a store that cannot be written can still answer
 

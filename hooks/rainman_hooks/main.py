@@ -82,7 +82,7 @@ def handle(engine: Engine, payload: dict[str, Any]) -> str:
 
 
 def respond(engine: Engine, hook: HookEvent) -> str:
-    from rainman_core.project.pause import is_paused, note_switches
+    from rainman_core.project.pause import is_paused, note_session, note_switches
     from rainman_core.system.errors import SettingsError
     from rainman_hooks import heartbeat
     from rainman_hooks.call import Call
@@ -96,6 +96,7 @@ def respond(engine: Engine, hook: HookEvent) -> str:
         return host.render(hook, notice=f"Rainman is off: {error}") if starting else ""
     try:
         note_switches(engine.env)
+        note_session(engine.env, hook.session_id)
     except OSError as error:  # a store that cannot be written can still speak
         _log_fault(hook.name, error)
     if not call.settings["enabled"]:

@@ -15,6 +15,7 @@ from rainman_core.forget.quotations import Eraser
 from rainman_core.lifecycle.linking import withdraw_doubts
 from rainman_core.memory import LAYERS, Memory, derive_id
 from rainman_core.model.filters import Filter
+from rainman_core.model.sameness import essence, essence_key
 from rainman_core.project import activations
 from rainman_core.project.activity import BRIEF_SUFFIX
 from rainman_core.project.legacy import places
@@ -114,7 +115,8 @@ def _erase(engine: Engine, memory: Memory, eraser: Eraser, layers: Collection[st
         blocks.append(f"event:{memory.origin}")
     for layer in list(store.layers):
         if layer.name in layers and layer.index.docs_of([memory.id]):
-            drop = partial(writer.drop, layer.name, [memory.id], reason="forgotten", blocks=blocks)
+            ids = [memory.id, *_copies(engine, memory, layer.name)]
+            drop = partial(writer.drop, layer.name, ids, reason="forgotten", blocks=blocks)
             writer.holding(layer.name, drop)
     # It may have been moved from there, and the user's other machines may not know that yet.
     former = {"global": "local", "project": "global"}.get(memory.layer)
@@ -136,6 +138,15 @@ def _erase(engine: Engine, memory: Memory, eraser: Eraser, layers: Collection[st
             quoting = [m.id for m in shared if eraser.is_in(m.content)]
         _purge(layer.index)
     return quoting
+
+
+def _copies(engine: Engine, memory: Memory, layer: str) -> list[str]:
+    """A sentence that was saved on two machines has two ids once they have synced."""
+    if layer == "project" or memory.kind != "lesson":  # a teammate's is theirs
+        return []
+    where = Filter(key=essence_key(memory), layers=[layer], states=(), workspace=memory.workspace)
+    wanted = essence(memory)
+    return [m.id for m in engine.select(where) if m.id != memory.id and essence(m) == wanted]
 
 
 def _block(engine: Engine, layer: str, memory_id: str) -> None:

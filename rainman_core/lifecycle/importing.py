@@ -9,7 +9,7 @@ from typing import IO
 from rainman_core.engine import Engine
 from rainman_core.lifecycle.json_stream import read_values
 from rainman_core.lifecycle.sharing import for_the_team
-from rainman_core.memory import TRUST_LEVELS, Memory
+from rainman_core.memory import LAYERS, TRUST_LEVELS, Memory, derive_id
 from rainman_core.model.records import has_unknown_category, parse_record
 from rainman_core.project import staleness
 from rainman_core.project.validation import REDACTED_NOTICE
@@ -23,6 +23,10 @@ class ImportReport:
     cut: int = 0
     uncategorised: int = 0  # stored as notes, since their category is none of ours
     refused: list[str] = field(default_factory=list)
+    assumed_encoding: str = ""  # if none was named, and the file is not Unicode
+
+    def assume(self, encoding: str) -> None:
+        self.assumed_encoding = encoding
 
 
 def import_records(
@@ -32,17 +36,18 @@ def import_records(
     layer: str | None = None,
     mine: bool = False,
     by: str = "user",
+    encoding: str | None = None,
     on_record: Callable[[], object] = lambda: None,
     adapt: Callable[[Memory, object], object] | None = None,
 ) -> ImportReport:
     """Keeps ids and merges nothing. A bad record is reported by line, and the rest still arrive."""
     report = ImportReport()
     line = 0
-    seen: dict[str, int] = {}
+    seen: dict[str, tuple[int, object]] = {}
 
     def memories() -> Iterator[Memory]:
         nonlocal line
-        for line, raw in read_values(stream):
+        for line, raw in read_values(stream, encoding, report.assume):
             report.read += 1
             on_record()
             try:
@@ -52,9 +57,7 @@ def import_records(
                 report.uncategorised += memory.category == "note" and has_unknown_category(raw)
                 if adapt:
                     adapt(memory, raw)
-                if memory.id in seen:
-                    raise InvalidInput(f"the id is already used on line {seen[memory.id]}")
-                seen[memory.id] = line
+                _claim_id(memory, raw, line, seen)
                 if by != "user" and engine.find(memory.id):
                     continue  # an agent's import only adds, or it could overwrite anything
                 if staleness.CITED not in memory.metadata:
@@ -71,6 +74,16 @@ def import_records(
 
     report.stored = engine.put(memories(), note)
     return report
+
+
+def _claim_id(memory: Memory, raw: object, line: int, seen: dict[str, tuple[int, object]]) -> None:
+    """Two layers of an export may each hold a memory under one id. The second gets a new one."""
+    layer = raw.get("layer") if isinstance(raw, dict) else None
+    if memory.id in seen and seen[memory.id][1] != layer and layer in LAYERS:
+        memory.id = derive_id(memory.id, str(layer))
+    if memory.id in seen:
+        raise InvalidInput(f"the id is already used on line {seen[memory.id][0]}")
+    seen[memory.id] = line, layer
 
 
 def _arrived(memory: Memory, raw: object, layer: str | None, mine: bool) -> Memory:

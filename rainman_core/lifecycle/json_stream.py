@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO
 
 from rainman_core.system.errors import InvalidInput
@@ -18,9 +18,16 @@ _BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff]*")
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
 
 
-def read_values(stream: IO[bytes]) -> Iterator[tuple[int, object]]:
-    """Each record's line and value; in place of a broken one, the InvalidInput that says why."""
-    window = _Window(stream)
+def read_values(
+    stream: IO[bytes],
+    encoding: str | None = None,
+    on_assumed: Callable[[str], object] = lambda name: None,
+) -> Iterator[tuple[int, object]]:
+    """Each record's line and value; in place of a broken one, the InvalidInput that says why.
+
+    With no `encoding` it is Unicode, and `on_assumed` hears how any other bytes were read.
+    """
+    window = _Window(stream, encoding, on_assumed)
     bad_in_a_row = 0
     while window.skip_separators():
         line, value = window.line, window.read_value()
@@ -32,11 +39,19 @@ def read_values(stream: IO[bytes]) -> Iterator[tuple[int, object]]:
 
 
 class _Window:
-    def __init__(self, stream: IO[bytes]) -> None:
+    def __init__(
+        self, stream: IO[bytes], named: str | None, on_assumed: Callable[[str], object]
+    ) -> None:
         buffered = io.BufferedReader(stream, _CHUNK_CHARS)  # type: ignore[type-var]
         is_utf16 = buffered.peek(2).startswith((b"\xff\xfe", b"\xfe\xff"))
         encoding, errors = ("utf-16", "replace") if is_utf16 else ("utf-8", "surrogateescape")
-        self._source = io.TextIOWrapper(buffered, encoding, errors)
+        try:
+            self._source = io.TextIOWrapper(
+                buffered, named or encoding, "strict" if named else errors
+            )
+        except (LookupError, ValueError):
+            raise InvalidInput(f"unknown text encoding {str(named)[:40]!r}") from None
+        self._on_assumed = on_assumed
         self.text = ""
         self.position = 0
         self.line = 1
@@ -71,8 +86,15 @@ class _Window:
     def read_more(self) -> bool:
         """Read on to a line's end, doubling for a long record. Stray bytes are Windows-1252."""
         size = max(_CHUNK_CHARS, min(self.unread(), MAX_RECORD_CHARS // 4))
-        chunk = self._source.read(size) + self._source.readline(size)
-        chunk = chunk if chunk.isascii() else _ESCAPED_BYTE.sub(_as_windows_1252, chunk)
+        try:
+            chunk = self._source.read(size) + self._source.readline(size)
+        except UnicodeError:
+            name = self._source.encoding
+            raise InvalidInput(f"from line {self.line} on, the file is not all {name}") from None
+        if not chunk.isascii():
+            chunk, strays = _ESCAPED_BYTE.subn(_as_windows_1252, chunk)
+            if strays:
+                self._on_assumed("Windows-1252")
         self.text, self.position = self.text[self.position :] + chunk, 0
         return bool(chunk)
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import heapq
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
 from rainman_core.engine import Engine
-from rainman_core.memory import KINDS, Memory
+from rainman_core.memory import KINDS, LAYERS, Memory
 from rainman_core.model.filters import ACTIVE, Filter
-from rainman_core.project.pause import is_paused
+from rainman_core.project.pause import clock_problems, is_paused
 from rainman_core.store.memory_files import MemoryFiles
 from rainman_core.system.untyped import encodable
 
@@ -37,7 +38,9 @@ def status(engine: Engine) -> dict[str, Any]:
             "top_tags": dict(tags.most_common(_TOP_TAGS)),
             "paused": is_paused(engine.env),
             "data_folder": engine.dirs.data,
-            "problems": engine.store.problems() + engine.settings.unknown,
+            "problems": engine.store.problems()
+            + engine.settings.unknown
+            + clock_problems(engine.env),
         }
 
     return engine.store.reading(count)
@@ -70,7 +73,10 @@ def revision(engine: Engine) -> tuple[object, ...]:
 def exported(engine: Engine, where: Filter) -> Iterator[dict[str, Any]]:
     """Whole records, redacted again: a pattern may be newer than the memory."""
     redactor = engine.redactor
-    for memory in engine.select(where):
+    layers = [name for name in reversed(LAYERS) if name in (where.layers or LAYERS)]
+    # Two layers may hold one id, as after a move on one machine and an edit on another.
+    each = [engine.select(where.but(layers=[name])) for name in layers]
+    for memory in heapq.merge(*each, key=lambda m: (m.timestamp, m.id), reverse=True):
         yield memory.to_dict() | redactor.value(memory.to_stored())
 
 

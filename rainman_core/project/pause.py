@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _FOREVER = float("inf")
 _HOOK_LAG_SECONDS = 5  # a prompt is stamped a moment before its hook runs
+_NOTICEABLE_SECONDS = 180
 
 
 def set_paused(env: Environment, paused: bool, *, everywhere: bool) -> None:
@@ -26,6 +27,44 @@ def pauses(env: Environment) -> list[tuple[float, float]]:
     """The start and end of every pause of this project, or of all projects."""
     folders = (env.dirs.data, env.state_dir(create=False))
     return [span for folder in folders for span in _spans(os.path.join(folder, PAUSES))]
+
+
+def unseen_times(env: Environment, session_id: str) -> list[tuple[float, float]]:
+    """When nothing may be learned from a session: in a pause, or while learning was off."""
+    spans = [*pauses(env), *_times_switched_off(env)]
+    seen: dict[float, list[float]] = {}
+    for entry in files.read_json_lines(_sightings_path(env)):
+        if entry.get("session") == session_id:
+            seen.setdefault(entry["pause_end"], []).append(entry["at"])
+    unseen = []
+    for start, end in spans:
+        if times := seen.get(end):
+            parts = [(start, min(times) - _HOOK_LAG_SECONDS), (max(times) + _HOOK_LAG_SECONDS, end)]
+            unseen += [part for part in parts if part[0] < part[1]]
+        else:
+            unseen.append((start, end))
+    return unseen
+
+
+def note_session(env: Environment, session_id: str) -> None:
+    """Note a session that runs inside a pause that has ended, as after a fast clock was set right.
+
+    The pause keeps its span, since what was said in it still bears the fast clock's times.
+    """
+    now = env.now()
+    for start, end in [*pauses(env), *_times_switched_off(env)]:
+        if start <= now < end < _FOREVER:
+            entry = {"session": session_id, "pause_end": end, "at": now}
+            files.append_line(_sightings_path(env), json.dumps(entry))
+
+
+def clock_problems(env: Environment) -> list[str]:
+    ahead = max((end for _, end in pauses(env) if end < _FOREVER), default=0) - env.now()
+    text = (
+        f"a pause was ended under a clock that ran fast, {ahead / 3600:.1f} hours ahead of now;"
+        " sessions are learned from, but commits that are dated within that pause are not"
+    )
+    return [text] if ahead > _NOTICEABLE_SECONDS else []
 
 
 def is_paused(env: Environment) -> bool:
@@ -42,7 +81,7 @@ def note_switches(env: Environment, *, just_set: bool = False) -> None:
         _note(path, now if just_set else min(now, max([now - _HOOK_LAG_SECONDS, *edits])), is_off)
 
 
-def times_switched_off(env: Environment) -> list[tuple[float, float]]:
+def _times_switched_off(env: Environment) -> list[tuple[float, float]]:
     """Those that have ended: while only learning is off, the recovery brief still reads."""
     return [span for span in _spans(_switches_path(env)) if span[1] != _FOREVER]
 
@@ -53,6 +92,10 @@ def _switches_path(env: Environment) -> str:
 
     checksum = zlib.crc32(os.fsencode(env.project.common_dir or env.project.root))
     return os.path.join(env.dirs.data, "switches", f"{checksum:08x}.jsonl")
+
+
+def _sightings_path(env: Environment) -> str:
+    return _switches_path(env).removesuffix(".jsonl") + "-sessions.jsonl"
 
 
 def _note(path: str, at: float, paused: bool) -> None:

@@ -30,6 +30,8 @@ class Database:
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
         self._in_memory = False
+        self.is_private = False  # a copy in memory stands in for a file that another process holds
+        self.wait_seconds: float | None = None  # for the write lock, in place of the usual wait
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -37,7 +39,11 @@ class Database:
             self._connection = self._connect()
             self.rows(f"PRAGMA cache_size = -{_CACHE_KIB}")
             if not self.rows("PRAGMA user_version")[0][0]:
-                self._create()
+                try:
+                    self._create()
+                except sqlite3.Error:
+                    self.close()  # or the next statement would find no tables
+                    raise
         return self._connection
 
     def rows(self, sql: str, arguments: Sequence[Any] = ()) -> list[Any]:
@@ -45,7 +51,14 @@ class Database:
 
     def __enter__(self) -> sqlite3.Connection:
         self.connection.execute("PRAGMA synchronous = NORMAL")
-        self.connection.execute("BEGIN IMMEDIATE")
+        if self.wait_seconds is None:
+            self.connection.execute("BEGIN IMMEDIATE")
+            return self.connection
+        self.rows(f"PRAGMA busy_timeout = {self.wait_seconds * 1000:.0f}")
+        try:
+            self.connection.execute("BEGIN IMMEDIATE")
+        finally:
+            self.rows(f"PRAGMA busy_timeout = {self._timeout * 1000:.0f}")
         return self.connection
 
     def __exit__(
@@ -78,6 +91,10 @@ class Database:
         self.close()
         self._in_memory = True
 
+    def go_private(self) -> None:
+        self.close()
+        self._in_memory = self.is_private = True
+
     def discard(self) -> None:
         self.close()
         for suffix in ("-wal", "-shm", ""):
@@ -87,7 +104,7 @@ class Database:
         if self._connection is not None:
             self._connection.close()
         self._connection = self._inode = None
-        self._in_memory = False
+        self._in_memory = self.is_private = False
 
     def _connect(self) -> sqlite3.Connection:
         path = self.path

@@ -122,6 +122,7 @@ class JournalLayer:
             offset=offset,
             mark=self.journal.mark(offset),
             stamp=stamp if finished else None,
+            complete=finished or bool(position.get("complete") or position.get("stamp")),
             size=files.size_in(stamp),
             clock=max([position["clock"], *[entry["clock"] for entry in entries]]),
             entries=position["entries"] + len(entries),

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 _LOAD_AT_ONCE = 500
 _RECOVERIES = 2  # an index may be corrupt, and the disk too full for a new one
+_READERS_WAIT_SECONDS = 0.25  # enough for an ordinary write to end
+_INDEXED_BYTES_A_SECOND = 1e6
+_LONGEST_WAIT_SECONDS = 15.0  # a batch of a rebuild takes less
 
 
 class Store:
@@ -36,7 +39,9 @@ class Store:
     def __init__(self, env: Environment, *, blocking: bool) -> None:
         self.env = env
         self.blocking = blocking
-        self.lagging = False  # a non-blocking reader left an index behind its JSON
+        self.lagging = False  # a reader left an index behind its JSON
+        self.writing = 0  # how many layers' locks are held; only then are other writers waited for
+        self._held_by_others: set[str] = set()
         self.layers: list[Layer] = []  # those that hold anything, nearest first
         self.global_layer = JournalLayer(
             "global",
@@ -103,11 +108,40 @@ class Store:
         for layer in reversed(self.layers):  # the project layer reads the local one's notes
             if layer.uses:
                 layer.uses.refresh()
+            if self.blocking and not self.writing:
+                self.lagging |= not self._refresh_for_reading(layer)
+                continue
+            self._held_by_others.discard(layer.name)
+            for database in _databases_of(layer):
+                if database.is_private:
+                    database.close()
             try:
                 self.lagging |= not layer.refresh()
             except sqlite3.OperationalError as error:
                 if self.blocking or not is_busy(error):
                     raise
+
+    def _refresh_for_reading(self, layer: Layer) -> bool:
+        """False if another process holds the index, which is then read as it stands.
+
+        That process may be stopped, as by Ctrl-Z. An index has every write that has returned,
+        unless it is being built. A build is waited for while it advances, and else done in memory.
+        """
+        wait = 0.0 if layer.name in self._held_by_others else _READERS_WAIT_SECONDS
+        self._held_by_others.discard(layer.name)
+        if _try_refresh(layer, wait):
+            return True
+        reached = None
+        while not (meta := _meta_of(layer)).get("complete"):
+            if reached == (reached := meta.get("revision", "")):
+                for database in _databases_of(layer):
+                    database.go_private()
+                return layer.refresh()
+            size = layer.journal.size() if isinstance(layer, JournalLayer) else 0
+            if _try_refresh(layer, min(size / _INDEXED_BYTES_A_SECOND, _LONGEST_WAIT_SECONDS)):
+                return True
+        self._held_by_others.add(layer.name)
+        return False
 
     def refresh_after_write(self) -> None:
         """The JSON is safe by now, so a fault in an index must not fail or repeat the write."""
@@ -243,7 +277,14 @@ class Store:
 
     def problems(self) -> list[str]:
         """What was damaged or skipped, for the user to hear about."""
-        return self.reading(lambda: [text for layer in self.layers for text in layer.problems()])
+
+        def work() -> list[str]:
+            return [text for layer in self.layers for text in layer.problems()] + [
+                f"another process is writing the {name} layer, and its unfinished work is left out"
+                for name in sorted(self._held_by_others)
+            ]
+
+        return self.reading(work)
 
     def stamp(self) -> str:
         """Changes whenever any process writes a layer or records a use."""
@@ -262,3 +303,38 @@ class Store:
     def _databases(self) -> list[Database]:
         layers = (self.global_layer, self._local, self._shared, self._team)
         return [layer.index.database for layer in layers if layer]
+
+
+def _databases_of(layer: Layer) -> list[Database]:
+    team = None if isinstance(layer, JournalLayer) else layer.team
+    return [each.index.database for each in (layer, team) if each]
+
+
+def _try_refresh(layer: Layer, wait_seconds: float) -> bool:
+    databases = _databases_of(layer)
+    try:
+        for database in databases:
+            database.wait_seconds = wait_seconds
+        return layer.refresh()
+    except sqlite3.OperationalError as error:
+        if not is_busy(error):
+            raise
+        return False
+    finally:
+        for database in databases:
+            database.wait_seconds = None
+
+
+def _meta_of(layer: Layer) -> dict[str, object]:
+    """Empty while the index has no tables yet."""
+    database = layer.index.database
+    database.wait_seconds = 0.0
+    try:
+        meta = layer.index.meta()
+    except sqlite3.OperationalError as error:
+        if not is_busy(error):
+            raise
+        return {}
+    finally:
+        database.wait_seconds = None
+    return meta | {"complete": meta.get("stamp") or meta.get("complete")}

@@ -30,20 +30,22 @@ class Writer:
         """The project layer has no journal: its lock, notes and tombstones are the local one's."""
         return self.store.global_layer if layer == "global" else self.store.local_layer()
 
-    def holding(self, layer: str, work: Callable[[], T]) -> T:
+    def holding(self, layer: str, work: Callable[[], T], *, wait: bool = True) -> T:
         """Run `work` under the layer's lock, on fresh indexes. Take local before global."""
         try:
             target = self.journal_of(layer)
             if target.name in self._held:
                 return work()
             timeout = BLOCKING_SECONDS if self.store.blocking else _NON_BLOCKING_SECONDS
-            with locked(target.journal.path, timeout):
+            with locked(target.journal.path, timeout if wait else 0):
                 self._held.add(target.name)
+                self.store.writing += 1
                 try:
                     target.journal.check_writable()
                     return self.store.reading(partial(self._start, target, work), refresh=True)
                 finally:
                     self._held.remove(target.name)
+                    self.store.writing -= 1
         except OSError as error:
             place = error.filename or self.env.dirs.data
             raise StoreError(f"cannot write {place}: {error.strerror or error}") from error

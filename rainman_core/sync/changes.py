@@ -41,6 +41,11 @@ class Change(NamedTuple):
     def forgets(self) -> bool:
         return self.op == "drop" and self.body.get("reason") == "forgotten"
 
+    @property
+    def blocked_texts(self) -> list[str]:
+        blocks = self.body.get("blocks", ()) if self.forgets else ()
+        return [name for name in blocks if str(name).startswith("text:")]
+
     @classmethod
     def from_entry(cls, entry: dict[str, Any]) -> Change:
         body = entry.get("memory", {})
@@ -107,6 +112,12 @@ def key_of(op: str, memory_id: str) -> str:
 def is_version(fingerprint: bytes) -> bool:
     """Whether it is of a stored record or note: not of a tombstone, nor empty."""
     return len(fingerprint) >= SHORTEST_VERSION
+
+
+def has_content(fingerprint: bytes, content: object) -> bool:
+    return not differs(
+        "content", fingerprint, Change("put", "", {"content": content}).fingerprint()
+    )
 
 
 def differs(name: str, one: bytes, other: bytes) -> bool:

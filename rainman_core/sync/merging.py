@@ -8,9 +8,11 @@ from __future__ import annotations
 
 from typing import Any
 
+from rainman_core.project.traces import MARK
+from rainman_core.project.validation import MAX_CONTENT
 from rainman_core.store.team_journal import KEPT_VERSIONS, VERSIONS, joined_history
 from rainman_core.store.uses import KEPT_USES
-from rainman_core.sync.changes import Change, differs
+from rainman_core.sync.changes import Change, differs, has_content
 
 Record = dict[str, Any]
 
@@ -47,9 +49,24 @@ def merge(base: bytes, mine: Change, theirs: Change, now: float) -> Change:
     if mine.op == "put":
         edited = [differs("content", each, base) for each in prints]
         _settle_text(merged, mine.body, theirs.body, edited, now)
+        if all(edited):
+            _join_additions(merged, base, mine.body, theirs.body, now)
         if not base and mine.body["content"] == theirs.body["content"]:
             _keep_decisions(merged, mine.body, theirs.body)
     return mine._replace(body=merged)
+
+
+def lost_an_edit(base: bytes, mine: Change, theirs: Change, result: Change) -> bool:
+    """Whether both reworded it, and a line that one of them wrote is no longer in the text."""
+    if {mine.op, theirs.op, result.op} != {"put"}:
+        return False
+    texts = [str(change.body["content"]) for change in (mine, theirs)]
+    if any(has_content(base, text) for text in texts) or MARK in result.body["content"]:
+        return False
+    if not base and any(_outranks(a.body, b.body) for a, b in ((mine, theirs), (theirs, mine))):
+        return False  # with no common past to go by, one may only be a stale copy
+    kept = set(result.body["content"].split("\n"))
+    return not all(kept.issuperset(text.split("\n")) for text in texts)
 
 
 def _joined(name: str, mine: Any, theirs: Any) -> Any:
@@ -83,6 +100,26 @@ def _settle_text(
         merged.pop("pinned", None)
     if all(edited):
         merged["history"] = joined_history(loser, winner, now)
+
+
+def _join_additions(merged: Record, base: bytes, mine: Record, theirs: Record, now: float) -> None:
+    """Where both only added lines to the text that they started from, all the lines stay."""
+    past = [revision.get("content") for revision in mine.get("history", ())]
+    start = next((f"{text}\n" for text in past if has_content(base, text)), None)
+    if not (start and mine["content"].startswith(start) and theirs["content"].startswith(start)):
+        return
+    present = set(theirs["content"].split("\n"))
+    added = [line for line in mine["content"][len(start) :].split("\n") if line not in present]
+    content = "\n".join([theirs["content"], *added])
+    if len(content) > MAX_CONTENT:
+        return
+    merged["history"] = joined_history(merged, {"content": content}, now)
+    merged["content"] = content
+    if mine.get("trust") != theirs.get("trust"):  # as if the agent's line had been added last
+        merged["trust"] = "agent"
+        merged.pop("pinned", None)
+    if mine.get("provisional") or theirs.get("provisional"):
+        merged["provisional"] = True
 
 
 def _keep_decisions(merged: Record, mine: Record, theirs: Record) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
@@ -86,14 +86,15 @@ class Outbox:
         versions = [(change, change.fingerprint()) for change in changes]
         return [each for each in versions if _is_news(*each, known.get(each[0].key))]
 
-    def has_news(self) -> bool:
+    def unsent(self) -> Iterator[Change]:
         self.scan()
         offset = -1
         while offsets := self._ledger.pending_after(offset, _BATCH):
-            if self.news_among(self.read(offsets)):
-                return True
+            yield from (change for change, _ in self.news_among(self.read(offsets)))
             offset = offsets[-1]
-        return False
+
+    def has_news(self) -> bool:
+        return next(self.unsent(), None) is not None
 
 
 def may_leave(entry: dict[str, Any]) -> bool:
@@ -104,6 +105,8 @@ def may_leave(entry: dict[str, Any]) -> bool:
 
 
 def _is_news(change: Change, fingerprint: bytes, known: Known | None) -> bool:
-    if known is None:  # the remote need not hear of the end of what it never had
-        return change.op == "put" or (change.op == "note" and bool(change.body))
+    if known is None:
+        # The remote need not hear of the end of what it never had, unless that blocks a text:
+        # another machine may hold the same sentence under another id.
+        return bool(change.blocked_texts) if change.op == "drop" else bool(change.body)
     return fingerprint != known.fingerprint

@@ -35,6 +35,13 @@ class Report:
                 what = change.body.get("content") or ("forgotten" if change.forgets else "removed")
                 self.outgoing.append(f"{change.id}  {one_line(what, 100)}")
 
+    def note_conflict(self, memory_id: str) -> None:
+        if len(self.notices) < _LISTED:
+            self.notices.append(
+                f"the memory {memory_id} was reworded on two machines, and one text is now only in"
+                f" its history; see `rainman show {memory_id}`"
+            )
+
     def refuse(self, memory_id: str, why: str) -> None:
         self.refused += 1
         if self.refused <= _LISTED:

@@ -144,7 +144,7 @@ def remove(writer: Writer, ids: Sequence[str]) -> int:
     return count
 
 
-def fold_uses(writer: Writer, layer: str) -> None:
+def fold_uses(writer: Writer, layer: str, *, wait: bool = True) -> None:
     """Move a use log into the records."""
 
     def store(ids: list[str]) -> None:
@@ -154,7 +154,7 @@ def fold_uses(writer: Writer, layer: str) -> None:
             if used:
                 writer.save(name, list(used.values()))
 
-    writer.holding(layer, partial(writer.journal_of(layer).uses.fold, store))
+    writer.holding(layer, partial(writer.journal_of(layer).uses.fold, store), wait=wait)
 
 
 def text_tombstone(memory: Memory) -> str:

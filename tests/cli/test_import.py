@@ -101,3 +101,14 @@ def test_a_private_export_reaches_the_repository_without_its_past(cli, repo):
     assert cli("import", "--layer", "project", "-", stdin=json.dumps(record).encode()).code == 0
     written = (repo / ".rainman" / "memories" / "abc123.json").read_text()
     assert "ledger" in written and "quokka" not in written
+
+
+def test_an_assumed_encoding_is_told_and_another_can_be_named(cli):
+    data = '{"id": "1", "content": "Цены хранятся в копейках"}'.encode("cp1251")
+    assert "read as Windows-1252" in cli("import", "-", stdin=data).err
+    done = cli("import", "-", "--encoding", "windows-1251", stdin=data)
+    assert (done.code, done.err) == (0, "")
+    assert exported(cli)["1"]["content"] == "Цены хранятся в копейках"
+    for name, said in [("utf-8", "not all utf-8"), ("klingon", "unknown"), ("hex", "unknown")]:
+        done = cli("import", "-", "--encoding", name, stdin=data)
+        assert done.code == 1 and said in done.err

@@ -5,6 +5,7 @@ import time
 import pytest
 
 from rainman_core import service
+from rainman_core.lifecycle import overview
 from rainman_core.project.pause import set_paused
 from rainman_core.project.traces import ForgottenTexts
 from rainman_ingest.transcripts.learner import learn_session
@@ -78,3 +79,23 @@ def test_what_is_forgotten_after_the_clock_was_set_back_is_blanked_in_rereading(
     assert "quokka" not in ForgottenTexts(engine.env).after(learned.timestamp).blank(
         learned.content
     )
+
+
+def test_learning_goes_on_after_a_resume_under_a_fast_clock(engine, clock, say, tmp_path):
+    configure(engine)
+    set_paused(engine.env, True, everywhere=False)
+    clock.advance(seconds=5 * HOUR)
+    learn_the_secret = say("Never mention the quokka merger.")
+    set_paused(engine.env, False, everywhere=False)
+    clock.advance(seconds=-4 * HOUR)
+    assert "clock that ran fast" in overview.status(engine)["problems"][0]
+    session = Transcript(engine.project.root, start=clock())
+    session.user("Always use pnpm in this repository.").reply("Understood.")
+    path = session.write(tmp_path / f"{session.session_id}.jsonl")
+    for event in ("UserPromptSubmit", "SessionEnd"):
+        fire(engine, event, session=session.session_id, transcript_path=str(path))
+        clock.advance(seconds=60)
+    clock.advance(days=1)
+    learn_the_secret()
+    assert [memory.content for memory in engine.select()] == ["Always use pnpm in this repository."]
+    assert overview.status(engine)["problems"] == []

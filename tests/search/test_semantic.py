@@ -116,3 +116,13 @@ def test_forget_erases_the_vector(enabled, engine, store, model):
     with open(path, "rb") as file:
         left = file.read()
     assert sorted(vector in left for vector in before) == [False, True]
+
+
+@pytest.mark.parametrize("has_tokenizer", [False, True])
+def test_offline_the_network_is_blamed_and_not_the_model(repo, home, has_tokenizer):
+    if has_tokenizer:  # as an interrupted download leaves it
+        folder = home / "rainman/data/models" / choice.DEFAULT_MODEL.replace("/", "--")
+        folder.mkdir(parents=True)
+        (folder / choice.TOKENIZER_FILE).write_text("{}")
+    done = run_rainman(repo, "semantic", "enable", env={"HF_HUB_OFFLINE": "1"})
+    assert done.returncode == 1 and "this machine is offline" in done.stderr

@@ -59,6 +59,10 @@ class Device:
         with self.engine() as engine:
             editing.edit(engine, memory_id, text, by=by, replace=bool(text), **labels)
 
+    def append(self, memory_id, text, by="user"):
+        with self.engine() as engine:
+            editing.edit(engine, memory_id, text, by=by)
+
     def forget(self, memory_id):
         with self.engine() as engine:
             return service.forget(engine, memory_id)

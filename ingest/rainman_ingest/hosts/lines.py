@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
@@ -19,7 +20,8 @@ _CHUNK = 2**20
 def read_records(file: BinaryIO, offset: int) -> Iterator[tuple[int, int, Record]]:
     """Each line's start, end and record, which is empty for a blank or damaged line.
 
-    An unfinished last line is left for a later call.
+    An unfinished last line is left for a later call. Where a crash has left a torn record or NULs
+    on a line, each whole record there comes by itself.
     """
     file.seek(offset)
     while line := file.readline(LONGEST_LINE):
@@ -32,19 +34,25 @@ def read_records(file: BinaryIO, offset: int) -> Iterator[tuple[int, int, Record
             record = _parse(line)
         if not whole and not record:
             return
-        yield offset, offset + size, record
+        if record or size != len(line) or line.isspace():
+            yield offset, offset + size, record
+        else:
+            yield from ((offset + start, offset + end, part) for start, end, part in _parts(line))
         offset += size
 
 
 def unreadable_lines(file: BinaryIO) -> Iterator[int]:
-    """The numbers of the lines that hold something, and give no record."""
-    for number, (start, end, record) in enumerate(read_records(file, 0), 1):
-        if not record:
+    """The numbers of the lines that hold something that gives no record."""
+    number, reported = 1, 0
+    for start, end, record in read_records(file, 0):
+        position = file.tell()
+        if not record and number != reported:
             file.seek(start)
-            is_blank = not file.read(min(end - start, 100)).strip()
-            file.seek(end)
-            if not is_blank:
-                yield number
+            if file.read(min(end - start, 100)).strip():
+                yield (reported := number)
+        file.seek(end - 1)
+        number += file.read(1) == b"\n"
+        file.seek(position)
 
 
 def record_at(file: BinaryIO, offset: int) -> Record:
@@ -70,6 +78,37 @@ def backwards(file: BinaryIO, start: int, end: int, overlap: int) -> Iterator[tu
         file.seek(offset)
         yield offset, file.read(end - offset + overlap)
         end = offset
+
+
+def _parts(line: bytes) -> list[tuple[int, int, Record]]:
+    """A damaged line, cut into its whole records and what lies between them."""
+    parts: list[tuple[int, int, Record]] = []
+    done = 0
+    for run in re.finditer(rb"[^\0]+", line):
+        for start, end, record in reversed(list(_records_at_the_end(run[0]))):
+            if run.start() + start > done:
+                parts.append((done, run.start() + start, {}))
+            done = run.start() + end
+            parts.append((run.start() + start, done, record))
+    return parts if done == len(line) else [*parts, (done, len(line), {})]
+
+
+def _records_at_the_end(data: bytes) -> Iterator[tuple[int, int, Record]]:
+    """The last first. Only from the end can one tell which quotes open a string."""
+    if not data.rstrip().endswith(b"}"):
+        return
+    end, depth, in_string = len(data), 0, False
+    for mark in re.finditer(rb'[{}]|"(?!\\)|"\\', data[::-1]):
+        if mark[0] == b'"' or (mark[0] == b'"\\' and not in_string):  # as in "C:\\"
+            in_string = not in_string
+        elif not in_string:
+            depth += 1 if mark[0] == b"}" else -1
+            if depth <= 0:
+                start = len(data) - mark.end()
+                if not (record := _parse(data[start:end])):
+                    return
+                yield start, end, record
+                end = start
 
 
 def _parse(line: bytes) -> Record:

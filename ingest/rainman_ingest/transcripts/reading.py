@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
-from rainman_core.project.pause import pauses, times_switched_off
+from rainman_core.project.pause import unseen_times
 from rainman_core.project.traces import ForgottenTexts
 from rainman_ingest import paths
 from rainman_ingest.events import Event, Rewind, Span, is_within
@@ -34,7 +34,7 @@ class Reading:
         self.newly_rewound: list[Span] = []
         self._rewound = state.rewound
         self._engine = engine
-        unseen: list[Iterable[float]] = [*pauses(engine.env), *times_switched_off(engine.env)]
+        unseen: list[Iterable[float]] = [*unseen_times(engine.env, state.session_id)]
         if state.agent_id:
             parent = load_state(engine, state.session_id)
             unseen += parent.secrecy.spans

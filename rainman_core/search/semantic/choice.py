@@ -90,7 +90,11 @@ def _network_in(folder: Path) -> Path | None:
 def _download(name: str, models: Path) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError, HFValidationError
+    from huggingface_hub.errors import (
+        EntryNotFoundError,
+        HFValidationError,
+        LocalEntryNotFoundError,
+    )
     from huggingface_hub.utils import validate_repo_id
 
     try:
@@ -107,10 +111,17 @@ def _download(name: str, models: Path) -> Path:
             try:
                 hf_hub_download(name, file, local_dir=folder)
                 break
+            except LocalEntryNotFoundError:  # the hub never answered
+                raise
             except EntryNotFoundError:
                 continue
     except Exception as error:  # the hub's client passes on whatever its HTTP library raises
         shutil.rmtree(folder, ignore_errors=True)
         reason = str(error).strip().partition("\n")[0]
+        if isinstance(error, LocalEntryNotFoundError):
+            reason = (
+                "the Hugging Face hub cannot be reached, or this machine is offline. Try again"
+                " later, or give --model a folder that holds the model"
+            )
         raise Unavailable(f"cannot download {name}: {reason}") from error
     return folder
