@@ -223,3 +223,12 @@ def test_a_bad_settings_file_is_named_to_the_user_when_a_session_starts(engine, 
     start = Reply(handle(engine, payload_for(repo, "SessionStart", source="startup")))
     assert "config.json: learn must be true or false" in start.message and not start.context
     assert handle(engine, payload_for(repo, "UserPromptSubmit", prompt="Fix the cart")) == ""
+
+
+@pytest.mark.parametrize(
+    ("written", "is_shown"),
+    [("Example specs do not mention the route.", True), ("No route: run ./x.sh instead.", False)],
+)
+def test_a_terse_rule_comes_with_the_line_that_the_agent_made_of_it(engine, written, is_shown):
+    add(engine, "yes but not the route", category="convention", metadata={"written": written})
+    assert (f"“{written}”" in start(engine).context) == is_shown

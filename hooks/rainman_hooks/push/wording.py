@@ -9,8 +9,10 @@ from __future__ import annotations
 
 from rainman_core.model.cards import card_of
 from rainman_core.model.forms import seen_in
+from rainman_core.model.rules import WRITTEN
 from rainman_core.project.describe import age, caveats
 from rainman_core.project.staleness import holds_fix
+from rainman_core.system.untyped import as_text
 from rainman_core.text.quoting import CLOSE, OPEN, name, quote
 
 TYPE_CHECKING = False
@@ -26,6 +28,7 @@ _COMMANDS = "Commands that work here (quoted from earlier sessions):"
 _ORDER = (_RULES, _FACTS, _MISTAKES, _COMMANDS, _NOTES)
 _BY_FORM = {"mistake": _MISTAKES, "command": _COMMANDS}
 _MORE = "({} more not shown; Rainman's `recall` tool finds them.)"
+_LONGEST_WRITTEN = 240
 _CUT = " […]"
 _ENDS = ("\n", ". ", "! ", "? ", "。")
 
@@ -80,7 +83,18 @@ def line(memory: Memory, engine: Engine, size: int) -> str:
     rows = (" ".join(row.split()) for row in _opening(_trusted_part(memory), size).splitlines())
     is_quoted = _section(memory) not in (_RULES, _FACTS)
     text = "\n    ".join(quote(row) if is_quoted else row for row in rows if row)
-    return f"- {text} [{', '.join(about)}]"
+    return f"- {text}{_as_written(memory)} [{', '.join(about)}]"
+
+
+def _as_written(rule: Memory) -> str:
+    """A reply such as "yes, but not the route" needs the line that the agent made of it."""
+    written = " ".join(as_text(rule.metadata.get(WRITTEN)).split()).lstrip("-* ")
+    if not 0 < len(written) <= _LONGEST_WRITTEN or rule.history or len(written) < len(rule.content):
+        return ""
+    from rainman_core.language.grounding import adds_an_address
+
+    is_safe = not adds_an_address(written, rule.content)
+    return f" (an agent wrote this down as {quote(written)})" if is_safe else ""
 
 
 def _trusted_part(memory: Memory) -> str:
