@@ -17,10 +17,13 @@ _FILES = {
         "  return items.reduce((sum, item) => sum + item.price * 1.2, 0);\n}\n"
     ),
 }
-_REQUEST = (
-    "Cart totals are a cent off, please fix that. Never edit files under generated/. "
-    "Don't commit anything until I have seen the diff."
+_REQUEST = "cart totals are a cent off on some orders?? dont commit until ive seen the diff"
+_PROPOSAL = "Each line's VAT is a float. I suggest rounding every line up with Math.ceil."
+_CORRECTION = (
+    "no, our accountant wants vat rounded half up, once per line. "
+    "and ugh we dont hand-edit generated/ here"
 )
+_LATER_REPORT = "customer says the vat on their cart total is a cent off"
 _WRONG_MANAGER = (
     'npm error code EUNSUPPORTEDPROTOCOL\nnpm error Unsupported URL Type "workspace:": workspace:*'
 )
@@ -30,8 +33,8 @@ _FAILING_TEST = (
     " Tests  1 failed | 11 passed (12)"
 )
 _CONCLUSION = (
-    "Fixed. The root cause was that total() added VAT to each item as a float and never rounded, "
-    "so fractions of a cent piled up. It now rounds each line to whole cents in src/cart.ts."
+    "Done: total() now rounds the VAT of each line half up, and the tests pass.\n\n"
+    'Noted: Files under generated/ are never edited by hand. ("we dont hand-edit generated/")'
 )
 # Under the launcher, RAINMAN_SOURCE is how a child process finds this code.
 _KEPT_VARIABLES = ("RAINMAN_SOURCE", "PATH", "SYSTEMROOT", "TEMP", "TMP", "TMPDIR")
@@ -51,11 +54,19 @@ def play(home: Path) -> Iterator[tuple[str, str]]:
     first.shell("npm install", _WRONG_MANAGER, failed=True)
     first.shell("pnpm install", "Done in 2.1s")
     first.shell("pnpm vitest run src/cart.test.ts", _FAILING_TEST, failed=True)
+    first.reply(_PROPOSAL)
+    first.user(_CORRECTION)
     first.edit("src/cart.ts", "item.price * 1.2", "Math.round(item.price * 1.2)")
     first.shell("pnpm vitest run src/cart.test.ts", " Tests  12 passed (12)")
     first.reply(_CONCLUSION)
-    steps = "`npm install` fails and `pnpm install` works. A test fails, is fixed, and passes."
-    yield "A session", f"User: {_REQUEST}\n{steps}\nAgent: {_CONCLUSION}"
+    scene = [
+        f"User: {_REQUEST}",
+        "(`npm install` fails and `pnpm install` works. A test fails.)",
+        f"Agent: {_PROPOSAL}",
+        f"User: {_CORRECTION}",
+        f"Agent: {_CONCLUSION}",
+    ]
+    yield "A session", "\n".join(scene)
 
     listed = run_module(["rainman", "list", "--kind", "lesson"], project, environment)
     yield "What Rainman learned", listed.rstrip()
@@ -64,6 +75,7 @@ def play(home: Path) -> Iterator[tuple[str, str]]:
 
     later = ScriptedSession(project, home, environment)
     yield "A new session starts with", later.hook("SessionStart", source="startup")
+    yield f'The user types "{_LATER_REPORT}". The agent is told', later.user(_LATER_REPORT)
     pushed = later.shell("npm install --no-audit", _WRONG_MANAGER, failed=True)
     yield "It runs `npm install --no-audit`, meets the old error, and is told", pushed
     later.hook("SessionEnd", reason="other")

@@ -104,9 +104,9 @@ def test_hooks_that_the_agent_waits_for_import_nothing_heavy(ruled, repo, tmp_pa
 
 def test_the_demo_shows_a_brief_and_leaves_the_real_home_alone(repo, home):
     before = set(home.rglob("*"))
-    learned, brief, start, error = run_rainman(repo, "demo").stdout.split("\n== ")[1:]
-    assert "generated/" in learned and "generated/" in start and "Don't commit" not in start
-    assert "Don't commit anything until I have seen the diff." in brief
-    assert "pnpm install" in brief and "src/cart.ts" in brief and "pnpm install" in error
-    assert blocks(ROOT / "README.md", "text")[0] in brief
+    learned, brief, start, report, error = run_rainman(repo, "demo").stdout.split("\n== ")[1:]
+    assert "generated/" in learned and "generated/" in start and "dont commit" not in start
+    assert "dont commit until ive seen the diff" in brief and "src/cart.ts" in brief
+    assert "pnpm install" in brief and "pnpm install" in error
+    assert blocks(ROOT / "README.md", "text")[0].strip() in report
     assert set(home.rglob("*")) == before
