@@ -10,8 +10,9 @@ import time
 
 from rainman_core.model.filters import ACTIVE, Filter
 from rainman_core.project.environment import Environment
+from rainman_core.project.identity import id_of_its_own
 from rainman_core.store.store import Store
-from rainman_core.system.errors import StoreError
+from rainman_core.system.errors import RainmanError, StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,6 +41,8 @@ class Engine:
         blocking: bool = True,
     ) -> None:
         self.env = Environment(folder, clock)
+        if blocking and (own_id := id_of_its_own(self.env.project, self.env.dirs.data)):
+            _split_off(self.env, own_id)  # a hook leaves this to its worker
         self.now, self.dirs, self.project = clock, self.env.dirs, self.env.project
         self.blocking = blocking
         self.state_dir = self.env.state_dir
@@ -197,3 +200,13 @@ class Engine:
         from rainman_core.write.writing import remove
 
         return remove(self.writer, list(ids))
+
+
+def _split_off(env: Environment, own_id: str) -> None:
+    from rainman_core.project.splitting import split_off
+    from rainman_core.system import faults
+
+    try:
+        split_off(env, own_id)
+    except (OSError, RainmanError) as error:  # a store that cannot be written can still answer
+        faults.log("split", error)

@@ -44,6 +44,7 @@ def recall(
     A question that is only about a time, or no words and a time in `where`, gets the work of
     that period, newest first. That is no use of it.
     """
+    from rainman_core.project.nesting import repositories_below
     from rainman_core.search.history import latest_work, period_asked
     from rainman_core.search.hit import used
     from rainman_core.search.working_memory import WorkingMemory, primed
@@ -71,10 +72,11 @@ def recall(
         engine.record_use([memory.id for memory in used(hits)], as_of)
         if working:
             working.attend(hits)
-    if all_projects:
-        from rainman_core.lifecycle.other_projects import recall_everywhere
+    if all_projects or repositories_below(engine.project):
+        from rainman_core.lifecycle import other_projects
 
-        hits = recall_everywhere(engine, hits, search, limit, where)
+        others = other_projects.other_projects if all_projects else other_projects.inner_projects
+        hits = other_projects.recall_everywhere(others(engine), hits, search, limit, where)
     return hits
 
 
@@ -145,6 +147,16 @@ def learn(engine: Engine, memories: Sequence[Memory]) -> list[Saved]:
 
 def forget(engine: Engine, id_or_prefix: str) -> Forgotten:
     """Erase a memory for good, with every quotation of it."""
-    from rainman_core.forget.forget import erase
+    from contextlib import closing
 
-    return erase(engine, engine.get(id_or_prefix))
+    from rainman_core.engine import Engine
+    from rainman_core.forget.forget import erase
+    from rainman_core.project.nesting import related
+
+    memory = engine.get(id_or_prefix)
+    # One session may have taught it to a repository, and to the folder around that as well.
+    for root in related(engine.env) if memory.origin and memory.layer == "local" else ():
+        with closing(Engine(root, clock=engine.now)) as other:
+            if other.env.project_id():
+                erase(other, other.find(memory.id) or memory, ["local"])
+    return erase(engine, memory)

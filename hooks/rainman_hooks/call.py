@@ -117,6 +117,15 @@ class Call:
             brief = self._context if why == "recovery" and self.settings["learn"] else ""
             self.record("push", why=why, ids=list(ids), chars=len(self._context), brief=brief)
 
+    def pass_on(self, guest: Call, folder: str) -> None:
+        """Add what a repository inside this project's folder has to say."""
+        if guest._context:
+            from rainman_core.text.quoting import OPEN, disarm, name
+
+            heading = disarm(f"Only for the repository in {name(folder)}/:\n")
+            said = OPEN + heading + guest._context.removeprefix(OPEN)
+            self._context, guest._context = f"{self._context}\n{said}".lstrip(), ""
+
     def may_give_pending_brief(self) -> bool:
         return not self._context and os.path.exists(self.brief_path(PENDING_BRIEF))
 

@@ -66,9 +66,10 @@ def _parse(raw: bytes) -> dict[str, Any]:
 
 def _answer(hook: HookEvent, raw: bytes) -> str:
     from rainman_core.engine import Engine
+    from rainman_core.project.project import working_folder
     from rainman_hooks.duplicate_hooks import is_second_copy
 
-    folder = hosts.named(hook.host).project_folder() or hook.cwd or os.getcwd()
+    folder = working_folder(hosts.named(hook.host).project_folder(), hook.cwd) or os.getcwd()
     engine = Engine(folder, blocking=False)
     if is_second_copy(raw, hook.installation, engine.dirs.cache):
         return ""
@@ -86,6 +87,7 @@ def respond(engine: Engine, hook: HookEvent) -> str:
     from rainman_core.system.errors import SettingsError
     from rainman_hooks import heartbeat
     from rainman_hooks.call import Call
+    from rainman_hooks.visits import visit
 
     host = hosts.named(hook.host)
     starting = hook.kind == "session_start" and hook.start != "compact"
@@ -111,6 +113,7 @@ def respond(engine: Engine, hook: HookEvent) -> str:
             from rainman_hooks.recovery.delivery import give_pending
 
             give_pending(call)
+        visit(call)
         heartbeat.beat(engine.dirs.data, hook.name)
     except Exception as error:  # what is ready to be said or started still is
         _log_fault(hook.name, error)

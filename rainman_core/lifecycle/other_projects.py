@@ -11,6 +11,7 @@ from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
 from rainman_core.model.forms import form_of
 from rainman_core.project.identity import Registry
+from rainman_core.project.nesting import repositories_below
 from rainman_core.search.hit import Hit
 from rainman_core.system import files
 from rainman_core.system.errors import RainmanError
@@ -40,8 +41,16 @@ def other_projects(engine: Engine) -> Iterator[tuple[str, Engine]]:
                 yield folder, other
 
 
+def inner_projects(engine: Engine) -> Iterator[tuple[str, Engine]]:
+    """As `other_projects`, for the repositories below a plain folder."""
+    for folder in repositories_below(engine.project):
+        with closing(Engine(folder, clock=engine.now)) as other, suppress(RainmanError):
+            if other.settings["enabled"]:
+                yield folder, other
+
+
 def recall_everywhere(
-    engine: Engine,
+    others: Iterator[tuple[str, Engine]],
     own: list[Hit],
     search: Callable[[Engine, int, Filter], list[Hit]],
     limit: int,
@@ -50,8 +59,10 @@ def recall_everywhere(
     """This project's hits among the others', which name their `project` and count as no use."""
     layers = [name for name in where.layers or ("local", "project") if name != "global"]
     hits = list(own)
-    for folder, other in other_projects(engine) if layers else ():
+    for folder, other in others if layers else ():
         for hit in search(other, limit, where.but(layers=layers)):
+            if any(hit.memory.id == each.memory.id for each in own) and hit.memory.origin:
+                continue  # both learned it from one session
             # Its files are another work tree's, and must not be looked for in this one.
             paths = hit.memory.file_refs
             hit.memory.file_refs = [f"{folder}/{path}".replace(os.sep, "/") for path in paths]

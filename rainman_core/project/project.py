@@ -21,6 +21,7 @@ class Project:
         self.root = self.start = start
         self.git_dir: str | None = None
         self.common_dir: str | None = None
+        self._roots: list[str] | None = None
         for candidate in upwards(start):
             git_dir = _git_dir(candidate)
             if git_dir:
@@ -47,16 +48,13 @@ class Project:
         return "" if branch == ".invalid" else branch
 
     def relative(self, path: str) -> str | None:
-        """`path` from the root, with forward slashes, or None if it lies outside."""
+        """`path` from the root of its work tree, with forward slashes; None if it is in none."""
         if "\0" in path:
             return None
         full = os.path.normpath(os.path.join(self.root, path))
-        prefix = os.path.normcase(os.path.join(self.root, ""))
-        if not os.path.normcase(full).startswith(prefix):
-            full = os.path.realpath(full)
-            if not os.path.normcase(full).startswith(prefix):
-                return None
-        return full[len(prefix) :].replace(os.sep, "/")
+        if self._roots is None:  # the innermost first, as one work tree may lie inside another
+            self._roots = sorted(self.checkouts(), key=len, reverse=True)
+        return _below(self._roots, full) or _below(self._roots, os.path.realpath(full))
 
     def checkouts(self) -> list[str]:
         """The roots of this work tree, the main one and every linked one."""
@@ -85,6 +83,42 @@ class Project:
             elif remote and name.strip().lower() == "url":
                 urls.setdefault(remote, value.strip().strip('"'))
         return urls
+
+
+def working_folder(launched_in: str, cwd: str) -> str:
+    """A session stays with the project that it was launched in, and follows it into a worktree."""
+    if not (launched_in and cwd) or cwd == launched_in or "\0" in cwd:
+        return launched_in or cwd
+    first, now = Project(launched_in), Project(cwd)
+    has_moved = first.common_dir and now.common_dir == first.common_dir and now.root != first.root
+    return now.root if has_moved else launched_in
+
+
+def spellings(path: str) -> list[str]:
+    """A Mac takes "é" and "e" with an accent for one name, and each program picks its own."""
+    if path.isascii():
+        return [path]
+    from unicodedata import normalize
+
+    return list(dict.fromkeys([path, normalize("NFC", path), normalize("NFD", path)]))
+
+
+def respelled(roots: list[str], path: str) -> str:
+    """`path`, with the root that it starts with spelled as in `roots`."""
+    for root in roots:
+        for spelling in spellings(root):
+            if os.path.join(path, "").startswith(os.path.join(spelling, "")):
+                return root + path[len(spelling) :]
+    return path
+
+
+def _below(roots: list[str], path: str) -> str | None:
+    path = respelled(roots, path)
+    for root in roots:
+        prefix = os.path.normcase(os.path.join(root, ""))
+        if os.path.normcase(path).startswith(prefix):
+            return path[len(prefix) :].replace(os.sep, "/")
+    return None
 
 
 def normalise_url(url: str, root: str) -> str:

@@ -24,6 +24,7 @@ LEGACY = "rainman-memory.json"  # what was picked up from rainman-memory's store
 SIGHTINGS = "sightings.json"  # in which sessions a mistake was made, or a command worked
 RECENT_SESSIONS = "recent-sessions.json"
 HANDOVERS = "handovers.json"
+RELATED = "related.jsonl"  # projects around or inside this one, with which it shared a session
 SLEEP = "sleep.json"
 ORDERS = "orders.json"  # instructions that the user has given, to notice one repeated
 WITHHELD = "withheld-rules.json"  # the rules that another rule or an instruction file overrides

@@ -64,10 +64,11 @@ class Traces:
 class ForgottenTexts:
     """All that was forgotten in this project, or from the global layer."""
 
-    def __init__(self, env: Environment) -> None:
+    def __init__(self, env: Environment, *others: Environment) -> None:
+        states = (each.state_dir(create=False) for each in (env, *others))
         self._entries = [
             (entry["at"], [Trace(*trace) for trace in entry["traces"]])
-            for folder in (env.dirs.data, env.state_dir(create=False))
+            for folder in dict.fromkeys([env.dirs.data, *states])
             for entry in files.read_json_lines(os.path.join(folder, state_files.FORGOTTEN))
             if entry.get("version") == _VERSION
         ]

@@ -111,7 +111,9 @@ class Validator:
         return given if self._redacted_label(given) == given else derive_id(given)
 
     def _portable_path(self, path: str) -> str:
-        inside = self._project.relative(path) if os.path.isabs(path) else None
+        inside = (
+            self._project.relative(path) if os.path.isabs(path) or "worktrees/" in path else None
+        )
         return inside or path.replace("\\", "/").removeprefix("./")
 
     def _fill_in(self, memory: Memory) -> None:

@@ -100,3 +100,9 @@ def workspace_name(given: str | None, address: Address, project: Project) -> str
         return DEFAULT_WORKSPACE
     words = re.findall(r"[a-z0-9]+", "/".join(repository.split("/")[1:][-2:]))
     return "-".join(words)[:64] or DEFAULT_WORKSPACE
+
+
+def own_workspace(project: Project, project_id: str) -> str:
+    """With no origin, nothing shows that a project on another machine is this one."""
+    words = re.findall(r"[a-z0-9]+", os.path.basename(project.root).lower()[:40])
+    return "-".join([*words, project_id[:8].lower()])

@@ -17,7 +17,12 @@ from rainman_core.project.remotes import (
     save_remote,
 )
 from rainman_core.sync import encryption, log
-from rainman_core.sync.address import parse_address, workspace_name
+from rainman_core.sync.address import (
+    DEFAULT_WORKSPACE,
+    own_workspace,
+    parse_address,
+    workspace_name,
+)
 from rainman_core.sync.encryption import Key, Secret
 from rainman_core.sync.outbox import Outbox, StartOver
 from rainman_core.sync.storage import Storage
@@ -41,6 +46,8 @@ def add_remote(
     if old and old.url == address.url and workspace is None:
         workspace = old.workspace
     name = workspace_name(workspace, address, engine.project)
+    if workspace is None and name == DEFAULT_WORKSPACE and scope == "personal":
+        name = own_workspace(engine.project, engine.env.project_id(create=True))
     remote = Remote(scope, address.kind, address.url, name)
     if old and (old.url, old.workspace) != (remote.url, remote.workspace):
         flag = " --personal" if scope == "personal" else ""

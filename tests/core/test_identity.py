@@ -1,8 +1,11 @@
 """A project is its repository, wherever and however it is checked out."""
 
 import shutil
+from contextlib import closing
 
 from rainman import Rainman
+from rainman_core.engine import Engine
+from rainman_core.memory import Memory
 from rainman_core.project.project import Project
 from rainman_core.store import index
 from support.projects import git, make_repository
@@ -80,3 +83,49 @@ def test_a_repository_of_dotfiles_does_not_join_the_folders_below_it(home):
 def test_reading_leaves_no_mark_on_a_repository(repo):
     assert not knows(repo)
     assert not (repo / ".git" / "rainman-id").exists()
+
+
+def clone(folder, origin):
+    git(make_repository(folder), "remote", "add", "origin", f"https://example.com/{origin}")
+    return folder
+
+
+def move_origin(folder, origin):
+    git(folder, "remote", "set-url", "origin", f"https://example.com/{origin}")
+
+
+def texts(folder, add=None):
+    with closing(Engine(folder)) as engine:
+        if add:
+            engine.add(Memory(add))
+        return {memory.content for memory in engine.select()}
+
+
+def test_two_apps_from_one_starter_part_with_all_that_they_had(tmp_path):
+    shop, blog, second = (clone(tmp_path / name, "kit/starter") for name in ("shop", "blog", "b2"))
+    for each in (shop, blog, second):
+        texts(each, add="Common")
+    move_origin(shop, "me/shop")
+    move_origin(blog, "me/blog")
+    move_origin(second, "me/blog")
+    assert texts(shop, add="Prices") == {"Common", "Prices"}
+    assert texts(blog, add="Posts") == {"Common", "Posts"}
+    texts(shop, add="Refunds")
+    assert {"Common", "Posts"} <= texts(blog) == texts(second)
+    assert "Refunds" not in texts(blog) and "Posts" not in texts(shop)
+    assert texts(clone(tmp_path / "again", "me/blog")) == texts(blog)
+
+
+def test_the_next_app_from_a_starter_begins_empty(tmp_path):
+    shop = clone(tmp_path / "shop", "kit/starter")
+    texts(shop, add="Prices")
+    move_origin(shop, "me/shop")
+    assert texts(clone(tmp_path / "blog", "kit/starter"), add="Posts") == {"Posts"}
+    assert texts(shop) == {"Prices"}
+
+
+def test_a_fork_goes_on_sharing(tmp_path):
+    one, other = clone(tmp_path / "one", "acme/shop"), clone(tmp_path / "other", "acme/shop")
+    texts(one, add="Prices"), texts(other, add="Refunds")
+    move_origin(other, "me/shop")
+    assert texts(other, add="Taxes") == texts(one) == {"Prices", "Refunds", "Taxes"}

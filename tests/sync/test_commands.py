@@ -96,10 +96,10 @@ def test_personal_memories_are_not_put_where_the_team_reads(cli, repo, place):
 
 
 def test_two_projects_do_not_fall_into_one_workspace(cli, place, tmp_path, monkeypatch):
-    cli("remote", "add", place, "--personal")
+    cli("remote", "add", place)
     (tmp_path / "blog").mkdir()
     monkeypatch.chdir(tmp_path / "blog")
-    assert "a name of its own" in cli("remote", "add", place, "--personal").err
+    assert "a name of its own" in cli("remote", "add", place).err
 
 
 def test_sessions_sync_in_the_background_and_no_hook_waits(cli, engine, device, place, home):

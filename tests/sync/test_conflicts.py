@@ -99,3 +99,14 @@ def test_an_export_after_a_move_and_an_edit_restores_both(mine, device):
     assert {(record["layer"], record["content"]) for record in json.loads(backup)} == expected
     assert fresh.run("import", "--mine", "-", stdin=backup).returncode == 0
     assert {(m.layer, m.content) for m in fresh.memories().values()} == expected
+
+
+def test_projects_without_an_origin_meet_only_by_a_workspaces_name(device, place):
+    shop, blog = (device(name).join(place, workspace=None) for name in ("shop", "blog"))
+    shop.add(TEXT)
+    settle(shop, blog)
+    assert blog.texts() == []
+    [remote] = json.loads(shop.run("remote", "show", "--format", "json").stdout)
+    same = device("same").join(place, workspace=remote["workspace"])
+    same.sync()
+    assert same.texts() == [TEXT]

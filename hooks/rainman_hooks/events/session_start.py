@@ -31,7 +31,7 @@ def handle(call: Call) -> None:
         from rainman_ingest.legacy.pickup import pick_up_with_notice
 
         pick_up_with_notice(call.engine, first_within=_PICK_UP_BYTES)
-        call.engine.reading(lambda: _give_brief(call))
+        call.engine.reading(lambda: give_brief(call))
 
 
 def _asks_for_notes(call: Call) -> bool:
@@ -40,7 +40,7 @@ def _asks_for_notes(call: Call) -> bool:
     return bool(is_for_a_person and call.settings["notes"] and call.settings["learn"])
 
 
-def _give_brief(call: Call) -> None:
+def give_brief(call: Call) -> None:
     from rainman_hooks.push.rules import instructions, unread_rules
     from rainman_hooks.push.startup import startup_memories
 

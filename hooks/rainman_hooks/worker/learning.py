@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 
 from rainman_core.engine import Engine
-from rainman_core.project import notices
+from rainman_core.project import nesting, notices
 from rainman_core.project.activity import SessionLog
+from rainman_core.project.environment import Environment
 from rainman_core.system import faults
 from rainman_ingest.hosts import HookEvent
 from rainman_ingest.hosts.transcripts import transcripts_of
@@ -21,6 +22,10 @@ _OFFER = (
 
 def learn_after_hook(engine: Engine, hook: HookEvent) -> None:
     transcript = hook.agent_transcript if hook.kind == "subagent_stop" else hook.transcript
+    if hook.visiting_from:
+        nesting.relate(engine.env, hook.visiting_from)
+        nesting.relate(Environment(hook.visiting_from, engine.now), engine.project.root)
+        learner.expect_session(engine, transcript, hook.session_id, hook.host, hook.visiting_from)
     if hook.kind == "session_start":
         _catch_up(engine, hook)
     elif os.path.isfile(transcript):

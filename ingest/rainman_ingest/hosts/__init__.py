@@ -40,6 +40,7 @@ class HookEvent:
     transcript = ""  # the session's, which may not exist yet
     agent_transcript = ""  # the subagent's
     installation = ""  # differs between two copies of Rainman that are both told of the event
+    visiting_from = ""  # the session's own project, if this is told to a repository inside it
     is_scripted = False  # a program runs this session, and no person reads along
     shows_notices = False  # a message in the reply would reach the user, and not the model
     legacy = False  # it came under the name of one of rainman-memory's hooks

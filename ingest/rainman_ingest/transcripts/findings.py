@@ -71,7 +71,11 @@ class Keeper:
             self._state.extractors[extractor.name] = serialization.dump(extractor.state)
         state = self._state
         # Only of a live session: a past one can be unlearned, and must then leave nothing.
-        if self._extractors and self._source == "session" and not state.agent_id:
+        if (
+            self._extractors
+            and self._source == "session"
+            and not (state.agent_id or state.visiting_from)
+        ):
             _, time, _, branch = state.last
             task = handover(state.timeline, time, branch)
             handovers.keep(self._engine.env, state.session_id, task)
@@ -106,6 +110,8 @@ class Keeper:
 
     def _apply(self, findings: list[Finding], event: Event) -> None:
         memories = [self._stamped(m, event) for m in findings if isinstance(m, Memory)]
+        if self._state.visiting_from:  # only a file shows that a thing is this repository's
+            memories = [m for m in memories if m.file_refs and m.layer == "local"]
         # The user's saying a thing again can confirm or revive it.
         said = (find_duplicate(self._engine.store, m) for m in memories if m.trust == "user")
         repeated = {old.id: old for old in said if old}

@@ -112,13 +112,18 @@ def unread_sessions(engine: Engine) -> Iterator[tuple[states.SessionState, bool]
 
 
 def expect_session(
-    engine: Engine, transcript_path: str, session_id: str, host: str = hosts.DEFAULT
+    engine: Engine,
+    transcript_path: str,
+    session_id: str,
+    host: str = hosts.DEFAULT,
+    visiting_from: str = "",
 ) -> None:
     """Note a session as it starts, so that it is caught up on even if it is killed unread."""
     engine.state_dir()
     with locked(states.state_path(engine, session_id)):
         state = states.load_state(engine, session_id)
         state.host, state.transcript = host, os.path.abspath(transcript_path)
+        state.visiting_from = visiting_from
         states.save_state(engine, state)
 
 

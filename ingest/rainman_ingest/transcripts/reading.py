@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
+from rainman_core.project.environment import Environment
 from rainman_core.project.pause import unseen_times
 from rainman_core.project.traces import ForgottenTexts
 from rainman_ingest import paths
@@ -40,13 +41,19 @@ class Reading:
             unseen += parent.secrecy.spans
             self._rewound = parent.rewound
             state.root = state.root or parent.root
-        self._screen = Screen(engine.redactor, state.secrecy, unseen, ForgottenTexts(engine.env))
+            state.visiting_from = parent.visiting_from
+        own = engine.env
+        if state.visiting_from:  # what the session's own project hides stays hidden
+            own, state.root = Environment(state.visiting_from, engine.now), engine.project.root
+            unseen += unseen_times(own, state.session_id)
+        self._screen = Screen(own.redactor, state.secrecy, unseen, ForgottenTexts(engine.env, own))
         if file:
             self._recall_private_prompts(file)
 
     def _from_the_start(self, old: SessionState) -> SessionState:
         state = SessionState(old.session_id, old.agent_id, old.host, old.transcript)
         state.cursor = self._transcripts.cursor_type()
+        state.visiting_from = old.visiting_from
         state.rewound, state.changes = old.rewound, old.changes
         return state
 

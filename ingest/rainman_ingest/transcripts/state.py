@@ -36,6 +36,7 @@ class SessionState:
     size: int = 0  # of the transcript when it was last read to its end
     ended: bool = False
     root: str = ""
+    visiting_from: str = ""  # the project around this one, if the session is that one's
     last: list[Any] = field(default_factory=list)  # the latest event: uuid, time, cwd, branch
     cursor: Cursor = field(default_factory=Cursor)
     secrecy: Secrecy = field(default_factory=Secrecy)

@@ -88,6 +88,11 @@ def add(
     words += ["--personal"] if personal else []
     kind = _encryption(remote)
     words += {"passphrase": ["--passphrase"], "recipients": ["--identity", "FILE"]}.get(kind, [])
+    if personal and workspace is None and not engine.project.origin():
+        output.tell(
+            "this project has no origin to be known by; to join it from here, give the WORKSPACE"
+            " that `rainman remote show` prints on the machine that has it"
+        )
     others = "your other machines" if personal else "teammates"
     output.tell(f"run `rainman sync` now; {others} join with `{shlex.join(words)}`")
 

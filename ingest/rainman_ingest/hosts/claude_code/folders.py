@@ -6,7 +6,7 @@ import json
 import os
 import re
 
-from rainman_core.project.project import Project
+from rainman_core.project.project import Project, respelled, spellings
 from rainman_core.system import files
 
 TYPE_CHECKING = False
@@ -44,9 +44,13 @@ def slug(folder: str) -> str:
     return os.path.normcase(name[:_LONGEST_SLUG])
 
 
+def slugs(roots: list[str]) -> list[str]:
+    return [slug(spelling) for root in roots for spelling in spellings(root)]
+
+
 def project_folders(roots: list[str]) -> Iterator[str]:
     """Folders named after a root or something below it. `a-b/c` and `a/b-c` share a name."""
-    prefixes = tuple(f"{slug(root)}-" for root in roots)
+    prefixes = tuple(f"{name}-" for name in slugs(roots))
     for folder in files.list_folder(os.path.join(config_folder(), "projects")):
         if f"{os.path.normcase(os.path.basename(folder))}-".startswith(prefixes):
             yield folder
@@ -87,7 +91,8 @@ def belongs(project: Project, roots: list[str], record: dict[str, Any]) -> bool:
     folder = record.get("cwd")
     if not isinstance(folder, str) or not os.path.isabs(folder) or "\0" in folder:
         return False
-    owner = Project(folder)  # for a folder that is gone, whatever holds its place
+    # For a folder that is gone, whatever holds its place.
+    owner = Project(respelled(roots, folder))
     if project.common_dir and owner.common_dir == project.common_dir:
         return True
     return owner.root in roots

@@ -32,7 +32,7 @@ class ClaudeCodeTranscripts(Transcripts):
             ours = [path for path in starts if folders.belongs(project, roots, starts[path])]
             found.transcripts += ours
             # Notes do not say whose they are, so a folder shared with a namesake is left alone.
-            named = os.path.normcase(os.path.basename(folder)) in map(folders.slug, roots)
+            named = os.path.normcase(os.path.basename(folder)) in folders.slugs(roots)
             if (ours or named) and len(ours) == sum(map(bool, starts.values())):
                 found.note_folders.append(os.path.join(folder, "memory"))
         found.note_folders += filter(None, [moved_memory_folder(project)])
