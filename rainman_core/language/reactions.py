@@ -65,6 +65,7 @@ _ERRAND = pattern(
     r"|review\w*|comments?|todos?|phases?|plans?|sub-?agents?|skills?|sessions?|proceed|continue"
     r"|go ahead|investigate|research|double check|verify|try again|let'?s|(?:can|could) you|please"
     r"|pls|bitte|por favor|s'il)(?![a-zé])|https?://|\[image|ください|下さい|お願い|[请請]|[幫帮]我|[吗嗎]"
+    r"|what do you think|^(?:[^。]{0,30}[，, ])?(?:增加|添加|新增|[调調]整|更新|同步|修改|追加)"
 )
 _ORDER = pattern(
     r"^(?:add|make|use|support|implement|create|update|rename|show|let)\b|\bshould\b"

@@ -45,17 +45,19 @@ def lead_with_outcomes(store: Store, matches: Matches) -> None:
     for seed, memory in with_memories(store, seeds):
         members = [] if seed in done else _members(matches, seed, memory)
         done.update(members)
-        for record in [match for match in members if match.form == conversation.FORM][:1]:
+        records = [match for match in members if match.form == conversation.FORM]
+        for record, outcome in with_memories(store, records[:1]):
             passages = [match for match in members if match is not record]
-            _lead(matches, record, passages)
+            _lead(matches, record, passages, is_short=outcome.category == conversation.SETTLED)
 
 
-def _lead(matches: Matches, record: Match, passages: list[Match]) -> None:
-    """A passage stays only for a word of the query that the record lacks, or as the best one."""
+def _lead(matches: Matches, record: Match, passages: list[Match], *, is_short: bool) -> None:
+    """A long conversation had many matters, and its record speaks only for those that it names."""
     best = max(passages, key=lambda passage: passage.relevance, default=None)
-    if best and record.terms:
-        record.add("conversation", max(_LEAD * best.relevance - record.relevance, 0.0))
-    for passage in passages:
+    if not (best and record.terms and (is_short or best.terms.keys() <= record.terms.keys())):
+        return
+    record.add("conversation", max(_LEAD * best.relevance - record.relevance, 0.0))
+    for passage in passages if is_short else ():
         if passage is not best and passage.terms.keys() <= record.terms.keys():
             matches.found[passage.layer].pop(passage.doc, None)
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 
+from rainman_core.model.conversation import subject_keys
 from rainman_core.project import staleness
 from rainman_core.search import scoring, spreading
 from rainman_core.search.conversations import lead_with_outcomes
@@ -102,10 +103,17 @@ def best_hits(
 
 
 def _demote_repeats(hits: list[Hit]) -> None:
-    """A manual says one thing in many sections, which would crowd out commits and modules."""
+    """A manual or a conversation says one thing many times, and would crowd out the rest."""
     sections = [hit for hit in hits if hit.memory.form == "section"]
     for earlier, hit in enumerate(sections):
         _demote(hit, "repetition", scoring.REPETITION_FACTOR**earlier)
+    subjects: dict[str, list[set[str]]] = {}
+    for hit in hits:
+        for key in subject_keys(hit.memory)[:1]:
+            terms, siblings = set(hit.explain["terms"]), subjects.setdefault(key, [])
+            earlier = sum(terms <= sibling for sibling in siblings)
+            _demote(hit, "repetition", scoring.REPETITION_FACTOR**earlier)
+            siblings.append(terms)
 
 
 def _demote_stale(store: Store, hits: list[Hit], limit: int) -> list[Hit]:

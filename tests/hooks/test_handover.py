@@ -88,3 +88,11 @@ def test_a_task_outlives_a_session_that_only_carried_it_on(opened, engine, clock
     fire(engine, "SessionEnd", session="second", transcript_path=str(path))
     text = opened("continue")
     assert TASK in text and AMENDMENT in text and "README.md" in text
+
+
+def test_a_long_questionnaire_does_not_push_out_the_request(opened, earlier):
+    earlier.reply("Done.").user("commit").bash("git commit -am x").reply("Committed.")
+    earlier.user("Design the sharing dialog with me")
+    for number in range(40):
+        earlier.ask(f"Question {number}?", {"Hybrid": "", "Plain": ""}, "Hybrid")
+    assert "The user asked: “Design the sharing dialog" in opened("continue")

@@ -137,9 +137,9 @@ class Conversation:
         if text:
             self.requests.append(request)
             self._place()
-        # The requests that began a subject are the last to go.
+        # The prompts that began this exchange and its subject are the last to go.
         for old in self.requests[:-_MOST_REQUESTS]:
-            if old.exchange != old.subject or old.mid_turn or old.subject != request.subject:
+            if old.mid_turn or old.exchange not in (self.exchange, request.subject):
                 self.requests.remove(old)
         return request
 

@@ -49,7 +49,7 @@ def amendments(subject: list[Request]) -> list[Request]:
         request
         for request in _sent(subject)[1:]
         if not request.words.startswith("/")
-        and (subject_terms(request.words) or request.answers or sets_a_limit(request.words))
+        and (subject_terms(request.words) or _picks(request) or sets_a_limit(request.words))
         and (request.files or not all(map(is_question, split_sentences(request.words))))
     ]
 
@@ -88,7 +88,7 @@ def is_firm(subject: list[Request], corrections: list[Request]) -> bool:
 
 def quoted(request: Request) -> str:
     """The user's words, with the question that they answer if they need it."""
-    question = next((s for s in reversed(split_sentences(request.answers)) if is_question(s)), "")
+    question = _question(request)
     asked = f" (asked: {shorten(question, _QUESTION_LENGTH)})" if question else ""
     return shorten(request.words, 2 * _LONGEST) + asked
 
@@ -111,6 +111,15 @@ def _qualifies(request: Request) -> bool:
         return not (request.via == "choice" and is_errand(request.answers))
     is_answer = request.answers.endswith("?") and not is_errand(request.answers)
     return is_answer or (is_correction(request) and sets_a_limit(request.words))
+
+
+def _picks(request: Request) -> bool:
+    """A yes says something only if the question did, unlike "Does this look right?"."""
+    return len(subject_terms(_question(request))) >= _FEWEST_TERMS
+
+
+def _question(request: Request) -> str:
+    return next((s for s in reversed(split_sentences(request.answers)) if is_question(s)), "")
 
 
 def _sent(subject: list[Request]) -> list[Request]:

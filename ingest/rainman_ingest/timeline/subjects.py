@@ -7,6 +7,8 @@ yet, which files were edited again, and whether a commit came between.
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from rainman_core.language.reactions import (
     is_pushback,
     is_short_answer,
@@ -23,6 +25,8 @@ _BRIEF = 10  # terms, of which one in common is enough
 _RELATED = 0.15  # the share of a request's terms that its subject already holds
 _SAME = 0.5
 _LONGEST_PAUSE = 6 * 3_600
+
+_terms = lru_cache(maxsize=64)(subject_terms)  # each request is compared with many later ones
 
 
 def members(requests: list[Request], subject: int) -> list[Request]:
@@ -85,7 +89,8 @@ def _follows(new: Request, earlier: list[Request], latest: int, share: float, as
 def _share(new: Request, subject: list[Request], last_reply: str) -> float:
     own = subject_terms(f"{new.text[:_READ]} {new.reply}")
     said = [f"{r.text[:_READ]} {r.reply} {' '.join(r.files)}" for r in subject]
-    return len(own & subject_terms(" ".join([*said, last_reply]))) / max(len(own), 1)
+    shared = {term for text in [*said, last_reply] for term in own & _terms(text)}
+    return len(shared) / max(len(own), 1)
 
 
 def _name(request: Request) -> set[str]:
