@@ -127,4 +127,8 @@ def _is_command(record: Json) -> bool:
 
 
 def _said(record: Json) -> list[Json]:
-    return blocks(record, "text") if record.get("type") == "assistant" else []
+    """The host writes some replies itself, such as an API's error."""
+    is_models = (
+        record.get("type") == "assistant" and record["message"].get("model") != "<synthetic>"
+    )
+    return blocks(record, "text") if is_models else []
