@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from eval.support.histories import Json, blocks, prompt_of, text_of
+from rainman_ingest.hosts.claude_code.machine_text import typed_text
 
 _REPLY_TAIL = 500
 _LONGEST_PROMPT = 6_000
@@ -68,7 +69,7 @@ def turns(records: Iterable[Json]) -> list[Turn]:
             found.append(Turn(record.get("uuid", ""), text, reply))
             is_unanswered = not any(map(_said, in_progress[-1].records)) if in_progress else False
             in_progress = [*(in_progress if is_queued or is_unanswered else ()), found[-1]]
-        elif _is_command(record):
+        elif _opens_turn(record):
             in_progress = []
         elif not record.get("isSidechain"):
             reply = "".join(block["text"] for block in _said(record)) or reply
@@ -121,9 +122,12 @@ def _rows(path: Path) -> list[Json]:
     return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line.strip()]
 
 
-def _is_command(record: Json) -> bool:
-    is_users = record.get("type") == "user"
-    return is_users and text_of(record["message"].get("content")).startswith("<command-")
+def _opens_turn(record: Json) -> bool:
+    """A slash command, or a prompt behind something that the host put in front of it."""
+    if record.get("type") != "user" or record.get("isMeta") or record.get("isSidechain"):
+        return False
+    text = text_of(record["message"].get("content")).strip()
+    return text.startswith("<") and bool(typed_text(text))
 
 
 def _said(record: Json) -> list[Json]:
