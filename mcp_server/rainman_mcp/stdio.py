@@ -10,6 +10,7 @@ import time
 from typing import Any
 
 import anyio
+from anyio.abc import ObjectSendStream
 from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -32,7 +33,6 @@ def run(server: Server[Any]) -> None:
 async def _serve(server: Server[Any]) -> None:
     """The SDK drops unanswered requests at the end of input, which a piped script runs into."""
     unanswered: set[types.RequestId | None] = set()
-    to_server, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
     replies, from_server = anyio.create_memory_object_stream[SessionMessage]()
 
     async def pass_replies() -> None:
@@ -42,15 +42,28 @@ async def _serve(server: Server[Any]) -> None:
                 unanswered.discard(reply.message.id)
         await stdout.aclose()
 
+    def connect() -> ObjectSendStream[SessionMessage | Exception]:
+        sending, requests = anyio.create_memory_object_stream[SessionMessage | Exception]()
+        options = server.create_initialization_options()
+        tasks.start_soon(server.run, requests, replies.clone(), options)
+        return sending
+
     lines = anyio.wrap_file(BoundedInput(sys.stdin.buffer))
     async with stdio_server(lines) as (stdin, stdout), anyio.create_task_group() as tasks:
-        tasks.start_soon(server.run, requests, replies, server.create_initialization_options())
+        to_server, latest = connect(), ""
         tasks.start_soon(pass_replies)
         async for item in stdin:
             if isinstance(item, SessionMessage) and isinstance(item.message, types.JSONRPCRequest):
                 if item.message.method == TOO_LARGE:
                     await stdout.send(_refusal(item.message.id))
                     continue
+                # The SDK holds a connection to the protocol of its first request, but a client
+                # whose probe has timed out falls back on the older handshake.
+                if (latest, item.message.method) == ("server/discover", "initialize"):
+                    await _drain(unanswered)
+                    await to_server.aclose()
+                    to_server = connect()
+                latest = item.message.method
                 unanswered.add(item.message.id)
             await to_server.send(item)
         await _drain(unanswered)
@@ -58,6 +71,7 @@ async def _serve(server: Server[Any]) -> None:
         # safe to kill at any moment.
         threading.Timer(_FLUSH_SECONDS, os._exit, [0]).start()
         await to_server.aclose()
+        await replies.aclose()
 
 
 def _refusal(request_id: types.RequestId) -> SessionMessage:

@@ -79,3 +79,23 @@ def test_a_request_past_the_limit_is_refused_and_the_next_is_answered(repo):
     replies = {reply["id"]: reply for reply in map(json.loads, done.stdout.splitlines())}
     assert replies[2]["error"]["message"] == "a request may be 4 MB at most"
     assert replies[3]["result"] == {}
+
+
+def test_a_client_that_gives_up_on_discovery_can_still_shake_hands(repo):
+    envelope = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/clientInfo": HELLO["clientInfo"],
+    }
+    script = (
+        request(1, "server/discover", _meta=envelope)
+        + request(2, "initialize", **HELLO)
+        + json.dumps({"jsonrpc": "2.0", "method": "notifications/initialized"})
+        + "\n"
+        + request(3, "tools/call", name="recall", arguments={"query": "invoices"})
+    )
+    done = subprocess.run(SERVE, cwd=repo, input=script, capture_output=True, text=True)
+    answers = {reply["id"]: reply["result"] for reply in map(json.loads, done.stdout.splitlines())}
+    assert "2026-07-28" in answers[1]["supportedVersions"]
+    assert answers[2]["protocolVersion"] == HELLO["protocolVersion"]
+    assert answers[3]["content"][0]["text"] == "No memories found."
