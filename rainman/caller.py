@@ -8,7 +8,7 @@ from rainman_ingest import hosts
 
 
 def is_agent() -> bool:
-    return hosts.is_agent_shell()
+    return bool(hosts.shell_owner())
 
 
 def actor() -> str:
@@ -18,6 +18,7 @@ def actor() -> str:
 def written_by_caller(engine: Engine, memory: Memory, layer: str | None) -> Memory:
     """Only a person's text is trusted as theirs, or goes into the repository unasked."""
     memory.trust = actor()
+    hosts.sign(memory, hosts.shell_owner())
     shares = not is_agent() and engine.project.shares_memories()
     memory.layer = layer or ("project" if shares else "local")
     return memory

@@ -16,8 +16,9 @@ from rainman_core.engine import Engine
 from support.projects import Clock, make_repository
 
 _FOREIGN_PREFIXES = ("RAINMAN_", "CLAUDE", "ANTHROPIC_", "XDG_", "GIT_", "CODEX_", "GEMINI_")
-_FOREIGN_PREFIXES += ("AWS_", "AZURE_", "GOOGLE_")
-_KEPT = {"CLAUDE_BIN", "GIT_SSL_CAINFO"}
+_FOREIGN_PREFIXES += ("AWS_", "AZURE_", "GOOGLE_", "COPILOT_", "CURSOR_", "CLINE_", "OPENCODE")
+_FOREIGN_PREFIXES += ("AI_AGENT",)
+_KEPT = {"CLAUDE_BIN", "CODEX_BIN", "COPILOT_BIN", "GEMINI_BIN", "GIT_SSL_CAINFO"}
 
 
 def pytest_configure():

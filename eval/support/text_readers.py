@@ -18,6 +18,8 @@ _WHOLE = (
     "rainman_ingest.timeline",
     "rainman_ingest.hosts.claude_code.fields",
     "rainman_ingest.hosts.claude_code.machine_text",
+    "rainman_ingest.hosts.lines",
+    "rainman_ingest.hosts.patches",
     "rainman_ingest.paths",
     "rainman_core.redaction.cleaning",
     "rainman_core.text.sentiment",

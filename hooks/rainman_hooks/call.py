@@ -109,13 +109,14 @@ class Call:
             self.say(why, *listing(self.engine, memories, budget, heading, omitted))
 
     def say(self, why: str, body: str, ids: Iterable[str]) -> None:
-        if body:
+        if body and self.hook.reaches_model:
             from rainman_core.text.quoting import wrap
 
-            self._context = wrap(body)
+            text = wrap(body)
+            self._context = f"{self._context}\n{text}".lstrip()
             # With learning off, nothing of the conversation is stored.
-            brief = self._context if why == "recovery" and self.settings["learn"] else ""
-            self.record("push", why=why, ids=list(ids), chars=len(self._context), brief=brief)
+            brief = text if why == "recovery" and self.settings["learn"] else ""
+            self.record("push", why=why, ids=list(ids), chars=len(text), brief=brief)
 
     def pass_on(self, guest: Call, folder: str) -> None:
         """Add what a repository inside this project's folder has to say."""
@@ -127,15 +128,20 @@ class Call:
             self._context, guest._context = f"{self._context}\n{said}".lstrip(), ""
 
     def may_give_pending_brief(self) -> bool:
-        return not self._context and os.path.exists(self.brief_path(PENDING_BRIEF))
+        return (
+            self.hook.reaches_model
+            and not self._context
+            and os.path.exists(self.brief_path(PENDING_BRIEF))
+        )
 
     def brief_path(self, suffix: str) -> str:
         return self.log.path(f".next-{safe_name(self.agent or 'main')}{suffix}")
 
     def say_plainly(self, why: str, text: str) -> None:
         """Our own fixed words, which need no wrapper."""
-        self._context = text
-        self.record("push", why=why, chars=len(text))
+        if self.hook.reaches_model:
+            self._context = text
+            self.record("push", why=why, chars=len(text))
 
     def stop(self, reason: str, *, ask: bool) -> None:
         """Keep the tool call from running, or with `ask` leave that to the user."""

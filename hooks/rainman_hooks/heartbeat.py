@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 
 from rainman_core.system import files
+from rainman_ingest.hosts import DEFAULT
 
 
-def beat(data_dir: str, event: str) -> None:
-    path = os.path.join(data_dir, "heartbeat", event)
+def beat(data_dir: str, event: str, host: str = DEFAULT) -> None:
+    path = os.path.join(_folder(data_dir, host), event)
     try:
         if not os.path.exists(path):
             os.close(files.open_for_append(path))
@@ -17,6 +18,10 @@ def beat(data_dir: str, event: str) -> None:
         return  # `doctor` finds an unwritable data folder by itself
 
 
-def last_worked(data_dir: str) -> dict[str, float]:
-    paths = files.list_folder(os.path.join(data_dir, "heartbeat"))
+def last_worked(data_dir: str, host: str = DEFAULT) -> dict[str, float]:
+    paths = files.list_folder(_folder(data_dir, host))
     return {os.path.basename(path): os.path.getmtime(path) for path in paths}
+
+
+def _folder(data_dir: str, host: str) -> str:
+    return os.path.join(data_dir, "heartbeat" if host == DEFAULT else f"heartbeat-{host}")

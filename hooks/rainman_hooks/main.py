@@ -14,9 +14,11 @@ from rainman_ingest import hosts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any, NoReturn
 
     from rainman_core.engine import Engine
+    from rainman_hooks.call import Call
     from rainman_ingest.hosts import HookEvent
 
 DEADLINE_SECONDS = 1.8  # with Python's own start, under two
@@ -39,12 +41,15 @@ def main(legacy_name: str = "") -> NoReturn:
             _thread.start_new_thread(_watch_deadline, (taken,))
         raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
         # Some releases of Claude Code exit before they have written an asynchronous hook's input.
-        if hook := hosts.parse_hook(_parse(raw) if raw else {}, legacy_name):
+        payload = _parse(raw) if raw else {}
+        if hook := hosts.parse_hook(payload, legacy_name):
             taken.append(hook)
             reply = _answer(hook, raw)
             if reply:
                 sys.stdout.buffer.write(reply.encode() + b"\n")
                 sys.stdout.flush()
+        elif hosts.is_stranger(payload):
+            _note_stranger()
     except BaseException as error:
         _log_fault(taken[0].name if taken else "hook", error)
     finally:
@@ -62,6 +67,13 @@ def _parse(raw: bytes) -> dict[str, Any]:
     if not isinstance(payload, dict):
         raise OSError(0, "the payload is not a JSON object")
     return payload
+
+
+def _note_stranger() -> None:
+    from rainman_core.system.dirs import Dirs
+    from rainman_hooks import heartbeat
+
+    heartbeat.beat(Dirs().data, "hook", hosts.UNKNOWN)
 
 
 def _answer(hook: HookEvent, raw: bytes) -> str:
@@ -108,13 +120,16 @@ def respond(engine: Engine, hook: HookEvent) -> str:
     name = "stop" if hook.kind in _LEARNING_KINDS else hook.kind
     module = __import__(f"rainman_hooks.events.{name}", fromlist=["handle"])
     try:
-        module.handle(call)
+        if host.compaction_marks:
+            _handle_with_late_start(call, module.handle)
+        else:
+            module.handle(call)
         if hook.kind in ("prompt", "tool_use") and call.may_give_pending_brief():
             from rainman_hooks.recovery.delivery import give_pending
 
             give_pending(call)
         visit(call)
-        heartbeat.beat(engine.dirs.data, hook.name)
+        heartbeat.beat(engine.dirs.data, hook.name, hook.host)
     except Exception as error:  # what is ready to be said or started still is
         _log_fault(hook.name, error)
     if call.needs_worker():
@@ -122,6 +137,21 @@ def respond(engine: Engine, hook: HookEvent) -> str:
 
         start_worker(call)
     return call.finish()
+
+
+def _handle_with_late_start(call: Call, handle_event: Callable[[Call], None]) -> None:
+    from rainman_hooks import late_start
+
+    try:
+        start = late_start.missed(call)
+    except OSError as error:  # a store that cannot be written can still speak
+        _log_fault(call.hook.name, error)
+        start = None
+    if start:
+        from rainman_hooks.events.session_start import open_context
+
+        open_context(call, start)
+    handle_event(call)
 
 
 def _watch_deadline(taken: list[HookEvent]) -> None:

@@ -18,6 +18,7 @@ from mcp.types.version import MODERN_PROTOCOL_VERSIONS
 from rainman_core.engine import Engine
 from rainman_core.system import faults
 from rainman_core.system.errors import InvalidInput, RainmanError
+from rainman_ingest import hosts
 from rainman_ingest.legacy.pickup import pick_up_with_notice
 from rainman_mcp import projects
 from rainman_mcp.tool import Call
@@ -48,18 +49,22 @@ class Runner:
         arguments: Mapping[str, Any] | None = None,
     ) -> T:
         folder = await _project_folder(context, params)
+        hello = context.session.client_params
+        host = hosts.client_host(hello.client_info.name) if hello else ""
         async with self._queues[folder]:
             return await anyio.to_thread.run_sync(
-                _run, folder, work, arguments or {}, abandon_on_cancel=True
+                _run, folder, work, arguments or {}, host, abandon_on_cancel=True
             )
 
 
-def _run(folder: str | None, work: Callable[[Call], T], arguments: Mapping[str, Any]) -> T:
+def _run(
+    folder: str | None, work: Callable[[Call], T], arguments: Mapping[str, Any], host: str
+) -> T:
     """An engine for each call: no two threads share one, and an idle server holds no file."""
     try:
         with closing(Engine(folder or os.sep)) as engine:
             pick_up_with_notice(engine, project=folder is not None)
-            return work(Call(engine, folder is not None, arguments))
+            return work(Call(engine, folder is not None, arguments, host))
     except RainmanError:
         raise
     except Exception as error:
@@ -71,7 +76,9 @@ async def _project_folder(context: Context, params: types.InputResponseRequestPa
     request = context.request
     if request is None:
         named = projects.from_environment()
-        return named or projects.for_own_client(await _roots(context, params))
+        return named or projects.for_own_client(
+            await _roots(context, params), dict(params.meta or {})
+        )
     # Over HTTP this process's own folder says nothing about the client's.
     named = request.query_params.get("project") or unquote(
         request.headers.get("rainman-project", "")

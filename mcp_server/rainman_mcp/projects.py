@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -40,9 +41,9 @@ def from_roots(uris: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(folders))
 
 
-def for_own_client(roots: Sequence[str]) -> str | None:
+def for_own_client(roots: Sequence[str], request_meta: dict[str, Any]) -> str | None:
     """For the client that started this process: the root it was started in, else the first."""
-    start = _start_folder()
+    start = _start_folder(request_meta)
     around = [root for root in roots if start and Path(start).is_relative_to(root)]
     return max(around, key=len) if around else next(iter(roots), start)
 
@@ -56,12 +57,15 @@ def could_be_project(folder: str) -> bool:
     return not in_programs and path != Path(tempfile.gettempdir()).resolve()
 
 
-def _start_folder() -> str | None:
+def _start_folder(request_meta: dict[str, Any]) -> str | None:
     # Whatever folder the host names is the one that the hooks learn into.
-    launched_in = hosts.project_folder()
+    launched_in = hosts.client_folder(request_meta)
     if os.path.isdir(launched_in):
         return os.path.realpath(launched_in)
     try:
-        return os.getcwd() if could_be_project(os.getcwd()) else None
+        folder = os.getcwd()
     except FileNotFoundError:
         return None
+    # Codex and Copilot CLI start a plugin's server in the plugin's own folder.
+    is_ours = folder == os.path.realpath(os.environ.get("RAINMAN_SOURCE") or os.sep)
+    return folder if could_be_project(folder) and not is_ours else None

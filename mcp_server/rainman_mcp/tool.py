@@ -41,6 +41,7 @@ class Call:
     engine: Engine
     has_project: bool
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    host: str = ""  # the client, if it is a known agent
 
     @property
     def access(self) -> str:

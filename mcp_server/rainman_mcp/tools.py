@@ -13,7 +13,7 @@ from rainman_core.model.filters import Filter
 from rainman_core.project.describe import one_line
 from rainman_core.project.validation import MAX_ITEMS
 from rainman_core.system.errors import InvalidInput
-from rainman_ingest.hosts import own_session
+from rainman_ingest.hosts import own_session, sign
 from rainman_mcp import revising
 from rainman_mcp.listing import listing
 from rainman_mcp.tool import FLAG, MAX_LIMIT, NUMBER, TEXT, TEXTS, Call, Reply, Tool
@@ -75,17 +75,17 @@ def remember(call: Call) -> Reply:
         if name:
             raise InvalidInput("a scratch note cannot carry a guard")
         add = partial(service.remember_guarded, call.engine, check=check, by="agent")
-    saved = add(
-        Memory(
-            call.text("content"),
-            category="note" if notices else category,
-            tags=call.texts("tags"),
-            file_refs=call.texts("file_refs") or call.texts("files"),
-            layer=layer,
-            source="mcp",
-            trust="agent",
-        )
+    given = Memory(
+        call.text("content"),
+        category="note" if notices else category,
+        tags=call.texts("tags"),
+        file_refs=call.texts("file_refs") or call.texts("files"),
+        layer=layer,
+        source="mcp",
+        trust="agent",
     )
+    sign(given, call.host)
+    saved = add(given)
     memory = saved.memory
     notices += dict.fromkeys(saved.notices)
     # The hook has just saved the text of the user's /rainman:remember, as the user's own.

@@ -5,22 +5,30 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from rainman.doctor import trials
 from rainman.doctor.finding import Finding, failure, passed, warning
+from rainman.doctor.installation import REINSTALL
 from rainman.setup import claude, git_hook
+from rainman.setup.agents import AGENTS, Agent
 from rainman.setup.changes import read
 from rainman.setup.connect import connect
+from rainman.setup.hook_entries import installed_hooks
 from rainman.setup.hosts import HOSTS, SERVER, is_over_http
 from rainman_core.engine import Engine
+from rainman_core.project.describe import age
 from rainman_core.project.remotes import load_remotes
 from rainman_core.sync.syncing import last_outcome
 from rainman_core.system.errors import InvalidInput
 from rainman_hooks import heartbeat
+from rainman_ingest.hosts import TITLES, UNKNOWN
+
+_STRANGER_DAYS = 7
 
 
 def claude_code(engine: Engine) -> Iterator[Finding]:
     root = Path(engine.project.root)
     settings = claude.open_settings()
-    hooks, server = claude.installed_hooks(settings), HOSTS["claude"].installed_entry(None)
+    hooks, server = installed_hooks(settings), HOSTS["claude"].installed_entry(None)
     repair = partial(claude.repair, root)
     if settings.get(["disableAllHooks"], object):
         yield failure("all hooks are turned off", f"delete disableAllHooks from {settings.path}")
@@ -43,6 +51,51 @@ def _connected(engine: Engine, how: str) -> Finding:
         return passed(how)
     remedy = "start a new session; if this stays, look for Rainman under /hooks there"
     return warning(f"{how}, but no hook has run yet", remedy)
+
+
+def other_agents(engine: Engine) -> Iterator[Finding]:
+    """Those that are connected, and any that has run our hooks without being understood."""
+    for agent in AGENTS.values():
+        try:
+            yield from _agent(engine, agent)
+        except InvalidInput as error:
+            if SERVER in (read(HOSTS[agent.name].user_file()) or ""):
+                yield failure(
+                    str(error), f"correct it, then run `rainman setup --host {agent.name}`"
+                )
+    for at in heartbeat.last_worked(engine.dirs.data, UNKNOWN).values():
+        if engine.now() - at < _STRANGER_DAYS * 86_400:
+            yield warning(
+                f"an unknown host, such as Cursor or VS Code, ran a hook {age(at, engine.now())}",
+                "hooks do nothing there; `rainman setup --host` can give it the MCP server",
+            )
+
+
+def _agent(engine: Engine, agent: Agent) -> Iterator[Finding]:
+    title, setup = TITLES[agent.name], f"`rainman setup --host {agent.name}`"
+    hooks, has_plugin = installed_hooks(agent.open()), agent.has_plugin()
+    if not (hooks or has_plugin):
+        if HOSTS[agent.name].installed_entry(None):
+            yield passed(f"{title} has the MCP server alone; {setup} adds the hooks")
+        return
+    last = max(heartbeat.last_worked(engine.dirs.data, agent.name).values(), default=0)
+    repair = partial(connect, agent.name, Path(engine.project.root))
+    if has_plugin and any(agent.plan()):
+        detail = f"in {title}, both the plugin and settings start Rainman"
+        yield warning(detail, f"{setup} keeps only the plugin", repair)
+    elif any(agent.plan()):
+        detail = (
+            f"{title}'s hooks or MCP server are missing, outdated or start another installation"
+        )
+        yield failure(detail, setup, repair)
+    elif fault := trials.agent_fault(agent):
+        yield failure(f"for {title}, {fault}", REINSTALL)
+    elif agent.awaits_approval():
+        yield warning(f"{title} skips the hooks, which await your approval", "open /hooks there")
+    elif last:
+        yield passed(f"{title}'s hooks work; last in a session: {age(last, engine.now())}")
+    else:
+        yield warning(f"{title}'s hooks work, but it has run none yet", "start a new session there")
 
 
 def other_hosts(engine: Engine) -> Iterator[Finding]:

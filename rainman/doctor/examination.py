@@ -21,6 +21,7 @@ _CHECKS: dict[str, Check] = {
     "hooks": trials.hooks,
     "MCP": trials.mcp_round_trip,
     "Claude Code": connections.claude_code,
+    "agents": connections.other_agents,
     "hosts": connections.other_hosts,
     "git hook": connections.git,
     "sync": connections.remotes,

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from rainman.doctor.finding import Finding, failure, passed
 from rainman.doctor.installation import REINSTALL
+from rainman.setup.agents import Agent
 from rainman.setup.claude import MATCHERS
 from rainman_core.engine import Engine
 from rainman_core.project.describe import age
@@ -25,7 +26,29 @@ _RULE = "From now on, always run the migrations with --lock-timeout=5."
 _SECONDS = 60
 _TRIES = 3
 _TOO_SLOW = "misses its deadline"
-_SESSION_VARIABLES = ("CLAUDE", "RAINMAN_PROJECT", "XDG_")
+_SESSION_VARIABLES = ("CLAUDE", "CODEX", "COPILOT", "GEMINI", "RAINMAN_PROJECT", "XDG_")
+_SAID = {"type": "UserMessage", "id": "1", "content": [{"type": "text", "text": _RULE}]}
+# For each agent: a transcript's name, its records, and what its hooks' payloads add.
+_SESSIONS: dict[str, tuple[str, list[object], dict[str, str]]] = {
+    "codex": (
+        "rollout-1.jsonl",
+        [
+            {"type": "session_meta", "payload": {"id": "first", "history_mode": "paginated"}},
+            {"type": "event_msg", "payload": {"type": "item_completed", "item": _SAID}},
+        ],
+        {},
+    ),
+    "copilot": (
+        "events.jsonl",
+        [{"type": "user.message", "id": "1", "data": {"content": _RULE}}],
+        {"timestamp": ""},
+    ),
+    "gemini": (
+        "chats/session-1.jsonl",
+        [{"type": "user", "id": "1", "content": [{"text": _RULE}]}, {"$set": {}}],
+        {"timestamp": ""},
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -105,6 +128,31 @@ def _try_hook(scratch: _Scratch, event: str, attempt: int) -> str:
     if event == "SessionStart" and _RULE not in done.stdout:
         return "does not give a rule that an earlier session stated"
     return ""
+
+
+def agent_fault(agent: Agent) -> str:
+    """The same in another agent's own formats. Empty if all went well."""
+    name, records, extra = _SESSIONS[agent.name]
+    events: dict[str, str] = {kind: event for event, kind in agent.kinds.items()}
+    with _scratch() as scratch:
+        scratch.env["COPILOT_CLI"] = "1"
+        first = scratch.project / "first" / name
+        first.parent.mkdir(parents=True)
+        first.write_text("".join(f"{json.dumps(record)}\n" for record in records), "utf-8")
+
+        def run(kind: str, session: str) -> str:
+            transcript = scratch.project / session / name
+            payload = extra | {"hook_event_name": events[kind], "session_id": session}
+            payload |= {"transcript_path": str(transcript), "cwd": str(scratch.project)}
+            hook = python_running("rainman.hooks")
+            return _run_with_workers(hook, json.dumps(payload), scratch).stdout
+
+        for attempt in range(_TRIES):  # a busy machine can make a hook miss its deadline
+            run("session_end", "first")
+            later = f"second-{attempt}"
+            if _RULE in run("session_start", later) or _RULE in run("prompt", later):
+                return ""
+    return "the hooks do not give a rule that an earlier session stated"
 
 
 def _run_with_workers(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rainman.setup import claude, git_hook, program, user_path
+from rainman.setup.agents import AGENTS
 from rainman.setup.changes import Change
 from rainman.setup.hosts import HOSTS
 from rainman_core.system.errors import InvalidInput
@@ -37,6 +38,8 @@ def connect(
 
 
 def _plan(host: str, root: Path, *, for_user: bool, remove: bool) -> list[Change]:
+    if host in AGENTS:
+        return AGENTS[host].plan(remove=remove)
     if host != "claude":
         return [HOSTS[host].plan(None if for_user else root, remove=remove)]
     shim = program.shim()
@@ -50,6 +53,10 @@ def _advice(host: str, *, is_shared: bool) -> list[str]:
             "that file is meant to be committed, so it starts `rainman` from PATH, where there is"
             f" none. Put it there, or use `rainman setup --host {host} --global` instead."
         )
+    if host in AGENTS:
+        if AGENTS[host].has_plugin():
+            advice.append("the plugin provides the hooks and the MCP server.")
+        advice.append(AGENTS[host].approval)
     if host == "claude" and claude.plugin_is_enabled():
         advice.append("the plugin provides Claude Code's hooks and MCP server.")
     if host == "claude" and program.shim():

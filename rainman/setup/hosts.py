@@ -14,6 +14,7 @@ from rainman.setup.changes import Change
 from rainman.setup.settings_file import SettingsFile, open_document
 from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput
+from rainman_ingest.hosts import codex, copilot, gemini
 
 SERVER = "rainman"
 # Hosts start servers with few of the user's variables, and these decide where memories live.
@@ -50,12 +51,16 @@ class Host:
         }
 
     def plan(self, root: Path | None, *, remove: bool = False) -> Change:
-        settings, keys = self.open(root), [self.section, SERVER]
+        settings = self.open(root)
+        self.edit(settings, shared=bool(root and self.project_file), remove=remove)
+        return settings.change()
+
+    def edit(self, settings: SettingsFile, *, shared: bool, remove: bool) -> None:
+        keys = [self.section, SERVER]
         if remove:
             settings.remove(keys)
         elif not is_over_http(settings.get(keys, object)):
-            settings.merge(keys, self.entry(shared=bool(root and self.project_file)))
-        return settings.change()
+            settings.merge(keys, self.entry(shared=shared))
 
     def installed_entry(self, root: Path | None) -> dict[str, Any] | None:
         entry: dict[str, Any] | None = self.open(root).get([self.section, SERVER], dict)
@@ -118,10 +123,9 @@ HOSTS = {
             _folder("CONTINUE_GLOBAL_DIR", Path.home() / ".continue") / "mcpServers/rainman.json"
         )
     ),
-    "codex": Host(
-        lambda: _folder("CODEX_HOME", Path.home() / ".codex") / "config.toml", section="mcp_servers"
-    ),
-    "gemini": Host(lambda: _folder("GEMINI_CLI_HOME", Path.home()) / ".gemini/settings.json"),
+    "codex": Host(lambda: Path(codex.config_folder(), "config.toml"), section="mcp_servers"),
+    "copilot": Host(lambda: Path(copilot.config_folder(), "mcp-config.json")),
+    "gemini": Host(lambda: Path(gemini.config_folder(), "settings.json")),
 }
 # Any other host: there is no file to edit, only the usual shape to print.
 GENERIC = Host(lambda: Path("mcp.json"))

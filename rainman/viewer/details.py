@@ -13,6 +13,7 @@ from rainman_core.model.filters import EVERYTHING
 from rainman_core.project import staleness
 from rainman_core.search.activation import DAY, activation
 from rainman_core.system.errors import NotFound
+from rainman_ingest.hosts import agent_of
 
 _MOST_LINKS = 30
 _MOST_FILES = 40
@@ -27,6 +28,7 @@ def details(engine: Engine, asked: Asked) -> Json:
     counts = ("importance", "recall_count", "helped", "misled", "expires")
     return row(engine, memory) | {
         **{name: getattr(memory, name) for name in (*fields, *counts)},
+        "agent": agent_of(memory),
         "sessions": sessions_of(memory),
         "guard": _guard(engine, memory),
         "files": _files(engine, memory),

@@ -19,19 +19,23 @@ _MOST_FILES = 100
 _LONGEST_BYTES = 100_000
 
 
-def instruction_texts(project: Project, host_files: Iterable[str] = ()) -> dict[str, str]:
+def instruction_texts(
+    project: Project, host_files: Iterable[str] = (), only: tuple[str, ...] = ()
+) -> dict[str, str]:
     """Each file's text by its real path, with the files that it imports as `@path`.
 
     These are the project's, from its root down to the working folder, and then `host_files`: the
-    user's own instructions and the host's memory, which only the host can find.
+    user's own instructions and the host's memory, which only the host can find. A host that reads
+    the project's files of `only` these names is not assumed to follow imports either.
     """
     folders = [project.start]
     while folders[0] != project.root:
         folders.insert(0, os.path.dirname(folders[0]))
-    paths = [os.path.join(folder, name) for folder in folders for name in _NAMES]
-    paths += [*markdown_under(os.path.join(project.root, ".claude", "rules")), *host_files]
+    paths = [os.path.join(folder, name) for folder in folders for name in only or _NAMES]
+    paths += [] if only else markdown_under(os.path.join(project.root, ".claude", "rules"))
+    paths += host_files
     texts: dict[str, str] = {}
-    for _ in range(_DEEPEST_IMPORT + 1):
+    for _ in range(1 if only else _DEEPEST_IMPORT + 1):
         imported: list[str] = []
         for path in map(os.path.realpath, filter(os.path.isfile, paths)):
             if path not in texts and len(texts) < _MOST_FILES:

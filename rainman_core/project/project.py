@@ -67,6 +67,16 @@ class Project:
                     roots.append(os.path.dirname(os.path.normpath(os.path.join(entry, marker))))
         return list(dict.fromkeys(roots))
 
+    def owns(self, folder: object, checkouts: list[str]) -> bool:
+        """Whether a recorded folder is this project's, and not a namesake's or a nested one's."""
+        if not isinstance(folder, str) or not os.path.isabs(folder) or "\0" in folder:
+            return False
+        # For a folder that is gone, whatever holds its place.
+        owner = Project(respelled(checkouts, folder))
+        if self.common_dir and owner.common_dir == self.common_dir:
+            return True
+        return owner.root in checkouts
+
     def origin(self) -> str:
         """The origin as `host/owner/name`, alike for SSH and HTTPS and free of credentials."""
         url = self.git_remotes().get("origin")

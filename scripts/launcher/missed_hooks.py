@@ -12,7 +12,15 @@ from environment import START, Environment, write_atomically
 Payload = dict[str, Any]
 
 # Enough to find the transcript again. Prompts and replies are never written here.
-_KEPT_FIELDS = ("hook_event_name", "session_id", "transcript_path", "cwd", "source", "reason")
+_KEPT_FIELDS: "tuple[str, ...]" = (
+    "hook_event_name",
+    "session_id",
+    "transcript_path",
+    "cwd",
+    "source",
+    "reason",
+)
+_KEPT_FIELDS += ("timestamp",)  # which tells other hosts' payloads from Claude Code's
 _LEARNING_EVENTS = ("Stop", "SessionEnd")
 _CONTEXT_EVENTS = ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
 

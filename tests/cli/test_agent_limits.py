@@ -13,7 +13,7 @@ from support.memories import note, rule
 
 @pytest.fixture
 def agent(cli, monkeypatch):
-    monkeypatch.setenv("CLAUDECODE", "1")
+    monkeypatch.setenv("CLAUDE_CODE_CHILD_SESSION", "1")
     return cli
 
 

@@ -50,7 +50,7 @@ def test_every_reading_command_takes_json(cli, command):
 def test_after_init_a_person_shares_and_an_agent_does_not(cli, monkeypatch):
     cli("init")
     mine = json.loads(cli("add", "Money is whole cents", "-F", "json").out)
-    monkeypatch.setenv("CLAUDECODE", "1")
+    monkeypatch.setenv("CLAUDE_CODE_CHILD_SESSION", "1")
     agents = json.loads(cli("add", "The cart rounds each line", "-F", "json").out)
     assert [(m["layer"], m["trust"]) for m in (mine, agents)] == [
         ("project", "user"),

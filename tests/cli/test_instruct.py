@@ -24,7 +24,7 @@ def test_a_rule_for_all_projects_goes_into_the_users_own_file(cli, engine, repo)
 
 
 def test_an_agent_may_not_write_it(cli, engine, repo, monkeypatch):
-    monkeypatch.setenv("CLAUDECODE", "1")
+    monkeypatch.setenv("CLAUDE_CODE_CHILD_SESSION", "1")
     assert cli("instruct", rule(engine, TEXT).id, "--yes").code
     assert not (repo / "CLAUDE.md").exists()
 

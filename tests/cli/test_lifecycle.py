@@ -45,7 +45,7 @@ def test_every_setting_is_documented():
 def test_an_agents_shell_cannot_do_what_is_the_users(cli, monkeypatch):
     memory_id = added(cli, "add", "The upload limit is 10 MB")
     cli("add", "The upload limit is 20 MB")
-    monkeypatch.setenv("CLAUDECODE", "1")
+    monkeypatch.setenv("CLAUDE_CODE_CHILD_SESSION", "1")
     for arguments in (
         ("review", "approve", memory_id),
         ("review", "-i"),

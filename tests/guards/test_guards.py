@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from rainman.setup import claude, program
+from rainman.setup import claude, hook_entries, program
 from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import editing, guards, linking, sharing
@@ -168,7 +168,7 @@ def test_an_agent_can_only_propose(engine, proposed, cli, monkeypatch):
     with connect(build()) as server:
         reply = server.text("remember", content="The user commits alone", guard="git commit")
     assert "/rainman:guard" in reply
-    monkeypatch.setenv("CLAUDECODE", "1")
+    monkeypatch.setenv("CLAUDE_CODE_CHILD_SESSION", "1")
     assert "only the user" in cli("guard", proposed.id).err
     assert cli("guard", proposed.id, "--check", "git commit -n").code == 0
     assert cli("add", "--guard", "git", "No git at all here").code == 0
@@ -212,7 +212,10 @@ def test_the_command_counts_only_from_a_person(engine, proposed, sender, tmp_pat
         "timer": {"source": "schedule"},
         "own timer": {"transcript_path": str(transcript)},
     }
-    variables = {"script": ("CLAUDE_CODE_ENTRYPOINT", "sdk-cli"), "shell": ("CLAUDECODE", "1")}
+    variables = {
+        "script": ("CLAUDE_CODE_ENTRYPOINT", "sdk-cli"),
+        "shell": ("CLAUDE_CODE_CHILD_SESSION", "1"),
+    }
     if sender in variables:
         monkeypatch.setenv(*variables[sender])
     fire(engine, "UserPromptSubmit", prompt=prompt, **fields.get(sender, {}))
@@ -238,7 +241,7 @@ def test_with_no_guard_no_python_starts(engine, proposed, tmp_path, installed_by
     monkeypatch.setattr(program, "hook_command", lambda: command)
     groups = {
         "plugin": json.loads((ROOT / "hooks/hooks.json").read_bytes())["hooks"]["PreToolUse"][0],
-        "setup": claude.hook_groups(claude.hook_line())["PreToolUse"],
+        "setup": claude.hook_groups(hook_entries.hook_line())["PreToolUse"],
     }
 
     def starts_python(folder):

@@ -40,14 +40,15 @@ def read(transcripts, data, cursor=None):
     return [event for batch in reader.batches() for event in batch]
 
 
-def test_a_session_reads_as_events_that_carry_their_meaning(transcripts, recorded, repo):
+def test_a_session_reads_as_events_that_carry_their_meaning(driver, transcripts, recorded, repo):
     found = read(transcripts, recorded)
     of = {type(event): event for event in found}
     run, edit, refusal = of[events.ShellRun], of[events.FileEdit], of[events.Refusal]
     assert [e.text for e in found if isinstance(e, events.Prompt)] == ["Fix the cart"]
     assert (run.action, run.shell, run.command, run.exit_code) == ("run", "Bash", "pytest", 1)
     assert (edit.action, Path(edit.path), edit.new) == ("edit", repo / "cart.py", "b")
-    assert (refusal.action, refusal.target, refusal.reason) == ("run", "git push", "not yet")
+    assert (refusal.action, refusal.target) == ("run", "git push")
+    assert refusal.reason == ("not yet" if driver.records_reasons else "")
     assert of[events.TurnEnd].reply == "Fixed." and events.Compaction in of
     assert len({event.uuid for event in found}) == len(found)
 
@@ -90,40 +91,83 @@ def test_payloads_become_hook_events_that_reach_the_worker_whole(driver, repo):
     start, prompt, run, edit = map(hosts.parse_hook, [*payloads, driver.edit("a.py")])
     assert (start.host, start.kind, start.start) == (driver.name, "session_start", "fresh")
     assert (start.session_id, start.cwd, start.transcript) == ("s1", str(repo), driver.path)
-    assert (prompt.kind, prompt.prompt, edit.kind, edit.path) == (
-        "prompt",
-        "Hi",
-        "tool_use",
-        "a.py",
-    )
+    assert (prompt.kind, prompt.prompt, edit.kind) == ("prompt", "Hi", "tool_use")
+    assert repo / edit.path == repo / "a.py"
     assert (run.shell, run.command, run.failed) == ("Bash", "make", True) and "rule" in run.output
     assert vars(Message.decode(Message("", [], prompt).encode()).hook) == vars(prompt)
 
 
 def test_a_reply_reaches_the_model_and_a_notice_the_user(driver):
     host, hook = hosts.named(driver.name), hosts.parse_hook(driver.start())
-    assert driver.heard(host.render(hook, "to the model", "to you")) == ("to the model", "to you")
+    heard = driver.heard(host.render(hook, "to the model", "to you"))
+    assert heard == ("to the model", "to you" if driver.shows_notices else "")
+    assert hook.shows_notices == driver.shows_notices
     assert host.render(hook) == ""
 
 
-def test_an_agents_shell_and_session_are_recognised(driver, monkeypatch):
-    assert (hosts.is_agent_shell(), hosts.own_session()) == (False, "")
+def test_what_an_agents_shell_adds_has_agent_trust_and_names_the_agent(driver, monkeypatch, cli):
+    assert (hosts.shell_owner(), hosts.own_session()) == ("", "")
     for name, value in driver.agent_variables:
         monkeypatch.setenv(name, value)
-    assert (hosts.is_agent_shell(), hosts.own_session()) == (True, "s1")
+    assert hosts.own_session() == ("s1" if "s1" in dict(driver.agent_variables).values() else "")
+    cli("add", "Invoices are numbered per tenant")
+    [memory] = json.loads(cli("export").out)
+    assert memory["trust"] == "agent" and hosts.TITLES[driver.name] in cli("show", memory["id"]).out
 
 
-@pytest.mark.parametrize("has_transcript", [True, False])
-def test_a_stated_rule_opens_the_next_session(driver, fire, has_transcript):
-    if has_transcript:
-        driver.session.user(RULE).reply("Done.")
-        driver.save()
+def opening(driver, fire):
+    """What another session has been told by the time of its first request."""
+    return fire(driver.start("s2")) + fire(driver.prompt("Hi") | {"session_id": "s2"})
+
+
+def test_a_stated_rule_and_the_agents_note_open_the_next_session_once(driver, fire):
+    note = 'Noted: Commit subjects have no prefix. ("we dont do the prefix thing")'
+    driver.session.user(RULE).reply("Done.")
+    driver.session.user("ugh we dont do the prefix thing here").reply(f"Reworded.\n\n{note}")
+    driver.save()
+    fire(driver.stop())
+    driver.path = driver.path.replace("s1", "s2")
+    told = opening(driver, fire)
+    assert told.count(RULE) == told.count("Commit subjects have no prefix.") == 1
+
+
+def test_a_rule_is_left_to_claude_md_only_in_a_host_that_reads_it(driver, fire, repo):
+    (repo / "CLAUDE.md").write_text(f"- {RULE}\n")
+    driver.session.user(RULE).reply("Done.")
+    driver.save()
+    fire(driver.stop())
+    driver.path = driver.path.replace("s1", "s2")
+    assert (RULE in opening(driver, fire)) == (driver.name in ("codex", "gemini"))
+
+
+def test_a_prompt_alone_teaches_only_in_the_host_that_may_keep_no_transcript(driver, fire):
     fire(driver.prompt(RULE))
     fire(driver.stop())
-    assert RULE in fire(driver.start("s2"))
+    assert (RULE in opening(driver, fire)) == (driver.name == hosts.DEFAULT)
 
 
-def test_a_constraint_survives_a_compaction(driver, fire):
+def test_a_constraint_survives_a_compaction_and_is_given_once(driver, fire):
     driver.session.user("Fix the cart. Don't touch the schema.").reply("Done.").compact()
     driver.save()
-    assert "Don't touch the schema." in fire(driver.start(after_compaction=True))
+    first = driver.start(after_compaction=True) if driver.announces_compaction else driver.edit("a")
+    assert "Don't touch the schema." in fire(first)
+    assert fire(driver.edit("b")) == ""
+
+
+def test_a_guard_stops_a_call_each_time(driver, engine, cli):
+    cli("add", "Never run git stash.", "--guard", "git stash")
+    first, second = (handle(engine, driver.before("git stash")) for _ in range(2))
+    can_ask = hosts.named(driver.name).can_ask
+    assert '"deny"' in first and ("will then be asked" in first) == can_ask
+    assert ('"ask"' if can_ask else '"deny"') in second
+    assert handle(engine, driver.before("git status")) == ""
+
+
+def test_past_sessions_are_learned_without_their_rewound_turns_and_name_the_agent(driver, cli):
+    driver.session.user(RULE).reply("Done.")
+    if driver.name != hosts.DEFAULT:  # its rewinds have tests of their own
+        driver.session.user("Never use tabs in this repository.").reply("Done.").rewind()
+    driver.save()
+    assert cli("ingest", "--transcripts").code == 0
+    [rule] = (memory for memory in json.loads(cli("export").out) if memory["kind"] == "lesson")
+    assert rule["content"] == RULE and hosts.TITLES[driver.name] in cli("show", rule["id"]).out

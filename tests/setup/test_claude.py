@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from rainman.setup import claude
+from rainman.setup import claude, hook_entries
 from rainman.setup.connect import connect
 from rainman_core.system.errors import InvalidInput
 from rainman_hooks.duplicate_hooks import is_second_copy
@@ -44,7 +44,10 @@ def test_installing_twice_gives_one_copy_and_removing_gives_the_original(setting
     connect("claude", repo)
     assert connect("claude", repo).steps == []
     hooks = json.loads(settings.read_bytes())["hooks"]
-    assert hooks["Stop"] == [{"hooks": [FOREIGN]}, claude.hook_groups(claude.hook_line())["Stop"]]
+    assert hooks["Stop"] == [
+        {"hooks": [FOREIGN]},
+        claude.hook_groups(hook_entries.hook_line())["Stop"],
+    ]
     connect("claude", repo, remove=True)
     assert settings.read_bytes() == original
     assert os.listdir(repo) == [".git"]
@@ -57,7 +60,10 @@ def test_stale_doubled_and_rainman_memory_hooks_are_replaced(settings, repo):
     personal = write(repo / ".claude" / "settings.local.json", local)
     connect("claude", repo)
     groups = json.loads(settings.read_bytes())["hooks"]["SessionEnd"]
-    assert groups == [{"hooks": [FOREIGN]}, claude.hook_groups(claude.hook_line())["SessionEnd"]]
+    assert groups == [
+        {"hooks": [FOREIGN]},
+        claude.hook_groups(hook_entries.hook_line())["SessionEnd"],
+    ]
     assert json.loads(personal.read_bytes()) == {"model": "m"}
 
 

@@ -11,7 +11,7 @@ import pytest
 
 from rainman.doctor import connections, installation, stores, trials
 from rainman.doctor.examination import run_check
-from rainman.setup import claude
+from rainman.setup import claude, hook_entries
 from rainman.setup.connect import connect
 from rainman.setup.hosts import HOSTS
 from rainman_core.engine import Engine
@@ -30,7 +30,7 @@ def statuses(check, engine, **options):
 
 def run_settings_hook(repo, event, **fields):
     payload = json.dumps({"hook_event_name": event, "session_id": "s", "cwd": str(repo), **fields})
-    command = [SH, "-c", claude.installed_hooks(claude.open_settings())[event]]
+    command = [SH, "-c", hook_entries.installed_hooks(claude.open_settings())[event]]
     return subprocess.run(command, input=payload, capture_output=True, text=True, cwd=repo)
 
 

@@ -21,6 +21,7 @@ ON_LINUX = {
     "zed": ("~/.config/zed/settings.json", "context_servers"),
     "continue": ("~/.continue/mcpServers/rainman.json", "mcpServers"),
     "codex": ("~/.codex/config.toml", "mcp_servers"),
+    "copilot": ("~/.copilot/mcp-config.json", "mcpServers"),
     "gemini": ("~/.gemini/settings.json", "mcpServers"),
 }
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs links, modes and POSIX folders")
@@ -46,6 +47,7 @@ def test_setup_writes_the_snippet_once_and_remove_takes_it_away(host, repo):
     connect(host, repo)
     written = parse(host, path.read_text())
     assert written[ON_LINUX[host][1]]["rainman"]["args"][-1] == "serve"
+    written.pop("hooks", None)
     assert written == parse(host, HOSTS[host].snippet(shared=host in ("cursor", "vscode")))
     assert connect(host, repo).steps == []
     connect(host, repo, remove=True)

@@ -53,7 +53,7 @@ def test_a_credential_is_not_taken_or_repeated(cli, arguments):
 
 
 def test_an_agent_cannot_choose_where_memories_go(cli, place, monkeypatch):
-    monkeypatch.setenv("CLAUDECODE", "1")
+    monkeypatch.setenv("CLAUDE_CODE_CHILD_SESSION", "1")
     assert "only the user" in cli("remote", "add", place, "--personal").err
 
 

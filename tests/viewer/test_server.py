@@ -32,7 +32,7 @@ def test_only_the_holder_of_the_token_gets_in_and_an_agent_stays_an_agent(
 ):
     own = note(engine, "Deploys go through the release branch")
     inferred = rule(engine, "Never squash merges", form="rule", provisional=True)
-    monkeypatch.setenv("CLAUDECODE", "1")
+    monkeypatch.setenv("CLAUDE_CODE_CHILD_SESSION", "1")
     with served(repo) as address:
         port = urlsplit(address).port
         page, html = send(address, "/", method="GET", Authorization="")

@@ -28,8 +28,8 @@ def handle(call: Call) -> None:
     broken = [guard for guard in current if _is_broken(guard, actions[guard.is_global])]
     if broken:
         ids = [guard.rule.id for guard in broken]
-        insists = _lately_stopped(call).issuperset(ids)
-        call.stop(_reason(broken, insists), ask=insists)
+        insists = call.host.can_ask and _lately_stopped(call).issuperset(ids)
+        call.stop(_reason(broken, insists, call.host.can_ask), ask=insists)
         call.record("guard", why="asked" if insists else "denied", ids=ids)
 
 
@@ -71,7 +71,7 @@ def _lately_stopped(call: Call) -> set[str]:
     }
 
 
-def _reason(broken: list[Guard], insists: bool) -> str:
+def _reason(broken: list[Guard], insists: bool, can_ask: bool) -> str:
     """The first is for the agent, and the second for the user."""
     from rainman_core.project.describe import one_line
     from rainman_core.text.quoting import disarm, quote, wrap
@@ -82,8 +82,13 @@ def _reason(broken: list[Guard], insists: bool) -> str:
     )
     if insists:
         return disarm(f"Rainman stopped this once, and the agent is trying again: {rules}")
+    way_out = (
+        "say why and make it again: the user will then be asked."
+        if can_ask
+        else "say why and stop: only the user can turn the guard off."
+    )
     return wrap(
         f"This call was not run, because it breaks a rule that the user has turned on: {rules}\n"
         "Keep to the rule, and don't get the same effect another way. If the call is really needed,"
-        " say why and make it again: the user will then be asked."
+        f" {way_out}"
     )

@@ -11,23 +11,26 @@ _PICK_UP_BYTES = 100_000
 
 
 def handle(call: Call) -> None:
-    if call.hook.start != "resume" and _asks_for_notes(call):
+    if call.hook.start != "compact":
+        call.learn()  # what a killed session left
+        call.jobs.append("maintenance")
+    # A resumed context still holds what it was given.
+    if call.hook.start != "resume" and call.hook.reaches_model:
+        open_context(call, call.hook.start)
+
+
+def open_context(call: Call, start: str) -> None:
+    """To a new context, whose `start` is "fresh" or "compact"."""
+    if _asks_for_notes(call):
         from rainman_hooks.push.rules import INSTRUCTION
 
         call.closing = INSTRUCTION
-    if call.hook.start == "compact":
-        call.record("window")
-        if call.may_push("recovery"):
-            from rainman_hooks.recovery import delivery
-
-            delivery.give(call)
-        return
-    call.learn()  # what a killed session left
-    call.jobs.append("maintenance")
-    if call.hook.start == "resume":
-        return  # the context still holds what it was given
     call.record("window")
-    if call.may_push("startup"):
+    if start == "compact" and call.may_push("recovery"):
+        from rainman_hooks.recovery import delivery
+
+        delivery.give(call)
+    elif start == "fresh" and call.may_push("startup"):
         from rainman_ingest.legacy.pickup import pick_up_with_notice
 
         pick_up_with_notice(call.engine, first_within=_PICK_UP_BYTES)
@@ -45,5 +48,5 @@ def give_brief(call: Call) -> None:
     from rainman_hooks.push.startup import startup_memories
 
     said = instructions(call.engine, call.hook.host).values()
-    memories = call.unseen(startup_memories(call.engine, said))
+    memories = call.unseen(startup_memories(call.engine, said, call.hook.host))
     call.push("startup", memories, omitted=unread_rules(call.engine))

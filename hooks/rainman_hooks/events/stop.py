@@ -11,5 +11,5 @@ def handle(call: Call) -> None:
     call.learn()
     if call.hook.kind == "session_end":
         call.jobs.append("maintenance")
-    # These hooks are asynchronous, so a short wait is free, and the next session finds the lessons.
-    call.waits_for_worker = True
+    # In an asynchronous hook a short wait is free, and the next session then finds the lessons.
+    call.waits_for_worker = not call.hook.is_awaited

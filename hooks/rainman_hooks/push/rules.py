@@ -57,7 +57,8 @@ def instructions(engine: Engine, host: str = hosts.DEFAULT) -> dict[str, str]:
     """The texts that the agent starts with, by path."""
     from rainman_core.project.instructions import instruction_texts
 
-    return instruction_texts(engine.project, hosts.named(host).instruction_files(engine.project))
+    agent, project = hosts.named(host), engine.project
+    return instruction_texts(project, agent.instruction_files(project), agent.instruction_names)
 
 
 def folder_rules(engine: Engine, path: str) -> list[Memory]:

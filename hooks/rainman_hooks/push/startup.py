@@ -7,6 +7,7 @@ from rainman_core.model.filters import Filter
 from rainman_core.model.forms import COMMAND, seen_in
 from rainman_core.system.untyped import as_dict, as_text
 from rainman_hooks.push.rules import standing_rules
+from rainman_ingest import hosts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,9 +32,11 @@ _OBVIOUS = ("go", "cargo", "dotnet", "swift", "zig", "mix", "terraform")
 _PLAIN_WORDS = ("run", "npx", "bunx", "--noEmit")
 
 
-def startup_memories(engine: Engine, instructions: Iterable[str] = ()) -> list[Memory]:
+def startup_memories(
+    engine: Engine, instructions: Iterable[str] = (), host: str = hosts.DEFAULT
+) -> list[Memory]:
     """`instructions` are the texts that the agent starts with, which need not be repeated."""
-    chosen = [*standing_rules(engine), *engine.select(Filter(pinned=True), _MOST_PINNED)]
+    chosen = [*standing_rules(engine, host=host), *engine.select(Filter(pinned=True), _MOST_PINNED)]
     chosen = [*sorted(chosen, key=lambda memory: not memory.pinned), *_others_rules(engine)]
     shares = _shares(engine)
     if not shares:

@@ -38,7 +38,7 @@ def recovery_brief(engine: Engine, hook: HookEvent, spent: float = 0.0) -> str:
     sections = [
         words.limits(conversation, now, bool(agent_id)),
         *commands.sections(timeline.commands, caught_up.state.root, hook.cwd),
-        *memories.sections(engine, topic, session_id, quoted),
+        *memories.sections(engine, topic, session_id, quoted, hook.host),
         words.requests(conversation, now, bool(agent_id)),
         words.pasted_limits(conversation, now),
         work.in_hand(timeline.work, asked_at, now),

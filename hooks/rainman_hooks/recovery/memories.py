@@ -18,17 +18,21 @@ if TYPE_CHECKING:
 _LONGEST_NOTE = 300
 
 
-def sections(engine: Engine, topic: str, session_id: str, limits: list[str]) -> list[Section]:
+def sections(
+    engine: Engine, topic: str, session_id: str, limits: list[str], host: str
+) -> list[Section]:
     """None if the store cannot be read: the rest of the brief does not need it."""
     try:
-        return engine.reading(lambda: _remembered(engine, topic, session_id, limits))
+        return engine.reading(lambda: _remembered(engine, topic, session_id, limits, host))
     except (StoreError, OSError) as error:
         faults.log("recovery", error)
         return []
 
 
-def _remembered(engine: Engine, topic: str, session_id: str, limits: list[str]) -> list[Section]:
-    rules = standing_rules(engine, session_id)
+def _remembered(
+    engine: Engine, topic: str, session_id: str, limits: list[str], host: str
+) -> list[Section]:
+    rules = standing_rules(engine, session_id, host)
     rule_lines = [_line(engine, rule) for rule in rules if _adds_to(rule, limits)]
     hits = engine.sure_hits(topic, NOTES.but(trusts=["user", "agent"]))
     # The summary already tells what this session found out.

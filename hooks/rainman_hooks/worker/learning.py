@@ -9,10 +9,11 @@ from rainman_core.project import nesting, notices
 from rainman_core.project.activity import SessionLog
 from rainman_core.project.environment import Environment
 from rainman_core.system import faults
-from rainman_ingest.hosts import HookEvent
+from rainman_ingest.hosts import TITLES, HookEvent
 from rainman_ingest.hosts.transcripts import transcripts_of
 from rainman_ingest.transcripts import learner
 from rainman_ingest.transcripts.findings import Learned
+from rainman_ingest.transcripts.state import load_state
 
 _OFFER = (
     "Rainman can learn from this project's earlier sessions too, if you run"
@@ -31,8 +32,17 @@ def learn_after_hook(engine: Engine, hook: HookEvent) -> None:
     elif os.path.isfile(transcript):
         ended = hook.kind in ("session_end", "subagent_stop")
         _learn(engine, hook.host, transcript, hook.session_id, ended)
+        if hook.kind == "stop":
+            _report_unknown_format(engine, hook)
     elif hook.payload:
         _report(engine, hook.session_id, learner.learn_from_hook(engine, hook))
+
+
+def _report_unknown_format(engine: Engine, hook: HookEvent) -> None:
+    has_taught = load_state(engine, hook.session_id).last
+    if not (has_taught or transcripts_of(hook.host).is_understood(hook.transcript)):
+        words = f"a transcript of {TITLES[hook.host]} is in an unknown form, and taught nothing"
+        faults.log("background:transcript", OSError(0, words))
 
 
 def _catch_up(engine: Engine, hook: HookEvent) -> None:

@@ -6,12 +6,14 @@ module and its host's, and each module costs it time, so the classes are here an
 
 from __future__ import annotations
 
+import os
 from abc import ABC, abstractmethod
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Literal
 
+    from rainman_core.memory import Memory
     from rainman_core.project.project import Project
 
     Kind = Literal[
@@ -28,7 +30,17 @@ if TYPE_CHECKING:
     ]
 
 DEFAULT = "claude_code"
-NAMES = (DEFAULT,)  # asked in this order: a host that imitates another comes before it
+TITLES = {
+    DEFAULT: "Claude Code",
+    "codex": "Codex",
+    "copilot": "Copilot CLI",
+    "gemini": "Gemini CLI",
+}
+NAMES = tuple(TITLES)
+UNKNOWN = "unknown"
+_SIGNATURE = "host"  # in a memory's metadata
+# Other agents mark their shells with these.
+_AGENT_VARIABLES = ("AI_AGENT", "CLINE_ACTIVE", "COPILOT_AGENT", "CURSOR_AGENT", "OPENCODE")
 
 
 class HookEvent:
@@ -43,6 +55,8 @@ class HookEvent:
     visiting_from = ""  # the session's own project, if this is told to a repository inside it
     is_scripted = False  # a program runs this session, and no person reads along
     shows_notices = False  # a message in the reply would reach the user, and not the model
+    reaches_model = True  # context in the reply would
+    is_awaited = False  # the host waits even for a hook that only learns
     legacy = False  # it came under the name of one of rainman-memory's hooks
     start: Literal["fresh", "resume", "compact"] = "fresh"  # of a session_start
     prompt = ""  # what was typed; empty if a timer, the host or another agent sent it
@@ -74,9 +88,14 @@ class HookEvent:
 
 
 class Host(ABC):
+    can_ask = True  # a hook can have a tool call put to the user
+    instruction_names: tuple[str, ...] = ()  # of those in a project, if not Claude Code's
+    # A host that has no event after a compaction names what its transcript gets then.
+    compaction_marks: tuple[bytes, ...] = ()
+
     @abstractmethod
     def parse(self, payload: dict[str, Any], legacy_name: str = "") -> HookEvent | None:
-        """None if the payload is another host's, or of no interest.
+        """None if the payload is of no interest.
 
         `legacy_name` is the rainman-memory hook that was started, whose callers may name no event.
         """
@@ -108,6 +127,10 @@ class Host(ABC):
     def project_folder(self) -> str:
         """The folder that the host was opened in, or ""."""
 
+    def client_folder(self, request_meta: dict[str, Any]) -> str:
+        """The folder of the session that an MCP request comes from, or "" if it is another's."""
+        return self.project_folder()
+
     @abstractmethod
     def instruction_files(self, project: Project) -> list[str]:
         """What the agent starts with from outside the project, the user's own file first."""
@@ -118,17 +141,63 @@ def named(name: str) -> Host:
     return host
 
 
+def sender(payload: dict[str, Any]) -> str:
+    """The host that sent a payload, or UNKNOWN. Several imitate Claude Code.
+
+    This is here so that a hook imports one host alone. The payload counts for more than the
+    environment, which one agent inherits from another that started it.
+    """
+    transcript, session = payload.get("transcript_path"), payload.get("session_id")
+    folder, file = os.path.split(transcript if isinstance(transcript, str) else "")
+    if session and session == os.environ.get("CLAUDE_CODE_SESSION_ID"):
+        return DEFAULT
+    if "cursor_version" in payload or "workspace_roots" in payload:
+        return UNKNOWN
+    if "timestamp" not in payload:
+        is_ephemeral = transcript is None and "transcript_path" in payload and "model" in payload
+        return "codex" if file.startswith("rollout-") or is_ephemeral else DEFAULT
+    is_geminis = session and session == os.environ.get("GEMINI_SESSION_ID")
+    if is_geminis or (os.path.basename(folder) == "chats" and file.startswith("session-")):
+        return "gemini"
+    return "copilot" if os.environ.get("COPILOT_CLI") and file in ("", "events.jsonl") else UNKNOWN
+
+
 def parse_hook(payload: dict[str, Any], legacy_name: str = "") -> HookEvent | None:
-    return next(filter(None, (named(name).parse(payload, legacy_name) for name in NAMES)), None)
+    host = DEFAULT if legacy_name else sender(payload)
+    return None if host == UNKNOWN else named(host).parse(payload, legacy_name)
 
 
-def is_agent_shell() -> bool:
-    return any(named(name).is_agent_shell() for name in NAMES)
+def is_stranger(payload: dict[str, Any]) -> bool:
+    """Whether a payload that gave no event is in a form that Rainman does not know."""
+    return bool(payload) and ("hook_event_name" not in payload or sender(payload) == UNKNOWN)
+
+
+def shell_owner() -> str:
+    """The host whose agent started this process: one of NAMES, UNKNOWN, or "" for a person."""
+    known = next((name for name in NAMES if named(name).is_agent_shell()), "")
+    return known or (UNKNOWN if any(map(os.environ.get, _AGENT_VARIABLES)) else "")
 
 
 def own_session() -> str:
     return next(filter(None, (named(name).session_id() for name in NAMES)), "")
 
 
-def project_folder() -> str:
-    return next(filter(None, (named(name).project_folder() for name in NAMES)), "")
+def client_folder(request_meta: dict[str, Any]) -> str:
+    return next(filter(None, (named(name).client_folder(request_meta) for name in NAMES)), "")
+
+
+def client_host(client_name: str) -> str:
+    """Which of NAMES an MCP client is, from what it calls itself; or ""."""
+    words = client_name.lower().replace("-", "_")
+    return next((name for name in NAMES if words.startswith(name)), "")
+
+
+def sign(memory: Memory, host: str) -> None:
+    """Note which agent a memory came from."""
+    if host in TITLES:
+        memory.metadata.setdefault(_SIGNATURE, host)
+
+
+def agent_of(memory: Memory) -> str:
+    """As people call it; empty if that is not known."""
+    return TITLES.get(str(memory.metadata.get(_SIGNATURE)), "")

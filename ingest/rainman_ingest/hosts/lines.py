@@ -5,7 +5,8 @@ from __future__ import annotations
 import codecs
 import json
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, BinaryIO
 
 import orjson
@@ -15,6 +16,9 @@ Record = dict[str, Any]
 # Longer lines hold images or a dump, and are skipped: parsing takes several times their size.
 LONGEST_LINE = 12 * 2**20
 _CHUNK = 2**20
+_LONGEST_OUTPUT = 60_000
+_OVERLAP = 256
+_LONGEST_HEAD = 4096  # of a line, up to what marks it
 
 
 def read_records(file: BinaryIO, offset: int) -> Iterator[tuple[int, int, Record]]:
@@ -56,14 +60,19 @@ def unreadable_lines(file: BinaryIO) -> Iterator[int]:
 
 
 def record_at(file: BinaryIO, offset: int) -> Record:
-    return next(read_records(file, offset), (0, 0, {}))[2]
+    """The file's position stays."""
+    position = file.tell()
+    try:
+        return next(read_records(file, offset), (0, 0, {}))[2]
+    finally:
+        file.seek(position)
 
 
 def last_lines(file: BinaryIO, start: int, end: int, count: int, most_bytes: int) -> list[int]:
     """The offsets of the last `count` lines after `start`, in order, within `most_bytes`."""
     found: list[int] = []
     floor = max(start, end - most_bytes)
-    for offset, chunk in backwards(file, floor, end, overlap=0):
+    for offset, chunk in _backwards(file, floor, end, overlap=0):
         at = len(chunk)
         while (at := chunk.rfind(b"\n", 0, at)) >= 0:
             found.append(offset + at + 1)
@@ -72,7 +81,41 @@ def last_lines(file: BinaryIO, start: int, end: int, count: int, most_bytes: int
     return ([start] if floor == start else []) + found[::-1] or [end]
 
 
-def backwards(file: BinaryIO, start: int, end: int, overlap: int) -> Iterator[tuple[int, bytes]]:
+def marked_lines(
+    file: BinaryIO, start: int, end: int, deadline: float, marks: Callable[[bytes], Iterable[int]]
+) -> list[int]:
+    """The offsets of the lines in which `marks` finds something: the latest, if time runs out."""
+    hits: set[int] = set()
+    for offset, chunk in _backwards(file, start, end, _OVERLAP):
+        hits.update(offset + at for at in marks(chunk) if offset + at < end)
+        if time.monotonic() > deadline:
+            break
+    return sorted({line for hit in hits if (line := _line_start(file, hit)) is not None})
+
+
+def bounded(text: str) -> str:
+    """The start and end of a very long text. Whole lines only, so that no secret is cut in two."""
+    if len(text) <= _LONGEST_OUTPUT:
+        return text
+    half = _LONGEST_OUTPUT // 2
+    head, tail, marker = text[:half], text[-half:], ""
+    # What opens in the part that is dropped would go unnoticed in the end that is kept.
+    if "<private" in text[half - len("<private") : -half + len("<private")].lower():
+        tail, marker = "", "<private>"
+    elif "-----END" in tail.partition("-----BEGIN")[0]:
+        tail = tail.partition("-----END")[2]
+    separator = "\n" if "\n" in head else " "
+    return f"{head.rpartition(separator)[0]}\n…\n{tail.partition(separator)[2] or marker}"
+
+
+def _line_start(file: BinaryIO, inside: int) -> int | None:
+    start = max(0, inside - _LONGEST_HEAD)
+    file.seek(start)
+    at = file.read(inside - start).rfind(b"\n")
+    return start + at + 1 if at >= 0 or not start else None
+
+
+def _backwards(file: BinaryIO, start: int, end: int, overlap: int) -> Iterator[tuple[int, bytes]]:
     while end > start:
         offset = max(start, end - _CHUNK)
         file.seek(offset)

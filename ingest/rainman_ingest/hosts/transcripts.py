@@ -2,15 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from datetime import datetime
 from importlib import import_module
 from typing import Any, BinaryIO, Protocol
 
 from rainman_core.project.project import Project
+from rainman_core.system.patterns import pattern
 from rainman_ingest.events import Event
 from rainman_ingest.hosts import HookEvent
+from rainman_ingest.hosts.lines import bounded
+
+MOST_PENDING = 100
+_OWN_COMMAND = pattern(
+    r"(?:^|[;&|(]|\buvx? (?:run )?|\bpython3? -m )[ \t]{0,9}(?:[^\s;&|(]{0,200}/)?"
+    r"rainman(?:\.exe)?[\"']? +([a-z]+)",
+    re.MULTILINE,
+)
 
 
 @dataclass
@@ -56,6 +67,12 @@ class Transcripts(ABC):
     def reader(self, file: BinaryIO, cursor: Any, subagent: bool = False) -> Reader:
         """`cursor` is a `cursor_type`, which moves on as the reader does."""
 
+    def is_understood(self, path: str) -> bool:
+        """False if it has lines and no events, which after a whole turn means a new format."""
+        with open(path, "rb") as file:
+            cursor = self.cursor_type()
+            return any(self.reader(file, cursor).batches()) or not cursor.offset
+
     @abstractmethod
     def hook_events(self, hook: HookEvent, time: float, branch: str) -> list[Event]:
         """The events that a hook's payload tells of, for a session that writes no transcript."""
@@ -87,3 +104,22 @@ class Transcripts(ABC):
 def transcripts_of(host: str) -> Transcripts:
     transcripts: Transcripts = import_module(f"{__package__}.{host}.transcripts").TRANSCRIPTS
     return transcripts
+
+
+def own_operation(command: str) -> str:
+    """The subcommand, if a shell command runs Rainman."""
+    found = _OWN_COMMAND.search(bounded(command)) if "rainman" in command else None
+    return found[1] if found else ""
+
+
+def remember(pending: dict[str, Any], key: str, value: object) -> None:
+    pending[key] = value
+    if len(pending) > MOST_PENDING:
+        del pending[next(iter(pending))]
+
+
+def epoch(stamp: str) -> float:
+    try:
+        return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0.0

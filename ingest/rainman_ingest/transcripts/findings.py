@@ -13,7 +13,7 @@ from rainman_core.memory import Memory
 from rainman_core.project import handovers
 from rainman_core.system.errors import StoreError
 from rainman_core.write.duplicates import find_duplicate
-from rainman_ingest import serialization
+from rainman_ingest import hosts, serialization
 from rainman_ingest.events import Event, Prompt
 from rainman_ingest.extractors import registry
 from rainman_ingest.extractors.base import Extractor, Finding, Notice, Revision, Session
@@ -136,6 +136,7 @@ class Keeper:
         memory.origin = memory.origin or event.uuid
         memory.timestamp = memory.timestamp or event.time
         memory.source = memory.source or self._source
+        hosts.sign(memory, self._state.host)
         if (session := f"session:{self._state.session_id}") not in memory.keys:
             memory.keys.append(session)
         return memory

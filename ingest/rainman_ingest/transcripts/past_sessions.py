@@ -80,7 +80,7 @@ def learn_past_sessions(
                 if paths:
                     result.skipped += _unreadable_lines(path)
             elif paths:
-                result.skipped.append(f"{path}: it holds no Claude Code conversation")
+                result.skipped.append(f"{path}: it holds no conversation of a known agent")
         except InvalidInput as error:
             result.skipped.append(str(error))
     if paths and result.skipped and not (result.sessions or result.memory_files):

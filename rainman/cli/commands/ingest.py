@@ -42,7 +42,7 @@ _NAMES = {
     help="Read files at most N folders down (default 4).",
 )
 @click.option("--watch", is_flag=True, help="Keep files and docs current until Ctrl-C.")
-@click.option("--transcripts", is_flag=True, help="Past Claude Code sessions, or those in PATHS.")
+@click.option("--transcripts", is_flag=True, help="Past sessions of any agent, or those in PATHS.")
 @click.option("--undo", is_flag=True, help="With --transcripts: remove what that added.")
 @click.argument("paths", nargs=-1, type=click.Path())
 def command(

@@ -7,6 +7,7 @@ from rainman_core.engine import Engine
 from rainman_core.memory import Memory, sessions_of
 from rainman_core.model.filters import EVERYTHING
 from rainman_core.project.describe import caveats, one_line
+from rainman_ingest.hosts import agent_of
 from rainman_ingest.repository.current_names import update_names
 
 
@@ -50,6 +51,7 @@ def _details(engine: Engine, memory: Memory) -> list[tuple[str, str]]:
             output.date(memory.timestamp) + (f" by {memory.author}" if memory.author else ""),
         ),
         ("source", source),
+        ("agent", agent_of(memory)),
         ("trust", memory.trust),
         ("importance", f"{memory.importance:.2f}"),
         ("sentiment", memory.sentiment),

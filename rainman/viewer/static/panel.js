@@ -52,7 +52,7 @@ function facts(memory) {
   const pairs = [
     ["Trust", [TRUST[memory.trust] ?? memory.trust]],
     ["Layer", [LAYERS[memory.layer]]],
-    ["Source", [[memory.source, memory.author].filter(Boolean).join(", ")]],
+    ["Source", [[memory.source, memory.agent, memory.author].filter(Boolean).join(", ")]],
     ["Session", sessions],
     ["Created", [when(memory.timestamp)]],
     ["Expires", memory.expires ? [when(memory.expires)] : []],

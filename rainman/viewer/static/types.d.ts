@@ -45,6 +45,7 @@ interface Details extends Row {
   trust: string;
   author: string;
   source: string;
+  agent: string;
   timestamp: number;
   expires: number;
   tags: string[];

@@ -109,7 +109,10 @@ class ClaudeCode(Host):
         )
 
     def is_agent_shell(self) -> bool:
-        return bool(os.environ.get("CLAUDECODE"))
+        get = os.environ.get
+        # An IDE's terminals have CLAUDECODE alone, and older releases set only the other two.
+        is_older = get("CLAUDECODE") and get("CLAUDE_CODE_ENTRYPOINT")
+        return bool(get("CLAUDE_CODE_CHILD_SESSION") or is_older)
 
     def session_id(self) -> str:
         return os.environ.get("CLAUDE_CODE_SESSION_ID", "")  # MCP servers get it too

@@ -7,7 +7,8 @@ from typing import Any
 
 from rainman_core.system.patterns import pattern
 from rainman_core.system.untyped import as_dict, as_text
-from rainman_ingest.hosts.claude_code.fields import bounded, tagged
+from rainman_ingest.hosts.claude_code.fields import tagged
+from rainman_ingest.hosts.lines import bounded
 
 _EXIT_CODE = pattern(r"exit code (-?\d{1,10})")
 _ENDED = ("completed", "failed", "killed", "stopped")

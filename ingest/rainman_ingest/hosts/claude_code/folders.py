@@ -6,7 +6,7 @@ import json
 import os
 import re
 
-from rainman_core.project.project import Project, respelled, spellings
+from rainman_core.project.project import Project, spellings
 from rainman_core.system import files
 
 TYPE_CHECKING = False
@@ -35,7 +35,9 @@ def has_past_sessions(project: Project, current_session: str = "") -> bool:
         if os.path.basename(path) != f"{current_session}.jsonl"
     )
     glanced = zip(range(_GLANCES), others, strict=False)
-    return any(belongs(project, roots, first_record(path, _GLANCE_BYTES)) for _, path in glanced)
+    return any(
+        project.owns(first_record(path, _GLANCE_BYTES).get("cwd"), roots) for _, path in glanced
+    )
 
 
 def slug(folder: str) -> str:
@@ -84,15 +86,3 @@ def _conversation_record(line: bytes) -> dict[str, Any]:
         return {}
     spoken = isinstance(record, dict) and record.get("type") in ("user", "assistant")
     return record if spoken and "message" in record else {}
-
-
-def belongs(project: Project, roots: list[str], record: dict[str, Any]) -> bool:
-    """Whether a session began in this project, and not in a namesake or a repository inside it."""
-    folder = record.get("cwd")
-    if not isinstance(folder, str) or not os.path.isabs(folder) or "\0" in folder:
-        return False
-    # For a folder that is gone, whatever holds its place.
-    owner = Project(respelled(roots, folder))
-    if project.common_dir and owner.common_dir == project.common_dir:
-        return True
-    return owner.root in roots

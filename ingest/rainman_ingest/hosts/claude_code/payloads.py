@@ -9,10 +9,11 @@ from rainman_core.system.untyped import as_dict, as_text
 from rainman_ingest import events
 from rainman_ingest.events import Event
 from rainman_ingest.hosts import HookEvent
-from rainman_ingest.hosts.claude_code.fields import block_texts, bounded
+from rainman_ingest.hosts.claude_code.fields import block_texts
 from rainman_ingest.hosts.claude_code.machine_text import without_added_text
 from rainman_ingest.hosts.claude_code.tools import tool_event
 from rainman_ingest.hosts.claude_code.user_text import user_event
+from rainman_ingest.hosts.lines import bounded
 
 
 def payload_events(hook: HookEvent, time: float, branch: str) -> list[Event]:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from datetime import datetime
 from typing import Any, BinaryIO
 
 from rainman_core.shell.runs import parse
@@ -15,13 +14,12 @@ from rainman_ingest.events import Event
 from rainman_ingest.hosts import transcripts
 from rainman_ingest.hosts.claude_code import SCRIPTED_ENTRYPOINTS, SHELLS, background, skim
 from rainman_ingest.hosts.claude_code.branches import Branches
-from rainman_ingest.hosts.claude_code.fields import block_texts, bounded, content_blocks
+from rainman_ingest.hosts.claude_code.fields import block_texts, content_blocks
 from rainman_ingest.hosts.claude_code.machine_text import NOTIFICATION, without_added_text
 from rainman_ingest.hosts.claude_code.tools import tool_event
 from rainman_ingest.hosts.claude_code.user_text import user_event
-from rainman_ingest.hosts.lines import Record, read_records, record_at
-
-_MOST_PENDING = 100
+from rainman_ingest.hosts.lines import Record, bounded, marked_lines, read_records, record_at
+from rainman_ingest.hosts.transcripts import MOST_PENDING, epoch, remember
 
 
 @dataclass
@@ -83,7 +81,7 @@ class Reader:
             yield events.TurnEnd(**vars(at), reply=reply, interrupted=interrupted)
 
     def prompt_lines(self, start: int, end: int, deadline: float) -> list[int]:
-        return skim.prompt_lines(self._file, start, end, deadline)
+        return marked_lines(self._file, start, end, deadline, skim.prompt_marks)
 
     def events_at(self, offset: int) -> list[Event]:
         alone = Reader(self._file, Cursor(offset, self._cursor.time), self._subagent)
@@ -123,11 +121,11 @@ class Reader:
         text = _agent_text(block_texts(message.get("content")))
         cursor.turn_is_over = bool(text) and message.get("stop_reason") == "end_turn"
         if text:
-            cursor.reply = [*cursor.reply[-_MOST_PENDING:], offset]
+            cursor.reply = [*cursor.reply[-MOST_PENDING:], offset]
             yield events.AgentText(**vars(at), text=text)
         for block in content_blocks(message.get("content")):
             if block.get("type") == "tool_use":
-                _remember(cursor.calls, as_text(block.get("id")), offset)
+                remember(cursor.calls, as_text(block.get("id")), offset)
                 cursor.reply = []
 
     def _user(self, record: Record) -> Iterator[Event]:
@@ -162,7 +160,7 @@ class Reader:
         """Some releases record text typed in mid-turn only as it passes through the queue."""
         cursor, operation = self._cursor, record.get("operation")
         if operation == "enqueue":
-            cursor.queued = [*cursor.queued[-_MOST_PENDING:], offset]
+            cursor.queued = [*cursor.queued[-MOST_PENDING:], offset]
         elif operation == "popAll":
             cursor.queued.clear()
         elif cursor.queued:
@@ -207,7 +205,7 @@ class Reader:
         _, tool, arguments = self._call(call_id, offset)
         details = as_dict(record.get("toolUseResult"))
         if task := background.task_id(details):
-            _remember(cursor.background, task, (call_id, offset))
+            remember(cursor.background, task, (call_id, offset))
         output = "\n".join(block_texts(block.get("content")))
         at = replace(at, uuid=at.uuid + suffix, cwd=started_in or at.cwd)
         event = tool_event(at, tool, arguments, output, bool(block.get("is_error")), details)
@@ -244,15 +242,11 @@ class Reader:
         return as_text(record.get("cwd")), as_text(call.get("name")), as_dict(call.get("input"))
 
     def _reread(self, offset: int) -> Record:
-        position = self._file.tell()
-        try:
-            return record_at(self._file, offset)
-        finally:
-            self._file.seek(position)
+        return record_at(self._file, offset)
 
     def _advance(self, record: Record) -> Event:
         cursor, stamp = self._cursor, as_text(record.get("timestamp"))
-        cursor.time = _epoch(stamp) or cursor.time
+        cursor.time = epoch(stamp) or cursor.time
         cursor.cwd = as_text(record.get("cwd")) or cursor.cwd
         cursor.entrypoint = as_text(record.get("entrypoint")) or cursor.entrypoint
         branch = as_text(record.get("gitBranch")) or cursor.branch
@@ -281,16 +275,3 @@ def _agent_text(parts: Iterable[str]) -> str:
 
 def _content(record: Record) -> object:
     return as_dict(record.get("message")).get("content")
-
-
-def _remember(pending: dict[str, Any], key: str, value: object) -> None:
-    pending[key] = value
-    if len(pending) > _MOST_PENDING:
-        del pending[next(iter(pending))]
-
-
-def _epoch(stamp: str) -> float:
-    try:
-        return datetime.fromisoformat(stamp.replace("Z", "+00:00")).timestamp()
-    except (ValueError, OverflowError, OSError):
-        return 0.0

@@ -13,8 +13,9 @@ from rainman_core.system.untyped import as_dict, as_dicts, as_text
 from rainman_ingest import events, paths
 from rainman_ingest.events import Action, Event, ToolCall
 from rainman_ingest.hosts.claude_code import SHELLS
-from rainman_ingest.hosts.claude_code.fields import bounded
 from rainman_ingest.hosts.claude_code.machine_text import INTERRUPT, without_added_text
+from rainman_ingest.hosts.lines import bounded
+from rainman_ingest.hosts.transcripts import own_operation
 
 _Details = dict[str, Any]
 
@@ -50,11 +51,6 @@ _NEVER_RAN = pattern(
 _EXIT_CODE = pattern(r"(?:Error: )?Exit code (-?\d{1,10})\n?")
 _TIMED_OUT = pattern(r"^Command timed out after", re.MULTILINE)
 _OWN_MCP_TOOL = pattern(r"mcp__(?:plugin_)?rainman(?:_rainman)?__(\w+)")
-_OWN_COMMAND = pattern(
-    r"(?:^|[;&|(]|\buvx? (?:run )?|\bpython3? -m )[ \t]{0,9}(?:[^\s;&|(]{0,200}/)?"
-    r"rainman(?:\.exe)?[\"']? +([a-z]+)",
-    re.MULTILINE,
-)
 _ANSWER = pattern(r'"([^"]{1,1000})"="([^"]{0,2000})"')
 
 
@@ -88,11 +84,9 @@ def _first(arguments: _Details, *names: str) -> str:
 
 
 def _own_operation(call: ToolCall, arguments: _Details) -> str:
-    command = as_text(arguments.get("command")) if call.tool in SHELLS else ""
-    if "rainman" in command:
-        found = _OWN_COMMAND.search(bounded(command))
-    else:
-        found = _OWN_MCP_TOOL.fullmatch(call.tool)
+    if call.tool in SHELLS:
+        return own_operation(as_text(arguments.get("command")))
+    found = _OWN_MCP_TOOL.fullmatch(call.tool)
     return found[1] if found else ""
 
 

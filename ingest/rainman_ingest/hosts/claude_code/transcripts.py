@@ -29,7 +29,7 @@ class ClaudeCodeTranscripts(Transcripts):
         found, roots = PastSessions(), project.checkouts()
         for folder in folders.project_folders(roots):
             starts = {path: folders.first_record(path) for path in folders.transcripts_in(folder)}
-            ours = [path for path in starts if folders.belongs(project, roots, starts[path])]
+            ours = [path for path in starts if project.owns(starts[path].get("cwd"), roots)]
             found.transcripts += ours
             # Notes do not say whose they are, so a folder shared with a namesake is left alone.
             named = os.path.normcase(os.path.basename(folder)) in folders.slugs(roots)

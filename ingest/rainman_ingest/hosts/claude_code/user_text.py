@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from rainman_core.system.patterns import pattern
 from rainman_ingest.events import Event, Interrupt, Plan, Prompt
-from rainman_ingest.hosts.claude_code.fields import bounded, tagged
+from rainman_ingest.hosts.claude_code.fields import tagged
 from rainman_ingest.hosts.claude_code.machine_text import INTERRUPT, typed_text
+from rainman_ingest.hosts.lines import bounded
 
 _PLAN_OPENING = "Implement the following plan:"
 _PLAN_FOOTER = "If you need specific details from before exiting plan mode"

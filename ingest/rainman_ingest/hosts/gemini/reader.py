@@ -1,0 +1,155 @@
+"""A Gemini CLI chat as events.
+
+A message is written again, under the same id, whenever it changes. A compaction writes its summary
+as a user's message, and then the messages that it keeps, under new ids.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import BinaryIO
+
+from rainman_core.system.patterns import pattern
+from rainman_core.system.untyped import as_dict, as_dicts, as_text
+from rainman_core.text.quoting import without_blocks
+from rainman_ingest import events, paths
+from rainman_ingest.events import Event
+from rainman_ingest.hosts import turns
+from rainman_ingest.hosts.gemini import AFTER_SUMMARY, EDIT_TOOLS, HOST, SHELL_TOOL, outcome
+from rainman_ingest.hosts.lines import Record, read_records
+from rainman_ingest.hosts.patches import Change
+from rainman_ingest.hosts.transcripts import remember
+
+_DENIED = "User denied execution"
+_OWN_TOOL = pattern(r"(?:mcp_rainman_|rainman__)(\w+)")
+_EXTERNAL = ("web_fetch", "google_web_search", "mcp_")
+
+
+@dataclass
+class Cursor(turns.Cursor):
+    """`calls` holds the calls that have been read."""
+
+    spoken: str = ""  # the latest message whose text has been read
+
+
+class Reader(turns.TurnReader):
+    prompt_mark = pattern(rb'"type": ?"user", ?"content": ?(?:"|\[\{"text")')
+    _cursor: Cursor
+
+    def __init__(self, file: BinaryIO, cursor: Cursor, subagent: bool = False) -> None:
+        super().__init__(file, cursor, subagent or turns.header(file).get("kind") == "subagent")
+        cursor.cwd = cursor.cwd or launch_folder(as_text(getattr(file, "name", "")))
+
+    def _events(self, record: Record) -> Iterator[Event]:
+        at = self._here(as_text(record.get("id")), as_text(record.get("timestamp")))
+        if "$rewindTo" in record:
+            yield from self._rewind(at, as_text(record["$rewindTo"]))
+        elif _is_copy(record):
+            if _text(record["content"]) == AFTER_SUMMARY:
+                yield events.Compaction(**vars(at))
+        elif record.get("type") == "gemini":
+            yield from self._model_message(at, record)
+        elif record.get("type") == "user" and at.uuid not in self._cursor.prompts:
+            text = HOST.typed_text(_text(record.get("displayContent") or record.get("content")))
+            if text and not self._is_among_copies():
+                yield from self._prompt(at, text)
+        elif record.get("type") == "info" and record.get("content") == "Request cancelled.":
+            yield from self._interrupt(at)
+
+    def _agent_text(self, record: Record) -> str:
+        return as_text(record.get("content"))
+
+    def _must_wait(self, record: Record) -> bool:
+        if record.get("type") != "user":
+            return False
+        position = self._file.tell()
+        is_last = next(read_records(self._file, self._next_line), None) is None
+        self._file.seek(position)
+        return is_last
+
+    def _is_among_copies(self) -> bool:
+        """A new prompt is followed by the time of the update, and a copy by more of its kind."""
+        following = self._reread(self._next_line)
+        return "$patch" in following or _is_copy(following) or following.get("type") == "user"
+
+    def _model_message(self, at: Event, record: Record) -> Iterator[Event]:
+        cursor, calls = self._cursor, as_dicts(record.get("toolCalls"))
+        if at.uuid != cursor.spoken and self._agent_text(record):
+            cursor.spoken = at.uuid
+            yield from self._speech(at, record, is_last=not calls)
+        for call in calls:
+            call_id = f"{at.uuid}:{as_text(call.get('id'))}"
+            if call_id not in cursor.calls:
+                self._working(at)
+                if call.get("status") in ("success", "error", "cancelled"):
+                    remember(cursor.calls, call_id, self._line)
+                    yield from _tool_events(
+                        self._here(call_id, as_text(call.get("timestamp"))), call
+                    )
+
+
+def launch_folder(transcript: str) -> str:
+    """A chat holds only a hash of it, and the folder above the chats has it in a file."""
+    try:
+        marker = Path(transcript).parent.parent / ".project_root"
+        return marker.read_text("utf-8", "replace").strip() if transcript else ""
+    except OSError:
+        return ""
+
+
+def _is_copy(record: Record) -> bool:
+    """The model's new messages hold a string."""
+    return record.get("type") == "gemini" and isinstance(record.get("content"), list)
+
+
+def _text(content: object) -> str:
+    return as_text(content) or "\n".join(as_text(part.get("text")) for part in as_dicts(content))
+
+
+def _tool_events(at: Event, made: Record) -> Iterator[Event]:
+    tool, arguments = as_text(made.get("name")), as_dict(made.get("args"))
+    parts = (as_dict(part.get("functionResponse")) for part in as_dicts(made.get("result")))
+    response = as_dict(next(filter(None, parts), {}).get("response"))
+    result, shown = as_text(response.get("output")), as_dict(made.get("resultDisplay"))
+    command = as_text(arguments.get("command")) if tool == SHELL_TOOL else ""
+    shell = "PowerShell" if at.cwd[1:2] == ":" else "Bash"
+    output, code = outcome(result) if command else (without_blocks(result, "hook_context"), None)
+    if command and (folder := as_text(arguments.get("dir_path"))):
+        at = replace(at, cwd=paths.resolve(at.cwd, folder))
+    call = turns.tool_call(
+        at,
+        tool,
+        as_text(response.get("error")) or output,
+        action="edit" if tool in EDIT_TOOLS else "read" if tool == "read_file" else "other",
+        path=as_text(shown.get("filePath") or arguments.get("file_path")),
+        failed=made.get("status") != "success",
+        external=tool.startswith(_EXTERNAL),
+    )
+    if own := _OWN_TOOL.fullmatch(tool):
+        yield turns.own_tool(call, own[1])
+    elif made.get("status") == "cancelled" and _DENIED in call.output:
+        yield turns.refusal(at, call, shell, command)
+    elif call.is_error:
+        yield call
+    elif command:
+        yield turns.shell_run(
+            call, shell, command, None if arguments.get("is_background") else code
+        )
+    elif tool in EDIT_TOOLS:
+        new = as_text(arguments.get("new_string") or arguments.get("content"))
+        created = bool(shown.get("isNewFile"))
+        change = Change(call.path, as_text(arguments.get("old_string")), new, created)
+        yield from turns.file_edits(call, [change], plans="/.gemini/tmp/")
+    elif tool == "read_file":
+        yield turns.file_read(call)
+    elif tool == "write_todos":
+        todos = as_dicts(arguments.get("todos"))
+        tasks = ((as_text(todo.get("description")), as_text(todo.get("status"))) for todo in todos)
+        yield turns.task_list(call, tasks)
+    elif tool == "invoke_agent":
+        read_only = arguments.get("agent_name") == "codebase_investigator"
+        yield events.Subagent(**vars(call), read_only=read_only)
+    else:
+        yield call
