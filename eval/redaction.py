@@ -1,6 +1,10 @@
 """Measure the redaction gate: misses, false alarms and speed.
 
-python -m eval.redaction --data DIR [--transcripts FILE ...] [--show]
+python -m eval.redaction [--data DIR] [--shapes FILE] [--gitleaks FILE]
+                         [--histories DIR --mirrors DIR --split dev|heldout] [--show]
+
+`--shapes` has a JSON object a line: `text` with {SECRET} in it and a `value_kind`, or `text` and
+`innocent`. `--gitleaks` is that project's config/gitleaks.toml, read for its token formats.
 """
 
 import argparse
@@ -12,11 +16,15 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from eval.support import secret_values
+from eval.support.histories import blocks, histories, prompt_of, records
 from rainman_core.redaction import Redactor
 from rainman_core.redaction.cleaning import printable, without_private
 from rainman_core.redaction.spans import MASK
 
 SEEDS = 200
+DRAWS = 20
+PART = 8
 TEXTS, TEXT_LENGTH = 100_000, 700
 
 
@@ -48,15 +56,63 @@ def report_misses(redactor: Redactor) -> None:
     print(f"made-up secrets: {len(missed)} of {len(secrets)} missed {sorted(set(missed))}")
 
 
+def survives(value: str, text: str) -> bool:
+    """Whether any eight characters in a row of it are left, or all of a shorter one."""
+    return any(value[at : at + PART] in text for at in range(max(len(value) - PART, 0) + 1))
+
+
+def report_shapes(redactor: Redactor, path: Path, show: bool) -> None:
+    shapes = [json.loads(line) for line in path.read_bytes().splitlines() if line.strip()]
+    secret = [shape for shape in shapes if not shape.get("innocent")]
+    make, caught = secret_values.Maker(0), []
+    for shape in secret:
+        values = [make.of_kind(shape["value_kind"]) for _ in range(DRAWS)]
+        texts = [redactor.text(shape["text"].replace("{SECRET}", value)) for value in values]
+        missed = [text for value, text in zip(values, texts, strict=True) if survives(value, text)]
+        caught.append(DRAWS - len(missed))
+        if show and missed:
+            print(f"    {len(missed)} of {DRAWS} {shape['value_kind']}: {missed[0]!r}")
+    print(
+        f"shapes: {sum(caught) / (DRAWS * len(secret)):.1%} of {DRAWS} values in each of"
+        f" {len(secret)} masked; {caught.count(DRAWS)} shapes every time, {caught.count(0)} never"
+    )
+    for kind in sorted({shape["value_kind"] for shape in secret}):
+        own = [n for n, shape in zip(caught, secret, strict=True) if shape["value_kind"] == kind]
+        print(f"  {kind}: {sum(own) / (DRAWS * len(own)):.1%} in {len(own)} shapes")
+    report_changes(redactor, "look-alikes", [s["text"] for s in shapes if s.get("innocent")], show)
+
+
+def report_prefixes(redactor: Redactor, path: Path, show: bool) -> None:
+    formats, make = secret_values.token_formats(path), secret_values.Maker(0)
+    missed = {}
+    for name, pattern in formats.items():
+        tokens = [make.matching(pattern) for _ in range(DRAWS)]
+        if left := [t for t in tokens if t[-PART:] in redactor.text(f"try again with {t} please")]:
+            missed[name] = left
+    print(f"token formats, bare in a sentence: {len(formats) - len(missed)} of {len(formats)}")
+    for name, left in missed.items():
+        print(f"    {name}: {len(left)} of {DRAWS} missed", left[0][:60] if show else "")
+
+
+def prompts_and_commands(data: Path, mirrors: Path, split: str) -> list[str]:
+    texts = set()
+    for history in histories(data, mirrors, [split]):
+        for _, transcript in history.sessions():
+            for _, record in records(transcript):
+                calls = [b for b in blocks(record, "tool_use") if b.get("name") == "Bash"]
+                texts |= {prompt_of(record), *(call["input"].get("command") for call in calls)}
+    return sorted(filter(None, texts))
+
+
 def report_changes(redactor: Redactor, name: str, texts: list[str], show: bool) -> None:
+    """`show` prints each one's number of masks and the first, to be judged by eye."""
     pairs = ((without_private(printable(text)), redactor.text(text)) for text in texts)
     changed = [(before, after) for before, after in pairs if before != after]
     print(f"{name}: {len(changed)} of {len(texts)} texts masked")
     for before, after in changed if show else ():
-        at = next(
-            i for i, pair in enumerate(zip(before, after, strict=False)) if len(set(pair)) > 1
-        )
-        print("   ", repr(before[max(at - 50, 0) : at] + MASK + before[at : at + 40]))
+        at = next((i for i, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), 0)
+        more = after.count(MASK) - before.count(MASK)
+        print(f"    {more}", repr(before[max(at - 50, 0) : at] + "»" + before[at : at + 40]))
 
 
 def report_speed(redactor: Redactor, texts: list[str]) -> None:
@@ -68,20 +124,31 @@ def report_speed(redactor: Redactor, texts: list[str]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="holds */memories.jsonl")
-    parser.add_argument("--transcripts", type=Path, nargs="*", default=[])
-    parser.add_argument("--show", action="store_true", help="print each text's first mask in place")
+    parser.add_argument("--data", type=Path, help="holds */memories.jsonl")
+    parser.add_argument("--shapes", type=Path)
+    parser.add_argument("--gitleaks", type=Path)
+    parser.add_argument("--histories", type=Path, help="holds histories.json")
+    parser.add_argument("--mirrors", type=Path)
+    parser.add_argument("--split", choices=["dev", "heldout"], default="dev")
+    parser.add_argument("--show", action="store_true", help="print each miss and each mask")
     arguments = parser.parse_args()
-    memories = field_texts(sorted(arguments.data.glob("*/memories.jsonl")), "content")
-    if not memories:
-        parser.error(f"no */memories.jsonl in {arguments.data}")
-    redactor = Redactor()
-    report_misses(redactor)
-    report_changes(redactor, "retrieval sets", memories, arguments.show)
-    if arguments.transcripts:
-        messages = field_texts(arguments.transcripts, "message")
-        report_changes(redactor, "transcripts", messages, arguments.show)
-    report_speed(redactor, memories)
+    redactor, show = Redactor(), arguments.show
+    if arguments.shapes:
+        report_shapes(redactor, arguments.shapes, show)
+    if arguments.gitleaks:
+        report_prefixes(redactor, arguments.gitleaks, show)
+    if arguments.histories:
+        if not arguments.mirrors:
+            parser.error("--histories needs --mirrors")
+        texts = prompts_and_commands(arguments.histories, arguments.mirrors, arguments.split)
+        report_changes(redactor, "prompts and commands", texts, show)
+    if arguments.data:
+        memories = field_texts(sorted(arguments.data.glob("*/memories.jsonl")), "content")
+        if not memories:
+            parser.error(f"no */memories.jsonl in {arguments.data}")
+        report_misses(redactor)
+        report_changes(redactor, "retrieval sets", memories, show)
+        report_speed(redactor, memories)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from rainman_core.model.filters import ACTIVE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Collection, Sequence
 
     from rainman_core.engine import Engine
     from rainman_core.forget.forget import Forgotten
@@ -145,8 +145,8 @@ def learn(engine: Engine, memories: Sequence[Memory]) -> list[Saved]:
     return saved
 
 
-def forget(engine: Engine, id_or_prefix: str) -> Forgotten:
-    """Erase a memory for good, with every quotation of it."""
+def forget(engine: Engine, id_or_prefix: str, keep: Collection[str] = ()) -> Forgotten:
+    """Erase a memory for good, with its quotations in all but the memories to `keep`."""
     from contextlib import closing
 
     from rainman_core.engine import Engine
@@ -158,5 +158,5 @@ def forget(engine: Engine, id_or_prefix: str) -> Forgotten:
     for root in related(engine.env) if memory.origin and memory.layer == "local" else ():
         with closing(Engine(root, clock=engine.now)) as other:
             if other.env.project_id():
-                erase(other, other.find(memory.id) or memory, ["local"])
-    return erase(engine, memory)
+                erase(other, other.find(memory.id) or memory, ["local"], keep)
+    return erase(engine, memory, keep=keep)

@@ -6,9 +6,12 @@ import json
 from functools import partial
 
 from rainman_core import service
+from rainman_core.engine import Engine
+from rainman_core.forget.forget import would_change
 from rainman_core.forget.permission import check_agent_may_erase
+from rainman_core.forget.quotations import KEEP_ALL
 from rainman_core.lifecycle import overview, scratch
-from rainman_core.memory import CATEGORIES, LAYERS, Memory
+from rainman_core.memory import CATEGORIES, LAYERS, Memory, sessions_of
 from rainman_core.model.filters import Filter
 from rainman_core.project.describe import one_line
 from rainman_core.project.validation import MAX_ITEMS
@@ -132,15 +135,32 @@ def status(call: Call) -> Reply:
 
 def forget(call: Call) -> Reply:
     call.require_write()
+    engine, memory = call.engine, call.engine.get(call.text("id"))
     if call.access != "full":
-        check_agent_may_erase(call.engine, call.engine.get(call.text("id")))
-    # The reply leaves the text out: it would put it in the transcript once more.
-    forgotten = service.forget(call.engine, call.text("id"))
-    memory_id, copies = forgotten.memory.id, forgotten.beyond_reach[:10]
-    return Reply(
-        f"Forgot {memory_id}\nCopies may remain in: {'; '.join(copies)}",
-        {"forgot": memory_id, "copies_may_remain_in": copies},
-    )
+        check_agent_may_erase(engine, memory)
+    # The replies leave the text out: they would put it in the transcript once more.
+    if call.arguments.get("keep") is None and (others := _bystanders(engine, memory)):
+        named = ", ".join(f"{each.id} ({each.form or each.kind})" for each in others[:MAX_LIMIT])
+        text = (
+            f"Nothing was erased yet. Other memories ({len(others)}) quote it and would change: "
+            f"{named}. Ask the user, then call again with keep: the ids to leave as they are, "
+            f'[] for none or ["{KEEP_ALL}"] for all.'
+        )
+        return Reply(text, {"result": text, "would_change": [o.id for o in others[:MAX_LIMIT]]})
+    keep = [each if each == KEEP_ALL else engine.get(each).id for each in call.texts("keep")]
+    forgotten = service.forget(engine, memory.id, keep)
+    changed, copies = forgotten.changed[:MAX_LIMIT], forgotten.beyond_reach[:10]
+    lines = [f"Forgot {memory.id}", f"Copies may remain in: {'; '.join(copies)}"]
+    lines += [f"Its quotations were erased from: {', '.join(changed)}"] if changed else []
+    data = {"forgot": memory.id, "changed": changed, "copies_may_remain_in": copies}
+    return Reply("\n".join(lines), data)
+
+
+def _bystanders(engine: Engine, memory: Memory) -> list[Memory]:
+    """All that would change, unless that is only the account of the session that taught it."""
+    others, own = would_change(engine, memory), set(sessions_of(memory))
+    is_its_source = all(o.kind == "episode" and own.intersection(sessions_of(o)) for o in others)
+    return [] if is_its_source else others
 
 
 TOOLS = [
@@ -194,7 +214,7 @@ TOOLS = [
         forget,
         "destroys",
         "Erase a memory for good. Only when the user asks.",
-        {"id": TEXT},
+        {"id": TEXT, "keep": TEXTS},
         required=["id"],
     ),
     *revising.TOOLS,

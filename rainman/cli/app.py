@@ -14,7 +14,7 @@ _SECTIONS = {
     "Everyday": ["recall", "add", "list", "show", "forget", "status", "log", "graph"],
     "Learning": ["ingest", "learn-commit", "pause", "resume", "guard", "instruct"],
     "Revising": ["review", "update", "link", "feedback", "pin", "archive", "restore"],
-    "Looking after": ["consolidate", "working", "scratch", "links", "export", "import"],
+    "Looking after": ["consolidate", "working", "scratch", "links", "export", "import", "erase"],
     "Teams": ["init", "share", "check", "remote", "sync"],
     "Setting up": ["demo", "setup", "config", "doctor", "semantic", "completion"],
     "Other agents": ["serve", "mcp-config", "context"],

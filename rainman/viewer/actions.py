@@ -10,9 +10,13 @@ from rainman.viewer.details import named
 from rainman.viewer.listing import Json, wording_of
 from rainman_core import service
 from rainman_core.engine import Engine
+from rainman_core.forget.forget import would_change
 from rainman_core.lifecycle import editing, guards, review, sharing
 from rainman_core.lifecycle.authority import require_user
+from rainman_core.project.describe import one_line
 from rainman_core.system.errors import InvalidInput
+
+_SHOWN_CHARS = 160
 
 
 def edit(engine: Engine, asked: Asked) -> Json:
@@ -67,8 +71,17 @@ def restore(engine: Engine, asked: Asked) -> Json:
 def forget(engine: Engine, asked: Asked) -> Json:
     memory = named(engine, asked)
     check_may_erase(engine, memory)
-    beyond_reach = service.forget(engine, memory.id).beyond_reach
-    return _done("", [f"copies may remain in {'; '.join(beyond_reach)}"])
+    forgotten = service.forget(engine, memory.id, asked.texts("keep"))
+    notices = [f"copies may remain in {'; '.join(forgotten.beyond_reach)}"]
+    if forgotten.changed:
+        notices.insert(0, f"its quotations were erased from {', '.join(forgotten.changed)}")
+    return _done("", notices)
+
+
+def quoting(engine: Engine, asked: Asked) -> list[Json]:
+    """The other memories that `forget` would change."""
+    others = would_change(engine, named(engine, asked))
+    return [{"id": other.id, "text": one_line(other.content, _SHOWN_CHARS)} for other in others]
 
 
 def decide(engine: Engine, asked: Asked) -> Json:

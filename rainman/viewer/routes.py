@@ -40,6 +40,7 @@ _VIEWS: dict[str, View] = {
     "count": listing.count,
     "graph": graph.graph,
     "memory": details.details,
+    "quoting": actions.quoting,
     "queue": listing.queue,
     "sessions": sessions.sessions,
     "session": sessions.session,

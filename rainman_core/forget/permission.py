@@ -25,7 +25,7 @@ def check_agent_may_erase(engine: Engine, memory: Memory) -> None:
     # Erasing blanks every quotation, so a note could be made just to cut a rule out of a brief.
     eraser = Eraser(memory)
     for other in engine.select(EVERYTHING.but(trusts=["user", "team"], layers=["local", "global"])):
-        if eraser.is_in(other.content):
+        if eraser.shares_words_with(other.content):
             raise NotAllowed(f"erasing it would also blank quotations of {other.id}; {way_out}")
 
 

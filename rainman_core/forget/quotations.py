@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 from typing import Any
 
 from rainman_core.memory import Memory
 from rainman_core.model.cards import card_of
 from rainman_core.project.traces import MARK, Traces, trace_of, words_of
+from rainman_core.redaction import values
+from rainman_core.shell.programs import INTERPRETERS, WRAPPERS
 
 # Identifiers and closed vocabularies: a short memory such as "local" must not rewrite them.
 _NOT_QUOTATIONS = frozenset(
@@ -20,33 +23,53 @@ _NOT_QUOTATIONS = frozenset(
 _BETWEEN_QUOTATIONS = r"\n|(?<=[.!?:])\s|[“”。！？]"
 _FEWEST_WORDS = 4  # fewer turn up anywhere by chance
 _FEWEST_CHARACTERS = 12
+_COMMAND = r"[`$ ]{0,3}(?P<program>[a-z./][\w./+-]*)(?: \S+){0,12}"
+_PROGRAMS = INTERPRETERS | {wrapper.split()[0] for wrapper in WRAPPERS if " " in wrapper}
+_PROGRAMS |= {"git", "docker", "kubectl", "cargo", "pytest", "dotnet", "mvn", "gradle"}
+KEEP_ALL = "*"
 
 
 class Eraser:
     """Blanks a memory's present and earlier texts, however a quotation wrapped their lines.
 
     A learned memory is made of sentences from a session, which that session's episodes and state
-    hold singly. So there, each sentence is blanked too.
+    hold singly. So there, each sentence is blanked too. Elsewhere a common phrase is no quotation.
+    The memories whose ids are in `keep` stay as they are.
     """
 
-    def __init__(self, memory: Memory) -> None:
+    def __init__(self, memory: Memory, keep: Collection[str] = ()) -> None:
         texts = [memory.content, memory.metadata.get("quote")]
         texts += [revision.get("content") for revision in memory.history]
         # A quotation may leave off the full stop, or carry on with the sentence.
         cores = {text.strip().rstrip(".!") or text for text in texts if isinstance(text, str)}
         self._texts = sorted(filter(str.strip, cores), key=len, reverse=True)
-        self._pattern = re.compile("|".join(map(_quotation, self._texts)), re.IGNORECASE)
+        self._memory, self._keep = memory, keep
         self._sessions = {key for key in memory.keys if key.startswith("session:")}
-        learned = self._sessions and memory.kind != "reference"
+        self._pattern = _any_of(self._texts)
+        distinctive = [text for text in self._texts if not is_common_phrase(text)]
+        self._distinctive = _any_of(distinctive)
+        learned = self._sessions and memory.kind != "reference" and (memory.origin or distinctive)
+        self.is_quotable = bool(learned or distinctive)
         runs = _sentences(memory, self._texts) if learned else []
-        runs += [words_of(text) for text in self._texts if len(text) >= _FEWEST_CHARACTERS]
+        long = [text for text in self._texts if learned and len(text) >= _FEWEST_CHARACTERS]
+        runs += map(words_of, dict.fromkeys(long + distinctive))
         self.traces = [trace_of(run) for run in runs if run]
         self._longest_words = {max(run, key=len) for run in runs if run}  # to pass over most text
         self._sentences = Traces(self.traces)
-        self.kept: list[str] = []  # the ids of memories that still hold some of it
+        # The ids of other memories: those it changed, and those that still hold some of the text.
+        self.changed: list[str] = []
+        self.kept: list[str] = []
+        self.same_phrase: list[str] = []
 
     def is_in(self, text: str) -> bool:
+        return self._distinctive.search(text) is not None
+
+    def shares_words_with(self, text: str) -> bool:
+        """Also by a common phrase."""
         return self._pattern.search(text) is not None
+
+    def spares(self, memory_id: str) -> bool:
+        return memory_id in self._keep or KEEP_ALL in self._keep
 
     def erase_state(self, value: Any) -> Any:
         """`value` with every quotation blanked: the same object if it held none."""
@@ -54,21 +77,41 @@ class Eraser:
 
     def erase_entry(self, entry: dict[str, Any]) -> dict[str, Any]:
         """The same for a journal's entry."""
-        record = entry["memory"] if entry["op"] == "put" else {"content": ""}
-        content, of_session = record["content"], self._sessions & set(record.get("keys", ()))
-        if of_session and record.get("kind") == "episode":
-            episode: dict[str, Any] = self.erase_state(entry)
-            return episode
-        erased: dict[str, Any] = blank_texts(entry, self._blank)
-        if erased is not entry and self._says_more(record):
-            own = {name: record[name] for name in ("content", "metadata") if name in record}
-            erased = erased | {"memory": erased["memory"] | own}
-        left = erased["memory"]["content"] if content else ""
+        if entry["op"] != "put":
+            other: dict[str, Any] = blank_texts(entry, partial(self._distinctive.sub, MARK))
+            return other
+        record = entry["memory"]
+        of_session = not self._sessions.isdisjoint(record.get("keys", ()))
+        erased = entry if self.spares(record["id"]) else self._erase_put(entry, of_session)
+        left = erased["memory"]["content"]
+        if erased is not entry:
+            self.changed.append(record["id"])
         if self.is_in(left.replace(MARK, "")) or (
             of_session and self._sentences.blank(left) != left
         ):
             self.kept.append(record["id"])
+        elif erased is entry and self.shares_words_with(left):
+            self.same_phrase.append(record["id"])
         return erased
+
+    def _erase_put(self, entry: dict[str, Any], of_session: bool) -> dict[str, Any]:
+        record = entry["memory"]
+        erased: dict[str, Any]
+        if of_session and record.get("kind") == "episode":
+            erased = self.erase_state(entry)
+        elif not of_session and self._was_seen_earlier(record):
+            erased = entry
+        else:
+            erased = blank_texts(entry, partial(self._distinctive.sub, MARK))
+            if erased is not entry and self._says_more(record):
+                own = {name: record[name] for name in ("content", "metadata") if name in record}
+                erased = erased | {"memory": erased["memory"] | own}
+        return entry if erased == entry else erased
+
+    def _was_seen_earlier(self, record: dict[str, Any]) -> bool:
+        """An older card has its command and its error from a run, whoever repeated them later."""
+        is_observed = (record.get("kind"), record.get("trust")) == ("lesson", "observed")
+        return is_observed and record.get("timestamp", 0) < self._memory.timestamp
 
     def erase_raw(self, text: str) -> str:
         """For damaged JSON, where the text may be escaped, and may be cut short."""
@@ -93,6 +136,28 @@ class Eraser:
         return self._sentences.blank(text) if may_hold_one else text
 
 
+def is_common_phrase(text: str) -> bool:
+    """A few words or a short command, which others write without quoting anyone."""
+    words = [word.strip("`'\".,;:()") for word in text.split()]
+    if any(values.looks_secret(word) and not values.is_technical(word) for word in words[:20]):
+        return False
+    if len(words_of(text)) < _FEWEST_WORDS:
+        return True
+    command = re.fullmatch(_COMMAND, text)
+    if not command:
+        return False
+    program = command["program"]
+    return "/" in program or program in _PROGRAMS or _has_option(words)
+
+
+def _has_option(words: list[str]) -> bool:
+    return any(re.fullmatch(r"--?[A-Za-z][\w=.-]*", word) for word in words[1:4])
+
+
+def _any_of(texts: list[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(_quotation, texts)) or "(?!)", re.IGNORECASE)
+
+
 def _sentences(memory: Memory, texts: list[str]) -> list[list[str]]:
     pieces = {piece for text in texts for piece in re.split(_BETWEEN_QUOTATIONS, text)}
     # "Asked: It fails. Why?" is also quoted whole, where each sentence is too short to tell.
@@ -104,21 +169,30 @@ def _sentences(memory: Memory, texts: list[str]) -> list[list[str]]:
     return runs
 
 
-def blank_texts(value: Any, blank: Callable[[str], str]) -> Any:
-    """`blank` applied to each text in `value`: the same object if that changed nothing."""
+def blank_texts(value: Any, blank: Callable[[str], str], *, in_names: bool = False) -> Any:
+    """`blank` applied to each text in `value`: the same object if that changed nothing.
+
+    A secret, unlike a quotation, may also be `in_names`: a counted word's key, or a source.
+    """
     erased: Any = value
     if isinstance(value, str):
         erased = blank(value)
     elif isinstance(value, list):
-        erased = [blank_texts(item, blank) for item in value]
+        erased = [blank_texts(item, blank, in_names=in_names) for item in value]
     elif isinstance(value, dict):
         erased = {
-            key if key.isidentifier() else blank(key): (
-                item if _is_label(key, item) else blank_texts(item, blank)
+            key if _is_field(key, in_names) else blank(key): (
+                item
+                if _is_label(key, item) and not (in_names and key in ("source", "origin"))
+                else blank_texts(item, blank, in_names=in_names)
             )
             for key, item in value.items()
         }
     return value if erased == value else erased
+
+
+def _is_field(key: str, strictly: bool) -> bool:
+    return key.isidentifier() and not (strictly and re.search("[^a-z_]", key))
 
 
 def _is_label(key: str, value: object) -> bool:

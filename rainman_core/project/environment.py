@@ -26,7 +26,7 @@ class Environment:
         self._project_id = ""
         self._registered = False
         self._settings: tuple[list[str], Settings] | None = None
-        self._redactor: tuple[Settings, Redactor] | None = None
+        self._redactor: tuple[Settings, str, Redactor] | None = None
 
     def project_id(self, *, create: bool = False) -> str:
         """Empty before the project's first write."""
@@ -69,10 +69,11 @@ class Environment:
 
     @property
     def redactor(self) -> Redactor:
-        settings = self.settings
-        if self._redactor is None or self._redactor[0] is not settings:
+        settings, stamp = self.settings, files.stamp(self.dirs.erased)
+        if self._redactor is None or self._redactor[:2] != (settings, stamp):
             from rainman_core.redaction import Redactor
 
             patterns, paths = settings["extra_redaction_patterns"], settings["path_denylist"]
-            self._redactor = settings, Redactor(patterns, paths)
-        return self._redactor[1]
+            erased = [entry.get("text") for entry in files.read_json_lines(self.dirs.erased)]
+            self._redactor = settings, stamp, Redactor(patterns, paths, erased)
+        return self._redactor[2]

@@ -19,6 +19,9 @@ from rainman_core.project.environment import Environment
 from rainman_core.system import files
 
 MARK = "[forgotten]"
+# Among a tombstone's `blocks`, for the user's other machines.
+TEXT_BLOCK = "erased:"  # and then the fingerprint of a text that is to be erased everywhere
+KEEP_BLOCK = "keep-others"  # the user chose which other memories change, and those are synced
 _VERSION = 1
 # Markup and punctuation fall between words. Chinese and Japanese have a word in each character.
 _WORD = r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+"
@@ -66,12 +69,14 @@ class ForgottenTexts:
 
     def __init__(self, env: Environment, *others: Environment) -> None:
         states = (each.state_dir(create=False) for each in (env, *others))
-        self._entries = [
-            (entry["at"], [Trace(*trace) for trace in entry["traces"]])
+        entries = [
+            entry
             for folder in dict.fromkeys([env.dirs.data, *states])
             for entry in files.read_json_lines(os.path.join(folder, state_files.FORGOTTEN))
             if entry.get("version") == _VERSION
         ]
+        self._entries = [(e["at"], [Trace(*trace) for trace in e["traces"]]) for e in entries]
+        self.kept = {id for entry in entries for id in entry.get("kept", ())}  # as the user chose
         self._by_count: dict[int, Traces] = {}
 
     def after(self, moment: float) -> Traces:
@@ -82,9 +87,11 @@ class ForgottenTexts:
         return self._by_count[len(later)]
 
 
-def leave_traces(env: Environment, traces: list[Trace], at: float, *, everywhere: bool) -> None:
+def leave_traces(
+    env: Environment, traces: list[Trace], at: float, kept: list[str], *, everywhere: bool
+) -> None:
     folder = env.dirs.data if everywhere else env.state_dir()
-    entry = {"version": _VERSION, "at": at, "traces": traces}
+    entry = {"version": _VERSION, "at": at, "traces": traces} | ({"kept": kept} if kept else {})
     files.append_line(os.path.join(folder, state_files.FORGOTTEN), json.dumps(entry), durable=True)
 
 

@@ -29,7 +29,10 @@ _SETTER = r"(?:\b(?:ENV|ARG|setx?|setenv|export)|\bset -\w+|\bconfig(?:ure)? (?:
 _NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred|auth"
 _SURELY_A_CREDENTIAL = r"(?i)(?:api|access|auth|secret|db).?(?:key|tok|pa)|^Pwd$"
 _SETS_BY_NAME = r"(?i)(?:set|put|def|env)[\w.]{0,80}\(.$"
-_SENTENCE = r"(?i)\b(?:pass\w+|secret|is|must|should|be|not|the|required|invalid|please|for|to)\b"
+_SQL_TYPE_OR_SYNTAX = r"(?i)(?:n?(?:var)?char2?|(?:var)?binary)\((?:\d+|max)\b|[a-z]+\(\W\)?$"
+_SENTENCE = (
+    r"(?i)\b(?:pass\w+|secret|is|must|should|be|not|the|required|invalid|please|your|for|to)\b"
+)
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
@@ -50,19 +53,21 @@ def is_secret_field(name: str, value: str) -> bool:
     value = value[: values.SAMPLE]
     if not level or values.is_stand_in(value) or values.is_location(value):
         return False
-    if values.is_version(value):
+    if values.is_version(value) or compiled(_SQL_TYPE_OR_SYNTAX).match(value):
         return False
     if level == names.HINT:
         return _is_generated(name, value)
-    if values.is_wordy(value) and " " in value:
+    if values.is_wordy(value.rstrip("?!")) and " " in value:
         return level == names.PASSWORD and not compiled(_SENTENCE).search(value)
     if compiled(r"[A-Z]+(?:_[A-Z]+)+$").match(value) and _is_reference(value):
         return False
     if level == names.PASSWORD:
         return len(value) >= 3
+    if name.lower() in ("auth", "authorization") and value.isalpha() and values.is_wordy(value):
+        return False  # the name of a scheme or a provider
     if name.isupper() or compiled(_SURELY_A_CREDENTIAL).search(name):
         return len(value) >= 6 and " " not in value and not _is_setting(value)
-    if len(value) < 12 and name.lower() in ("auth", "authorization"):  # the name of a scheme
+    if len(value) < 12 and name.lower() in ("auth", "authorization"):
         return ":" in value
     return values.looks_secret(value) or (values.looks_random(value) and " " not in value)
 
@@ -144,6 +149,8 @@ def _assigns(lead: str, name: str, separator: re.Match[str]) -> bool:
 
 def _is_bare_secret(lead: str, name: str, separator: re.Match[str], value: str, after: str) -> bool:
     """An unquoted value may also be a variable, or the next word of a sentence."""
+    if name.lower().endswith("cookie") and compiled(values.COOKIE_ATTRIBUTE).match(value):
+        return False
     if compiled(r"--|[{\[]|-[a-zA-Z]$").match(value) or not is_secret_field(name, value):
         return False
     is_env = separator[0] == "=" and (name.isupper() or lead.endswith((";", "?", "&")))

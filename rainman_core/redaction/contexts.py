@@ -25,7 +25,8 @@ def _spoken_token(value: str) -> bool:
 
 
 def _cookies(value: str) -> bool:
-    pairs = value.split(";", 40)
+    attribute = compiled(values.COOKIE_ATTRIBUTE)
+    pairs = [pair for pair in value.split(";", 40) if not attribute.match(pair)]
     return MASK not in value and any(
         values.looks_secret(pair.partition("=")[2].partition(" ")[0]) for pair in pairs
     )
@@ -36,6 +37,8 @@ def _argument(stop: str = "") -> str:
 
 
 _SAME_COMMAND = r"\b(?:[^\n|;]|(?<=\\)\n){0,300}?\s"
+# After mysql's -p: a port, or the rest of a long option that was typed with one dash.
+_PORT_OR_LONG_OPTION = r"[\d:]{1,5}$|\d+:\d+$|(?:rotocol|ort|assword|ager|ipe)(?:=[A-Z\d]+)?$"
 _BREAK = r"(?:[\s\"',+>]|\\{1,4}[nr]){0,80}"
 _KEY_LABEL = r"[a-z0-9 ]{0,30}private key(?: block)?[ ]?-{3,5}"
 # Each but the last has one possible end: were there more, their choices would multiply.
@@ -90,7 +93,6 @@ _RULES: tuple[_Rule, ...] = (
     ),
     (("bearer ",), r"bearer (?P<secret>[\w+/=.~|%-]{11,}[\w=])", values.looks_secret),
     (("cookie:",), r"cookie: {0,4}(?P<secret>[\w.-]{1,64}=(?:[^\s'\"]+|(?<=;) )*)", _cookies),
-    (("vault login",), rf"vault login {_argument()}", _generated),
     (("net user ",), rf"net user \S{{1,64}} {_argument('/')}", values.looks_secret),
     (("securestring",), rf"convertto-securestring (?:-string )?{_argument()}", _given),
     (
@@ -114,7 +116,7 @@ _RULES: tuple[_Rule, ...] = (
     (("password ",), r"\blogin \S{1,128}\s{1,16}password (?P<secret>\S+)", values.looks_secret),
     (("pass", "pw"), rf"{_PASSWORD}{_PURPOSE}(?:{_IS}| to|'s) {_SPOKEN}", _spoken_password),
     (("secret", "token", "key"), rf"{_TOKEN}{_PURPOSE}{_IS}\s{{1,4}}{_SPOKEN}", _spoken_token),
-    (("pass",), rf"use {_SPOKEN}\W? as (?:the|my) (?:\w+ )?pass", _spoken_password),
+    (("pass",), rf"(?:use|try) {_SPOKEN}\W? (?:as|for) (?:the|my) (?:\w+ )?pass", _spoken_password),
     (("key=", "sig=", "code="), r"[?&](?:key|sig|code)=(?P<secret>[\w%+/=.-]{20,})", _generated),
     (
         ("passw", "passphrase"),
@@ -139,7 +141,7 @@ _FLAG_RULES: tuple[_Rule, ...] = (
     (
         ("mysql", "mariadb"),
         rf"\b(?:mysql|mariadb)[a-z-]{{0,8}}{_SAME_COMMAND}-p{_argument()}",
-        lambda value: _given(value) and not compiled(r"[\d:]{1,5}$|\d+:\d+$").match(value),
+        lambda value: _given(value) and not compiled(_PORT_OR_LONG_OPTION).match(value),
     ),
     (
         ("sshpass", " login ", "mongo", "sqlcmd"),

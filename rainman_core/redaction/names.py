@@ -8,7 +8,7 @@ NONE, HINT, TOKEN, PASSWORD = range(4)
 
 # Every name above NONE holds one of these, so they serve as the prefilter.
 STEMS = (
-    *("pass", "pw", "secret", "token", "key", "auth", "cred", "cookie"),
+    *("pass", "psw", "pw", "secret", "token", "key", "auth", "cred", "cookie"),
     *("sig", "salt", "sess", "bearer", "jwt", "_pat", "psk", "mnemonic"),
 )
 
@@ -24,7 +24,7 @@ _PASSWORDS = (
 )
 _FUSED = ("sshpass", "storepass", "keypass", "requirepass", "masterauth", "dbpass", "rootpw")
 _TOKENS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey")
-_SHORT = {"pass", "pwd", "pw", "auth", "authorization", "credential", "credentials", "creds"}
+_SHORT = {"pass", "pwd", "psw", "pw", "auth", "authorization", "credential", "credentials", "creds"}
 _SHORT |= {"bearer", "jwt", "pat", "cookie", "jsessionid", "phpsessid"}
 _HINTS = {"key", "keys", "secrets", "tokens", "passwords", "sig", "signature", "salt", "session"}
 _HINTS |= {"sessionid"}
@@ -33,6 +33,10 @@ _SUFFIXES = {"prod", "production", "dev", "staging", "test", "live", "local", "o
 _SUFFIXES |= {"value", "base", "b", "data", "string", "str", "hex", "raw", "plain", "confirmation"}
 _SECRET_KEYS = {"api", "secret", "access", "private", "auth", "signing", "encryption", "master"}
 _SECRET_KEYS |= {"license", "account", "app", "client", "subscription", "shared", "admin", "hmac"}
+# After these, "pass" is no render pass or second pass.
+_ACCOUNTS = {"db", "ssh", "smtp", "ftp", "mail", "admin", "user", "root", "sudo", "become", "vault"}
+# In Kubernetes these hold the name of a secret: imagePullSecret, existingSecret.
+_NAMED_SECRETS = {"pull", "existing", "tls"}
 # Words that turn the name into something public: cache_key, token_id, next_page_token.
 _PUBLIC = {"public", "pub", "cache", "primary", "foreign", "sort", "partition", "idempotency"}
 _PUBLIC |= {"id", "name", "file", "path", "url", "uri", "type", "hash", "sha", "commit", "page"}
@@ -48,6 +52,10 @@ def strength(name: str) -> int:
     if not words:
         return NONE
     last, before = words[-1], words[-2] if len(words) > 1 else ""
+    if last in ("pass", "pwd", "pw") and before in _ACCOUNTS:
+        return PASSWORD
+    if last == "secret" and before in _NAMED_SECRETS:
+        return HINT
     if last.endswith(_PASSWORDS) or last in _FUSED or (before, last) == ("pass", "phrase"):
         return PASSWORD
     if (

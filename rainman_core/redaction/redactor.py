@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
-from rainman_core.redaction import assignments, commands, contexts, paths, tokens
+from rainman_core.redaction import (
+    assignments,
+    commands,
+    contexts,
+    layouts,
+    logins,
+    nearby,
+    paths,
+    tokens,
+    values,
+)
 from rainman_core.redaction.cleaning import printable, without_private
-from rainman_core.redaction.spans import MASK, mask
+from rainman_core.redaction.fingerprints import LONGEST, Fingerprints, fingerprint
+from rainman_core.redaction.spans import FORGOTTEN, MASK, mask
 from rainman_core.system.errors import InvalidInput
 
 TYPE_CHECKING = False
@@ -15,12 +26,22 @@ if TYPE_CHECKING:
 
 _MAX_PASSES = 4
 _MAX_DEPTH = 100
+_MOST_REPEATED = 50  # distinct secrets of one text that are looked for in the rest of it
 
 
 class Redactor:
-    """`extra_patterns` are regular expressions to mask; `path_denylist` holds parts of paths."""
+    """`extra_patterns` are regular expressions to mask; `path_denylist` holds parts of paths.
 
-    def __init__(self, extra_patterns: Iterable[str] = (), path_denylist: Iterable[str] = ()):
+    `erased` holds the fingerprints of texts that the user has had erased.
+    """
+
+    def __init__(
+        self,
+        extra_patterns: Iterable[str] = (),
+        path_denylist: Iterable[str] = (),
+        erased: Iterable[object] = (),
+    ) -> None:
+        self._erased = Fingerprints(erased)
         self._denylist = tuple(paths.normal(part) for part in path_denylist if part.strip())
         self._extra = None
         if patterns := tuple(extra_patterns):
@@ -28,12 +49,15 @@ class Redactor:
 
             self._extra = ExtraPatterns(patterns)
 
-    def text(self, text: str) -> str:
-        """The text as it may be stored. Redacting it again changes nothing."""
+    def text(self, text: str, found: list[str] | None = None) -> str:
+        """The text as it may be stored. Redacting it again changes nothing.
+
+        `found` gains each secret that is distinctive enough to be masked elsewhere too.
+        """
         text = printable(text)
         # A mask changes what stands next to what, so look again until nothing more is found.
         for _ in range(_MAX_PASSES):
-            before, text = text, self._masked(without_private(text))
+            before, text = text, self._masked(without_private(text), found)
             if text == before:
                 break
         return text
@@ -50,14 +74,24 @@ class Redactor:
         """Whether a command shows such a file, the environment or a stored credential."""
         return commands.prints_secrets(command, self.is_sensitive_path)
 
-    def _masked(self, text: str) -> str:
-        spans = list(self._extra.find(text)) if self._extra else []
+    def _masked(self, text: str, found: list[str] | None) -> str:
+        if self._erased:
+            text = self._erased.mask(text, FORGOTTEN)
+        spans = []
         if len(text) >= 6 and not _is_short_name(text):
             spaced = text.replace("\xa0", " ")  # as pasted from a web page or a chat
             # Unlike str.lower, this never changes the length, so offsets carry over.
             lowered = spaced.encode("ascii", "replace").lower().decode()
-            for finder in (tokens, contexts, assignments):
+            for finder in (tokens, contexts, assignments, layouts, logins, nearby):
                 spans += finder.find(spaced, lowered)
+        secrets = dict.fromkeys(text[start:end].strip("\"'") for start, end in spans)
+        distinctive = list(filter(_is_distinctive, secrets))[:_MOST_REPEATED]
+        if found is not None:
+            found += distinctive
+        if distinctive:
+            spans += Fingerprints(map(fingerprint, distinctive)).find(text)
+        if self._extra:
+            spans += self._extra.find(text)
         return mask(text, spans) if spans else text
 
     def _value(self, value: Any, name: str, depth: int) -> Any:
@@ -74,6 +108,12 @@ class Redactor:
                 for key, item in value.items()
             }
         return value
+
+
+def _is_distinctive(secret: str) -> bool:
+    """`password: postgres` says nothing about the word elsewhere."""
+    is_passphrase = secret.count("-") > 2 and " " not in secret
+    return len(secret) <= LONGEST and (values.looks_secret(secret) or is_passphrase)
 
 
 def _is_short_name(text: str) -> bool:

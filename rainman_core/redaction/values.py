@@ -5,8 +5,9 @@ from rainman_core.redaction.spans import MASK, compiled
 # A verdict rests on this many characters, which keeps the cost of each candidate bounded.
 SAMPLE = 160
 
+COOKIE_ATTRIBUTE = r"(?i) ?(?:samesite|path|domain|max-age|expires)="
 _STAND_IN = (
-    r"\$[{(]|\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:$|[\s:./@\\-])|%\w+%|%[sdvq]$|%\("
+    r"\\\$|\$[{(]|\$(?:[A-Z_][A-Z0-9_]*|[a-z_][A-Za-z_]*|\d)(?:$|[\s:./@\\-])|%\w+%|%[sdvq]$|%\("
     r"|[#@]?\{\{|[#@]?\{[\w.\[\]'\"()]*(?:\}|$)|<[\w .:/|-]*(?:>|$)|<%|\[[A-Za-z _-]*\]?$"
     r"|[ -/:-@\[-`{-~xX•●…]*$|![A-Z][a-z]+$|![a-z]+$|[\w-]{0,16}(?:\.\.\.|…|\*\*\*|[_.-][xX]{3,}$)"
     r"|(?i:(?:[a-z]{1,8}[_-]){0,2}(?:your|insert|replace|enter)[a-z_ -]*$|[a-z_-]*[_-]here$)"
@@ -32,11 +33,36 @@ _CODE = (
 # A version, an algorithm, "32-byte" or "and/or".
 _TERM = (
     r"(?i)(?:v?\d[\d.]*(?:-?[a-z]{1,8}\d?)?|v?\d+-[a-z-]+|[a-z]+(?:['/][a-z]+)+|[a-z-]+[)}\]]+"
-    r"|[a-z]\d{1,2}[a-z](?:-[a-z]+)+"
+    r"|[a-z]\d{1,2}[a-z](?:-[a-z]+)+|[a-z]{3,12}\(\W{0,2}"
+    r"|(?:n?(?:var)?char2?|(?:var)?binary|text|string|bytea)\((?:\d{1,5}|max)\)?"
     r"|(?:sha|md|aes|aws|rsa|hs|rs|es|ed|base|utf|oauth|argon|pbkdf)-?\d{1,5}[a-z]{0,2}(?:[.-]\w+)*)$"
 )
 _VERSION_OR_DATE = (
     r"[~^<>=v]{0,2}\d{1,4}(?:\.\d{1,4}){1,3}(?:$|[-+:][\w.:-]+$)|\d{4}-\d\d-\d\d(?:$|T)"
+)
+_DESCRIBES = (
+    r".*(?:ed|ing|[ai]ble|ive|ous|less|ary|ory|ent|ant|al|ly|where|thing)$"
+    r"|(?:in|un)?(?:correct|secure)$"
+    r"|(?:broken|stolen|unknown|forgotten|strong|simple|random|public|private|stale|unique|longer)$"
+)
+_PUBLIC = (
+    r"sha\d+-|AAAA[BCE]|[a-z]{2,8}_0|pk[_.]|phc_|0x[0-9a-fA-F]{40}$|Qm\w{44}$|baf[ky]|k51|12D3Koo"
+    r"|(?:cus|req|pi|ch|sub|price|prod|evt|acct|user|org|msg|call|run)_|AC[0-9a-f]{32}$|age1|0[01]\w{24}$"
+    r"|[A-Z]{1,6}_k[gw]D|GHSA-"
+)
+_TECHNICAL = (
+    r"^[0-9a-f]{7,19}$|^[0-9A-F]{8,16}$|^[A-Z]{1,10}-?\d{1,6}$|^#|^-|/|^\d[\d.:-]*T\d|\.[a-z]{1,5}$|@[\^~v]?\d+(?:\.|$)"
+    r"|@(?:latest|localhost)|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|^[a-z]+\d?(?:[_.-](?:[a-z]+\d{0,2}|e2e|\d{1,2}))+$"
+    r"|(?i:^(?:[a-z]+-)?(?:secp|sha|aes|rsa|hkdf|hmac|pbkdf|argon|x25|ed25|chacha|base|utf|u?int|float|win"
+    r"|bcrypt|arm|amd|x86|node|python|oauth|http|ipv|tls|pkcs|iso|rfc|eip|erc|bip|cve|es|ts|port|line)-?\d)"
+    r"|[_-]20\d\d[01]\d[0-3]\d$|\.\.|A-Z|a-z|0-9|^[a-z]+(?:[A-Z][a-z]+)+\$\d$|^[a-z]+\.[A-Za-z]{8}|^[\w.]+[*^][\w.]*(?:[*^]|\.[A-Za-z]|\d\.\d)"
+    r"|^[a-z]+_\w+\*|^\d+(?:\.\d+)?[A-Za-z]{1,5}$|^\d+-[A-Za-z-]+$|^\d+x\d+$"
+)
+_CHOSEN = (
+    r"^[A-Za-z]{3,}[_.-]?\d{2,}[A-Za-z\d]{0,4}[!?*#$.]*$|[A-Za-z\d][!#$%&*@^]+[A-Za-z\d]|\d[!#$*]+$"
+    r"|^[^_.-]*[A-Za-z]\d+[A-Za-z]{1,4}\d|^[A-Z][a-z]+[_.-](?:[A-Za-z][a-z]+[_.-]){0,3}(?:\d+|[A-Za-z][a-z]+\d{2,})(?:[_.-]\w+)?$"
+    r"|^[A-Za-z]{3,}(?:[_.-][A-Za-z]{3,}){1,3}[_.-]?\d{3,}$|^\d{1,4}[A-Z][A-Za-z\d]{6,}$"
+    r"|[a-z]\d+[A-Z][a-z]?[A-Z\d]|^(?:[A-Z][a-z]{2,}){2,3}\d{2,4}$"
 )
 _HEX = r"[0-9a-f]{24,}$"
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+"
@@ -89,10 +115,71 @@ def looks_secret(value: str) -> bool:
     value = value[:SAMPLE]
     if len(value) < 6 or is_stand_in(value) or is_location(value) or is_code(value):
         return False
-    if is_wordy(value) or not value.isascii() or " " in value:
+    if is_wordy(value) or not value.isascii() or " " in value or "://" in value:
         return False
     return any(map(str.isalpha, value)) and not (compiled(_TERM).match(value) or is_version(value))
 
 
 def is_version(value: str) -> bool:
     return bool(compiled(_VERSION_OR_DATE).match(value))
+
+
+def is_generated(value: str) -> bool:
+    """A long random run in both letter cases, as base64 and most keys are."""
+    value = value[:SAMPLE]
+    if ".." in value:  # a range of commits
+        return False
+    if not compiled(r"[\w+/.~-]{16,}={0,2}$").match(value) or value.islower() or value.isupper():
+        return False
+    is_made_of_words = compiled(r"(?:^|[/_.-])[A-Za-z][a-z]{3,}(?=$|[/_.-])").findall(value)[1:]
+    if is_made_of_words or is_location(value) or is_version(value):
+        return False
+    has_digit = bool(compiled(r"\d").search(value))
+    return _share_in_words(value) < 0.6 and looks_random(value, 3.0 if has_digit else 2.6)
+
+
+def is_jumbled(value: str) -> bool:
+    """A short generated password: letters of both cases that seldom spell anything."""
+    if not compiled(r"(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d][\w!#$%&*+@^?-]{7,}$").match(value):
+        return False
+    pieces = compiled(_PIECE).findall(value)
+    return len(pieces) > 3 and len(value) / len(pieces) < 3.6 and _share_in_words(value) < 0.55
+
+
+def _share_in_words(value: str) -> float:
+    words = compiled(r"[A-Z]?[a-z]{3,}|[A-Z][a-z]{2}").findall(value)
+    return sum(len(word) for word in words if compiled("(?i)[aeiouy]").search(word)) / len(value)
+
+
+def is_description(word: str) -> bool:
+    """An English word such as "rotated" or "incorrect", which is said of a password."""
+    return bool(compiled(_DESCRIBES).match(word))
+
+
+def is_public(value: str) -> bool:
+    """Random, but by its own prefix a digest, a public key, an address or an API object's id."""
+    return bool(compiled(_PUBLIC).match(value))
+
+
+def is_technical(value: str) -> bool:
+    """A name with digits in it that programmers write near passwords: a host, a file, a ticket."""
+    return bool(compiled(_TECHNICAL).search(value))
+
+
+def is_chosen_password(value: str) -> bool:
+    """As people make them up: `Summer2024`, `s3cr3t`, `Blue-Otter-42`, `open!sesame`."""
+    return bool(compiled(_CHOSEN).search(value))
+
+
+def is_unmistakable_password(value: str) -> bool:
+    """Both letter cases, a digit and a symbol that no name, number or pattern holds there."""
+    kinds = (r"[a-z]", r"[A-Z]", r"\d", r"[A-Za-z\d][!#$%&*@^]+[A-Za-z\d]|[A-Za-z\d]!$")
+    is_syntax = compiled(
+        r"\.[*+]|&&|\*\*|/|%[0-9A-F]{2}|%.%|^[%+.-]|\$[A-Z_]{3}"
+        r"|@[a-z]+$|[#@]L?v?[\d.-]+$"
+    )
+    return (
+        10 <= len(value) <= 64
+        and all(compiled(kind).search(value) for kind in kinds)
+        and not is_syntax.search(value)
+    )

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 
 from rainman_core.memory import FIELDS
-from rainman_core.project.traces import MARK
+from rainman_core.project.traces import MARK, TEXT_BLOCK
 from rainman_core.store.journal import entry_id
 
 # Each field has its own checksum, so that a merge can tell who changed which. The last is for all
@@ -17,7 +17,7 @@ from rainman_core.store.journal import entry_id
 _NAMES = sorted(FIELDS - {"layer"})
 _PLACES = {name: place for place, name in enumerate(_NAMES)}
 _SUMS = struct.Struct(f"{len(_NAMES) + 1}I")
-_TEXTS = ("content", "history", "metadata", "title")
+_TEXTS = ("content", "history", "metadata", "title", "tags", "file_refs", "keys")
 _TOMBSTONE = ("reason", "blocks", "into")
 _LONGEST_ID = 300
 DROPPED, FORGOTTEN = b"d", b"f"
@@ -42,9 +42,17 @@ class Change(NamedTuple):
         return self.op == "drop" and self.body.get("reason") == "forgotten"
 
     @property
+    def blocks(self) -> list[str]:
+        given = self.body.get("blocks") if self.forgets else None
+        return list(map(str, given)) if isinstance(given, list) else []
+
+    @property
+    def erases_a_text(self) -> bool:
+        return any(block.startswith(TEXT_BLOCK) for block in self.blocks)
+
+    @property
     def blocked_texts(self) -> list[str]:
-        blocks = self.body.get("blocks", ()) if self.forgets else ()
-        return [name for name in blocks if str(name).startswith("text:")]
+        return [name for name in self.blocks if name.startswith("text:")]
 
     @classmethod
     def from_entry(cls, entry: dict[str, Any]) -> Change:

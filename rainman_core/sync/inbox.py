@@ -7,8 +7,9 @@ from functools import partial
 from rainman_core.engine import Engine
 from rainman_core.forget.forget import wipe
 from rainman_core.forget.quotations import blank_texts
+from rainman_core.forget.texts import erase_as_told
 from rainman_core.memory import Memory
-from rainman_core.project.traces import ForgottenTexts
+from rainman_core.project.traces import KEEP_BLOCK, ForgottenTexts
 from rainman_core.sync.admission import Admission, Verdict
 from rainman_core.sync.changes import FORGOTTEN, Arrival, Change, is_version
 from rainman_core.sync.cycles import break_cycles
@@ -38,6 +39,10 @@ class Inbox:
 
     def take(self, arrival: Arrival, head: Head) -> None:
         """Doing this twice does no harm."""
+        blocks = [block for change in arrival.changes for block in change.blocks]
+        if self._layer != "project" and erase_as_told(self._engine, blocks):
+            self._admission = Admission(self._engine.env, self._layer)  # which now keeps it out
+            self._report.erased = True
         verdicts = self._admission.judge(arrival.changes)
         with self._ledger.database:
             self._ledger.note_replaced(arrival.steps)
@@ -56,7 +61,10 @@ class Inbox:
         ids = [change.id for change in changes]
         if self._layer != "project":
             ids += self._engine.writer.holding(self._layer, partial(self._unsent_copies, changes))
-        self._report.deleted += forget_here(self._engine, self._layer, ids, was_here=was_here)
+        alone = {change.id for change in changes if KEEP_BLOCK in change.blocks}
+        self._report.deleted += forget_here(
+            self._engine, self._layer, ids, alone, was_here=was_here
+        )
         self._report.erased |= was_here
 
     def _unsent_copies(self, forgets: list[Change]) -> list[str]:
@@ -147,7 +155,7 @@ class Inbox:
     def _without_forgotten(self, change: Change) -> Change:
         """Another device may have quoted what was forgotten here, before it could hear of that."""
         record = change.body
-        if change.op != "put" or self._layer == "project":
+        if change.op != "put" or self._layer == "project" or change.id in self._forgotten.kept:
             return change
         traces = self._forgotten.after(max(self._last_sync, record["timestamp"]))
         if not traces or (record["kind"] == "lesson" and record["trust"] in ("user", "team")):

@@ -108,5 +108,6 @@ def _is_news(change: Change, fingerprint: bytes, known: Known | None) -> bool:
     if known is None:
         # The remote need not hear of the end of what it never had, unless that blocks a text:
         # another machine may hold the same sentence under another id.
-        return bool(change.blocked_texts) if change.op == "drop" else bool(change.body)
+        blocks_a_text = bool(change.blocked_texts) or change.erases_a_text
+        return blocks_a_text if change.op == "drop" else bool(change.body)
     return fingerprint != known.fingerprint

@@ -7,16 +7,22 @@ from functools import partial
 
 from rainman_core.engine import Engine
 from rainman_core.forget import forget
+from rainman_core.forget.quotations import KEEP_ALL
 from rainman_core.model.filters import EVERYTHING
 from rainman_core.system import files
 
 
-def forget_here(engine: Engine, layer: str, ids: list[str], *, was_here: bool) -> int:
-    """Returns how many were still here. `was_here` if a journal may hold an old version of one."""
+def forget_here(
+    engine: Engine, layer: str, ids: list[str], alone: set[str], *, was_here: bool
+) -> int:
+    """Returns how many were still here. `was_here` if a journal may hold an old version of one.
+
+    Those in `alone` go without their quotations: the user chose among them on the other device.
+    """
     found = list(engine.store.find_many(ids, EVERYTHING.but(layers=[layer])).values())
     if layer != "project":
         for memory in found:
-            forget.erase(engine, memory, layers=[layer])
+            forget.erase(engine, memory, layers=[layer], keep=[KEEP_ALL] * (memory.id in alone))
         if was_here and len(found) < len(ids):
             engine.writer.holding(layer, partial(forget.wipe, engine, layer))
     elif found or was_here:

@@ -24,3 +24,4 @@ class Dirs:
             found = [platform.user_data_dir, platform.user_config_dir, platform.user_cache_dir]
         self.data, self.config, self.cache = found
         self.semantic = os.path.join(self.data, "semantic.json")  # there while a model is enabled
+        self.erased = os.path.join(self.data, "erased.jsonl")  # hashes of texts never to be stored

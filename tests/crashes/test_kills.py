@@ -9,7 +9,7 @@ from eval.crashes import replace_in_place
 from eval.support.crash_scenes import SCENES, rainman
 from eval.support.kills import Stage
 from rainman_core import service
-from rainman_core.forget import forget
+from rainman_core.forget import places
 from rainman_core.system.errors import StoreError
 from support.hooks import configure, fire
 from support.memories import note
@@ -49,7 +49,7 @@ def half_forgotten(engine):
     configure(engine)
     memory = note(engine, SECRET)
     with (
-        patch.object(forget, "_erase_in_journal", side_effect=OSError),
+        patch.object(places, "erase_in_journal", side_effect=OSError),
         pytest.raises(StoreError),
     ):
         service.forget(engine, memory.id)

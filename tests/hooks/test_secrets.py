@@ -10,10 +10,10 @@ from rainman import Rainman
 from rainman_core.lifecycle.importing import import_records
 from rainman_ingest.repository.refresh import ingest
 from rainman_mcp.server import build
-from support.fake_secrets import fake_secrets
+from support.fake_secrets import Maker, fake_secrets
 from support.hooks import fire
 from support.mcp_client import connect
-from support.projects import git
+from support.projects import files_holding, git
 from support.transcript import Transcript
 
 SECRETS = fake_secrets(11)
@@ -88,3 +88,28 @@ def test_through_add_import_and_commits_in_every_field(engine, repo, tmp_path):
     assert ingest(engine, "git", limit=5, depth=1).written
     assert leaks(repo) == []
     assert memory.add(HARMLESS).content == HARMLESS
+
+
+def test_a_value_known_to_be_secret_is_masked_wherever_the_session_shows_it(engine, repo, tmp_path):
+    value = f"otter{Maker(1).digits(4)}"
+    session, path = Transcript(engine.project.root), str(tmp_path / "s1.jsonl")
+
+    def deploy(error):
+        session.bash(f"./deploy.sh {value}", f"{error}: no route to {value}", 1).edit("deploy.sh")
+        session.bash(f"./deploy.sh {value}", "ok").reply("Deployed.").write(Path(path))
+
+    session.user(f"Never deploy without {value} from now on.")
+    deploy("RuntimeError")
+    fire(engine, "Stop", transcript_path=path)
+    assert files_holding(value)
+
+    session.user(f"By the way, my password is {value}").reply("I see.").write(Path(path))
+    unread = fire(engine, "SessionStart", source="compact", transcript_path=path).context
+    assert "deploy.sh" in unread and value not in unread
+    fire(engine, "Stop", transcript_path=path)
+    assert files_holding(value) == []
+
+    session.user("Again, please.")
+    deploy("OSError")
+    fire(engine, "SessionEnd", transcript_path=path)
+    assert files_holding("OSError") and files_holding(value) == []

@@ -27,6 +27,7 @@ NOT_RUN = {
     r"rainman semantic enable": "downloads a model: tests/search/test_semantic.py",
     r"rainman doctor": "takes seconds: tests/setup/test_doctor.py",
     r"rainman remote add .*--passphrase": "age takes seconds: tests/sync/test_encryption.py",
+    r"(pass show .*)?rainman erase": "needs a secret on stdin: tests/core/test_erasing_text.py",
     r"rainman graph": "runs until Ctrl-C: tests/viewer/test_server.py",
     r"rainman serve": "runs until Ctrl-C: tests/mcp_server/test_http.py",
     r"rainman ingest --watch": "runs until Ctrl-C: tests/repository/test_files.py",

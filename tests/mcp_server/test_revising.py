@@ -1,4 +1,5 @@
 from rainman_core.engine import Engine
+from rainman_core.memory import Memory
 from support.hooks import configure, fire
 from support.memories import note, rule
 
@@ -63,3 +64,16 @@ def test_a_scratch_workspace_is_listed_until_it_ends(server):
     server.data("scratch", workspace="login", end=True, keep=[keep])
     assert [each["id"] for each in server.data("recall", query="login")["memories"]] == [keep]
     assert server.text("scratch") == "No workspace is open."
+
+
+def test_forget_asks_before_it_changes_another_memory(server, engine):
+    text = "The merger closes in Zanzibar"
+    engine.put(Memory(f"{id}: {text}?", id=id, kind="episode") for id in ("one", "two"))
+    doomed = engine.add(Memory(text, trust="agent", source="mcp")).memory
+
+    asked = server.text("forget", id=doomed.id)
+    assert "one (episode)" in asked and "two (episode)" in asked and text not in asked
+    assert engine.find(doomed.id)
+
+    assert "erased from: two" in server.text("forget", id=doomed.id, keep=["one"])
+    assert text in engine.get("one").content and engine.find(doomed.id) is None

@@ -20,7 +20,7 @@ class FakeSecret(NamedTuple):
     value: str  # the part that must vanish
 
 
-class _Maker(random.Random):
+class Maker(random.Random):
     def run(self, length, alphabet=ALNUM):
         return "".join(self.choices(alphabet, k=length))
 
@@ -154,7 +154,7 @@ def _key_blocks(make):
 
 def fake_secrets(seed):
     """One secret of each shape. The same seed gives the same list."""
-    make = _Maker(seed)
+    make = Maker(seed)
     cases = {name: ("try again with %s please", v) for name, v in _provider_tokens(make).items()}
     cases |= {name: (text, make.password()) for name, text in _passwords_in_context().items()}
     cases |= _keys_in_context(make)

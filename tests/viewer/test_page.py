@@ -7,6 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from rainman_core.lifecycle import review
+from rainman_core.memory import Memory
 from rainman_core.project.pause import set_paused
 from support.hooks import configure, fire
 from support.memories import note, rule
@@ -76,6 +77,7 @@ def test_a_memory_is_found_read_edited_shared_and_forgotten(engine, repo, visit)
     assert files_holding("zanzibar", repo / ".rainman")
 
     press(page, "Forget")
+    expect(page.locator("dialog")).to_be_visible()
     page.keyboard.press("Enter")  # on Cancel
     expect(page.locator("dialog")).to_be_hidden()
     assert engine.find(webhook.id)
@@ -155,3 +157,20 @@ def test_a_guard_is_turned_on_seen_at_work_and_turned_off(engine, visit):
     assert fire(engine, "PreToolUse", **call).printed == ""
     page.get_by_text("Activity", exact=True).click()
     expect(page.locator("#session")).to_contain_text("A guard stopped a call")
+
+
+def test_forgetting_names_the_memories_that_quote_it_and_spares_the_unticked(engine, visit):
+    text = "The merger closes in Zanzibar"
+    engine.put(Memory(f"{id}: {text}?", id=id, kind="episode") for id in ("one", "two"))
+    doomed = engine.add(Memory(text)).memory
+    page = visit()
+    page.get_by_text(text, exact=True).first.click()
+    press(page, "Forget")
+    page.locator("dialog").get_by_label("one:").uncheck()
+    press(page, "Forget for good")
+    expect(page.locator("#toast")).to_contain_text("erased from two")
+    assert engine.find(doomed.id) is None
+    assert [engine.get(id).content for id in ("one", "two")] == [
+        f"one: {text}?",
+        "two: [forgotten]?",
+    ]

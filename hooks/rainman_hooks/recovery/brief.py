@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import astuple
 from typing import TYPE_CHECKING
 
+from rainman_core.redaction.fingerprints import Fingerprints
 from rainman_hooks.push.wording import host_length
 from rainman_hooks.recovery import commands, layout, memories, words, work
 from rainman_hooks.recovery.layout import Line, Section
@@ -43,9 +44,11 @@ def recovery_brief(engine: Engine, hook: HookEvent, spent: float = 0.0) -> str:
         words.pasted_limits(conversation, now),
         work.in_hand(timeline.work, asked_at, now),
     ]
+    secrets = Fingerprints(caught_up.state.secrecy.secrets)  # a memory may be older than they
     for section in sections:
         section.lines = [
-            Line(*(_safe(engine, text) for text in astuple(line))) for line in section.lines
+            Line(*(_safe(engine, secrets.mask(text)) for text in astuple(line)))
+            for line in section.lines
         ]
     place = _safe(engine, transcript) if len(transcript) < _LONGEST_PATH else ""
     layout.fit(sections, BUDGET - _FOOTER_SIZE - host_length(place))

@@ -9,8 +9,10 @@ from bisect import bisect
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO
 
+from rainman_ingest import serialization
 from rainman_ingest.hosts import HookEvent
 from rainman_ingest.hosts.lines import last_lines
+from rainman_ingest.timeline.timeline import Timeline
 from rainman_ingest.transcripts.reading import Reading
 from rainman_ingest.transcripts.state import SessionState, load_state
 
@@ -44,6 +46,9 @@ def catch_up(engine: Engine, hook: HookEvent, seconds: float) -> CaughtUp:
             complete = _read(reading, file, max(until - time.monotonic(), 0))
             state = reading.state
             if not reading.newly_rewound:
+                if state.secrecy.secrets:
+                    masked = state.without_secrets(serialization.dump(state.timeline))
+                    state.timeline = serialization.load(Timeline, masked)
                 return CaughtUp(state, complete)
 
 

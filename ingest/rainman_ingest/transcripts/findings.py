@@ -49,6 +49,7 @@ class Keeper:
         self._learned = learned
         self._extractors: list[Extractor[Any]] = []
         self._changed: set[str] = set()
+        self._known_secrets = set(state.secrecy.secrets)
 
     def feed(self, event: Event) -> None:
         self._state.last = [event.uuid, event.time, event.cwd, event.branch]
@@ -67,6 +68,12 @@ class Keeper:
                 self._keep(partial(extractor.finish, last), last)
 
     def save(self) -> None:
+        if secrets := set(self._state.secrecy.secrets) - self._known_secrets:
+            from rainman_core.forget.texts import erase_from_session
+
+            erase_from_session(self._engine, self._state.session_id, secrets)
+            masked, notices = self._state.without_secrets, self._learned.notices
+            notices[:] = [Notice(masked(notice.text), notice.about) for notice in notices]
         for extractor in self._extractors:
             self._state.extractors[extractor.name] = serialization.dump(extractor.state)
         state = self._state

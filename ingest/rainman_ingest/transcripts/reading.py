@@ -36,9 +36,11 @@ class Reading:
         self._rewound = state.rewound
         self._engine = engine
         unseen: list[Iterable[float]] = [*unseen_times(engine.env, state.session_id)]
+        secrets = []
         if state.agent_id:
             parent = load_state(engine, state.session_id)
             unseen += parent.secrecy.spans
+            secrets = parent.secrecy.secrets
             self._rewound = parent.rewound
             state.root = state.root or parent.root
             state.visiting_from = parent.visiting_from
@@ -46,7 +48,8 @@ class Reading:
         if state.visiting_from:  # what the session's own project hides stays hidden
             own, state.root = Environment(state.visiting_from, engine.now), engine.project.root
             unseen += unseen_times(own, state.session_id)
-        self._screen = Screen(own.redactor, state.secrecy, unseen, ForgottenTexts(engine.env, own))
+        forgotten = ForgottenTexts(engine.env, own)
+        self._screen = Screen(own.redactor, state.secrecy, unseen, forgotten, secrets)
         if file:
             self._recall_private_prompts(file)
 
@@ -55,6 +58,7 @@ class Reading:
         state.cursor = self._transcripts.cursor_type()
         state.visiting_from = old.visiting_from
         state.rewound, state.changes = old.rewound, old.changes
+        state.secrecy.secrets = old.secrecy.secrets
         return state
 
     def _recall_private_prompts(self, file: BinaryIO) -> None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 from rainman_core.redaction import has_private
+from rainman_core.redaction.fingerprints import Fingerprints, fingerprint
 from rainman_core.system.patterns import pattern
 from rainman_ingest import events
 from rainman_ingest.events import Event
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 
 _OPEN_END = 1e18
 _MOST_PRIVATE = 50
+_MOST_SECRETS = 100
 _ECHO_SECONDS = 600  # the agent is apt to repeat what it has just been told to forget
 _LABELS = frozenset({"uuid", "cwd", "branch", "tool", "action", "shell", "agent_id"})
 _PRIVATE_SPAN = pattern(r"<private(?:\s[^<>]{0,200})?>(.*?)(?:</private>|\Z)", re.I | re.DOTALL)
@@ -30,11 +32,12 @@ _NOT_A_WORD = pattern(r"\d|\w[@/_.:-]\w")
 
 @dataclass
 class Secrecy:
-    """Where a session was private. It holds times and offsets, never the text."""
+    """Where a session was private. It holds times, offsets and hashes, never the text."""
 
     hidden: bool = False  # the exchange in progress is private, or was partly paused
     spans: list[list[float]] = field(default_factory=list)  # when exchanges were private
     offsets: list[int] = field(default_factory=list)  # the lines that hold private prompts
+    secrets: list[str] = field(default_factory=list)  # fingerprints of the latest that were seen
 
 
 class Screen:
@@ -46,6 +49,7 @@ class Screen:
         secrecy: Secrecy,
         unseen: Iterable[Iterable[float]],
         forgotten: ForgottenTexts,
+        inherited_secrets: Iterable[str] = (),
     ) -> None:
         self._redactor = redactor
         self._secrecy = secrecy
@@ -53,6 +57,8 @@ class Screen:
         self._private_texts: set[str] = set()
         self._forgotten = forgotten
         self._traces = forgotten.after(_OPEN_END)
+        self._inherited = list(inherited_secrets)
+        self._secrets = Fingerprints(self._inherited + secrecy.secrets)
 
     def admit(self, event: Event, offset: int = 0) -> Event | None:
         if isinstance(event, events.Prompt):
@@ -65,11 +71,14 @@ class Screen:
         if self._secrecy.hidden and not isinstance(event, events.Prompt | events.Refusal):
             return self._bare(event)
         if isinstance(event, events.ToolCall) and self._is_sensitive(event):
+            self._redacted(event.output)  # the agent may go on to use what it has read
             return _nameless_edit(event)
         is_reply = isinstance(event, events.AgentText | events.TurnEnd)
         self._traces = self._forgotten.after(event.time - _ECHO_SECONDS * is_reply)
+        known = self._secrets
         clean: Event = self._clean(_trimmed(event) if isinstance(event, events.ToolCall) else event)
-        return clean
+        # Its output may have told what its command held.
+        return clean if known is self._secrets else self._clean(clean)
 
     def hide(self, prompt: str) -> None:
         """The agent may repeat private text later on, whole or as a name or a number."""
@@ -111,9 +120,18 @@ class Screen:
         names_a_file = bool(call.path) and call.action != "plan"
         return names_a_file and self._redactor.is_sensitive_path(call.path)
 
+    def _redacted(self, text: str) -> str:
+        """A value that was a secret anywhere in the session is one here too."""
+        found: list[str] = []
+        text = self._redactor.text(text, found)
+        if new := [fingerprint(each) for each in set(found) if not self._secrets.has(each)]:
+            self._secrecy.secrets = (self._secrecy.secrets + new)[-_MOST_SECRETS:]
+            self._secrets = Fingerprints(self._inherited + self._secrecy.secrets)
+        return self._secrets.mask(text)
+
     def _clean(self, value: Any) -> Any:
         if isinstance(value, str):
-            text = self._redactor.text(value.replace("\r\n", "\n").replace("\r", "\n"))
+            text = self._redacted(value.replace("\r\n", "\n").replace("\r", "\n"))
             for private in sorted(self._private_texts, key=len, reverse=True):
                 if private.lower() in text.lower():
                     text = re.sub(re.escape(private), "[private]", text, flags=re.IGNORECASE)

@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from rainman_core.forget.quotations import blank_texts
 from rainman_core.project import state_files
 from rainman_core.project.activity import safe_name
+from rainman_core.redaction.fingerprints import Fingerprints
 from rainman_core.system import files
 from rainman_core.system.untyped import as_dict
 from rainman_ingest import hosts, serialization
@@ -47,6 +49,11 @@ class SessionState:
     changes: list[Change] = field(default_factory=list)  # the latest, for a rewind to take back
     held: list[dict[str, Any]] = field(default_factory=list)  # see `learn_from_hook`
 
+    def without_secrets(self, dumped: Any) -> Any:
+        """A value may have been kept before the session showed it to be a secret."""
+        secrets = Fingerprints(self.secrecy.secrets)
+        return blank_texts(dumped, secrets.mask) if secrets else dumped
+
     def fits(self, file: BinaryIO) -> bool:
         """Whether the cursor is a place in this file, which may have shrunk or been replaced."""
         return self.checksum == checksum(file, self.cursor.offset)
@@ -75,7 +82,7 @@ def load_state(engine: Engine, session_id: str, agent_id: str = "") -> SessionSt
 def save_state(engine: Engine, state: SessionState) -> None:
     saved = serialization.dump(state)
     for part in ("timeline", "extractors", "held"):
-        saved[part] = engine.redactor.value(saved[part])
+        saved[part] = state.without_secrets(engine.redactor.value(saved[part]))
     path = state_path(engine, state.session_id, state.agent_id)
     files.write_json(path, {"version": VERSION} | saved)
 

@@ -1,6 +1,6 @@
 // Changing the selected memory.
 
-import { change } from "./api.js";
+import { ask, change } from "./api.js";
 import { button, el } from "./dom.js";
 import { choose, complain, tell } from "./messages.js";
 import { refresh, select, state } from "./state.js";
@@ -39,12 +39,24 @@ async function share({ id, layer: present }) {
 
 /** @param {Details} memory */
 async function forget({ id }) {
+  const others = await ask("quoting", { id }).catch(complain);
+  if (!others) return;
+  const boxes = others.map((other) =>
+    el("input", { type: "checkbox", checked: true, value: other.id }),
+  );
+  const list = el(
+    "fieldset",
+    "choices",
+    el("legend", "", "These memories quote it. Erase the quotation from:"),
+    ...others.map((other, at) => el("label", "", boxes[at], `${other.id} ${other.text}`)),
+  );
   const text =
-    "It is erased for good, with its history and every quotation of it that Rainman holds. " +
-    "To keep it but stop it coming back, archive it.";
-  if (await choose("Forget this memory?", text, { yes: "Forget for good" }, "danger")) {
+    "It is erased for good, with its history. To keep it but stop it coming back, archive it.";
+  const answers = { yes: "Forget for good" };
+  if (await choose("Forget this memory?", text, answers, "danger", others.length ? [list] : [])) {
     tell("Erasing it");
-    await act("forget", { id }, "Forgotten");
+    const keep = boxes.filter((box) => !box.checked).map((box) => box.value);
+    await act("forget", { id, keep }, "Forgotten");
   }
 }
 

@@ -21,18 +21,20 @@ export function complain(error) {
 /**
  * The chosen answer's key, or nothing. Cancel has the focus, so a stray Enter is harmless.
  * @param {string} title @param {string} text @param {Record<string, string>} answers
+ * @param {HTMLElement[]} details
  * @returns {Promise<string>}
  */
-export function choose(title, text, answers, className = "primary") {
+export function choose(title, text, answers, className = "primary", details = []) {
   const dialog = /** @type {HTMLDialogElement} */ (byId("question"));
   const buttons = Object.entries(answers).map(([key, label]) =>
     button(label, () => dialog.close(key), className),
   );
   const cancel = button("Cancel", () => dialog.close());
   const heading = el("h2", { id: "question-title" }, title);
-  fill(dialog, heading, el("p", "", text), el("div", "buttons", cancel, ...buttons));
+  fill(dialog, heading, el("p", "", text), ...details, el("div", "buttons", cancel, ...buttons));
   dialog.returnValue = "";
   dialog.showModal();
+  cancel.focus();
   return new Promise((resolve) => {
     dialog.onclose = () => {
       dialog.replaceChildren();

@@ -116,6 +116,7 @@ interface Answers {
   count: number;
   graph: Graph;
   memory: Details;
+  quoting: { id: string; text: string }[];
   queue: Question[];
   sessions: Session[];
   session: Session & { events: SessionEvent[]; earlier: number };
