@@ -6,6 +6,7 @@ import os
 
 from rainman_core.project import notices
 from rainman_core.project.activity import SessionLog, safe_name
+from rainman_hooks.outages import untold_faults
 from rainman_ingest import hosts
 
 TYPE_CHECKING = False
@@ -163,8 +164,12 @@ class Call:
         if self._stop:
             return self._stop
         is_read = self.hook.shows_notices and not self.is_scripted
-        waiting = notices.take(self.engine.env) if is_read else []
-        notice = _with_runnable_commands("\n".join(waiting)) if waiting else ""
+        waiting = (
+            notices.take(self.engine.env) + untold_faults(self.engine.dirs.data, self.hook)
+            if is_read
+            else []
+        )
+        notice = for_the_user("\n".join(waiting)) if waiting else ""
         context = self._context
         if self.closing:
             from rainman_core.text.quoting import CLOSE, OPEN
@@ -174,10 +179,9 @@ class Call:
         return self.host.render(self.hook, context, notice)
 
 
-def _with_runnable_commands(notice: str) -> str:
-    """Until `setup` is run, a user of the plugin has no `rainman` on PATH."""
-    shim = os.environ.get("RAINMAN_SHIM")
-    if not shim or any(os.path.exists(os.path.join(f, "rainman")) for f in os.get_exec_path()):
-        return notice
-    notice = notice.replace(": rainman forget ", ": /rainman:forget ")
-    return notice.replace("`rainman ", f'`"{shim}" ')
+def for_the_user(notice: str) -> str:
+    from rainman_core.system.programs import runnable
+
+    if runnable(notice) != notice:
+        notice = notice.replace(": rainman forget ", ": /rainman:forget ")
+    return runnable(notice)

@@ -51,7 +51,7 @@ def main(legacy_name: str = "") -> NoReturn:
         elif hosts.is_stranger(payload):
             _note_stranger()
     except BaseException as error:
-        _log_fault(taken[0].name if taken else "hook", error)
+        _log_fault(taken[0] if taken else None, error)
     finally:
         os._exit(0)  # the agent need not wait for the interpreter to tidy up
 
@@ -98,7 +98,8 @@ def respond(engine: Engine, hook: HookEvent) -> str:
     from rainman_core.project.pause import is_paused, note_session, note_switches
     from rainman_core.system.errors import SettingsError
     from rainman_hooks import heartbeat
-    from rainman_hooks.call import Call
+    from rainman_hooks.call import Call, for_the_user
+    from rainman_hooks.outages import is_news
     from rainman_hooks.visits import visit
 
     host = hosts.named(hook.host)
@@ -106,17 +107,19 @@ def respond(engine: Engine, hook: HookEvent) -> str:
     try:
         call = Call(engine, hook)
     except SettingsError as error:  # a teammate's typo must not switch Rainman off unnoticed
-        _log_fault(hook.name, error)
-        return host.render(hook, notice=f"Rainman is off: {error}") if starting else ""
+        _log_fault(hook, error)
+        notice = f"Rainman is off: {error}. It resumes once that file is mended."
+        is_first = hook.shows_notices and is_news(engine.dirs.data, hook.session_id + notice)
+        return host.render(hook, notice=notice) if starting or is_first else ""
     try:
         note_switches(engine.env)
         note_session(engine.env, hook.session_id)
     except OSError as error:  # a store that cannot be written can still speak
-        _log_fault(hook.name, error)
+        _log_fault(hook, error)
     if not call.settings["enabled"]:
         return ""
     if is_paused(engine.env):
-        return host.render(hook, notice=_PAUSED) if starting else ""
+        return host.render(hook, notice=for_the_user(_PAUSED)) if starting else ""
     name = "stop" if hook.kind in _LEARNING_KINDS else hook.kind
     module = __import__(f"rainman_hooks.events.{name}", fromlist=["handle"])
     try:
@@ -131,7 +134,7 @@ def respond(engine: Engine, hook: HookEvent) -> str:
         visit(call)
         heartbeat.beat(engine.dirs.data, hook.name, hook.host)
     except Exception as error:  # what is ready to be said or started still is
-        _log_fault(hook.name, error)
+        _log_fault(hook, error)
     if call.needs_worker():
         from rainman_hooks.worker.spawn import start_worker
 
@@ -161,9 +164,7 @@ def _watch_deadline(taken: list[HookEvent]) -> None:
     try:
         # A disk that hangs may be why the hook is late, and would hold up the log too.
         _thread.start_new_thread(_exit_after, (_LOGGING_SECONDS,))
-        _log_fault(
-            taken[0].name if taken else "hook", TimeoutError(0, f"stopped after {seconds} s")
-        )
+        _log_fault(taken[0] if taken else None, TimeoutError(0, f"stopped after {seconds} s"))
     finally:
         os._exit(0)
 
@@ -173,7 +174,8 @@ def _exit_after(seconds: float) -> None:
     os._exit(0)
 
 
-def _log_fault(where: str, error: BaseException) -> None:
+def _log_fault(hook: HookEvent | None, error: BaseException) -> None:
     from rainman_core.system import faults
+    from rainman_hooks.outages import stage_of
 
-    faults.log(where, error)
+    faults.log(hook.name if hook else "hook", error, stage_of(hook) if hook else "")

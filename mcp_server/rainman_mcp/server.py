@@ -11,6 +11,7 @@ from mcp.server.lowlevel import Server
 
 from rainman_core import __version__
 from rainman_core.system.errors import InvalidInput, NotFound, RainmanError
+from rainman_core.system.programs import runnable
 from rainman_core.text.quoting import disarm
 from rainman_mcp import resources
 from rainman_mcp.calls import Context, RootsNeeded, Runner
@@ -46,7 +47,7 @@ class Handlers:
         except RootsNeeded as need:
             return need.result()
         except RainmanError as error:
-            message = types.TextContent(text=disarm(f"Error: {error}"))
+            message = types.TextContent(text=disarm(runnable(f"Error: {error}")))
             return types.CallToolResult(content=[message], is_error=True)
         message = types.TextContent(text=disarm(text))
         return types.CallToolResult(content=[message], structured_content=_disarmed(data))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import signal
-import sys
 import threading
 import time
 from typing import Any
@@ -16,6 +15,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
+from rainman_core.system.streams import take_stdin
 from rainman_mcp.bounded_input import TOO_LARGE, BoundedInput
 
 _GRACE_SECONDS = 0.6
@@ -48,7 +48,7 @@ async def _serve(server: Server[Any]) -> None:
         tasks.start_soon(server.run, requests, replies.clone(), options)
         return sending
 
-    lines = anyio.wrap_file(BoundedInput(sys.stdin.buffer))
+    lines = anyio.wrap_file(BoundedInput(take_stdin()))
     async with stdio_server(lines) as (stdin, stdout), anyio.create_task_group() as tasks:
         to_server, latest = connect(), ""
         tasks.start_soon(pass_replies)

@@ -8,6 +8,9 @@ import io
 import os
 import sys
 
+from rainman_core.system.programs import runnable
+from rainman_core.system.streams import is_closed_pipe
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import NoReturn
@@ -26,7 +29,9 @@ def main() -> NoReturn:
     try:
         code = _run()
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
         # The reader has what it wanted, as with `| head`. Python's own last flush must not fail.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         code = 0
@@ -48,11 +53,11 @@ def _run() -> int:
         return _fail(error.format_message())
     except (KeyboardInterrupt, click.Abort):
         return _fail("interrupted", 130)
-    except BrokenPipeError:
-        raise
     except RainmanError as error:
         return _fail(str(error))
     except OSError as error:
+        if is_closed_pipe(error):
+            raise
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except Exception as error:
         from rainman_core.system import faults
@@ -63,5 +68,5 @@ def _run() -> int:
 
 
 def _fail(message: str, code: int = 1) -> int:
-    sys.stderr.write(f"rainman: {' '.join(message.split())}\n")
+    sys.stderr.write(f"rainman: {runnable(' '.join(message.split()))}\n")
     return code

@@ -18,6 +18,7 @@ from rainman_core.memory import CATEGORIES, KINDS, LAYERS, Memory
 from rainman_core.model.filters import Filter
 from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput
+from rainman_core.system.streams import is_terminal
 from rainman_ingest.legacy.pickup import pick_up
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -58,7 +59,7 @@ def text_argument(words: tuple[str, ...]) -> str:
 
 def at_terminal() -> bool:
     """Whether a person is there to answer questions."""
-    return sys.stdin.isatty() and sys.stdout.isatty() and not is_agent()
+    return is_terminal(sys.stdin) and is_terminal(sys.stdout) and not is_agent()
 
 
 def one_of(choices: tuple[str, ...]) -> click.Choice[str]:

@@ -15,6 +15,8 @@ from rainman_core.memory import Memory
 from rainman_core.model import marks
 from rainman_core.project.describe import age, caveats, one_line
 from rainman_core.search.hit import Hit
+from rainman_core.system.programs import runnable
+from rainman_core.system.streams import is_terminal
 
 EXCERPT_CHARS = 400
 _COLOURS = {
@@ -29,7 +31,7 @@ _COLOURS = {
 
 def is_for_a_person(style: str) -> bool:
     """Only then may a layout change between releases."""
-    return style == "rich" and sys.stdout.isatty()
+    return style == "rich" and is_terminal(sys.stdout)
 
 
 def say(line: str = "") -> None:
@@ -38,7 +40,7 @@ def say(line: str = "") -> None:
 
 def tell(message: str) -> None:
     """For the person, and kept out of a pipe."""
-    sys.stderr.write(f"rainman: {message}\n")
+    sys.stderr.write(f"rainman: {runnable(message)}\n")
 
 
 def warn_of_problems(engine: Engine) -> None:
@@ -119,7 +121,7 @@ def print_entry(engine: Engine, number: int, memory: Memory, text: str) -> None:
 def print_rows(engine: Engine, memories: Sequence[Memory]) -> None:
     """One line for each memory: a table on a terminal, and whole columns in a pipe."""
     now = engine.now()
-    if not sys.stdout.isatty():
+    if not is_terminal(sys.stdout):
         for memory in memories:
             when = age(memory.timestamp, now)
             say(f"{memory.id}  {when:<15} {label(memory)} {_row_text(memory, 160)}")

@@ -6,11 +6,13 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from rainman_core.system.streams import is_terminal
+
 
 @contextmanager
 def progress(label: str, total: int | None = None) -> Iterator[Callable[..., None]]:
     """Yields a function to call after each step, or with how many are done and of how many."""
-    if not sys.stderr.isatty():
+    if not is_terminal(sys.stderr):
         yield lambda *counts: None
         return
     from rich.console import Console

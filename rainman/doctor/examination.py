@@ -25,6 +25,7 @@ _CHECKS: dict[str, Check] = {
     "hosts": connections.other_hosts,
     "git hook": connections.git,
     "sync": connections.remotes,
+    "container": installation.container,
     "faults": installation.recent_faults,
 }
 

@@ -14,7 +14,8 @@ from rainman.setup import program
 from rainman_core import __version__
 from rainman_core.engine import Engine
 from rainman_core.project.describe import age
-from rainman_core.system import faults
+from rainman_core.system import containers, faults
+from rainman_ingest.hosts.claude_code.folders import lasting_places
 
 REINSTALL = "install Rainman again; with the plugin, delete `envs` in the data folder"
 _FAULT_DAYS = 7
@@ -44,6 +45,12 @@ def full_text_search(engine: Engine) -> Iterator[Finding]:
         yield failure(f"SQLite {sqlite3.sqlite_version}: {error}", remedy)
     else:
         yield passed(f"SQLite {sqlite3.sqlite_version} indexed a text and found it")
+
+
+def container(engine: Engine) -> Iterator[Finding]:
+    if text := containers.warning(engine.dirs.data, lasting_places(engine.project)):
+        detail, _, remedy = text.partition(". ")
+        yield warning(detail, remedy)
 
 
 def name_clash(engine: Engine) -> Iterator[Finding]:

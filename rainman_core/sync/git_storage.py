@@ -19,6 +19,7 @@ from rainman_core.sync.storage import HEAD, check_size
 from rainman_core.system import files
 from rainman_core.system.errors import Offline, SyncError
 from rainman_core.system.programs import environment_for_git, find_program
+from rainman_core.system.streams import is_terminal
 
 _LOCAL_REF = "refs/remote"
 _SECONDS = 600
@@ -153,7 +154,7 @@ class GitStorage:
     ) -> bytes:
         environment = environment_for_git()
         environment |= {"LC_ALL": "C", **self._inherited, **(extra or {})}
-        if not sys.stderr.isatty():  # nobody could answer
+        if not is_terminal(sys.stderr):  # nobody could answer
             environment |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
         options = [part for option in _OPTIONS for part in ("-c", option)]
         program = find_program("git")

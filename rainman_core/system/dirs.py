@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 
 _PARTS = ("data", "config", "cache")
 
@@ -17,7 +18,10 @@ class Dirs:
             found = [os.path.join(home, part) for part in _PARTS]
         else:
             found = [os.environ.get(f"RAINMAN_{part.upper()}_DIR", "") for part in _PARTS]
-        if not all(found):
+        if not all(found) and sys.platform == "win32":
+            folder = _windows_folder()
+            found = [folder, folder, os.path.join(folder, "Cache")]
+        elif not all(found):
             from platformdirs import PlatformDirs
 
             platform = PlatformDirs("rainman", appauthor=False)
@@ -25,3 +29,14 @@ class Dirs:
         self.data, self.config, self.cache = found
         self.semantic = os.path.join(self.data, "semantic.json")  # there while a model is enabled
         self.erased = os.path.join(self.data, "erased.jsonl")  # hashes of texts never to be stored
+
+
+def _windows_folder() -> str:
+    """Outside AppData, of which Claude Desktop and the Store's Python each write a private copy.
+
+    A store that is there already stays in use.
+    """
+    home = os.path.expanduser("~")
+    local = os.environ.get("LOCALAPPDATA") or os.path.join(home, "AppData", "Local")
+    older = os.path.join(local, "rainman")
+    return older if os.path.isdir(older) else os.path.join(home, ".local", "share", "rainman")

@@ -23,7 +23,7 @@ def log_path() -> str:
     return os.path.join(Dirs().data, "faults.jsonl")
 
 
-def log(where: str, error: BaseException) -> str:
+def log(where: str, error: BaseException, stage: str = "") -> str:
     """Note a fault if that is possible at all, and return the log's path."""
     frames = []
     trace = error.__traceback__
@@ -41,6 +41,7 @@ def log(where: str, error: BaseException) -> str:
         "at": round(time.time()),
         "version": __version__,
         "where": where,
+        "stage": stage,
         "error": type(error).__name__,
         "detail": detail,
         "frames": frames[-_FRAMES:],

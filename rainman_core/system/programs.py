@@ -23,3 +23,17 @@ def find_program(name: str) -> str | None:
     file = f"{name}.exe" if os.name == "nt" else name
     paths = (os.path.join(folder, file) for folder in os.get_exec_path() if os.path.isabs(folder))
     return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
+
+
+def runnable(message: str) -> str:
+    """With each `rainman ...` as the user can type it: the plugin puts no such command on PATH."""
+    shim = os.environ.get("RAINMAN_SHIM")
+    if not shim or "rainman " not in message:
+        return message
+    names = ("rainman", "rainman.exe")
+    if any(os.path.exists(os.path.join(f, name)) for f in os.get_exec_path() for name in names):
+        return message
+    import re
+
+    command = f'"{shim}" '.replace(os.sep, "/")
+    return re.sub(r"(?:(?<=[`(])|(?<=: ))rainman (?=[a-z])", lambda _: command, message)

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -42,9 +42,9 @@ print(json.dumps({
     "CACHE": folders.user_cache_dir,
 }))
 """
-# What platformdirs goes by. Git Bash rewrites HOME, which Windows does not go by anyway.
-_FOLDER_VARIABLES = ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME"]
-_FOLDER_VARIABLES += [] if os.name == "nt" else ["HOME"]
+# What platformdirs goes by.
+_FOLDER_VARIABLES = ["XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "HOME"]
+_NO_WHEEL = rb"Failed building wheel|Failed to build|subprocess-exited-with-error"
 
 
 class InstallError(Exception):
@@ -64,7 +64,15 @@ class Environment:
             private.mkdir(mode=0o700, parents=True, exist_ok=True)
 
     def is_installed(self) -> bool:
-        return self._ready.exists() and self.python.exists()
+        return self._ready.exists() and self.python.exists() and self._has_base()
+
+    def _has_base(self) -> bool:
+        """On Windows the environment's Python is a copy, which outlasts the one that it starts."""
+        with suppress(OSError):
+            for line in self._ready.read_text("utf-8", "surrogateescape").split("\n"):
+                if line.startswith("base="):
+                    return os.path.lexists(shlex.split(line)[0].removeprefix("base="))
+        return True
 
     def is_installing(self) -> bool:
         with self._lock(wait=False) as lock:
@@ -82,7 +90,8 @@ class Environment:
                 message = self._explain(error)
                 write_atomically(self.failure, message)
                 raise InstallError(message) from error
-            self.failure.unlink(missing_ok=True)
+            for spent in (self.failure, self.folder / "told", self.folder / "told-failed"):
+                spent.unlink(missing_ok=True)  # a later install is announced again
         self._remove_old_environments()
 
     @contextmanager
@@ -112,8 +121,13 @@ class Environment:
             f" export RAINMAN_{kind}_DIR={shlex.quote(folders[kind])}\n"
             for kind in ("DATA", "CONFIG", "CACHE")
         )
+        python = f"python={shlex.quote(self.python.as_posix())}\n"
+        if os.name == "nt":  # where the folders are not platformdirs' to name
+            base = Path(getattr(sys, "_base_executable", sys.executable)).as_posix()
+            site = shlex.quote(str(site_packages))
+            return f"{python}site_packages={site}\nbase={shlex.quote(base)}\n"
         return (
-            f"python={shlex.quote(self.python.as_posix())}\n"
+            f"{python}"
             f"site_packages={shlex.quote(str(site_packages))}\n"
             f'if [ "{now}" = {shlex.quote(asked_with)} ]; then\n{exports}fi\n'
         )
@@ -123,6 +137,10 @@ class Environment:
             cause, remedy = str(error), "Make that folder writable"
         elif re.search(rb"No module named pip|no such option", self.log.read_bytes()):
             cause, remedy = "this Python has no usable pip", "Install uv or python3-venv"
+        elif re.search(_NO_WHEEL, self.log.read_bytes()):
+            version = f"{sys.version_info[0]}.{sys.version_info[1]}"
+            cause = f"one has no build for Python {version} on this system; see {self.log}"
+            remedy = "Put a CPython of 3.10 to 3.14 first on PATH"
         else:
             cause = f"see {self.log}"
             remedy = "Check that the package index can be reached, or set PIP_INDEX_URL to a mirror"

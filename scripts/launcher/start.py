@@ -22,10 +22,38 @@ def run_hook(site_packages: "list[str]") -> None:
         print(f"rainman: {error!r}; run `rainman doctor`", file=sys.stderr)
 
 
-if sys.argv[1:2] == ["hook"]:
+def is_for_another_python() -> bool:
+    """The environment links to a name such as `python3`, which an upgrade gives to another."""
+    try:
+        with open(os.path.join(VENV, "pyvenv.cfg"), "rb") as stream:
+            built_for = stream.read().partition(b"\nversion = ")[2]
+    except OSError:
+        return False
+    is_same = not built_for or built_for.startswith(b"%d.%d." % sys.version_info[:2])
+    return not is_same and os.path.exists(READY)
+
+
+VENV = os.path.dirname(os.path.dirname(sys.executable))
+READY = os.path.join(os.path.dirname(VENV), "ready")
+
+if os.environ.get("RAINMAN_SHIM") and is_for_another_python():
+    from contextlib import suppress
+
+    with suppress(FileNotFoundError):  # another hook may be quicker
+        os.remove(READY)  # the launcher then installs anew, and stdin has not been read
+    words = ["hook"] if sys.argv[1:2] == ["hook"] else sys.argv[1:]
+    launcher = os.path.join(os.environ["RAINMAN_SOURCE"], "scripts", "rainman")
+    os.execv("/bin/sh", ["sh", launcher, *words])
+elif sys.argv[1:2] == ["hook"]:
     run_hook(sys.argv[2:])
 else:
-    from rainman.cli import main
+    try:
+        from rainman.cli import main
 
-    sys.argv[0] = "rainman"
-    main()
+        sys.argv[0] = "rainman"
+        main()
+    except ImportError as error:
+        if not (os.environ.get("RAINMAN_SHIM") and os.path.exists(READY)):
+            raise
+        os.remove(READY)
+        sys.exit(f"rainman: the install is damaged ({error}); run this again to mend it")

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support.plugin import ROOT, SH, copy_plugin
+from support.processes import settle
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
 
@@ -122,3 +123,36 @@ def test_a_checkout_with_windows_line_endings_still_runs(tmp_path, monkeypatch):
     monkeypatch.setenv("RAINMAN_PYTHON", sys.executable)
     command = [SH, (clone / "scripts" / "rainman").as_posix(), "hook"]
     assert subprocess.run(command, input=b"{}", capture_output=True).returncode == 0
+
+
+def build_for_another_python(launcher):
+    """What is left when `python3` has moved on: the packages are in another version's folder."""
+    venv = Path(launcher.cli()["prefix"])
+    version = f"{sys.version_info[0]}.{sys.version_info[1]}"
+    (venv / "lib" / f"python{version}").rename(venv / "lib" / "python3.1")
+    config = venv / "pyvenv.cfg"
+    config.write_text(config.read_text().replace(f"version = {version}.", "version = 3.1."))
+
+
+@posix_only
+def test_an_environment_mends_itself_when_python_is_upgraded(launcher):
+    build_for_another_python(launcher)
+    assert launcher.cli("recall", "two words")["args"] == ["recall", "two words"]
+    build_for_another_python(launcher)
+    assert "installing" in launcher.hook("SessionStart", source="compact")["systemMessage"]
+    settle(launcher.home)
+    assert "SessionStart compact" in str(launcher.hook("UserPromptSubmit"))
+
+
+def test_a_damaged_environment_says_so_and_is_mended(launcher):
+    shutil.rmtree(next(Path(launcher.cli()["prefix"]).rglob("platformdirs")))
+    done = launcher.sh(launcher.script.as_posix(), "status")
+    assert done.returncode == 1 and "run this again" in done.stderr
+    assert launcher.cli("x")["args"] == ["x"]
+
+
+@posix_only
+def test_a_package_with_no_wheel_is_not_blamed_on_the_index(launcher):
+    launcher.env["PIP_FIND_LINKS"] = ""
+    launcher.add_tool("uv", "echo 'Failed to build `platformdirs`'; exit 1")
+    assert "no build for Python" in launcher.sh(launcher.script, "status").stderr

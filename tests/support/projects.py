@@ -1,12 +1,17 @@
 """Real repositories, real processes, and a look at every byte that Rainman has written."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 
 def git(folder, *arguments):
+    if not shutil.which("git"):  # as under Wine
+        import pytest
+
+        pytest.skip("needs git")
     done = subprocess.run(
         ["git", *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8", check=True
     )
@@ -15,6 +20,10 @@ def git(folder, *arguments):
 
 def make_repository(folder):
     folder.mkdir(parents=True, exist_ok=True)
+    if not shutil.which("git"):  # Rainman itself reads no more than this to know a project
+        (folder / ".git").mkdir(exist_ok=True)
+        (folder / ".git" / "HEAD").write_text("ref: refs/heads/main\n")
+        return folder
     git(folder, "init", "-q")
     git(folder, "commit", "-q", "--allow-empty", "-m", "Start")
     return folder

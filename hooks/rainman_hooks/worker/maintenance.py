@@ -8,6 +8,8 @@ from rainman_core.engine import Engine
 from rainman_core.forget.forget import finish_forgetting
 from rainman_core.memory import derive_id
 from rainman_core.project import notices, state_files
+from rainman_core.system import containers
+from rainman_ingest.hosts.claude_code.folders import lasting_places
 from rainman_ingest.legacy.pickup import pick_up_with_notice
 
 _INGESTING = (
@@ -19,6 +21,11 @@ _INGESTING = (
 def report_problems(engine: Engine) -> None:
     for problem in (engine.problems() + engine.settings.unknown)[:3]:
         notices.leave_once(engine.env, f"problem-{derive_id(problem)}", f"Rainman: {problem}")
+
+
+def warn_of_container(engine: Engine) -> None:
+    if warning := containers.warning(engine.dirs.data, lasting_places(engine.project)):
+        notices.leave_once(engine.env, "container", f"Rainman: {warning}")
 
 
 def drop_old_state(engine: Engine) -> None:
@@ -65,6 +72,7 @@ AT_SESSION_START: list[Callable[[Engine], object]] = [
     pick_up_with_notice,
     sync,
     report_problems,
+    warn_of_container,
     drop_old_state,
     follow_renamed_files,
     read_repository,  # from here on the process has a low priority

@@ -5,6 +5,7 @@ from collections import Counter
 import click
 
 from rainman.cli import options, output
+from rainman_core.system.programs import runnable
 
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red"}
 
@@ -32,7 +33,7 @@ def command(fix: bool, style: str) -> None:
             mark = click.style(found.status.upper(), fg=_COLOURS[found.status])
             output.say(f"{'-' if style == 'md' else ' '} {mark}  {check}: {found.detail}")
             if found.remedy:
-                output.say(f"        Remedy: {found.remedy}")
+                output.say(f"        Remedy: {runnable(found.remedy)}")
     counts = Counter(row["status"] for row in rows)
     if style == "json":
         output.print_json(rows)

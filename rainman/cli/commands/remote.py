@@ -18,6 +18,7 @@ from rainman_core.sync.encryption import Key, Secret
 from rainman_core.sync.joining import add_remote, remove_remote
 from rainman_core.sync.syncing import last_outcome
 from rainman_core.system.errors import InvalidInput
+from rainman_core.system.streams import is_terminal
 
 PASSPHRASE_VARIABLE = "RAINMAN_SYNC_PASSPHRASE"
 _personal = click.option(
@@ -136,7 +137,7 @@ def _passphrase_asker() -> Callable[[bool], str]:
 
     def ask_once(is_new: bool) -> str:
         nonlocal given
-        if not (given or sys.stdin.isatty()):
+        if not (given or is_terminal(sys.stdin)):
             raise InvalidInput(f"with no terminal to ask on, set {PASSPHRASE_VARIABLE}")
         given = given or click.prompt(
             "Passphrase", hide_input=True, confirmation_prompt=is_new, err=True

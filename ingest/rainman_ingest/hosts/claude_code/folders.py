@@ -86,3 +86,8 @@ def _conversation_record(line: bytes) -> dict[str, Any]:
         return {}
     spoken = isinstance(record, dict) and record.get("type") in ("user", "assistant")
     return record if spoken and "message" in record else {}
+
+
+def lasting_places(project: Project) -> list[str]:
+    """Where a dev container may keep Rainman's data, outside the work tree."""
+    return [config_folder(), *filter(None, [project.common_dir])]
