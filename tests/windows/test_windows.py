@@ -71,5 +71,7 @@ def test_git_bash_leaves_a_text_that_starts_like_a_path(engine, repo):
     text = "/api/users returns 404; so does /api/me"
     launcher = LAUNCHER.as_posix()
     env = os.environ | {"RAINMAN_PYTHON": Path(sys.executable).as_posix(), "OS": "Windows_NT"}
-    done = subprocess.run([BASH, launcher, "add", text], cwd=repo, env=env, capture_output=True)
-    assert [memory.content for memory in engine.select()] == [text], done
+    # No pipes, which a helper process of Wine's would inherit and hold open.
+    null = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
+    subprocess.run([BASH, launcher, "add", text], cwd=repo, env=env, timeout=60, **null)
+    assert [memory.content for memory in engine.select()] == [text]
