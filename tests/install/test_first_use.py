@@ -120,12 +120,15 @@ def test_an_unwritable_data_folder_is_reported_when_a_session_starts(launcher):
     assert launcher.hook("PostToolUse") == {}
 
 
-def test_on_windows_a_drive_letter_root_and_the_local_app_data_folder_are_used(launcher):
+@pytest.mark.parametrize("data", ["rainman", ".local/share/rainman"])
+def test_on_windows_a_drive_letter_root_and_an_older_or_a_new_folder_are_used(launcher, data):
+    if data == "rainman":  # in %LOCALAPPDATA%
+        (launcher.home / data).mkdir()
     """To a POSIX shell such a root is a relative name, which a link in the project can answer."""
     root = "C:\\Users\\Zoë\\new\\tools"
     (launcher.project / root).symlink_to(launcher.root)
     launcher.env |= {"OS": "Windows_NT", "CLAUDE_PLUGIN_ROOT": root}
     launcher.hook("SessionStart")
     settle(launcher.home)
-    assert (launcher.home / "rainman" / "envs" / "one" / "ready").exists()
+    assert (launcher.home / data / "envs" / "one" / "ready").exists()
     assert "hookSpecificOutput" in launcher.hook("PreCompact")
