@@ -60,6 +60,7 @@ class Replay:
         # Hooks run in this process, which saves their start. On a busy machine no deadline passes.
         time.time, time.monotonic = lambda: self.now, lambda: 0.0
         os.fsync, os._exit = lambda _: None, _leave_hook
+        os.nice = lambda _: 0  # or the first background job would slow the whole replay
         self.events = (out / "events.jsonl").open("w", buffering=1)
 
     def cli(self, *arguments: str) -> bytes:

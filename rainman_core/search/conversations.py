@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 BAR = 0.35
 _BAR_FOR_NEW_WORK = 0.6
+_LEAST_EVIDENCE, _LEAST_COVERAGE, _USERS_SHARE, _MARGIN = 1.2, 0.2, 0.7, 1.4
 _FORMS = ("exchange", "prompt", conversation.FORM)
 _SEEDS = 8
 _MOST_MEMBERS = 40
@@ -67,8 +68,9 @@ def settled(store: Store, prompt: str, where: Filter) -> Memory | None:
     if len(prompt) > _LONGEST_PROMPT:
         return None  # a plan or a specification has its own answers, and some words of anything
     where = where.but(categories=[conversation.SETTLED])
-    found = [each for each in _overlaps(store, prompt, where) if each.sureness(topic=2) >= BAR]
-    best = max(found, key=lambda overlap: overlap.sureness(topic=2), default=None)
+    found = _overlaps(store, prompt, where)
+    likely = [each for each in found if each.sureness(topic=2) >= BAR or each.stands_out(found)]
+    best = max(likely, key=lambda overlap: overlap.sureness(topic=2), default=None)
     if best is None or _is_repeated(best.memory, prompt):
         return None
     from rainman_core.language.reactions import orders_new_work, reports_a_fault
@@ -76,8 +78,9 @@ def settled(store: Store, prompt: str, where: Filter) -> Memory | None:
     # Any work shares the names of things with talk of them. A fault may be the rule itself.
     if reports_a_fault(prompt):
         return best.memory
-    bar = _BAR_FOR_NEW_WORK if orders_new_work(prompt) else BAR
-    return best.memory if best.sureness(topic=1) >= bar else None
+    if orders_new_work(prompt):
+        return best.memory if best.sureness(topic=1) >= _BAR_FOR_NEW_WORK else None
+    return best.memory if best.sureness(topic=1) >= BAR or best.stands_out(found) else None
 
 
 def taken_up(store: Store, opening: str, files: set[str], where: Filter) -> Memory | None:
@@ -117,6 +120,14 @@ class _Overlap:
             for word, weight in words
         ]
         self.coverage = sum(w * value for w, value, *_ in self._words) / sum(w for _, w in words)
+
+    def stands_out(self, rivals: list[_Overlap]) -> bool:
+        """Few words are shared, but they are rare, mostly the user's, and fit no other as well."""
+        users = sum(weight * worth for weight, worth, is_users, _ in self._words if is_users)
+        is_ahead = all(each is self or _MARGIN * each.coverage <= self.coverage for each in rivals)
+        evidence = self.coverage * sum(weight for weight, *_ in self._words)
+        is_enough = evidence >= _LEAST_EVIDENCE and self.coverage >= _LEAST_COVERAGE
+        return is_ahead and is_enough and users >= _USERS_SHARE * _LEAST_EVIDENCE
 
     def sureness(self, *, topic: int) -> float:
         """The evidence, times the share of the text that it makes up.
