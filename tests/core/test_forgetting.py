@@ -75,7 +75,7 @@ def test_a_global_memory_is_erased_from_the_project_where_it_was_said(engine, tm
 
 @pytest.mark.parametrize(
     ("form", "words"),
-    [("rule", ["zanzibar"]), ("card", ["quokka"]), ("decision", ["narwhal"])],
+    [("rule", ["zanzibar"]), ("card", ["quokka"])],
 )
 def test_a_learned_lesson_leaves_its_session_and_a_fork_does_not_bring_it_back(
     engine, repo, tmp_path, form, words

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rainman_core.search.semantic import embedding, encoder, vectors
 from rainman_core.search.semantic.choice import Choice, Unavailable
-from rainman_core.store.store import Layer, Store
+from rainman_core.store.store import Store
+
+if TYPE_CHECKING:
+    from rainman_core.store.store import Layer
 
 # A recall embeds this many new memories itself, which takes well under a second.
 MOST_EMBEDDED_AT_RECALL = 32
