@@ -90,9 +90,8 @@ class Call:
         ]
 
     def best(self, memories: list[Memory]) -> list[Memory]:
-        """The first that may be pushed; none if the agent has been given one of them already."""
-        given = self.log.window(self.agent)[0] if memories else set()
-        is_told = any(memory.id in given for memory in memories)
+        """The first that may be pushed; none if the agent has been given the best already."""
+        is_told = memories and memories[0].id in self.log.window(self.agent)[0]
         return [] if is_told else self.unseen(memories, own_too=True)[:1]
 
     def _is_outdated(self, memory: Memory) -> bool:

@@ -19,7 +19,7 @@ from rainman_core.project import activations
 from rainman_core.project.activity import BRIEF_SUFFIX
 from rainman_core.project.legacy.places import ORIGIN
 from rainman_core.project.remotes import load_remotes
-from rainman_core.project.traces import KEEP_BLOCK, leave_traces
+from rainman_core.project.traces import COPIES_BLOCK, KEEP_BLOCK, leave_traces
 from rainman_core.search.semantic.vectors import erase_forgotten
 from rainman_core.system import files
 from rainman_core.system.lock import locked
@@ -143,7 +143,7 @@ def _erase(
 ) -> list[str]:
     """Returns the ids of shared memories that quote it, whose files are the team's to change."""
     store, writer = engine.store, engine.writer
-    blocks = [text_tombstone(memory), *[KEEP_BLOCK] * has_choice]
+    blocks = [text_tombstone(memory), COPIES_BLOCK, *[KEEP_BLOCK] * has_choice]
     if memory.origin and memory.kind == "lesson":  # an exchange's other passages may stay
         blocks.append(f"event:{memory.origin}")
     for layer in list(store.layers):

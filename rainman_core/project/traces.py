@@ -21,6 +21,7 @@ from rainman_core.system import files
 MARK = "[forgotten]"
 # Among a tombstone's `blocks`, for the user's other machines.
 TEXT_BLOCK = "erased:"  # and then the fingerprint of a text that is to be erased everywhere
+COPIES_BLOCK = "forget:copies"  # of its text too. A forget of the first release promised less
 KEEP_BLOCK = "keep-others"  # the user chose which other memories change, and those are synced
 _VERSION = 1
 # Markup and punctuation fall between words. Chinese and Japanese have a word in each character.

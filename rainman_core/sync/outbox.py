@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from rainman_core.project.traces import COPIES_BLOCK
 from rainman_core.store.journal import entry_id
 from rainman_core.store.journal_layer import JournalLayer
 from rainman_core.sync.changes import Change, Version, key_of
@@ -108,6 +109,6 @@ def _is_news(change: Change, fingerprint: bytes, known: Known | None) -> bool:
     if known is None:
         # The remote need not hear of the end of what it never had, unless that blocks a text:
         # another machine may hold the same sentence under another id.
-        blocks_a_text = bool(change.blocked_texts) or change.erases_a_text
+        blocks_a_text = COPIES_BLOCK in change.blocks or change.erases_a_text
         return blocks_a_text if change.op == "drop" else bool(change.body)
     return fingerprint != known.fingerprint
