@@ -54,6 +54,8 @@ def share(
         memory.id = derive_id(original.id, original.content, layer)
         memory.pinned = False
         marks.add(memory, marks.DECLINED, original.id)  # a copy is meant to look alike
+    elif _holds_another_text(engine, layer, original):
+        memory.id = derive_id(original.id, original.content, layer)
     notices = Validator(engine.env).validate(memory)
 
     def transfer() -> Saved:
@@ -74,6 +76,12 @@ def share(
         return Saved(duplicate or memory, duplicate is None, notices)
 
     return engine.writer.holding("local", transfer)
+
+
+def _holds_another_text(engine: Engine, layer: str, memory: Memory) -> bool:
+    """As when it was moved on one machine and edited on another. A second move must keep both."""
+    there = engine.store.find_many([memory.id], Filter(layers=[layer], states=())).get(memory.id)
+    return there is not None and there.content != memory.content
 
 
 def _left_behind(engine: Engine, memory: Memory, layer: str) -> Memory:

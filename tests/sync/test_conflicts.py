@@ -110,3 +110,15 @@ def test_projects_without_an_origin_meet_only_by_a_workspaces_name(device, place
     same = device("same").join(place, workspace=remote["workspace"])
     same.sync()
     assert same.texts() == [TEXT]
+
+
+def test_a_second_move_does_not_overwrite_the_first(mine):
+    laptop, desktop = mine
+    memory_id = laptop.add(TEXT)
+    settle(*mine)
+    desktop.edit(memory_id, "A script does the books")
+    for _ in range(2):
+        with laptop.engine() as engine:
+            sharing.share(engine, memory_id, "global", by="user")
+        settle(*mine)
+    assert laptop.texts() == desktop.texts() == ["A script does the books", TEXT]
