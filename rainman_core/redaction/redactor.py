@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cache
+
 from rainman_core.redaction import (
     assignments,
     commands,
@@ -20,7 +22,7 @@ from rainman_core.system.errors import InvalidInput
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
     from os import PathLike
     from typing import Any
 
@@ -64,7 +66,7 @@ class Redactor:
 
     def value(self, value: Any) -> Any:
         """A copy of a JSON value with every string and key redacted."""
-        return self._value(value, "", 0)
+        return self._value(value, "", 0, cache(self.text))  # keys and paths repeat
 
     def is_sensitive_path(self, path: str | PathLike[str]) -> bool:
         """Whether the file exists to hold secrets, so that nothing should be learned from it."""
@@ -94,17 +96,17 @@ class Redactor:
             spans += self._extra.find(text)
         return mask(text, spans) if spans else text
 
-    def _value(self, value: Any, name: str, depth: int) -> Any:
+    def _value(self, value: Any, name: str, depth: int, redact: Callable[[str], str]) -> Any:
         if isinstance(value, str):
-            text = self.text(value)
+            text = redact(value)
             return MASK if name and assignments.is_secret_field(name, text) else text
         if depth > _MAX_DEPTH:
             raise InvalidInput(f"the data is nested more than {_MAX_DEPTH} levels deep")
         if isinstance(value, list | tuple):
-            return [self._value(item, name, depth + 1) for item in value]
+            return [self._value(item, name, depth + 1, redact) for item in value]
         if isinstance(value, dict):
             return {
-                self._value(key, "", depth): self._value(item, str(key), depth + 1)
+                self._value(key, "", depth, redact): self._value(item, str(key), depth + 1, redact)
                 for key, item in value.items()
             }
         return value
