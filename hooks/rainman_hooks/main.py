@@ -148,7 +148,7 @@ def _handle_with_late_start(call: Call, handle_event: Callable[[Call], None]) ->
     try:
         start = late_start.missed(call)
     except OSError as error:  # a store that cannot be written can still speak
-        _log_fault(call.hook.name, error)
+        _log_fault(call.hook, error)
         start = None
     if start:
         from rainman_hooks.events.session_start import open_context

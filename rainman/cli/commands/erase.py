@@ -9,6 +9,7 @@ from rainman.cli import options, output
 from rainman_core.forget import texts
 from rainman_core.forget.forget import finish_forgetting
 from rainman_core.lifecycle.authority import require_user
+from rainman_core.system.streams import is_terminal
 
 
 @click.command("erase")
@@ -27,7 +28,7 @@ def command(dry_run: bool, yes: bool) -> None:
     # An agent could cut the words of any rule out with it, and would have to repeat the secret.
     require_user(actor(), "erase a text", "erase")
     engine = options.open_engine()
-    if sys.stdin.isatty():
+    if is_terminal(sys.stdin):
         text = click.prompt("Text to erase (not shown)", hide_input=True, err=True)
     else:
         text = options.text_argument(("-",))
