@@ -79,7 +79,7 @@ def test_a_text_that_cannot_be_erased_is_refused(engine, text):
 def test_a_dry_run_and_an_agent_erase_nothing(engine, repo):
     memory = engine.add(Memory(f"The vault opens with {WORD}")).memory
     assert memory.id in run_rainman(repo, "erase", "--dry-run", stdin=WORD).stdout
-    refused = run_rainman(repo, "erase", stdin=WORD, env={"CLAUDECODE": "1"})
+    refused = run_rainman(repo, "erase", stdin=WORD, env={"CLAUDE_CODE_CHILD_SESSION": "1"})
     assert refused.returncode and "only the user" in refused.stderr
     assert WORD in engine.get(memory.id).content
 
