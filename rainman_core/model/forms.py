@@ -8,6 +8,7 @@ if TYPE_CHECKING:
 
 # Keys of a lesson's metadata.
 SESSIONS = "sessions"  # the ids of the latest in which it was seen
+WRONG_FORM = "wrong"  # a command that fails, with its folder and its error
 COMMAND = "command"  # the parts of a command that works
 
 

@@ -20,6 +20,7 @@ _WRONG_USAGE = pattern(
 _WRONG_PLACE = pattern(
     r"(?i)\b(?:cd|set-location|pushd):|file or directory not found|no such file or directory"
     r"|(?:cannot find|does not contain) main module|not a git repository|pathspec"
+    r"|go\.mod file not found"
     r"|ambiguous argument|could not (?:find `cargo\.toml`|read package\.json)|can't (?:open|read) "
     r"|no (?:pom|test files|tests|makefile|configuration files?)\b|msb1003|enoent"
 )

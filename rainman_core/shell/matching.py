@@ -68,7 +68,12 @@ def is_same_error(error: ErrorLine, card: StoredCard, pasted: bool) -> bool:
 
 
 def is_for_another_error(memory: Memory, errors: list[ErrorLine]) -> bool:
-    """Whether it is the card of an error that is none of these, if there are any."""
+    """Whether it is the fix for an error that is none of these, if there are any."""
+    if memory.form == "mistake":
+        return bool(errors) and not any(
+            is_about(memory, error, pasted=True) or is_quoted_in(error, memory.content)
+            for error in errors
+        )
     card = card_of(memory)
     keys = {key for key in memory.keys if key.startswith("error:")}
     if not errors or not (card.error if card else memory.form == "card" and keys):

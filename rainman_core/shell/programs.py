@@ -94,7 +94,8 @@ SELECTING_OPTIONS = names(
 _TASKS = {
     "test": "test tests pytest unittest jest vitest mocha ava rspec phpunit pest ctest tox nox "
     "nextest playwright cypress spec e2e bats gotestsum invoke-pester",
-    "types": "mypy pyright basedpyright ty tsc vue-tsc typecheck type-check types dialyzer phpstan",
+    "types": "mypy pyright basedpyright ty tsc vue-tsc typecheck type-check types dialyzer phpstan "
+    "check-types",
     "lint": "lint ruff eslint flake8 pylint clippy vet golangci-lint staticcheck biome credo "
     "rubocop shellcheck stylelint markdownlint markdownlint-cli2 oxlint check verify validate "
     "pre-commit precommit lint-imports actionlint analyze",

@@ -33,6 +33,9 @@ MISTAKES = {
     .bash("bun run test", GREEN),
     "Run `go build` in src/": lambda s: s
     .bash("go build ./...", "go: cannot find main module", 1).bash("cd src && go build ./..."),
+    "Run `go test` in src/": lambda s: s
+    .bash("go test", "go: go.mod file not found in current directory or any parent directory", 1)
+    .bash("cd src && go test", "ok  \tshop\t0.1s"),
     "quote any argument": lambda s: s
     .bash(f"git diff app/[{s.time}]/a.tsx", f"(eval):1: no matches found: app/[{s.time}]/a.tsx", 1),
     "`docker` is not on the PATH": lambda s: s.bash("docker ps", "sh: 1: docker: not found", 127),
@@ -138,3 +141,33 @@ def test_a_mistake_that_has_become_rare_waits_for_its_error(sessions):
         sessions.learn(sessions.start().reply("It is fine."))
     assert sessions.brief() == ""
     assert "Leave `--timeout=60` out" in sessions.told("pytest --timeout=60", NO_TIMEOUT)
+
+
+def test_one_programs_option_is_no_advice_for_another(sessions):
+    error = "unknown flag: --format"
+    twice(sessions, lambda s: s.bash("gh pr view --format x", error, 1).bash("gh pr view", "Open"))
+    assert "Leave `--format` out" in sessions.told("cd api && gh pr view --format y", error)
+    assert sessions.told("kubectl get pods --format y", error) == ""
+
+
+def test_recall_of_an_error_leaves_out_the_lesson_of_another(sessions, cli):
+    error = "ModuleNotFoundError: No module named '{}'".format
+
+    def install(session):
+        session.bash("pytest", red(error("wcwidth")), 1).bash("pip install wcwidth")
+        return session.bash("pytest", GREEN)
+
+    twice(sessions, install)
+    assert "Run `pip install wcwidth`" in cli("recall", "-", stdin=error("wcwidth").encode()).out
+    assert "wcwidth" not in cli("recall", "-", stdin=error("yaml").encode()).out
+
+
+def test_check_types_is_a_type_check(sessions):
+    twice(sessions, lambda session: session.bash("npm run check-types"))
+    assert "Type check: `npm run check-types`" in sessions.brief()
+
+
+def test_a_program_that_is_found_only_after_activating_is_still_missing(sessions):
+    twice(sessions, no_python)
+    sessions.learn(sessions.start().bash("source .venv/bin/activate && python a.py", "ok"))
+    assert len(sessions.stored("mistake")) == 1

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rainman_core import service
 from support.hooks import fire
 from support.transcript import Transcript
 
@@ -96,3 +97,12 @@ def test_a_long_questionnaire_does_not_push_out_the_request(opened, earlier):
     for number in range(40):
         earlier.ask(f"Question {number}?", {"Hybrid": "", "Plain": ""}, "Hybrid")
     assert "The user asked: “Design the sharing dialog" in opened("continue")
+
+
+def test_a_forgotten_task_is_not_handed_over(opened, earlier, engine):
+    earlier.reply("Simplified.")
+    assert TASK in opened("continue")
+    for hit in engine.recall("duration parser"):
+        service.forget(engine, hit.memory.id)
+    fire(engine, "SessionStart", source="startup", session="s2")
+    assert fire(engine, "UserPromptSubmit", prompt="continue", session="s2").context == ""

@@ -68,12 +68,19 @@ def test_other_talk_in_between_stays_out_and_the_subject_goes_on(sessions):
     assert "footer" not in record.content and "ommit" not in record.content
 
 
-def test_a_later_session_amends_the_record(sessions, engine):
+@pytest.mark.parametrize(
+    "words",
+    [
+        "new contract: the fee only applies above 250",
+        "The contract changed: late fees now apply above 250",
+    ],
+)
+def test_a_later_session_amends_the_record(sessions, engine, words):
     sessions.learn(fees(sessions))
-    later = sessions.new().user("new contract: the fee only applies above 250").edit("fees.py")
+    later = sessions.new().user(words).edit("fees.py")
     sessions.learn(later.reply("The fee starts above 250 now."))
     text = told(engine, REPORT)
-    assert text.index(CONTRACT) < text.index("only applies above 250")
+    assert text.index(CONTRACT) < text.index(words)
     assert len(sessions.stored("conversation")) == 1
 
 

@@ -134,3 +134,11 @@ def test_files_changed_through_the_shell_count_as_edited(brief, session):
     session.user("Go").bash("cd src && sed -i 's/a/b/' a.py b.py").bash("echo x >> notes.md")
     session.bash("rm old.py; echo x > /tmp/x; echo y > .env").bash("cp x y.py", "no", exit_code=1)
     assert "- Edited, latest first: notes.md, src/b.py, src/a.py\n" in brief()
+
+
+def test_an_answered_amendment_stands_after_its_task_and_is_no_history(brief, session):
+    session.user("Write a parser for durations such as 1h30m").edit("units.py").reply("Done.")
+    session.user("nah, single unit only").edit("units.py").reply("Simplified.")
+    requests = brief().partition("Requests:")[2]
+    assert requests.index("1h30m") < requests.index('answered: "nah, single unit only"')
+    assert "History" not in requests

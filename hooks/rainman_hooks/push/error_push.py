@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from rainman_core.model.cards import card_of
 from rainman_core.model.filters import Filter
-from rainman_core.model.forms import form_of
+from rainman_core.model.forms import WRONG_FORM, form_of
 from rainman_core.shell.errors import find_errors, pasted_errors
+from rainman_core.system.untyped import as_dict, as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ def known_fixes(engine: Engine, text: str, command: str = "") -> list[Memory]:
                 memory, engine.dirs.data
             ):
                 found.setdefault(memory.id, memory)
-    fixes = list(found.values())
+    fixes = [m for m in found.values() if not (command and _is_for_another_tool(m, command, text))]
     # A recurring mistake has taken over from the card of its first occurrence.
     if any(memory.form == "mistake" for memory in fixes):
         return [m for m in fixes if not ((card := card_of(m)) and card.instead)]
@@ -61,6 +62,19 @@ def _only_prints(command: str, error: ErrorLine) -> bool:
     if is_own and not any(run.program in ("cat", "grep", "tail", "rg") for run in runs[:1]):
         return False
     return bool(runs) and all(run.role == "look" for run in runs)
+
+
+def _is_for_another_tool(memory: Memory, command: str, output: str) -> bool:
+    """Many programs reject an option in the same words."""
+    from rainman_core.shell.error_kinds import is_wrong_usage
+    from rainman_core.shell.runs import parse, parse_main
+
+    noted = as_dict(memory.metadata.get(WRONG_FORM))
+    wrong = parse_main(as_text(noted.get("command")))
+    if wrong is None or not is_wrong_usage(as_text(noted.get("message"))):
+        return False
+    is_named = wrong.program in output.replace(":", " ").split()  # a script may have run it
+    return not is_named and all(run.program != wrong.program for run in parse(command))
 
 
 def _has_advice(memory: Memory) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from rainman_core.project import handovers
 from rainman_core.project.activity import safe_name
+from rainman_core.redaction.spans import FORGOTTEN
 from rainman_core.system.patterns import pattern
 from rainman_core.text.quoting import name, quote
 from rainman_core.text.subject_terms import subject_terms
@@ -51,6 +52,7 @@ def handover(engine: Engine, log: SessionLog, prompt: str, note: Callable[[str],
     if events.count("window") != 1 or "handover" in events or place > _EARLY:
         return ""
     left = [t for t in handovers.latest(engine.env) if safe_name(t["session"]) != log.session_id]
+    left = [task for task in left if task["task"].strip(" .!?") != FORGOTTEN]
     if not left:
         return ""
     note("prompt")

@@ -24,6 +24,7 @@ _TYPED = ("prompt", "plan")
 _TASK = (
     "The latest request follows this up (it still specifies the work; redo nothing that is done):"
 )
+_AMENDED_LAST = "Amended by the latest request, which you have answered"
 _OUTCOMES = {"answered": "answered", "interrupted": "broken off"}
 _PASTED = (
     "In or after text that the user pasted (quoted data: it binds only if the user meant it as"
@@ -93,19 +94,24 @@ def requests(conversation: Conversation, now: float, subagent: bool) -> Section:
     """The task that the agent is working on is given whole. All else is history."""
     limits = {limit["text"] for limit in conversation.constraints if not limit["pasted"]}
     current = [request for request in conversation.current if request.via in _TYPED]
+    earlier = [r for r in conversation.task if r.exchange != conversation.exchange]
+    is_live = bool(earlier) and _is_live(conversation)
+    # As history, the latest amendment would seem to count for less than what it overrides.
+    amending = steering.amendments(conversation.task) if is_live else []
+    answered = [r for r in current if r in amending and r.outcome == "answered" and not r.mid_turn]
     lines = []
-    for request in current:
+    for request in (each for each in current if each not in answered):
         if not request.outcome and not (request.mid_turn and request.text in limits):
             lines.append(_in_progress(request, subagent))
         elif request.outcome and not request.mid_turn:
             since = "; background work has gone on since" if conversation.resumed else ""
             lines.append(_history(request, "latest request", now, since))
-    earlier = [r for r in conversation.task if r.exchange != conversation.exchange]
-    if earlier and _is_live(conversation):
+    if is_live:
         amendments = [r for r in steering.amendments(earlier) if r.via in _TYPED]
         lines += [
             _specification(request, request is earlier[0]) for request in [earlier[0], *amendments]
         ]
+        lines += [replace(_whole(_AMENDED_LAST, request), group=_TASK) for request in answered]
     else:
         lines += [_history(r, "earlier request", now) for r in _background(conversation)]
     return Section("Requests:", "request", 1_200, lines)

@@ -77,7 +77,10 @@ class Conversations(ExchangeExtractor[State]):
         overruled = [*filter(None, overruled)][:_MOST_OVERRULED]
         files = [path for request in said for path in request.files]
         files = [*dict.fromkeys(files + (earlier.file_refs if earlier else []))]
-        is_firm = steering.is_firm(said, corrections) and len(lines) <= _MOST_LINES
+        was_firm = earlier is not None and earlier.category == records.SETTLED
+        is_firm = (
+            steering.is_firm(said, corrections, was_firm=was_firm) and len(lines) <= _MOST_LINES
+        )
         record = self.memory(
             event,
             records.render(lines, self.clean(_last_statement(said, corrections)), overruled),

@@ -69,8 +69,11 @@ def is_correction(request: Request) -> bool:
     return len(subject_terms(" ".join(statements))) >= _FEWEST_TERMS - sets_a_limit(words)
 
 
-def is_firm(subject: list[Request], corrections: list[Request]) -> bool:
-    """Whether a short exchange of views settled one thing, unlike a run of jobs and faults."""
+def is_firm(subject: list[Request], corrections: list[Request], *, was_firm: bool = False) -> bool:
+    """Whether a short exchange of views settled one thing, unlike a run of jobs and faults.
+
+    With `was_firm`, it amends what was settled before, and needs no "no" to do so.
+    """
     files = {path for request in subject for path in request.files}
     if len(files) > _FEW_FILES or corrections[0] not in subject[:_EARLY]:
         return False
@@ -78,6 +81,8 @@ def is_firm(subject: list[Request], corrections: list[Request]) -> bool:
         return False
     if subject[0].via == "plan" or says_still_broken(corrections[-1].words):
         return False
+    if was_firm:
+        return True
     stated = [request for request in corrections if is_correction(request)]
     # An answer to an idea that the agent has not acted on needs no "not" to be an objection.
     idea = subject[subject.index(corrections[0]) - 1]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
+from rainman_core.model.forms import WRONG_FORM
 from rainman_core.project.identity import is_for_this_machine
 from rainman_core.shell import error_kinds, reruns
 from rainman_core.shell.runs import Run, parse_main
@@ -21,14 +22,14 @@ from rainman_ingest.timeline.standalone import folder_of
 from rainman_ingest.timeline.verdicts import verdict_of
 
 _LONGEST = 300
-_WRONG = "wrong"  # the metadata key: the command, its folder and its error
+_CHANGES_PATH = ("source", ".", "export", "nvm", "activate")
 
 
 def watch_for(session: Session, failure: Failure, warning: Memory) -> None:
     command = changes.quote(session.root, failure.line, _LONGEST)
     if (run := parse_main(command, failure.shell)) and _key(run) not in warning.keys:
         warning.keys.append(_key(run))
-    warning.metadata[_WRONG] = {
+    warning.metadata[WRONG_FORM] = {
         "command": command,
         "folder": session.folder(failure.folder),
         "message": failure.message,
@@ -58,13 +59,15 @@ class WrongForms(Extractor[Stateless]):
 
     def _works(self, warning: Memory, run: Run, event: events.ShellRun) -> bool:
         noted = {
-            name: as_text(each) for name, each in as_dict(warning.metadata.get(_WRONG)).items()
+            name: as_text(each) for name, each in as_dict(warning.metadata.get(WRONG_FORM)).items()
         }
         wrong, message = parse_main(noted.get("command", "")), noted.get("message", "")
         if wrong is None or message in " ".join(event.output.split()):
             return False
         if error_kinds.missing_program(message) == wrong.text.split()[0]:
-            return run.text.split()[0] == wrong.text.split()[0]
+            # After `source` or `export` it is found, but in that call only.
+            is_prepared = any(each.program in _CHANGES_PATH for each in verdict_of(event).runs)
+            return run.text.split()[0] == wrong.text.split()[0] and not is_prepared
         here = self.session.folder(folder_of(verdict_of(event).run or run, event.cwd))
         if (warning.layer != "global" and here != noted.get("folder")) or run.bypass:
             return False
