@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rainman_core.language.rules import is_for_now, is_musing
+from rainman_core.language.rules import is_for_now, is_musing, may_be_requirement
 from rainman_core.language.sentences import is_question, plain, without_filler
 from rainman_core.system.patterns import pattern
 
@@ -70,7 +70,8 @@ def weight(sentence: str) -> float:
         return 2.0
     if is_question(sentence) and not without_filler(text).startswith(("can you", "could you")):
         return 0.0
-    return sum(worth for worth, sign in _SIGNS if sign.search(text))
+    signs = sum(worth for worth, sign in _SIGNS if sign.search(text))
+    return max(signs, WORTH_REVIEW) if may_be_requirement(sentence) else signs
 
 
 def names_a_way(sentence: str) -> bool:

@@ -45,7 +45,8 @@ _INTRODUCTION = pattern(
 )
 # The same, of the lines below: "What does this error mean?", "Found this online:".
 _POINTS_AHEAD = pattern(
-    r"\b(?:this|these|the following|the attached)(?: \w{1,20})? (?:log|output|page|issue|ticket"
+    r"\b(?:this|these|the following|the attached|(?:review|proofread) (?:my|our))(?: \w{1,20})? "
+    r"(?:log|output|page|issue|ticket"
     r"|e-?mail|message|trace(?:back)?|text|comment|article|report|doc|thread|post|readme"
     r"|description|summary|draft|prompt|note|paragraph|letter|policy|instruction|snippet)s?\b"
     r"|\b(?:classify|translate|summari[sz]e|proofread|rephrase|reword) (?:this|these)\b"

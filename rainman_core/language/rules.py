@@ -7,6 +7,7 @@ tests lean towards no, and the rest is left to the agent's notes and to evidence
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from rainman_core.language.sentences import LONGEST_SENTENCE, is_question, plain, without_filler
@@ -91,6 +92,13 @@ _LEADS_TO_ORDER = pattern(
 )
 _ABSOLUTE_ORDER = pattern(_ABSOLUTE)
 _OF_WORK = pattern(rf"\b(?:always|never|ever) {_WORK}")
+# Only the agent does these, and never the program that it is building.
+_AGENTS_OWN = pattern(
+    r"\b(?:you|me|commit|push|merg|rebas|branch|pr|deploy|test|lint|mock|install|edit|touch"
+    r"|modify)(?:e?s|e|t?ing|ers?)?\b"
+)
+_NO_TASK = pattern(r"(?:yes|no)\W*$|(?:no, |yes, )?(?:don't|stop|avoid|use|prefer)\b")
+_EVENT = pattern(r"(?:if|when(?:ever)?) (?:(?:the|an?|it|there|no|users?|someone)\b|§)")
 # The order is about one thing that is at hand, or is the first step of a task.
 _ONE_OCCASION = pattern(
     r"(?:always|never|don't ever) (?:\w+ (?:this|that) (?:branch|pr|commit|change|patch)\b"
@@ -113,7 +121,8 @@ def states_rule(sentence: str) -> bool:
     pauses = list(re.finditer(r"[,:;—–] ?| - ", text))[:3]
     tails = [text, *(without_filler(text[pause.end() :]) for pause in pauses)]
     is_lasting = _FROM_NOW_ON.search(text) or any(map(_LASTING.match, tails))
-    return gives_absolute_order(sentence) or bool(is_lasting and not _DESCRIBES.match(text))
+    is_absolute = gives_absolute_order(sentence) and not may_be_requirement(sentence)
+    return is_absolute or bool(is_lasting and not _DESCRIBES.match(text))
 
 
 def is_for_now(sentence: str) -> bool:
@@ -126,13 +135,35 @@ def is_musing(sentence: str) -> bool:
 
 def gives_absolute_order(sentence: str) -> bool:
     """In "it retries and never gives up", nobody is told anything."""
+    return any(_absolute_orders(sentence))
+
+
+def may_be_requirement(sentence: str) -> bool:
+    """Its "always" or "never" may only say how the thing being built is to behave.
+
+    It carries on a task's own clause ("read both but always write the new one"), or answers an
+    event in the program ("if the file is missing, always create it").
+    """
+    order = next(_absolute_orders(sentence), None)
+    if not order:
+        return False
+    head, joint, clause = order
+    if _AGENTS_OWN.search(clause) or _NO_TASK.match(head):
+        return False
+    return joint in (" and ", " then ") or "but" in joint or _EVENT.match(head) is not None
+
+
+def _absolute_orders(sentence: str) -> Iterator[tuple[str, str, str]]:
+    """Each as what leads up to it, the words that join them, and the order."""
     text = without_filler(plain(sentence))
-    for joint in [None, *_JOINT.finditer(text)]:
-        clause = without_filler(text[joint.end() :]) if joint else text
+    if _ABSOLUTE_ORDER.match(text):
+        yield "", "", text
+    for joint in _JOINT.finditer(text):
+        clause = without_filler(text[joint.end() :])
         if not _ABSOLUTE_ORDER.match(clause):
             continue
-        if not joint or _LEADS_TO_ORDER.match(text[: joint.end()]):
-            return True
-        if _OF_WORK.search(clause[:40]) and ("and" not in joint[0] or clause.startswith("you ")):
-            return True
-    return False
+        is_addressed = "and" not in joint[0] or clause.startswith("you ")
+        if _LEADS_TO_ORDER.match(text[: joint.end()]) or (
+            is_addressed and _OF_WORK.search(clause[:40])
+        ):
+            yield text[: joint.start()], joint[0], clause

@@ -32,6 +32,7 @@ def served_in(engine, repo):
         ("web", "always use pnpm here", "Ok."),
         ("", "always use pnpm here (in `web/`)", "Ok."),
         ("", "In web/, always use pnpm.", "Ok."),
+        ("", "For web/, always use pnpm.", "Ok."),
         ("", "the frontend is on pnpm", 'Noted: Use pnpm. ("is on pnpm") [in web/]'),
     ],
 )
@@ -66,6 +67,32 @@ def test_a_rule_for_all_projects_reaches_the_others(sessions, tmp_path, served_i
     sessions.learn(sessions.new().user(said).reply(reply))
     [text] = served_in(make_repository(tmp_path / "blog"))
     assert said in text
+
+
+@pytest.mark.parametrize(
+    ("said", "reply"),
+    [
+        ("Always run the tests for every project in this monorepo.", "Ok."),
+        ("Always update each project file.", "Ok."),
+        ("Always sign every report.", "Ok."),
+        ("this project is on tabs", 'Noted: Use tabs. ("is on tabs") [all projects]'),
+        ("Tabs in diesem Projekt", 'Noted: Use tabs. ("Tabs in diesem") [all projects]'),
+        ("I'm tired of this. Never use inline styles.", "Ok."),
+    ],
+)
+def test_words_that_only_resemble_a_scope_give_none(sessions, engine, said, reply):
+    sessions.learn(sessions.new().user(said).reply(reply))
+    assert [kept.layer for kept in sessions.stored("rule")] == ["local"]
+    assert len(served(engine)) == 1
+
+
+def test_a_tasks_requirement_waits_in_review_unless_it_is_noted(sessions, engine):
+    said = "make the export async and always use the queue"
+    sessions.learn(sessions.new().user(said).reply("Done."))
+    assert served(engine) == [] and len(review.pending(engine)) == 1
+    note = 'Noted: Mail goes through the relay. ("always use the relay")'
+    sessions.learn(sessions.new().user("fix the mailer and always use the relay").reply(note))
+    assert [text[:28] for text in served(engine)] == ["Mail goes through the relay."]
 
 
 def test_an_agent_alone_cannot_make_a_rule_hold_in_all_projects(sessions, engine):
@@ -107,7 +134,11 @@ def test_an_exception_for_one_session_ends_no_standing_rule(sessions, engine):
     [
         ("a hook does the formatting now, no need to run it yourself anymore", False),
         ("you can stop running ruff format", False),
+        ("a hook does it now, no need to run ruff format", False),
         ("no need to run ruff format for now", True),
+        ("no need to run ruff format now", True),
+        ("no need to run ruff format again", True),
+        ("no need to run the tests before committing anymore", True),
         ("no need to run the server anymore", True),
         ("Is there no need to run ruff format anymore?", True),
     ],
@@ -119,9 +150,11 @@ def test_a_rule_is_withdrawn_in_ordinary_words(sessions, engine, later, stands):
     assert [each.text[:16] for each in learned.notices] == ["Rainman withdrew"] * (not stands)
 
 
-def test_agreeing_with_a_ban_does_not_lift_it(sessions, engine):
+@pytest.mark.parametrize("opening", ["", "look, ", "the hook broke it, "])
+def test_agreeing_with_a_ban_does_not_lift_it(sessions, engine, opening):
     sessions.learn(sessions.new().user("Never run the seed script."))
-    sessions.learn(sessions.new().user("no need to run the seed script anymore").reply("Ok."))
+    said = f"{opening}no need to run the seed script anymore"
+    sessions.learn(sessions.new().user(said).reply("Ok."))
     assert served(engine) == ["Never run the seed script."]
 
 

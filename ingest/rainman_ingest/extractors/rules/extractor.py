@@ -146,7 +146,7 @@ class Rules(ExchangeExtractor[State]):
     ) -> Iterator[Finding]:
         """What goes back on a standing rule is meant to last as that one was."""
         for sentence in [] if any(map(is_for_now, sentences)) else sentences[:_OPENING_SENTENCES]:
-            if is_question(sentence) or is_task(sentence):
+            if is_question(sentence) or is_task(sentence) or scope.waives_once(sentence):
                 continue
             is_change = objects or claim(sentence).signals_change
             rule = self._rule(statement, Quote(sentence, sentence)) if is_change else None
