@@ -16,6 +16,7 @@ from rainman_core.language.prompts import typed_paragraphs
 from rainman_core.language.quotes import end_of_thought, is_task, rule_quotes
 from rainman_core.language.reactions import is_pushback
 from rainman_core.language.rules import is_for_now
+from rainman_core.language.scope import waives_once
 from rainman_core.language.sentences import is_question, shorten
 from rainman_core.lifecycle.corrections import CLAIMS, affected_by, proposal_for
 from rainman_core.memory import Memory
@@ -83,7 +84,8 @@ class Corrections(ExchangeExtractor[State]):
             if stored := self.engine.find(new.id):
                 yield stored  # not stored twice, but settled if a kill came before that
                 return
-            if old := self._subject(new, repeated, objects):
+            old = self._subject(new, repeated, objects)
+            if old and not (old.form == "rule" and waives_once(remark)):
                 yield from self._correct(event, new, old)
                 return
 
