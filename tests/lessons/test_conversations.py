@@ -73,6 +73,8 @@ def test_other_talk_in_between_stays_out_and_the_subject_goes_on(sessions):
     [
         "new contract: the fee only applies above 250",
         "The contract changed: late fees now apply above 250",
+        "the fee now applies above 250",
+        "Change the fee threshold to 250",
     ],
 )
 def test_a_later_session_amends_the_record(sessions, engine, words):
@@ -82,6 +84,13 @@ def test_a_later_session_amends_the_record(sessions, engine, words):
     text = told(engine, REPORT)
     assert text.index(CONTRACT) < text.index(words)
     assert len(sessions.stored("conversation")) == 1
+
+
+def test_a_later_report_with_a_figure_amends_nothing(sessions, engine):
+    sessions.learn(fees(sessions))
+    later = sessions.new().user("the fee is broken for order 250").edit("fees.py")
+    sessions.learn(later.reply("The fee of order 250 is right now."))
+    assert "250" not in sessions.stored("conversation")[0].content
 
 
 def test_asked_recall_leads_with_the_outcome_and_marks_the_rejected_reply(sessions, engine):

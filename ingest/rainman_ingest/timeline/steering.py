@@ -36,7 +36,7 @@ def corrections(subject: list[Request], *, amending: bool = False) -> list[Reque
     follow_ups = _sent(subject)[0 if amending and subject[0].files else 1 :]
     edited = {request.exchange for request in subject if request.files}
     acted_on = [r for r in follow_ups if edited & {r.exchange, r.exchange + 1}]
-    first = next(filter(is_correction, acted_on), None)
+    first = next((r for r in acted_on if is_correction(r) or (amending and _sets_a_value(r))), None)
     if first is None:
         return []
     start = follow_ups.index(first)
@@ -106,6 +106,14 @@ def latest(lines: list[str], room: int) -> list[str]:
             break
         kept.insert(0, line)
     return kept
+
+
+def _sets_a_value(request: Request) -> bool:
+    """Too terse or too much like a job for a correction, but it outdates a settled figure."""
+    words = request.words
+    if request.pasted or request.via != "prompt" or len(words) > _LONGEST or words.startswith("/"):
+        return False
+    return any(map(str.isdigit, words)) and not (complaint(words) or is_question(words))
 
 
 def _qualifies(request: Request) -> bool:
