@@ -17,8 +17,9 @@ _WRONG_USAGE = pattern(
     r"|flag provided but not defined|is not an? \w+ command|invalid value .{1,80} for '-"
     r"|command \S+ not found|don't know how to build task|did not match any packages"
 )
+_FAILED_CD = pattern(r"(?i)\b(?:cd|set-location|pushd):")
 _WRONG_PLACE = pattern(
-    r"(?i)\b(?:cd|set-location|pushd):|file or directory not found|no such file or directory"
+    r"(?i)file or directory not found|no such file or directory"
     r"|(?:cannot find|does not contain) main module|not a git repository|pathspec"
     r"|go\.mod file not found"
     r"|ambiguous argument|could not (?:find `cargo\.toml`|read package\.json)|can't (?:open|read) "
@@ -86,7 +87,11 @@ def is_wrong_usage(message: str) -> bool:
 
 
 def is_wrong_place(message: str) -> bool:
-    return _WRONG_PLACE.search(message) is not None
+    return is_failed_cd(message) or _WRONG_PLACE.search(message) is not None
+
+
+def is_failed_cd(message: str) -> bool:
+    return _FAILED_CD.search(message) is not None
 
 
 def quirk_advice(message: str) -> str:

@@ -64,6 +64,25 @@ def test_a_mistake_is_warned_of_once_it_has_returned_in_another_session(sessions
     assert advice in sessions.brief()
 
 
+NO_LESSON = {
+    "a cd that failed": lambda s: s
+    .bash("cd web && cd web && pnpm test", "(eval):cd:1: no such file or directory: web", 1)
+    .bash("cd web && pnpm test", GREEN),
+    "a throw-away script": lambda s: s
+    .bash("python3 /tmp/probe.py", "ModuleNotFoundError: No module named 'shop'", 1),
+    "a step that reads as the command": lambda s: s
+    .bash("ssh box 'strace -p 7'", "strace: error: could not attach to process 7", 1)
+    .bash("ssh box 'sudo sysctl -w kernel.yama.ptrace_scope=0'", "done")
+    .bash("ssh box 'strace -p 7'", "attached"),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("case", NO_LESSON)
+def test_advice_that_nobody_could_follow_is_not_kept(sessions, case):
+    twice(sessions, NO_LESSON[case])
+    assert [lesson.content for lesson in sessions.stored("mistake")] == []
+
+
 def test_a_fork_is_not_another_session(sessions):
     session = unknown_flag(sessions.start())
     sessions.learn(session)

@@ -11,6 +11,7 @@ from rainman_core.shell.runs import Run, parse_main
 from rainman_ingest.extractors.base import Session
 from rainman_ingest.timeline import changes
 from rainman_ingest.timeline.failures import Error, Failure
+from rainman_ingest.timeline.standalone import is_temporary
 
 _LONGEST_ERROR = 170
 _LONGEST_COMMAND = 100
@@ -26,17 +27,20 @@ def remedy(session: Session, failure: Failure, run: Run) -> str:
         return _instead(session, failure, run, works)
     if failure.fix and all(step.kind != changes.EDIT for step in failure.fix):
         steps = (parse_main(step.text.removeprefix("ran ").strip("`")) for step in failure.fix[:2])
-        done = " and ".join(f"`{_step(session, step)}`" for step in steps if step)
-        return f"Run {done} when `{_short(session, run)}` fails with: {error}"
+        # Without its arguments, another use of the program that failed says nothing.
+        told = (step for step in steps if step and (step.name, step.role) != (run.name, "other"))
+        done = " and ".join(f"`{_step(session, step)}`" for step in told)
+        return done and f"Run {done} when `{_short(session, run)}` fails with: {error}"
     return ""
 
 
 def warning(session: Session, failure: Failure, run: Run) -> str:
+    """Empty for a throw-away script, which no later session will run."""
     if (missing := error_kinds.missing_program(failure.message)) in reruns.head(run):
         return f"`{missing}` is not on the PATH here."
     rejected = reruns.rejected_words(run, failure.message)
     wrong = _short(session, run, [*_verbs(run), *rejected])
-    return f"`{wrong}` does not work here: {_error(failure.message)}"
+    return "" if is_temporary(wrong) else f"`{wrong}` does not work here: {_error(failure.message)}"
 
 
 def left_failing(session: Session, failure: Failure, run: Run, error: Error) -> str:
@@ -70,6 +74,8 @@ def _instead(session: Session, failure: Failure, run: Run, works: Run) -> str:
     if error_kinds.is_wrong_place(failure.message) and works.name == run.name:
         folder = session.folder(failure.works_in)
         if failure.works_in == failure.folder or folder is None or not run.task:
+            return ""
+        if error_kinds.is_failed_cd(failure.message):  # the command itself never ran elsewhere
             return ""
         place = f"{folder}/" if folder else "the repository's root"
         return f"Run `{_short(session, works)}` in {place}. Elsewhere it fails: {error}"

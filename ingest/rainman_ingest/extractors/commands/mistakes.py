@@ -89,7 +89,7 @@ class Mistakes(Extractor[State]):
         self, event: events.Event, key: str, failure: Failure, error: Error, text: str, mends: bool
     ) -> Iterator[Finding]:
         """`mends`: the text says what works, and is kept in place of one that only warns."""
-        if (mark := f"{key}:{mends}") in self.state.noted:
+        if not text or (mark := f"{key}:{mends}") in self.state.noted:
             return
         self.state.noted = [*self.state.noted, mark][-_MOST_NOTED:]
         session, env = self.session, self.session.engine.env
