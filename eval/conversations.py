@@ -1,6 +1,6 @@
 """Does a later report bring the rule that a conversation settled, and never what it rejected?
 
-    python -m eval.conversations [FILE] [--show]
+    python -m eval.conversations [FILE] [--plain] [--show]
 
 Plays every conversation of FILE through the hooks into one store, so that each has the others as
 distractors. Then each report and each unrelated prompt opens a session of its own.
@@ -123,9 +123,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("file", type=Path, nargs="?", default=LABELS / "conversations-dev.jsonl")
     parser.add_argument("--show", action="store_true", help="print each prompt and its push")
+    parser.add_argument("--plain", action="store_true", help="use reports that name the feature")
     options = parser.parse_args()
     lines = options.file.read_text(encoding="utf-8").split("\n")
     cases = [json.loads(line) for line in lines if line.strip()]
+    if options.plain:
+        cases = [case | {"report": case["plain_report"]} for case in cases]
     counts = measure(cases, show=options.show)
     for name in MEASURES:
         print(f"{name:<60}{counts[name]:>3}/{len(cases)} {counts[name] / len(cases):>5.0%}")
