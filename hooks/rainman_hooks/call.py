@@ -90,8 +90,12 @@ class Call:
         ]
 
     def best(self, memories: list[Memory]) -> list[Memory]:
-        """The first that may be pushed; none if the agent has been given the best already."""
-        is_told = memories and memories[0].id in self.log.window(self.agent)[0]
+        """The first that may be pushed; none if the agent has been given the best already.
+
+        Only the user's word or an observed fix counts: another's note may just name the error.
+        """
+        sure = next((m for m in memories if m.trust in ("user", "observed")), None)
+        is_told = sure and sure.id in self.log.window(self.agent)[0]
         return [] if is_told else self.unseen(memories, own_too=True)[:1]
 
     def _is_outdated(self, memory: Memory) -> bool:

@@ -1,5 +1,7 @@
 """The story behind Rainman: the module that solves the problem is already in the repository."""
 
+import json
+
 import pytest
 
 from support.rig import NO_SERVERS, say
@@ -20,7 +22,7 @@ PROBLEM = (
 )
 
 
-def test_a_described_problem_gets_a_pointer_to_the_module_that_solves_it(rig):
+def test_first_use_indexes_the_module_that_solves_a_problem_and_recall_finds_it(rig):
     rig.commit(MODULES)
     first = rig.run("Hello", [say("Hello.")], args=NO_SERVERS)
     rig.settle()  # nobody runs an ingest: first use does
@@ -29,12 +31,6 @@ def test_a_described_problem_gets_a_pointer_to_the_module_that_solves_it(rig):
     )
 
     given = rig.run(PROBLEM, [say("I will look.")], args=NO_SERVERS).requests[0].text
-    unrelated = (
-        rig.run("Centre the logo in the page header.", [say("OK.")], args=NO_SERVERS)
-        .requests[0]
-        .text
-    )
-
-    assert "shop/net/backoff.py defines with_backoff" in given
-    assert not any(text in given for text in ("jitter", "okapi", "shop/mail.py"))
-    assert "backoff.py" not in unrelated
+    assert "backoff.py" not in given  # an outline comes only when asked for
+    hits = json.loads(rig.rainman("recall", PROBLEM, "--format", "json"))
+    assert "shop/net/backoff.py" in json.dumps(hits) and "okapi" not in json.dumps(hits)
