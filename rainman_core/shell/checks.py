@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 MAX_LENGTH = 200
 _LONGEST_PATH = 1_000
-_HARMLESS_FLAGS = ("--help", "--version", "--dry-run")
+_HARMLESS_FLAGS = {"--help", "--version", "--dry-run"}
 _LISTINGS = ("list", "show")  # `git stash list` stashes nothing
 _SEARCHES = ("git log", "git grep")
 _EXAMPLES = "write it like `git commit --no-verify`, `git push on branch main` or `edit dist/`"
@@ -88,10 +88,10 @@ class Check:
             return True
         if wanted.program not in ("", command.program) and (wanted.program != "*" or only_looks):
             return False
-        if any(flag in options.flags and flag not in flags for flag in _HARMLESS_FLAGS):
+        if any(options.value_of(flag) is not None for flag in _HARMLESS_FLAGS - flags.keys()):
             return False
         for flag, value in flags.items():
-            given = options.flags.get(options.long_form(flag))
+            given = options.value_of(flag)
             if given is None or value not in ("", given):
                 return False
         if self._needle:

@@ -32,6 +32,8 @@ _BEFORE_SUBCOMMAND = programs.VALUE_OPTIONS | names("-f -R --git-dir --work-tree
 _ATTACHED_VALUES = {"git commit": "uS", "sed": "i", "perl": "iIM"}
 # `-name` is one option for these, and no cluster.
 _NO_CLUSTERS = names("find go java terraform tofu gcc g++ clang ffmpeg openssl mvn xcodebuild")
+# Each begins another flag, as `--all` does `--allow-empty`.
+_WHOLE_GIT_FLAGS = names("--all --merge --stat")
 _LONG_FORMS = {
     "git commit": {"-n": "--no-verify", "-a": "--all", "-m": "--message", "-s": "--signoff"},
     "git push": {"-f": "--force", "-d": "--delete", "-n": "--dry-run", "-u": "--set-upstream"},
@@ -72,7 +74,14 @@ class Options:
         has_subcommand = self.program in programs.HAS_SUBCOMMANDS and self.operands
         return f"{self.program} {self.operands[0]}" if has_subcommand else self.program
 
-    def long_form(self, flag: str) -> str:
+    def value_of(self, flag: str) -> str | None:
+        """None if it is not given. Git also takes the start of a long flag: `--no-verif`."""
+        flag = self._long_form(flag)
+        starts = (given for given in self.flags if _abbreviates(given, flag))
+        is_spelled_out = flag in self.flags or self.program != "git"
+        return self.flags.get(flag if is_spelled_out else next(starts, ""))
+
+    def _long_form(self, flag: str) -> str:
         return (_LONG_FORMS.get(self.name) or _LONG_FORMS.get(self.program, {})).get(flag, flag)
 
     def _read_option(self, word: str, following: list[str]) -> None:
@@ -103,4 +112,10 @@ class Options:
     def _note(self, flag: str, value: str) -> None:
         if flag in programs.FOLDER_OPTIONS and self._awaits_subcommand():
             self.folder = value
-        self.flags[self.long_form(flag)] = value
+        self.flags[self._long_form(flag)] = value
+
+
+def _abbreviates(given: str, flag: str) -> bool:
+    """`--force` is a flag of its own, and not short for `--force-with-lease`."""
+    is_cut = flag.startswith(given) and not flag.startswith(f"{given}-")
+    return is_cut and given not in _WHOLE_GIT_FLAGS

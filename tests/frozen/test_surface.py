@@ -25,6 +25,7 @@ COMMANDS = {
     "show": "aaaaaa",
     "pin": "",
     "review": "",
+    "guard": "",
     "share": "",
     "scratch show": "flaky",
     "import": "more.jsonl",
@@ -57,6 +58,7 @@ def printed(cli, engine, repo, clock, tmp_path, monkeypatch):
     note(engine, "Only fails when the cache is cold", workspace="flaky")
     rule(engine, "Money is in cents", layer="project", file_refs=["gone.py"])
     rule(engine, "Use pnpm", provisional=True)
+    rule(engine, "Never edit vendor/")
     fire(engine, "SubagentStart", agent_id="a1")
     (repo / "more.jsonl").write_text('{"content": "An imported note"}\n')
     assert cli("remote", "add", tmp_path / "remote").code == 0

@@ -44,9 +44,12 @@ CASES = {
         ],
     ),
     "--no-verify": (
-        ["git push --no-verify", "git commit -n"],
-        ["grep -e --no-verify a", "echo --no-verify", "git log --grep --no-verify"],
+        ["git push --no-verify", "git commit -n", "git commit --no-verif", "git push --no-veri"],
+        ["grep -e --no-verify a", "echo --no-verify", "git log --grep --no-verify", "x --no-veri"],
     ),
+    "git reset --hard": (["git reset --har", "git reset --ha HEAD~"], ["git reset --hard --help"]),
+    "git commit --allow-empty": (["git commit --allow-emp"], ["git commit --all", "git commit -a"]),
+    "git push --force-with-lease": (["git push --force-w"], ["git push --force", "git push -f"]),
     "git push -f on branch main": (
         ["git push --force", "git push -uf origin HEAD", "git push origin +fix:main"],
         [

@@ -156,6 +156,9 @@ def test_a_guard_outlasts_a_lost_index_and_the_sharing_of_its_rule(engine, guard
 def test_the_command_lists_turns_on_and_turns_off(engine, proposed, cli):
     assert "proposed  git commit --no-verify" in cli("guard").out
     assert cli("guard", proposed.id[:6]).code == 0 and decision(engine)
+    assert json.loads(cli("guard", "--format", "json").out) == [
+        {"id": proposed.id, "check": "git commit --no-verify", "on": True, "rule": proposed.content}
+    ]
     assert cli("guard", "--off", proposed.id).code == 0 and not decision(engine)
     assert "is on" in cli("add", "--guard", "git commit", "I make the commits myself").err
     assert decision(engine) and "on        git commit\n" in cli("guard").out

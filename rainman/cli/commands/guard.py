@@ -12,7 +12,8 @@ from rainman_core.project.describe import one_line
 @click.argument("memory_id", metavar="[ID]", default="")
 @click.option("--check", default="", metavar="CHECK", help="What to stop, if not as proposed.")
 @click.option("--off", is_flag=True, help="Turn it off.")
-def command(memory_id: str, check: str, off: bool) -> None:
+@options.format_option
+def command(memory_id: str, check: str, off: bool, style: str) -> None:
     """Stop tool calls that break a rule, before they run.
 
     With an id, this turns on that rule's guard; an agent can only propose a check. With no id, it
@@ -38,6 +39,12 @@ def command(memory_id: str, check: str, off: bool) -> None:
             output.tell(guards.invitation(shown[0]))
     elif not (shown := guards.listed(engine)):
         output.tell("no guard is on or proposed; `rainman add --guard CHECK RULE` makes one")
+    if style == "json":
+        output.print_json_array(
+            {"id": each.rule.id, "check": each.check, "on": each.is_on, "rule": each.rule.content}
+            for each in shown
+        )
+        return
     for each in shown:
         state = "on" if each.is_on else "off" if off else "proposed"
         output.say(f"{output.dim(each.rule.id)}  {state:<8}  {each.check}")
