@@ -19,7 +19,8 @@ def is_second_copy(payload: bytes, installation: str, cache: str) -> bool:
     checksum = zlib.crc32(payload)
     folder = os.path.join(cache, "events")
     claim = os.path.join(folder, f"{checksum:08x}-{len(payload)}")
-    route = os.fsencode(f"{sys.argv[0]} {installation}")
+    # Only a checksum, since a claim is not encrypted.
+    route = b"%d" % zlib.crc32(os.fsencode(f"{sys.argv[0]} {installation}"))
     try:
         files.make_folder(folder)
         if checksum % _TIDY_ONCE_IN == 0:

@@ -12,7 +12,7 @@ def beat(data_dir: str, event: str, host: str = DEFAULT) -> None:
     path = os.path.join(_folder(data_dir, host), event)
     try:
         if not os.path.exists(path):
-            os.close(files.open_for_append(path))
+            files.touch(path)
         os.utime(path)
     except OSError:
         return  # `doctor` finds an unwritable data folder by itself

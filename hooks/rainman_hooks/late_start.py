@@ -38,15 +38,14 @@ def missed(call: Call) -> Literal["fresh", "compact"] | None:
 def _has_compacted(call: Call) -> bool:
     """Looks only at the lines written since the last hook."""
     transcript, path = call.hook.transcript, call.log.path(_SCANNED)
-    size, saved = files.size_in(files.stamp(transcript)), read_bytes(path, 0, 20)
+    size = files.size_in(files.stamp(transcript))
+    saved = files.read_bytes(path) if os.path.exists(path) else b""
     start = max(min(int(saved), size) if saved.isdigit() else 0, size - _MOST_BYTES)
     added = read_bytes(transcript, start, _MOST_BYTES)
     lines = added[: added.rfind(b"\n") + 1]
     if not lines:
         return False
-    files.make_folder(os.path.dirname(path))
     # Not synced, which the agent would wait for. Losing it only repeats a brief.
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT, files.PRIVATE), "wb") as stream:
-        stream.write(b"%020d" % (start + len(lines)))
+    files.write_bytes(path, b"%d" % (start + len(lines)), durable=False)
     marks = call.host.compaction_marks
     return any(all(mark in line for mark in marks) for line in lines.split(b"\n"))

@@ -52,7 +52,7 @@ def erase_in_journal(layer: JournalLayer, eraser: Erasing) -> None:
     """Needs the layer's lock."""
     layer.compact(eraser.erase_entry)
     for path in layer.journal.damaged_files():
-        text = Path(path).read_bytes().decode("utf-8", "surrogateescape")
+        text = files.read_bytes(path).decode("utf-8", "surrogateescape")
         files.write_bytes(path, eraser.erase_raw(text).encode("utf-8", "surrogateescape"))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 
-from rainman_core.system import files
+from rainman_core.system import files, vault
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from types import TracebackType
     from typing import Any
 
+SEALED_SUFFIX = ".sealed"  # so that no process opens a file of the other form
 _BLOCKING_SECONDS = 120.0
 _IMBLOCKING_SECONDS = 0.1
 _CACHE_KIB = 32_000  # a ceiling, which only a rebuild or a long-lived reader reaches
@@ -24,7 +25,7 @@ class Database:
     """`with database:` is a write transaction, which also keeps other processes' writers out."""
 
     def __init__(self, path: str, schema: Sequence[str], *, blocking: bool) -> None:
-        self.path = path
+        self._clear_path = path.removesuffix(SEALED_SUFFIX)
         self._schema = schema
         self._timeout = _BLOCKING_SECONDS if blocking else _IMBLOCKING_SECONDS
         self._connection: sqlite3.Connection | None = None
@@ -32,6 +33,10 @@ class Database:
         self._in_memory = False
         self.is_private = False  # a copy in memory stands in for a file that another process holds
         self.wait_seconds: float | None = None  # for the write lock, in place of the usual wait
+
+    @property
+    def path(self) -> str:
+        return self._clear_path + SEALED_SUFFIX * vault.of(self._clear_path).seals
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -107,17 +112,21 @@ class Database:
         self._in_memory = self.is_private = False
 
     def _connect(self) -> sqlite3.Connection:
-        path = self.path
+        home = vault.of(self._clear_path)
+        cipher = home.unlock() if home.seals else None
+        path = self._clear_path + SEALED_SUFFIX * home.seals
         if not (self._in_memory or os.access(path, os.W_OK)):
             try:
                 for suffix in ("-wal", "-shm"):  # a deleted database's log must not join a new one
                     if not os.path.exists(path) and os.path.exists(path + suffix):
                         files.remove(path + suffix)
-                os.close(files.open_for_append(path))  # SQLite's side files copy its private mode
+                files.touch(path)  # SQLite's side files copy its private mode
             except OSError:
                 self._in_memory = True  # with a read-only cache, recall is slow but still works
         path = ":memory:" if self._in_memory else path
         self._inode = self._current_inode()
+        if cipher:
+            return cipher.connect(path, self._timeout, encrypted=not self._in_memory)
         return sqlite3.connect(
             path, timeout=self._timeout, isolation_level=None, check_same_thread=False
         )
@@ -135,6 +144,28 @@ class Database:
             return os.stat(self.path).st_ino
         except OSError:
             return None
+
+
+def convert(path: str, home: vault.Vault) -> None:
+    """Copy a database into the other form, unless one has been begun there."""
+    is_sealed, cipher = path.endswith(SEALED_SUFFIX), home.unlock()
+    target = path.removesuffix(SEALED_SUFFIX) if is_sealed else path + SEALED_SUFFIX
+    aside = f"{target}.{os.urandom(4).hex()}.tmp"
+    source = cipher.connect(path, _BLOCKING_SECONDS, encrypted=is_sealed)
+    try:
+        files.touch(aside)
+        key = "" if is_sealed else cipher.database_key
+        source.execute("ATTACH ? AS copy KEY ?", [aside, key])
+        source.execute("SELECT sqlcipher_export('copy')")
+        version = source.execute("PRAGMA user_version").fetchone()[0]
+        source.execute(f"PRAGMA copy.user_version = {version}")
+        source.execute("PRAGMA copy.journal_mode = WAL")
+        source.execute("DETACH copy")
+        if not os.path.exists(target):
+            files.replace(aside, target)
+    finally:
+        source.close()
+        files.remove(aside)
 
 
 def _switch_to_wal(connection: sqlite3.Connection) -> None:

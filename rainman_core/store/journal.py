@@ -11,18 +11,19 @@ import re
 import time
 
 from rainman_core.memory import new_id
-from rainman_core.system import files
-from rainman_core.system.errors import StoreError
+from rainman_core.system import files, vault
+from rainman_core.system.errors import Locked, StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
-    from typing import Any, BinaryIO
+    from typing import Any
 
     Entry = dict[str, Any]
 
 FORMAT = "rainman-journal"
 VERSION = 1
+SEALED_VERSION = 2  # which keeps a release that cannot decrypt from writing
 FILE_NAME = "memories.jsonl"
 LONGEST_LINE = 32 << 20  # above what the largest record that may be imported can come to
 EMPTIED = "was emptied by another program; restore it from a backup if you have one"
@@ -44,8 +45,7 @@ class Journal:
 
     def header(self) -> Entry:
         try:
-            with open(self.path, "rb") as stream:
-                header = json.loads(stream.readline(4096))
+            header = json.loads(files.read_stored(self.path, 0, 4096).partition(b"\n")[0])
         except (FileNotFoundError, ValueError, RecursionError):
             return {}
         return header if isinstance(header, dict) and header.get("format") == FORMAT else {}
@@ -55,35 +55,43 @@ class Journal:
         import zlib
 
         try:
-            with open(self.path, "rb") as stream:
-                stream.seek(max(offset - _TAIL_BYTES, 0))
-                tail = stream.read(min(offset, _TAIL_BYTES))
+            tail = files.read_stored(
+                self.path, max(offset - _TAIL_BYTES, 0), min(offset, _TAIL_BYTES)
+            )
         except FileNotFoundError:
             return ""
-        return f"{self.header().get('generation')}:{zlib.crc32(tail)}"
+        self._check_key(header := self.header())
+        return f"{header.get('generation')}:{zlib.crc32(tail)}"
 
     def read(self, offset: int = 0) -> Iterator[tuple[int, bytes, Entry | None]]:
         """Each line's end, bytes and entry: None if damaged, empty if blank or the header."""
         loads = _decoder(self.size() - offset)
         try:
-            stream = open(self.path, "rb")  # noqa: SIM115 (closed by the `with` below)
+            reader = files.LineReader(self.path, LONGEST_LINE)
         except FileNotFoundError:
             return
-        with stream:
-            stream.seek(offset)
-            for line in _pieces(stream):
+        with reader:
+            for end, line in reader.lines(offset):
                 entry = _parse(line, loads)
                 if entry is None and not line.endswith(b"\n") and len(line) < LONGEST_LINE:
                     return  # being written now, or torn: the next writer seals it
-                offset += len(line)
-                yield offset, line, entry
+                yield end, line, entry
+
+    def entries_at(self, offsets: Iterable[int]) -> Iterator[tuple[int, Entry]]:
+        """The entries that `read` has found to start there, each with its size."""
+        import orjson
+
+        with files.LineReader(self.path, LONGEST_LINE) as reader:
+            for offset in offsets:
+                _, line = next(reader.lines(offset))
+                yield len(line), orjson.loads(line.removeprefix(_BOM))
 
     def scan(self, form: str) -> list[dict[str, Any]]:
         """The live records of one form, found without an index and without parsing the rest."""
         wanted = f'"form":"{form}"'.encode()
         records: dict[bytes, Any] = {}
-        with open(self.path, "rb") as stream:
-            while block := stream.read(_SCANNED_BYTES) + stream.readline(LONGEST_LINE):
+        with files.LineReader(self.path, LONGEST_LINE) as reader:
+            for block in reader.blocks(_SCANNED_BYTES):
                 # A hook waits for this, and few blocks start or end such a record.
                 ids = re.findall(rb'"id":"([^"]*)', block) if records else ()
                 if wanted not in block and records.keys().isdisjoint(ids):
@@ -98,29 +106,29 @@ class Journal:
         return [record for record in records.values() if record.get("form") == form]
 
     def check_writable(self) -> None:
-        version = self.header().get("version", VERSION)
-        if not isinstance(version, int) or version > VERSION:
+        self._check_key(header := self.header())
+        version, newest = (
+            header.get("version", VERSION),
+            SEALED_VERSION if "key_id" in header else VERSION,
+        )
+        if not isinstance(version, int) or version > newest:
             raise StoreError(
                 f"{self.path} has format version {version}, and this Rainman writes version "
-                f"{VERSION}; update Rainman"
+                f"{newest}; update Rainman"
             )
+
+    def _check_key(self, header: Entry) -> None:
+        """Under another key its lines would all pass for damaged."""
+        if "key_id" in header and header["key_id"] != vault.cipher_for_reading(self.path).key_id:
+            raise Locked(f"{self.path} was encrypted with another key")
 
     def append(self, entries: Iterable[Entry]) -> None:
         """Add entries, and return once they are on disk."""
         if not self.size():
             if os.path.exists(self.path):  # or the store would start afresh with nothing said
                 files.write_bytes(self._new_damaged_path(), f"{FILE_NAME} {EMPTIED}\n".encode())
-            files.write_bytes(self.path, _header_line({}))
-        lines, size = b"".join(map(encode, entries)), self.size()
-        descriptor = files.open_for_append(self.path)
-        try:
-            files.append_lines(descriptor, lines, self.path)
-            os.fsync(descriptor)
-        except OSError:
-            os.ftruncate(descriptor, size)  # what was refused must not half happen
-            raise
-        finally:
-            os.close(descriptor)
+            files.replace(files.write_aside(self.path, (), header=self._new_header()), self.path)
+        files.append(self.path, b"".join(map(encode, entries)), durable=True, or_nothing=True)
 
     def write_compacted(self, revise: Callable[[Entry], Entry | None] | None = None) -> str:
         """Write the live entries aside as a new generation, and return that file's path.
@@ -136,28 +144,33 @@ class Journal:
         if is_damaged or end < self.size():
             path = self._new_damaged_path()
             files.replace(files.write_aside(path, self._damaged(end)), path)
-        return files.write_aside(self.path, self._lines(set(live.values()), revise))
+        lines = self._lines(set(live.values()), revise)
+        return files.write_aside(self.path, lines, header=self._new_header())
 
     def _damaged(self, torn_at: int) -> Iterator[bytes]:
         yield from (line for _, line, entry in self.read() if entry is None)
-        with open(self.path, "rb") as stream:
-            stream.seek(torn_at)
-            yield stream.read()
+        with files.LineReader(self.path, LONGEST_LINE) as reader:
+            yield from (line for _, line in reader.lines(torn_at))
 
     def _lines(
         self, ends: set[int], revise: Callable[[Entry], Entry | None] | None
     ) -> Iterator[bytes]:
-        yield _header_line(self.header())
         # They have been checked already, and most of the rest are dead, so only these are parsed.
-        loads, end = _decoder(self.size()), 0
-        with open(self.path, "rb") as stream:
-            for line in _pieces(stream):
-                end += len(line)
+        loads = _decoder(self.size())
+        with files.LineReader(self.path, LONGEST_LINE) as reader:
+            for end, line in reader.lines():
                 if end in ends:
                     entry = loads(line.removeprefix(_BOM).strip())
                     revised = revise(entry) if revise else entry
                     if revised:
                         yield encode(revised)
+
+    def _new_header(self) -> bytes:
+        header = self.header() | {"format": FORMAT, "version": VERSION, "generation": new_id()}
+        header.pop("key_id", None)
+        if (home := vault.of(self.path)).seals:
+            header |= {"version": SEALED_VERSION, "key_id": home.key_id}
+        return encode(header)
 
     def _new_damaged_path(self) -> str:
         return os.path.join(self.folder, f"damaged-{int(time.time())}-{new_id()[:4]}.txt")
@@ -186,21 +199,12 @@ def _slot(entry: Entry) -> tuple[bool, str] | None:
     return (entry["op"] == "note", entry_id(entry)) if known else None
 
 
-def _header_line(previous: Entry) -> bytes:
-    return encode(previous | {"format": FORMAT, "version": VERSION, "generation": new_id()})
-
-
 def _decoder(size: int) -> Callable[[bytes], Any]:
     if size < 1 << 20:
         return json.loads  # orjson's import only pays for itself on a large read
     import orjson
 
     return orjson.loads
-
-
-def _pieces(stream: BinaryIO) -> Iterator[bytes]:
-    """The lines, an overlong one in parts."""
-    return iter(lambda: stream.readline(LONGEST_LINE), b"")
 
 
 def _parse(line: bytes, loads: Callable[[bytes], Any]) -> Entry | None:

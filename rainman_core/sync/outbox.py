@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-import orjson
-
 from rainman_core.project.traces import COPIES_BLOCK
 from rainman_core.store.journal import entry_id
 from rainman_core.store.journal_layer import JournalLayer
@@ -39,8 +37,8 @@ class Outbox:
                 ledger.settle(None)
             lines = self._journal.read(offset)
             while batch := list(islice(lines, _BATCH)):
-                offset = batch[-1][0]
-                entries = [(entry, end - len(line)) for end, line, entry in batch if entry]
+                *starts, offset = offset, *(end for end, _, _ in batch)
+                entries = [(e, start) for start, (_, _, e) in zip(starts, batch, strict=True) if e]
                 clock = max([clock, *(entry["clock"] for entry, _ in entries)])
                 ledger.mark_pending(
                     (key_of(entry["op"], entry_id(entry)), start)
@@ -71,14 +69,11 @@ class Outbox:
         """The changes that start at `offsets`, or as many as fit."""
         changes = []
         if offsets := list(offsets):
-            with open(self._journal.path, "rb") as stream:
-                for offset in offsets:
-                    stream.seek(offset)
-                    line = stream.readline()
-                    changes.append(Change.from_entry(orjson.loads(line.lstrip(b"\xef\xbb\xbf"))))
-                    most_bytes -= len(line)
-                    if most_bytes < 0:
-                        break
+            for size, entry in self._journal.entries_at(offsets):
+                changes.append(Change.from_entry(entry))
+                most_bytes -= size
+                if most_bytes < 0:
+                    break
         return changes
 
     def news_among(self, changes: list[Change]) -> list[Version]:

@@ -6,6 +6,7 @@ import os
 import sys
 
 _PARTS = ("data", "config", "cache")
+_homes: dict[str, str] = {}  # each data and cache folder that this process uses -> the data folder
 
 
 class Dirs:
@@ -27,8 +28,18 @@ class Dirs:
             platform = PlatformDirs("rainman", appauthor=False)
             found = [platform.user_data_dir, platform.user_config_dir, platform.user_cache_dir]
         self.data, self.config, self.cache = found
+        for folder in (self.cache, self.data):
+            _homes[os.path.normpath(folder)] = os.path.normpath(self.data)
         self.semantic = os.path.join(self.data, "semantic.json")  # there while a model is enabled
         self.erased = os.path.join(self.data, "erased.jsonl")  # hashes of texts never to be stored
+
+
+def data_folder_for(path: str) -> str:
+    """Of the home whose data or cache holds `path`; empty if it is elsewhere."""
+    folder = os.path.normpath(path)
+    while folder and folder not in _homes:
+        folder = folder.rpartition(os.sep)[0]
+    return _homes.get(folder, "")
 
 
 def _windows_folder() -> str:

@@ -21,6 +21,10 @@ class StoreError(RainmanError):
     """A layer cannot be written: it is locked, unwritable or from a newer release."""
 
 
+class Locked(RainmanError):
+    """The memory is encrypted, and its key is missing or wrong. Nothing was read or written."""
+
+
 class SyncError(RainmanError):
     """A remote cannot be used. Nothing on this machine was lost."""
 

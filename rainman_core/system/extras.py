@@ -6,12 +6,13 @@ import importlib.util
 import os
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 def how_to_install(extra: str, packages: Iterable[str]) -> str:
-    """What to tell the user; empty if all of `packages` are there."""
-    missing = [name for name in packages if importlib.util.find_spec(name) is None]
+    """What to tell the user; empty if all are there. A mapping gives each module's package."""
+    names = packages if isinstance(packages, Mapping) else {name: name for name in packages}
+    missing = [names[module] for module in names if importlib.util.find_spec(module) is None]
     if not missing:
         return ""
     return f"the {extra} extra is missing; run: {_installer()} {' '.join(missing)}"

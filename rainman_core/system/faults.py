@@ -9,7 +9,7 @@ import time
 from rainman_core import __version__
 from rainman_core.system import files
 from rainman_core.system.dirs import Dirs
-from rainman_core.system.errors import SettingsError, StoreError
+from rainman_core.system.errors import Locked, SettingsError, StoreError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ def log(where: str, error: BaseException, stage: str = "") -> str:
     try:
         if files.append_line(path, json.dumps(entry)) > _ROTATE_AT_BYTES:
             os.replace(path, f"{path}.old")
-    except OSError:
+    except (OSError, Locked):
         pass
     return path
 

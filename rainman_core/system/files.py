@@ -1,4 +1,7 @@
-"""Private files, written so that a crash or a second process never meets half of one."""
+"""Private files, written so that a crash or a second process never meets half of one.
+
+All that Rainman keeps is read and written here, and is sealed here if its home is encrypted.
+"""
 
 from __future__ import annotations
 
@@ -6,9 +9,11 @@ import json
 import os
 import time
 
+from rainman_core.system import vault
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
 PRIVATE = 0o600
@@ -27,47 +32,66 @@ def make_folder(path: str) -> str:
     return path
 
 
-def open_for_append(path: str) -> int:
+def touch(path: str) -> None:
+    """Make an empty private file, unless there is one."""
+    os.close(_open_for_append(path))
+
+
+def _open_for_append(path: str) -> int:
     make_folder(os.path.dirname(path))
     return os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND | _BINARY, PRIVATE)
 
 
 def append_line(path: str, text: str, *, durable: bool = False) -> int:
     """Append in one write, which needs no lock, and return the file's new size."""
-    path = os.fspath(path)
-    descriptor = open_for_append(path)
-    try:
-        append_lines(descriptor, text.encode("utf-8", "replace") + b"\n", path)
-        if durable:
-            os.fsync(descriptor)
-        return os.fstat(descriptor).st_size
-    finally:
-        os.close(descriptor)
+    return append(os.fspath(path), text.encode("utf-8", "replace") + b"\n", durable=durable)
 
 
-def append_lines(descriptor: int, lines: bytes, path: str) -> None:
-    """A last line that a crash left torn is ended first, or it would take the next with it."""
-    if size := os.fstat(descriptor).st_size:
-        os.lseek(descriptor, size - 1, os.SEEK_SET)
-        lines = lines if os.read(descriptor, 1) == b"\n" else b"\n" + lines
-    try:
-        while lines:  # a disk that fills up takes a part, and refuses only the next write
-            lines = lines[os.write(descriptor, lines) :]
-    except OSError as error:
-        error.filename = path
-        raise
+def append(path: str, lines: bytes, *, durable: bool = False, or_nothing: bool = False) -> int:
+    """`or_nothing` takes back a write that fails halfway. It is for the holder of a lock."""
+    home = vault.of(path)
+    lines = home.seal(lines)
+    with home.turn():
+        descriptor, size = _open_for_append(path), None
+        try:
+            # A last line that a crash left torn is ended first, or it would take the next with it.
+            if size := os.fstat(descriptor).st_size:
+                os.lseek(descriptor, size - 1, os.SEEK_SET)
+                lines = lines if os.read(descriptor, 1) == b"\n" else b"\n" + lines
+            while lines:  # a disk that fills up takes a part, and refuses only the next write
+                lines = lines[os.write(descriptor, lines) :]
+            if durable:
+                os.fsync(descriptor)
+            return os.fstat(descriptor).st_size
+        except OSError as error:
+            if or_nothing and size is not None:
+                os.ftruncate(descriptor, size)
+            error.filename = path
+            raise
+        finally:
+            os.close(descriptor)
 
 
-def write_aside(path: str, chunks: Iterable[bytes], mode: int = PRIVATE) -> str:
-    """Write and sync a temporary sibling of `path`, ready for `replace`."""
+def write_aside(
+    path: str,
+    chunks: Iterable[bytes],
+    mode: int = PRIVATE,
+    *,
+    header: bytes = b"",
+    durable: bool = True,
+) -> str:
+    """Write and sync a temporary sibling of `path`, ready for `replace`. `header` is not sealed."""
     make_folder(os.path.dirname(path))
+    home = vault.of(path)
     aside = f"{path}.{os.urandom(4).hex()}.tmp"
     descriptor = os.open(aside, os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY, mode)
     try:
         with open(descriptor, "wb") as stream:
-            stream.writelines(chunks)
+            stream.write(header)
+            stream.writelines(map(home.seal, chunks) if home.seals else chunks)
             stream.flush()
-            os.fsync(descriptor)
+            if durable:
+                os.fsync(descriptor)
     except BaseException as error:
         remove(aside)
         if isinstance(error, OSError):
@@ -90,7 +114,7 @@ def remove_abandoned(folder: str, original: str) -> None:
             remove(os.path.join(folder, name))
 
 
-def replace(aside: str, path: str) -> None:
+def replace(aside: str, path: str, *, durable: bool = True) -> None:
     """Rename over `path`. Windows refuses while a reader holds the file, so try for two seconds."""
     for tries_left in reversed(range(_RENAME_TRIES)):
         try:
@@ -101,7 +125,8 @@ def replace(aside: str, path: str) -> None:
                 remove(aside)
                 raise
             time.sleep(0.05)
-    _sync_folder(os.path.dirname(path))
+    if durable:
+        _sync_folder(os.path.dirname(path))
 
 
 def _sync_folder(path: str) -> None:
@@ -115,9 +140,15 @@ def _sync_folder(path: str) -> None:
         pass  # Windows and some network file systems cannot sync a folder
 
 
-def write_bytes(path: str, data: bytes, mode: int = PRIVATE) -> None:
+def write_bytes(path: str, data: bytes, mode: int = PRIVATE, *, durable: bool = True) -> None:
     path = os.fspath(path)
-    replace(write_aside(path, [data], mode), path)
+    while True:
+        home = vault.of(path)
+        aside = write_aside(path, [data], mode, durable=durable)
+        with home.turn():
+            if vault.of(path) is home:  # else it was encrypted or decrypted meanwhile
+                return replace(aside, path, durable=durable)
+        remove(aside)
 
 
 def write_json(path: str, value: object) -> None:
@@ -127,7 +158,8 @@ def write_json(path: str, value: object) -> None:
 
 def remove(path: str) -> None:
     try:
-        os.remove(path)
+        with vault.of(path).turn():
+            os.remove(path)
     except FileNotFoundError:
         return
 
@@ -144,9 +176,51 @@ def decode(data: bytes) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_text(path: str) -> str:
+def read_bytes(path: str) -> bytes:
     with open(path, "rb") as stream:
-        return decode(stream.read())
+        return vault.unseal(path, stream.read())
+
+
+def read_text(path: str) -> str:
+    return decode(read_bytes(path))
+
+
+def read_stored(path: str, start: int, size: int) -> bytes:
+    """Bytes as they are on the disk, sealed or not."""
+    with open(path, "rb") as stream:
+        stream.seek(start)
+        return stream.read(size)
+
+
+class LineReader:
+    """For a large file. Offsets are those on the disk, and an overlong line comes in parts."""
+
+    def __init__(self, path: str, longest: int) -> None:
+        self._path = path
+        self._longest = longest
+        self._stream = open(path, "rb")  # noqa: SIM115 (closed on exit)
+
+    def __enter__(self) -> LineReader:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._stream.close()
+
+    def lines(self, offset: int = 0) -> Iterator[tuple[int, bytes]]:
+        """Each line from `offset` on, and where it ends."""
+        cipher = None
+        self._stream.seek(offset)
+        while line := self._stream.readline(self._longest):
+            offset += len(line)
+            if line.startswith(vault.SEALED):
+                cipher = cipher or vault.cipher_for_reading(self._path)
+                line = vault.unseal_line(cipher, line)
+            yield offset, line
+
+    def blocks(self, size: int) -> Iterator[bytes]:
+        """Whole lines, about `size` bytes of them at a time."""
+        while block := self._stream.read(size) + self._stream.readline(self._longest):
+            yield vault.unseal(self._path, block)
 
 
 def read_json(path: str, default: Any = None) -> Any:

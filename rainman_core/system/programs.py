@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+KEY_VARIABLE = "RAINMAN_KEY"
 # Git sets these for its hooks. They would point our calls at a commit still in the making.
 _OF_THE_CALLING_GIT = frozenset(
     f"GIT_{name}"
@@ -15,7 +16,8 @@ _OF_THE_CALLING_GIT = frozenset(
 
 
 def environment_for_git() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if name not in _OF_THE_CALLING_GIT}
+    withheld = _OF_THE_CALLING_GIT | {KEY_VARIABLE}
+    return {name: value for name, value in os.environ.items() if name not in withheld}
 
 
 def find_program(name: str) -> str | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from rainman_core.memory import Memory
 from rainman_core.project.environment import Environment
 from rainman_core.search.semantic.choice import Unavailable
-from rainman_core.store.database import Database, is_busy
+from rainman_core.store.database import SEALED_SUFFIX, Database, is_busy
 from rainman_core.store.index import AMONG, text_hash
 from rainman_core.store.store import Store
 
@@ -69,7 +69,7 @@ def wanted_hashes(store: Store) -> set[int]:
 def erase_forgotten(store: Store, memory: Memory) -> None:
     """Much of a text can be read back from its vector, so that goes too, for every model."""
     own = os.path.basename(path_for(store.env, "")).removesuffix(".db")
-    for path in folder(store.env).glob("*.db"):
+    for path in [*folder(store.env).glob("*.db"), *folder(store.env).glob(f"*.db{SEALED_SUFFIX}")]:
         try:
             with opened(str(path)) as vectors:
                 if path.name.startswith(own):
