@@ -5,22 +5,25 @@ from __future__ import annotations
 import os
 
 from rainman_core.project import notices
-from rainman_core.project.activity import SessionLog, safe_name
+from rainman_core.project.activity import CUED, REPLIES, SessionLog, safe_name
+from rainman_core.system import files
 from rainman_hooks.outages import untold_faults
 from rainman_ingest import hosts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
     from typing import Any, Literal
 
     from rainman_core.engine import Engine
+    from rainman_core.lifecycle.guards import Guard
     from rainman_core.memory import Memory
     from rainman_ingest.hosts import HookEvent
 
     JobName = Literal["learn", "remember", "maintenance", "brief"]
 
 PENDING_BRIEF = ".pending"
+VISITS = ".visits"
 BUDGETS = {
     "startup": 2_000,
     "recovery": 4_000,
@@ -46,12 +49,18 @@ class Call:
         self._context = ""
         self.closing = ""  # our own fixed paragraph, after whatever else is said
         self._stop = ""
+        self._told: list[str] = []  # for the user
 
     def may_push(self, why: str) -> bool:
         return bool(self.settings[f"push.{why}"])
 
     def has_transcript(self) -> bool:
         return os.path.isfile(self.hook.transcript)
+
+    def visited(self) -> list[str]:
+        """The repositories inside this project that the session has worked in, the latest last."""
+        roots = [str(entry.get("root")) for entry in files.read_json_lines(self.log.path(VISITS))]
+        return [root for root in dict.fromkeys(reversed(roots)) if os.path.isdir(root)][::-1]
 
     def learn(self) -> None:
         if self.settings["learn"] and "learn" not in self.jobs:
@@ -110,20 +119,45 @@ class Call:
             from rainman_hooks.push.wording import listing
 
             budget = BUDGETS[why] + (extra_room(memories) if why in ("startup", "subagent") else 0)
-            self.say(why, *listing(self.engine, memories, budget, heading, omitted))
+            body, ids = listing(self.engine, memories, budget, heading, omitted)
+            self.say(why, body, ids, [memory for memory in memories if memory.id in ids])
 
-    def say(self, why: str, body: str, ids: Iterable[str]) -> None:
+    def say(self, why: str, body: str, ids: Iterable[str], memories: Sequence[Memory] = ()) -> None:
         if body and self.hook.reaches_model:
             from rainman_core.text.quoting import wrap
 
             text = wrap(body)
             self._context = f"{self._context}\n{text}".lstrip()
-            # With learning off, nothing of the conversation is stored.
-            brief = text if why == "recovery" and self.settings["learn"] else ""
-            self.record("push", why=why, ids=list(ids), chars=len(text), brief=brief)
+            cause = ""
+            if why in CUED:
+                from rainman_hooks.push.announcing import cause_of, push_line
+
+                cause = cause_of(self.hook, self.engine.project, memories) if memories else ""
+                if self.settings["announce"] and why != "file":
+                    self.tell(push_line(self.hook, memories))
+            kept = None if why in REPLIES else self._kept(text, cause, memories)
+            self.record("push", why=why, ids=list(ids), chars=len(text), kept=kept)
+
+    def _kept(self, text: str, cause: str, memories: Iterable[Memory]) -> dict[str, Any] | None:
+        """With learning off, nothing of the conversation is stored.
+
+        Nor is a guest's text: it would lie in another project's folder, where `forget` misses it.
+        """
+        if not self.settings["learn"] or self.hook.visiting_from:
+            return None
+        return {"text": text, "cause": cause, "memories": {m.id: m.content for m in memories}}
+
+    def has_spoken(self) -> bool:
+        return bool(self._context)
+
+    def tell(self, text: str) -> None:
+        """To the user alone, if one reads along."""
+        if self.hook.shows_notices and not self.is_scripted:
+            self._told.append(text)
 
     def pass_on(self, guest: Call, folder: str) -> None:
         """Add what a repository inside this project's folder has to say."""
+        self._told, guest._told = self._told + guest._told, []
         if guest._context:
             from rainman_core.text.quoting import OPEN, disarm, name
 
@@ -147,9 +181,22 @@ class Call:
             self._context = text
             self.record("push", why=why, chars=len(text))
 
-    def stop(self, reason: str, *, ask: bool) -> None:
+    def stop(self, reason: str, broken: Sequence[Guard], *, ask: bool) -> None:
         """Keep the tool call from running, or with `ask` leave that to the user."""
-        self._stop = self.host.render_stop(self.hook, reason, ask=ask)
+        from rainman_hooks.push.announcing import stop_line
+
+        is_read = self.settings["announce"] and not (ask or self.is_scripted)  # a question shows
+        notice = for_the_user(stop_line(self.hook, broken[0])) if is_read else ""
+        self._stop = self.host.render_stop(self.hook, reason, ask=ask, notice=notice)
+        rules = [guard.rule for guard in broken]
+        cause = "the call matched " + " and ".join(f"`{guard.check}`" for guard in broken)
+        self.record(
+            "guard",
+            why="asked" if ask else "denied",
+            ids=[rule.id for rule in rules],
+            chars=0 if ask else len(reason),
+            kept=self._kept(reason, cause, rules),
+        )
 
     def record(self, event: str, **details: Any) -> None:
         try:
@@ -172,7 +219,8 @@ class Call:
             if is_read
             else []
         )
-        notice = for_the_user("\n".join(waiting)) if waiting else ""
+        lines = self._told + waiting
+        notice = for_the_user("\n".join(lines)) if lines else ""
         context = self._context
         if self.closing:
             from rainman_core.text.quoting import CLOSE, OPEN

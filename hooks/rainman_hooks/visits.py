@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 import json
-import os
 
 from rainman_core.engine import Engine
 from rainman_core.project import nesting
 from rainman_core.project.identity import find_project_id
 from rainman_core.project.pause import is_paused
 from rainman_core.system import files
-from rainman_hooks.call import Call
+from rainman_hooks.call import VISITS, Call
 from rainman_ingest.hosts import HookEvent
 
 _MOST_VISITED = 8
-_VISITS = ".visits"
 
 
 def visit(call: Call) -> None:
@@ -24,21 +22,15 @@ def visit(call: Call) -> None:
         if root := _entered(call):
             _speak(call, root)
     elif kind == "prompt" and not call.hook.prompt.startswith("/"):
-        for root in _visited(call)[-1:]:
+        for root in call.visited()[-1:]:
             _speak(call, root)
     elif kind in ("stop", "session_end") and call.settings["learn"] and call.has_transcript():
         from rainman_hooks.worker.spawn import start_worker
 
-        for root in _visited(call)[-_MOST_VISITED:]:
+        for root in call.visited()[-_MOST_VISITED:]:
             if guest := _guest(call, root):
                 guest.learn()
                 start_worker(guest)
-
-
-def _visited(call: Call) -> list[str]:
-    """The latest last."""
-    roots = [str(entry.get("root")) for entry in files.read_json_lines(call.log.path(_VISITS))]
-    return [root for root in dict.fromkeys(reversed(roots)) if os.path.isdir(root)][::-1]
 
 
 def _entered(call: Call) -> str:
@@ -49,9 +41,9 @@ def _entered(call: Call) -> str:
         hook.written or inner.shares_memories() or find_project_id(inner, engine.dirs.data)
     ):
         return ""
-    if _visited(call)[-1:] != [inner.root]:
+    if call.visited()[-1:] != [inner.root]:
         engine.state_dir()
-        files.append_line(call.log.path(_VISITS), json.dumps({"root": inner.root}))
+        files.append_line(call.log.path(VISITS), json.dumps({"root": inner.root}))
     return inner.root
 
 

@@ -11,6 +11,8 @@ from rainman_core.forget.forget import would_change
 from rainman_core.forget.permission import check_agent_may_erase
 from rainman_core.forget.quotations import KEEP_ALL
 from rainman_core.lifecycle import overview, scratch
+from rainman_core.lifecycle.account import account_of
+from rainman_core.lifecycle.account_text import week_lines
 from rainman_core.memory import CATEGORIES, LAYERS, Memory, sessions_of
 from rainman_core.model.filters import Filter
 from rainman_core.project.describe import one_line
@@ -116,7 +118,7 @@ def links(call: Call) -> Reply:
 
 
 def status(call: Call) -> Reply:
-    found = overview.status(call.engine)
+    found, account = overview.status(call.engine), account_of(call.engine)
     data = {name: found[name] for name in ("total", "by_layer", "by_kind", "by_category", "paused")}
     data["top_tags"] = [one_line(tag, 50) for tag in found["top_tags"]]
     data["project"] = found["project"] if call.has_project else None
@@ -129,6 +131,8 @@ def status(call: Call) -> Reply:
         *([f"Top tags: {', '.join(data['top_tags'])}"] if data["top_tags"] else []),
         f"Project: {data['project'] or 'none'}" + (" (paused)" if data["paused"] else ""),
         *(f"Problem: {problem}" for problem in data["problems"]),
+        f"The user's rules: {len(account.rules)}. Awaiting their review: {len(account.waiting)}.",
+        f"Last 7 days: {' '.join(week_lines(account.week))}",
     ]
     return Reply("\n".join(lines), data)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import sys
 import time
 from collections.abc import Iterable, Sequence
@@ -32,6 +33,10 @@ _COLOURS = {
 def is_for_a_person(style: str) -> bool:
     """Only then may a layout change between releases."""
     return style == "rich" and is_terminal(sys.stdout)
+
+
+def width() -> int:
+    return shutil.get_terminal_size((120, 0)).columns - 1
 
 
 def say(line: str = "") -> None:

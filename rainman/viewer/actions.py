@@ -7,7 +7,7 @@ from collections.abc import Callable
 from rainman.caller import check_may_erase
 from rainman.viewer.asked import Asked
 from rainman.viewer.details import named
-from rainman.viewer.listing import Json, wording_of
+from rainman.viewer.listing import Json
 from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.forget.forget import would_change
@@ -86,7 +86,7 @@ def quoting(engine: Engine, asked: Asked) -> list[Json]:
 
 def decide(engine: Engine, asked: Asked) -> Json:
     item = review.find(engine, asked.text("id"))
-    if wording_of(item) != asked.text("shown"):
+    if item.wording != asked.text("shown"):
         raise InvalidInput("it has changed since it was shown; review it again")
     (review.approve if asked.flag("approve") else review.reject)(engine, item, by=asked.by)
     return _done(item.memory.id)

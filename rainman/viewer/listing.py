@@ -12,7 +12,7 @@ from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import review
 from rainman_core.lifecycle.overview import lessons_first
-from rainman_core.memory import CATEGORIES, KINDS, LAYERS, TRUST_LEVELS, Memory, derive_id
+from rainman_core.memory import CATEGORIES, KINDS, LAYERS, TRUST_LEVELS, Memory
 from rainman_core.model.filters import Filter
 from rainman_core.project.describe import age, caveats, one_line
 from rainman_core.project.pause import is_paused
@@ -68,17 +68,12 @@ def queue(engine: Engine, asked: Asked) -> list[Json]:
         {
             "id": item.id,
             "question": item.question,
-            "shown": wording_of(item),
+            "shown": item.wording,
             "memory": whole(item.memory),
             "other": item.other and whole(item.other),
         }
         for item in review.pending(engine)[:_MOST_QUEUED]
     ]
-
-
-def wording_of(item: review.Item) -> str:
-    """Comes back with the answer, which then holds for these words only."""
-    return derive_id(item.subject, item.memory.content, item.other.content if item.other else "")
 
 
 def row(engine: Engine, memory: Memory) -> Json:

@@ -47,7 +47,7 @@ def session(engine: Engine, asked: Asked) -> Json:
             "count": len(ids),
             "gone": len(set(ids) - found.keys()),
             "rows": [row(engine, memory) for memory in memories[:_MOST_ROWS_PER_EVENT]],
-            "brief": log.brief(entry["at"]) if is_recovery else None,
+            "brief": log.kept(entry).get("text", "") if is_recovery else None,
         }
 
     log = SessionLog(engine.env, asked.text("id"))

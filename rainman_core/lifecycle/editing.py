@@ -134,6 +134,21 @@ def _set_archived(memory: Memory) -> None:
         memory.state = "archived"
 
 
+def set_aside(memory: Memory) -> None:
+    """Archived so that meeting it again does not bring it back. Only the user can."""
+    memory.state, memory.pinned = "archived", False
+    marks.add(memory, marks.REJECTED)
+
+
+def withdraw(engine: Engine, memory_id: str, *, by: str) -> Memory:
+    """The user calls it wrong, and it is served no more. A project memory, for this user alone."""
+    memory = engine.get(memory_id)
+    require_user(by, "withdraw a memory", f"archive {memory.id}")
+    if not marks.has(memory, marks.WRONG):
+        give_feedback(engine, memory.id, helpful=False)
+    return change(engine, memory.id, set_aside)
+
+
 def restore(engine: Engine, memory_id: str, *, by: str) -> Memory:
     """Make an archived or superseded memory current again. This counts as a use of it."""
 
@@ -142,6 +157,9 @@ def restore(engine: Engine, memory_id: str, *, by: str) -> Memory:
         memory.expires = memory.expires if memory.expires > engine.now() else 0.0
         memory.metadata.pop("quarantined", None)
         add_use(memory, engine.now())
+        if marks.has(memory, marks.REJECTED) and marks.has(memory, marks.WRONG):  # withdrawn
+            memory.misled = max(memory.misled - 1, 0)
+            marks.remove(memory, marks.WRONG)
         marks.remove(memory, marks.REJECTED)
         for successor in successors:
             marks.add(memory, marks.DECLINED, successor.id)

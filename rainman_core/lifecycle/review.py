@@ -9,7 +9,7 @@ from typing import Any
 from rainman_core.engine import Engine
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.lifecycle.corrections import settle
-from rainman_core.lifecycle.editing import change
+from rainman_core.lifecycle.editing import change, set_aside
 from rainman_core.lifecycle.linking import supersede
 from rainman_core.lifecycle.sharing import share
 from rainman_core.memory import Memory, derive_id
@@ -51,6 +51,13 @@ class Item:
     @property
     def question(self) -> str:
         return _QUESTIONS[self.subject]
+
+    @property
+    def wording(self) -> str:
+        """Comes back with an answer, which then holds for these words only."""
+        return derive_id(
+            self.subject, self.memory.content, self.other.content if self.other else ""
+        )
 
     def to_dict(self) -> dict[str, Any]:
         about = {"id": self.id, "subject": self.subject, "question": self.question}
@@ -152,7 +159,7 @@ def reject(engine: Engine, item: Item, *, by: str) -> None:
     elif item.subject == "global":
         change(engine, item.memory.id, partial(_decline, marks.GLOBAL))
     else:
-        change(engine, item.memory.id, _set_aside)
+        change(engine, item.memory.id, set_aside)
 
 
 def _confirm(now: float, memory: Memory) -> None:
@@ -177,8 +184,3 @@ def _absorb(old: Memory, memory: Memory) -> None:
 def _decline(other: str, memory: Memory) -> None:
     marks.remove(memory, *marks.PROPOSALS, other="" if other == marks.GLOBAL else other)
     marks.add(memory, marks.DECLINED, other)
-
-
-def _set_aside(memory: Memory) -> None:
-    memory.state, memory.pinned = "archived", False
-    marks.add(memory, marks.REJECTED)

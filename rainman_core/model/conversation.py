@@ -39,6 +39,11 @@ def listed(memory: Memory) -> tuple[list[str], list[str]]:
     return _items(said), _items(overruled)
 
 
+def point(memory: Memory) -> str:
+    """The user's last word in a conversation's record; empty for any other memory."""
+    return "".join(listed(memory)[0][-1:]) if memory.form == FORM else ""
+
+
 def outcome(memory: Memory) -> str:
     """The record without its labels, and without the first request."""
     text = "\n".join(line for line in memory.content.split("\n") if ASKED not in line)

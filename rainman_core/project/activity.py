@@ -1,6 +1,6 @@
 """What was learned and pushed in each session.
 
-A log holds ids and numbers, never text. Each recovery brief is kept in a file beside it.
+A log holds ids and numbers, never text. The words of each push are kept in a file beside it.
 """
 
 from __future__ import annotations
@@ -28,7 +28,10 @@ REASONS = {
     "file": "for a file",
     "subagent": "to a subagent",
     "guard": "for /rainman:guard",
+    "command": "for a /rainman: command",
 }
+CUED = ("prompt", "error", "file")  # the reasons that depend on what happened in the session
+REPLIES = ("guard", "command")  # the user asked for these
 GUARD_OUTCOMES = {"denied": "stopped a call", "asked": "asked you about a repeated call"}
 SHOWN_EVENTS = ("push", "learn", "guard")
 
@@ -39,7 +42,11 @@ def safe_name(given: str) -> str:
 
 
 class SessionLog:
-    """Entries have `at` and `event`: one of `SHOWN_EVENTS`, or "window" for a new context."""
+    """Entries have `at` and `event`.
+
+    Besides `SHOWN_EVENTS` there are "window" for a new context, "outcome" for what followed a
+    pushed fix, and "wrong", "review" and "forget" for what the user typed.
+    """
 
     def __init__(self, env: Environment, session_id: str) -> None:
         self._env = env
@@ -51,22 +58,29 @@ class SessionLog:
     def entries(self) -> list[dict[str, Any]]:
         return files.read_json_lines(self.path())
 
-    def record(self, event: str, *, brief: str = "", **details: object) -> None:
+    def record(self, event: str, *, kept: dict[str, Any] | None = None, **details: object) -> None:
         self._env.state_dir()
         at = round(self._env.now(), 3)
-        entry = {"at": at, "event": event}
+        entry: dict[str, Any] = {"at": at, "event": event}
         entry.update((name, value) for name, value in details.items() if value)
         files.append_line(self.path(), json.dumps(entry, separators=(",", ":")))
-        if brief:
-            files.write_json(self._brief_path(at), {"version": 1, "text": brief})
+        if kept:
+            files.write_json(self._kept_path(entry), {"version": 1} | kept)
 
-    def brief(self, at: float) -> str:
-        """The text pushed at that moment; empty if it was not kept, or is no longer."""
-        kept = files.read_json(self._brief_path(at))
-        return str(kept.get("text", "")) if isinstance(kept, dict) else ""
+    def kept(self, entry: dict[str, Any]) -> dict[str, Any]:
+        """An entry's `text`, its `cause`, and its `memories` as they were then, by their ids.
 
-    def _brief_path(self, at: float) -> str:
-        return self.path(f".{round(at * 1_000)}{BRIEF_SUFFIX}")
+        Empty if they were not kept, or are no longer.
+        """
+        kept = files.read_json(self._kept_path(entry))
+        return kept if isinstance(kept, dict) else {}
+
+    def _kept_path(self, entry: dict[str, Any]) -> str:
+        why = entry.get("why", "")  # one moment can have several pushes, but one recovery
+        which = (
+            "" if why == "recovery" else safe_name("-".join(["", why, *entry.get("ids", ())[:1]]))
+        )
+        return self.path(f".{round(entry['at'] * 1_000)}{which}{BRIEF_SUFFIX}")
 
     def pushes(self) -> list[dict[str, Any]]:
         return [entry for entry in self.entries() if entry.get("event") == "push"]

@@ -38,6 +38,10 @@ def caveats(memory: Memory, project: Project) -> list[str]:
     return [*found, note] if note else found
 
 
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
 def one_line(text: str, size: int) -> str:
     line = " ".join(text.split())
     return line if len(line) <= size else line[: size - 1].rstrip() + "…"

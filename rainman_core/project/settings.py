@@ -57,6 +57,7 @@ SETTINGS = {
     "push.error": _switch("Give the earlier fix when an error returns."),
     "push.file": _switch("Give a file's warnings when it is touched."),
     "push.subagent": _switch("Give subagents the standing rules."),
+    "announce": Setting(True, "Show you a line when a memory is pushed or a guard stops a call."),
     "sleep.background": _switch("Run `consolidate` in the background, at most once a day."),
     "sleep.fade": _switch("Archive memories that have long gone unused."),
     "sync.background": _switch("Sync when a session starts and ends, once there is a remote."),

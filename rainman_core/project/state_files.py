@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from rainman_core.project.environment import Environment
 
 # Folders.
-ACTIVITY = "activity"  # for each session: what was pushed and learned, and its recovery briefs
+ACTIVITY = "activity"  # for each session: what was pushed and learned, and the words of each push
 SESSIONS = "sessions"  # for each session: how far its transcript was read, and what it held
 WORKING = "working"  # for each session: what it recalled lately
 NOTICES = "notices"  # lines that the next hook shows to the user

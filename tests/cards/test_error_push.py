@@ -3,6 +3,7 @@ import json
 import pytest
 
 from rainman_core.engine import Engine
+from rainman_core.lifecycle.account import account_of
 from rainman_core.memory import Memory
 from rainman_core.project.activity import SessionLog
 from rainman_hooks.push.error_push import known_fixes
@@ -84,6 +85,10 @@ def outcome(sessions, session, card):
     sessions.learn(session.reply("That is all."))
     sessions.learn(session, from_start=True)
     card = sessions.engine.get(card.id)
+    at_the_time = Engine(sessions.engine.project.root, clock=lambda: session.time)
+    week = account_of(at_the_time).week
+    at_the_time.close()
+    assert (week.helped, week.failed) == (card.helped, card.misled)
     return card.helped, card.misled, len(card.uses)
 
 

@@ -24,7 +24,7 @@ def test_a_commit_and_an_edit_are_stopped_before_they_run(rig):
     rig.run(f"/rainman:guard {hooks}", [say("No.")], args=NO_SERVERS, scripted=True)
     assert "proposed" in rig.rainman("guard")  # a script is no person
     typed = rig.run(f"/rainman:guard {hooks}", [say("It is on.")], args=NO_SERVERS)
-    assert "On: `git commit --no-verify`" in typed.requests[0].text
+    assert "On: `git commit --no-verify`" in hook_replies(typed, "UserPromptSubmit")[0]
 
     path = str(rig.project / "generated" / "api.ts")
     skipping = tool("Bash", command=f"cd generated && {COMMIT} --no-verify -m Skipped")
@@ -42,6 +42,9 @@ def test_a_commit_and_an_edit_are_stopped_before_they_run(rig):
     assert f"has turned on: “{HOOKS}”" in run.requests[1].text
     assert f"has turned on: “{GENERATED}”" in run.requests[4].text
     assert rig.git("log", "--format=%s", "-2") == "Do without --no-verify\nAdd files\n"
+    shown = rig.transcript(run.session_id).read_text("utf-8")
+    assert "hook_system_message" in shown and f"If wrong: /rainman:guard off {hooks}" in shown
+    assert "If wrong" not in run.requests[-1].text
     assert (rig.project / "generated" / "api.ts").read_text() == "export const a = 1\n"
     rig.settle()
     assert rig.rainman("log").count("a guard ") == 3

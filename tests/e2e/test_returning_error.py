@@ -55,3 +55,13 @@ def test_the_fix_arrives_with_the_error_in_another_worktree(rig):
     assert hook_replies(later, "PostToolUseFailure") == []
     assert FIX in after_same_error
     assert "Did not work: edited cart.py" in after_same_error
+
+    # A failure that no pipe hides has a hook of its own. The user is told, and the model is not.
+    rig.settle()
+    script = [tool("Bash", command=check), say("I see."), say("It did not."), say("See above.")]
+    last = rig.run(["Run it", "/rainman:wrong", "/rainman:status"], script, args=NO_SERVERS)
+    lines = rig.transcript(last.session_id).read_text("utf-8").splitlines()
+    shown = "".join(line for line in lines if '"hook_system_message"' in line)
+    for words in ("If wrong: /rainman:wrong", "is archived", "You called a memory wrong: once"):
+        assert words in shown and words not in last.requests[-1].text
+    assert "is wrong. Ignore it." in last.requests[-1].text

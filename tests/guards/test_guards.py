@@ -197,7 +197,7 @@ def test_the_typed_command_turns_it_on_and_off(engine, proposed):
     def typed(words):
         return fire(engine, "UserPromptSubmit", prompt=f"/rainman:guard {words}")
 
-    assert "Proposed: `git commit --no-verify`" in typed("").context
+    assert "Proposed: `git commit --no-verify`" in typed("").message
     assert "On: `git commit --no-verify`" in typed(proposed.id).message and decision(engine)
     assert "is off" in typed(f"off {proposed.id}").message and not decision(engine)
     assert "On: `git commit`" in typed(f"{proposed.id} git commit").message

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from rainman_core.lifecycle.account import account_of
 from rainman_core.memory import Memory
 from rainman_core.project.project import Project
 from rainman_core.system.errors import InvalidInput
@@ -120,7 +121,8 @@ def test_claude_codes_memory_files_become_notes_that_follow_the_file(sessions, e
 
 def test_undoing_takes_back_a_rule_said_of_all_projects(sessions, engine):
     past(engine.project.root, "In all my projects, use British spelling.")
-    [learned] = learn_past_sessions(engine).rules
+    learn_past_sessions(engine)
+    [learned] = account_of(engine).rules
     assert learned.layer == "global"
     undo_past_sessions(engine)
     assert contents(sessions) == []

@@ -29,8 +29,7 @@ def handle(call: Call) -> None:
     if broken:
         ids = [guard.rule.id for guard in broken]
         insists = call.host.can_ask and _lately_stopped(call).issuperset(ids)
-        call.stop(_reason(broken, insists, call.host.can_ask), ask=insists)
-        call.record("guard", why="asked" if insists else "denied", ids=ids)
+        call.stop(_reason(broken, insists, call.host.can_ask), broken, ask=insists)
 
 
 def _is_broken(guard: Guard, actions: list[Action]) -> bool:

@@ -7,7 +7,6 @@ if TYPE_CHECKING:
     from rainman_hooks.call import Call
 
 _FORGET = "/rainman:forget"
-_GUARD = "/rainman:guard"
 _REMEMBER = "/rainman:remember"
 _MOST_PUSHED = 3
 
@@ -21,10 +20,10 @@ def handle(call: Call) -> None:
             call.jobs.append("remember")
         elif prompt.split(None, 1)[0] == _FORGET:
             call.record("forget")  # lets the MCP server erase what is not the agent's own
-        elif prompt.split(None, 1)[0] == _GUARD:
-            from rainman_hooks.events import guard_command
+        else:
+            from rainman_hooks.events import commands
 
-            guard_command.handle(call)
+            commands.handle(call)
     elif prompt:
         if not call.has_transcript():
             call.learn()

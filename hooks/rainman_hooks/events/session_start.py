@@ -25,7 +25,7 @@ def open_context(call: Call, start: str) -> None:
         from rainman_hooks.push.rules import INSTRUCTION
 
         call.closing = INSTRUCTION
-    call.record("window")
+    call.record("window", chars=len(call.closing))
     if start == "compact" and call.may_push("recovery"):
         from rainman_hooks.recovery import delivery
 

@@ -55,6 +55,7 @@ class HookEvent:
     visiting_from = ""  # the session's own project, if this is told to a repository inside it
     is_scripted = False  # a program runs this session, and no person reads along
     shows_notices = False  # a message in the reply would reach the user, and not the model
+    has_commands = False  # the user can type /rainman:NAME
     reaches_model = True  # context in the reply would
     is_awaited = False  # the host waits even for a hook that only learns
     legacy = False  # it came under the name of one of rainman-memory's hooks
@@ -104,10 +105,10 @@ class Host(ABC):
     def render(self, hook: HookEvent, context: str = "", notice: str = "") -> str:
         """What to print so that the model gets `context`, and the user `notice`."""
 
-    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool) -> str:
+    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool, notice: str = "") -> str:
         """What to print so that a before_tool's call is refused, or with `ask` put to the user.
 
-        Empty for a host that cannot stop a call.
+        Empty for a host that cannot stop a call. `notice` is for the user, if the host shows one.
         """
         return ""
 
@@ -134,6 +135,10 @@ class Host(ABC):
     @abstractmethod
     def instruction_files(self, project: Project) -> list[str]:
         """What the agent starts with from outside the project, the user's own file first."""
+
+
+def with_notice(reply: dict[str, Any], notice: str) -> dict[str, Any]:
+    return reply | {"systemMessage": notice} if notice else reply
 
 
 def named(name: str) -> Host:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from rainman_core.engine import Engine
-from rainman_core.memory import Memory, sessions_of
+from rainman_core.memory import sessions_of
 from rainman_core.model.filters import EVERYTHING
 from rainman_core.model.rules import SAID_OF_ALL
 from rainman_core.project import state_files
@@ -42,7 +42,6 @@ class Imported:
     memory_files: int = 0
     lessons: int = 0
     episodes: int = 0
-    rules: list[Memory] = field(default_factory=list)  # new and in force: the user should see them
     skipped: list[str] = field(default_factory=list)
 
 
@@ -89,8 +88,6 @@ def learn_past_sessions(
     for memory in filter(None, map(engine.find, created)):
         result.episodes += memory.kind == "episode"
         result.lessons += memory.kind == "lesson"
-        if memory.form == "rule" and memory.state == "active":
-            result.rules.append(memory)
     return result
 
 

@@ -92,7 +92,18 @@ def _ingest(
             output.say(f"  {line}")
         total += count
     follow_renames(engine)
+    if "transcripts" in sources and total:
+        _print_findings(engine)
     output.say(f"\nTotal: {total} memories added")
+
+
+def _print_findings(engine: Engine) -> None:
+    from rainman_core.lifecycle.account import account_of
+    from rainman_core.lifecycle.account_text import findings_lines
+    from rainman_core.system.programs import runnable
+
+    for line in findings_lines(account_of(engine), output.width()):
+        output.say(runnable(line))
 
 
 def _read_sessions(
@@ -105,7 +116,6 @@ def _read_sessions(
     return count, [
         f"sessions: {found.sessions}, memory files: {found.memory_files}; "
         f"lessons: {found.lessons}, episodes: {found.episodes}",
-        *(f"rule {rule.id}: {one_line(rule.content, 160)}" for rule in found.rules),
         *(f"skipped: {line}" for line in found.skipped),
         "to undo: rainman ingest --transcripts --undo" if count else "",
     ]

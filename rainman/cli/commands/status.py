@@ -5,12 +5,13 @@ from typing import Any
 import click
 
 from rainman.cli import options, output
-from rainman_core.engine import Engine
 from rainman_core.lifecycle import overview
-from rainman_core.memory import CATEGORIES
-from rainman_core.model.filters import Filter
+from rainman_core.lifecycle.account import account_of
+from rainman_core.lifecycle.account_text import account_lines
+from rainman_core.memory import KINDS
+from rainman_core.project.describe import counted
+from rainman_core.system.programs import runnable
 
-_NEWEST = 5
 _SECTIONS = {
     "by_layer": "By layer",
     "by_kind": "By kind",
@@ -24,21 +25,25 @@ _SECTIONS = {
 @click.command("status")
 @options.format_option
 def command(style: str) -> None:
-    """Count what is remembered, and report anything damaged. On a terminal, lessons come first.
+    """Show your rules, what awaits review, and what was pushed in the last week.
+
+    It also counts what is stored, and reports anything damaged.
 
     \b
     Example:
       rainman status --format json
     """
     engine = options.open_engine()
-    status = overview.status(engine)
+    status, account = overview.status(engine), account_of(engine)
     if style == "json":
-        output.print_json(status)
+        output.print_json(status | {"account": account.to_dict()})
         return
     output.say(f"Rainman: {status['project']}" + (" (paused)" if status["paused"] else ""))
-    output.say(f"Stored in: {status['data_folder']}")
+    for line in account_lines(account, width=output.width()):
+        output.say(runnable(line))
+    output.say(f"\nStored in: {status['data_folder']}")
     if output.is_for_a_person(style):
-        _print_lessons_first(engine, status)
+        _print_total(status)
     else:
         _print_counts(status, style)
     for problem in status["problems"]:
@@ -54,20 +59,7 @@ def _print_counts(status: dict[str, Any], style: str) -> None:
             output.say(f"{'-' if style == 'md' else ' '} {name}: {count}")
 
 
-def _print_lessons_first(engine: Engine, status: dict[str, Any]) -> None:
-    kinds, lessons = status["by_kind"], Filter(kinds=["lesson"])
-    sorts = {name: engine.count(lessons.but(categories=[name])) for name in CATEGORIES}
-    output.say(f"\nLessons: {kinds.get('lesson', 0):,}" + _bracketed(sorts))
-    if newest := list(engine.select(lessons, _NEWEST)):
-        output.print_rows(engine, newest)
-    output.say(f"\nEpisodes from sessions: {kinds.get('episode', 0):,}")
-    output.say(f"References to commits, files and docs: {kinds.get('reference', 0):,}")
-    output.say(f"Total memories: {status['total']:,}" + _bracketed(status["by_layer"]))
-    for state in ("archived", "superseded"):
-        if count := status["by_state"].get(state):
-            output.say(f"{state.title()}: {count:,}")
-
-
-def _bracketed(counts: dict[str, int]) -> str:
-    listed = ", ".join(f"{name} {count:,}" for name, count in counts.items() if count)
-    return listed and f" ({listed})"
+def _print_total(status: dict[str, Any]) -> None:
+    kinds = ", ".join(counted(status["by_kind"].get(kind, 0), kind) for kind in KINDS)
+    others = [f"; {n:,} {state}" for state, n in status["by_state"].items() if state != "active"]
+    output.say(f"Total memories: {status['total']:,} ({kinds}){''.join(others)}")

@@ -35,21 +35,27 @@ class Outcomes(Extractor[State]):
     def feed(self, event: events.Event) -> Iterator[Finding]:
         for news, failure in self.session.timeline.commands.news:
             if news in (failures.FIXED, failures.REPLACED, failures.PERSISTED):
-                for mark, memory in self._pushed_for(failure, event.time):
+                for pushed_at, memory in self._pushed_for(failure, event.time):
+                    mark = f"{memory.id}@{pushed_at}"
                     if mark not in self.state.judged and _was_followed(memory, failure):
                         self.state.judged = [*self.state.judged, mark][-_MOST_JUDGED:]
                         helped = news != failures.PERSISTED
+                        why = "helped" if helped else "failed"
+                        self._log().record("outcome", why=why, ids=[memory.id], push=pushed_at)
                         yield Revision(memory.id, partial(_count, helped, event.time))
 
-    def _pushed_for(self, failure: Failure, now: float) -> Iterator[tuple[str, Memory]]:
+    def _log(self) -> SessionLog:
+        return SessionLog(self.session.engine.env, self.session.id)
+
+    def _pushed_for(self, failure: Failure, now: float) -> Iterator[tuple[float, Memory]]:
         session = self.session
         errors = [ErrorLine(e.message, 0, e.file, e.test) for e in failure.errors]
-        for push in SessionLog(session.engine.env, session.id).pushes():
+        for push in self._log().pushes():
             ours = (push.get("why"), push.get("agent", "")) == ("error", session.agent_id)
             if ours and failure.time - _SLACK_SECONDS <= push["at"] <= now:
                 for memory in session.engine.find_many(push.get("ids", ())).values():
                     if any(is_about(memory, error, pasted=not failure.line) for error in errors):
-                        yield f"{memory.id}@{push['at']}", memory
+                        yield push["at"], memory
 
 
 def _was_followed(memory: Memory, failure: Failure) -> bool:

@@ -6,7 +6,7 @@ import json
 import os
 
 from rainman_core.system.untyped import as_dict, as_dicts, as_text
-from rainman_ingest.hosts import HookEvent, Host
+from rainman_ingest.hosts import HookEvent, Host, with_notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ KINDS: dict[str, Kind] = {
     "SessionEnd": "session_end",
 }
 # From the other events a message for the user reaches the model, or nobody.
-_SHOW_NOTICES = ("SessionStart", "UserPromptSubmit", "PostToolUse")
+_SHOW_NOTICES = ("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure")
 _SUMMARY_FIELDS = ("summary", "compact_summary", "transcript_snippet")
 _SUMMARY_CHARS = 2_000
 _LONGEST_SUMMARY_BYTES = 1 << 20
@@ -62,6 +62,7 @@ class ClaudeCode(Host):
             name_of_file = f"agent-{hook.agent_id}.jsonl"
             hook.agent_transcript = os.path.join(subagents_folder(hook.transcript), name_of_file)
         hook.installation = os.environ.get("CLAUDE_PLUGIN_ROOT", "")
+        hook.has_commands = bool(hook.installation)  # they come with the plugin
         hook.is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") in SCRIPTED_ENTRYPOINTS
         hook.legacy = bool(legacy_name)
         hook.shows_notices = name in _SHOW_NOTICES and not (hook.agent_id or _is_plain(hook))
@@ -91,10 +92,10 @@ class ClaudeCode(Host):
             reply["systemMessage"] = notice
         return json.dumps(reply) if reply else ""
 
-    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool) -> str:
+    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool, notice: str = "") -> str:
         decision = {"permissionDecision": "ask" if ask else "deny"}
         output = {"hookEventName": hook.name, **decision, "permissionDecisionReason": reason}
-        return json.dumps({"hookSpecificOutput": output})
+        return json.dumps(with_notice({"hookSpecificOutput": output}, notice))
 
     def has_gone_on(self, transcript: str, size: int) -> bool:
         try:

@@ -6,7 +6,7 @@ import json
 import os
 
 from rainman_core.system.untyped import as_dict, as_text
-from rainman_ingest.hosts import dialect
+from rainman_ingest.hosts import dialect, with_notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -74,9 +74,10 @@ class Codex(dialect.Dialect):
             if hook.kind == "tool_use":
                 _add_outcome(hook)
 
-    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool) -> str:
+    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool, notice: str = "") -> str:
         output = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-        return json.dumps({"hookSpecificOutput": {"hookEventName": hook.name, **output}})
+        reply = {"hookSpecificOutput": {"hookEventName": hook.name, **output}}
+        return json.dumps(with_notice(reply, notice))
 
     def is_agent_shell(self) -> bool:
         return bool(self.session_id() or os.environ.get("CODEX_SANDBOX"))

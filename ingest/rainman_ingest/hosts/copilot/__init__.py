@@ -66,7 +66,7 @@ class Copilot(dialect.Dialect):
     def render(self, hook: HookEvent, context: str = "", notice: str = "") -> str:
         return json.dumps({"additionalContext": context}) if context else ""
 
-    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool) -> str:
+    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool, notice: str = "") -> str:
         decision = "ask" if ask else "deny"
         return json.dumps({"permissionDecision": decision, "permissionDecisionReason": reason})
 

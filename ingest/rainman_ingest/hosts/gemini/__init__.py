@@ -7,7 +7,7 @@ import os
 
 from rainman_core.system.untyped import as_dict, as_text
 from rainman_core.text.quoting import without_blocks
-from rainman_ingest.hosts import dialect
+from rainman_ingest.hosts import dialect, with_notice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,8 +78,8 @@ class Gemini(dialect.Dialect):
                 case int(first), int(last) if 0 < first <= last:
                     hook.first_line, hook.line_count = first - 1, last - first + 1
 
-    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool) -> str:
-        return json.dumps({"decision": "deny", "reason": reason})
+    def render_stop(self, hook: HookEvent, reason: str, *, ask: bool, notice: str = "") -> str:
+        return json.dumps(with_notice({"decision": "deny", "reason": reason}, notice))
 
     def is_agent_shell(self) -> bool:
         return bool(os.environ.get("GEMINI_CLI"))
