@@ -90,12 +90,18 @@ def account_of(engine: Engine) -> Account:
             recalled=[recalled[id] for id in week.recalled if id in recalled],
             commands=most_met("command"),
             mistakes=most_met("mistake"),
-            lessons=list(engine.select(served.but(forms=["", "card"]), _MOST_LISTED)),
+            lessons=[m for m in engine.select(served, _MOST_READ) if _is_other(m)][:_MOST_LISTED],
         )
 
     now, week = engine.now(), _last_week(engine)
     served = engine.settings.policy.narrow(Filter(kinds=["lesson"]), now)
     return engine.reading(gather)
+
+
+def _is_other(lesson: Memory) -> bool:
+    """Whether no other part of the account lists it."""
+    is_listed = lesson.form == "rule" and lesson.trust in ("user", "team")
+    return not (is_listed or lesson.provisional or lesson.form in ("command", "mistake"))
 
 
 def _last_week(engine: Engine) -> Week:

@@ -62,9 +62,9 @@ def test_a_push_is_announced_and_wrong_ends_it(engine):
 
 def test_a_fix_and_a_stop_are_announced_without_the_calls_own_words(sessions, engine):
     card, hooks = sessions.fixed(), guarded(engine)
-    (line,) = failing(engine, "pytest --password zanzibar tests/test_cart.py").message.split("\n")
+    (line,) = failing(engine, "pytest --password zanzibar cart.py").message.split("\n")
     assert "cart.py" in line and line.endswith(f"/rainman:wrong {card.id}")
-    assert cause(engine) == "`pytest … tests/test_cart.py` failed"
+    assert cause(engine) == "`pytest … cart.py` failed"
     assert not files_holding("zanzibar", engine.state_dir() + "/activity")
     assert fire(engine, "PreToolUse", **SKIP).message.endswith(f"/rainman:guard off {hooks.id}")
 
