@@ -65,7 +65,7 @@ def test_an_ingest_adds_once_and_can_be_undone_and_redone(sessions, engine, repo
     before = contents(sessions)
     past(repo, "Always use pnpm here.")
     steps = []
-    imported = learn_past_sessions(engine, progress=lambda *step: steps.append(step))
+    learn_past_sessions(engine, progress=lambda *step: steps.append(step))
     (rule,) = account_of(engine).rules
     assert (rule.content, rule.timestamp) == ("Always use pnpm here.", 1.7e9 + 1)
     assert steps == [(0, 1), (1, 1)]
