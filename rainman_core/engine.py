@@ -12,6 +12,7 @@ from rainman_core.model.filters import ACTIVE, Filter
 from rainman_core.project.environment import Environment
 from rainman_core.project.identity import id_of_its_own
 from rainman_core.store.store import Store
+from rainman_core.system import vault
 from rainman_core.system.errors import RainmanError, StoreError
 
 TYPE_CHECKING = False
@@ -41,6 +42,8 @@ class Engine:
         blocking: bool = True,
     ) -> None:
         self.env = Environment(folder, clock)
+        if blocking and (home := vault.of_home(self.env.dirs.data)).key_id:
+            home.unlock()  # before any work; a hook does this itself, with less patience
         if blocking and (own_id := id_of_its_own(self.env.project, self.env.dirs.data)):
             _split_off(self.env, own_id)  # a hook leaves this to its worker
         self.now, self.dirs, self.project = clock, self.env.dirs, self.env.project

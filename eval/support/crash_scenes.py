@@ -4,6 +4,7 @@ import io
 import json
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, nullcontext, redirect_stderr, redirect_stdout
@@ -20,8 +21,10 @@ from rainman.cli import main
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
+from rainman_core.project.activity import SessionLog
 from rainman_core.store.journal_layer import BATCH
 from rainman_core.system import faults
+from rainman_hooks.main import handle
 from rainman_hooks.worker import Message, worker
 
 _DAY = 86_400
@@ -36,6 +39,7 @@ class Step:
     run: Callable[[], object]
     erases: str = ""  # a word that no file may hold afterwards
     check: Callable[[], object] = lambda: None  # raises Failed if the step's work is not whole
+    converts: bool = False  # it changes how memories are stored, and none of them
 
 
 def rainman(project: Path, *arguments: str | Path) -> str:
@@ -241,6 +245,56 @@ def sync(project: Path) -> list[Step]:
     return [Step(partial(rainman, project, "sync"), "aardvark", check_arrival)]
 
 
+def encryption(project: Path) -> list[Step]:
+    """Encrypting, learning in the encrypted home, and decrypting, each with hooks beside it."""
+    _stock(project)
+    _learner(project, partial(work_on, topic="quokka")).run()
+    rainman(project, "config", "set", "ingest.background", "false")
+    rainman(project, "add", "--layer", "local", "-c", "convention", "Always use tabs to indent")
+    rainman(project, "add", "--layer", "local", "The aardvark account is overdrawn")
+    rainman(project, "scratch", "add", "aardvark", "It only fails when the cache is cold")
+    (project.parent / "own").mkdir()
+    rainman(project, "remote", "add", project.parent / "own", "shop", "--personal")
+    rainman(project, "sync")
+    rainman(project, "config", "set", "sync.background", "false")
+    (key := project.parent / "key").write_text(os.urandom(32).hex())
+
+    def beside_hooks(*arguments: str | Path) -> None:
+        done, started, heard = threading.Event(), [], []
+
+        def start_sessions() -> None:
+            while not done.is_set():
+                started.append(session := os.urandom(4).hex())
+                heard.append(_subagent_start(project, session))
+
+        (hooks := threading.Thread(target=start_sessions)).start()
+        try:
+            rainman(project, *arguments)
+        finally:
+            done.set()
+            hooks.join()
+        with closing(Engine(project)) as engine:
+            logged = [SessionLog(engine.env, session).pushes() for session in started]
+        if len(heard) != len(started) or not all("tabs to indent" in reply for reply in heard):
+            raise Failed(f"a hook gave no rule: {faults.recent(0)}")
+        if not all(logged):
+            raise Failed("a hook's line in its log was lost")
+
+    learn_more = _learner(project, partial(work_on, topic="numbat"))
+    return [
+        Step(partial(beside_hooks, "encrypt", "--key-file", key), "aardvark", converts=True),
+        Step(learn_more.run, "numbat"),
+        Step(partial(beside_hooks, "decrypt"), "rainman1:", converts=True),
+    ]
+
+
+def _subagent_start(project: Path, session: str) -> str:
+    payload = {"hook_event_name": "SubagentStart", "session_id": session, "agent_id": "a"}
+    no_worker = patch("rainman_hooks.worker.spawn.start_worker")  # it would outlive the kill
+    with closing(Engine(project, blocking=False)) as engine, no_worker:
+        return handle(engine, payload | {"cwd": str(project)})
+
+
 def _texts(project: Path) -> list[str]:
     with closing(Engine(project)) as engine:
         return sorted(memory.content for memory in engine.select())
@@ -257,4 +311,5 @@ SCENES: dict[str, Callable[[Path], list[Step]]] = {
     "consolidation": consolidation,
     "migration": migration,
     "sync": sync,
+    "encryption": encryption,
 }

@@ -52,7 +52,7 @@ class Stage:
                 shutil.copytree(path, self._saved / str(number) / path.name)
             step.run()
             self._expected.append(self._contents())
-            if self._expected[-1] == self._expected[-2]:
+            if self._expected[-1] == self._expected[-2] and not step.converts:
                 raise Failed(f"step {number} changes nothing, so a kill in it would show nothing")
 
     def duration(self, number: int) -> float:

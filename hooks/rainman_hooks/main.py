@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 DEADLINE_SECONDS = 1.8  # with Python's own start, under two
 # Nobody waits for the hooks that only learn, and a session that they all miss is never learned.
 _ASYNC_DEADLINE_SECONDS = 20
+_LEARNING_KEY_SECONDS = 15
 _LOGGING_SECONDS = 0.5
 MAX_PAYLOAD_BYTES = 64 << 20
 _OBJECTS_BEFORE_COLLECTING = 100_000  # more than a hook usually makes before it exits
@@ -96,12 +97,22 @@ def handle(engine: Engine, payload: dict[str, Any]) -> str:
 
 def respond(engine: Engine, hook: HookEvent) -> str:
     from rainman_core.project.pause import is_paused, note_session, note_switches
-    from rainman_core.system.errors import SettingsError
+    from rainman_core.system import vault
+    from rainman_core.system.errors import Locked, SettingsError
     from rainman_hooks import heartbeat
     from rainman_hooks.call import Call, for_the_user
     from rainman_hooks.outages import is_news
     from rainman_hooks.visits import visit
 
+    try:
+        if (home := vault.of_home(engine.dirs.data)).key_id:
+            from rainman_core.system.keys import HOOK_SECONDS
+
+            home.unlock(_LEARNING_KEY_SECONDS if hook.kind in _LEARNING_KINDS else HOOK_SECONDS)
+    except Locked as error:
+        from rainman_hooks import locked_out
+
+        return locked_out.answer(engine.dirs.data, hook, error)
     host = hosts.named(hook.host)
     starting = hook.kind == "session_start" and hook.start != "compact"
     try:

@@ -17,6 +17,7 @@ _SECTIONS = {
     "Looking after": ["consolidate", "working", "scratch", "links", "export", "import", "erase"],
     "Teams": ["init", "share", "check", "remote", "sync"],
     "Setting up": ["demo", "setup", "config", "doctor", "semantic", "completion"],
+    "Encryption": ["encrypt", "decrypt"],
     "Other agents": ["serve", "mcp-config", "context"],
 }
 ALIASES = {"reconsolidate": "update"}

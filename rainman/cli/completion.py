@@ -10,6 +10,7 @@ from click.shell_completion import CompletionItem
 from rainman_core.engine import Engine
 from rainman_core.model.filters import Filter
 from rainman_core.project.describe import one_line
+from rainman_core.system import keys, vault
 from rainman_core.system.errors import RainmanError
 
 _OFFERED = 30
@@ -26,6 +27,8 @@ def _ids(context: click.Context, typed: str) -> list[CompletionItem]:
     """The ids that start so, or the newest lessons. A shell must not wait or show an error."""
     engine = Engine(os.environ.get("RAINMAN_PROJECT") or os.curdir, blocking=False)
     try:
+        if (home := vault.of_home(engine.dirs.data)).key_id:
+            home.unlock(keys.HOOK_SECONDS)
         if typed:
             memories = list(engine.find_many(engine.ids_starting_with(typed, _OFFERED)).values())
         else:

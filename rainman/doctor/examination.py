@@ -16,6 +16,7 @@ _CHECKS: dict[str, Check] = {
     "rainman-memory": installation.name_clash,
     "settings": stores.settings,
     "stores": stores.stores,
+    "encryption": stores.encryption,
     "index": stores.indexes,
     "redaction": trials.redaction,
     "hooks": trials.hooks,

@@ -7,9 +7,9 @@ from functools import partial
 
 from rainman.doctor.finding import Finding, failure, passed, warning
 from rainman_core.engine import Engine
-from rainman_core.lifecycle import integrity
+from rainman_core.lifecycle import encrypting, integrity
 from rainman_core.project.pause import is_paused
-from rainman_core.system import files
+from rainman_core.system import files, keys, vault
 from rainman_core.system.errors import StoreError
 
 
@@ -48,6 +48,22 @@ def stores(engine: Engine) -> Iterator[Finding]:
     remedy = "look at that file, then mend or delete it; all other memories are in use"
     findings += [warning(problem, remedy) for problem in engine.problems()]
     yield from findings or [passed(f"{engine.dirs.data} is writable, and no record is damaged")]
+
+
+def encryption(engine: Engine) -> Iterator[Finding]:
+    home = vault.of_home(engine.dirs.data)
+    if home.is_converting:
+        command = f"rainman {home.state.removesuffix('ing')}"
+        finish = partial(encrypting.finish, engine.dirs)
+        yield warning(f"`{command}` has not finished", f"run `{command}` again", finish)
+    elif home.seals and (in_clear := encrypting.unconverted(engine.dirs)):
+        again = partial(encrypting.encrypt, engine.dirs)
+        detail = f"not encrypted: {in_clear[0]} ({len(in_clear)} in all)"
+        yield failure(detail, "run `rainman encrypt` again", again)
+    elif home.seals and home.saved.get("key_command") and keys.is_slow(engine.dirs.data):
+        yield warning(keys.TOO_SLOW, keys.IF_TOO_SLOW)
+    elif home.seals:
+        yield passed(f"on, with the key from {keys.origin(home.saved)}")
 
 
 def indexes(engine: Engine) -> Iterator[Finding]:

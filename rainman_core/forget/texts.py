@@ -28,7 +28,7 @@ from rainman_core.redaction.fingerprints import Fingerprints, fingerprint, is_fi
 from rainman_core.redaction.spans import MASK
 from rainman_core.search.semantic.vectors import erase_forgotten
 from rainman_core.store.journal import entry_id
-from rainman_core.system import files
+from rainman_core.system import files, vault
 from rainman_core.system.errors import InvalidInput
 from rainman_core.system.lock import locked
 
@@ -56,7 +56,10 @@ class TextEraser:
     def erase_raw(self, text: str) -> str:
         """For damaged JSON. A line that holds the text in escaped form goes whole."""
         lines = self._blank(text).split("\n")
-        return "\n".join(MARK if self._holds_escaped(line) else line for line in lines)
+        torn = vault.UNREADABLE.decode()  # with the key, its start could still be deciphered
+        return "\n".join(
+            MARK if ln.startswith(torn) or self._holds_escaped(ln) else ln for ln in lines
+        )
 
     def holds(self, memory: Memory) -> bool:
         record = memory.to_stored()

@@ -6,7 +6,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rainman_core.engine import Engine
 from rainman_core.lifecycle.authority import NotAllowed, is_agents_own
@@ -16,7 +16,11 @@ from rainman_core.model.filters import Filter
 from rainman_core.project import state_files
 from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput, NotFound
+from rainman_core.system.untyped import as_dict
 from rainman_core.write.writing import Saved
+
+_SUFFIX = ".workspace.json"
+_UNNAMED = "+"  # no workspace's name starts so
 
 
 class Workspace(NamedTuple):
@@ -41,7 +45,9 @@ def begin(engine: Engine, given: str) -> str:
     """Open a workspace, or take up the one of that name, and return the name."""
     name = _checked_name(engine, given)
     engine.state_dir()
-    files.write_json(_marker(engine, name), {"at": engine.now()})
+    folder = state_files.path(engine.env, state_files.SCRATCH)
+    path = next(iter(_markers_of(engine, name)), None) or _new_marker(folder)
+    files.write_json(path, {"at": engine.now(), "name": name})
     return name
 
 
@@ -64,10 +70,7 @@ def workspaces(engine: Engine) -> list[Workspace]:
 
     counts = engine.store.reading(count)
     times = {name: 0.0 for name in counts if name}
-    for path in files.list_folder(os.path.dirname(_marker(engine, ""))):
-        if path.endswith(".workspace.json"):
-            name = os.path.basename(path).removesuffix(".workspace.json")
-            times[name] = files.read_json(path, {}).get("at", 0.0)
+    times |= {marker["name"]: marker["at"] for marker in _markers(engine).values()}
     found = [Workspace(name, counts[name], at) for name, at in times.items()]
     return sorted(found, key=lambda workspace: -workspace.last_active)
 
@@ -75,7 +78,7 @@ def workspaces(engine: Engine) -> list[Workspace]:
 def notes(engine: Engine, given: str) -> list[Memory]:
     name = _checked_name(engine, given)
     found = list(engine.select(Filter(layers=["local"], states=(), workspace=name)))
-    if not found and not os.path.exists(_marker(engine, name)):
+    if not found and not _markers_of(engine, name):
         raise NotFound(f"no scratch workspace is called {name}")
     return found
 
@@ -96,9 +99,34 @@ def end(engine: Engine, given: str, keep: Sequence[str], *, erases_any: bool = T
         kept.append(settle_added(engine, note, engine.add(note)))
     merged = chosen - {saved.memory.id for saved in kept}
     engine.remove([*merged, *(note.id for note in unwanted)])
-    files.remove(_marker(engine, name))
+    for path in _markers_of(engine, name):
+        files.remove(path)
     return Ended(kept, len(unwanted))
 
 
-def _marker(engine: Engine, name: str) -> str:
-    return state_files.path(engine.env, state_files.SCRATCH, f"{name}.workspace.json")
+def shows_name(path: str) -> bool:
+    """The first release named a workspace's file after it, which an encrypted home must not."""
+    return path.endswith(_SUFFIX) and not os.path.basename(path).startswith(_UNNAMED)
+
+
+def hide_name(path: str) -> None:
+    files.write_json(_new_marker(os.path.dirname(path)), _read_marker(path))
+    files.remove(path)
+
+
+def _new_marker(folder: str) -> str:
+    return os.path.join(folder, f"{_UNNAMED}{os.urandom(6).hex()}{_SUFFIX}")
+
+
+def _read_marker(path: str) -> dict[str, Any]:
+    named = {"at": 0.0, "name": os.path.basename(path).removesuffix(_SUFFIX)}
+    return named | as_dict(files.read_json(path))
+
+
+def _markers(engine: Engine) -> dict[str, dict[str, Any]]:
+    paths = files.list_folder(state_files.path(engine.env, state_files.SCRATCH))
+    return {path: _read_marker(path) for path in paths if path.endswith(_SUFFIX)}
+
+
+def _markers_of(engine: Engine, name: str) -> list[str]:
+    return [path for path, marker in _markers(engine).items() if marker["name"] == name]

@@ -25,6 +25,7 @@ SIGHTINGS = "sightings.json"  # in which sessions a mistake was made, or a comma
 RECENT_SESSIONS = "recent-sessions.json"
 HANDOVERS = "handovers.json"
 RELATED = "related.jsonl"  # projects around or inside this one, with which it shared a session
+MISSED = "missed.json"  # which sessions that ran without the key were looked for here
 SLEEP = "sleep.json"
 ORDERS = "orders.json"  # instructions that the user has given, to notice one repeated
 WITHHELD = "withheld-rules.json"  # the rules that another rule or an instruction file overrides

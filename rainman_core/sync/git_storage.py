@@ -8,12 +8,9 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
-import stat
 import subprocess
 import sys
 from collections.abc import Collection, Mapping
-from pathlib import Path
 
 from rainman_core.sync.storage import HEAD, check_size
 from rainman_core.system import files
@@ -144,10 +141,7 @@ class GitStorage:
         """Each commit holds only what its head lists."""
 
     def wipe_cache(self) -> None:
-        if sys.platform == "win32":  # which deletes no read-only file
-            for path in Path(self._mirror).rglob("*"):
-                path.chmod(stat.S_IRWXU)
-        shutil.rmtree(self._mirror, ignore_errors=True)
+        files.remove_folder(self._mirror)
 
     def _git(
         self, *arguments: str, feed: bytes = b"", extra: Mapping[str, str] | None = None

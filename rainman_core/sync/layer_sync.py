@@ -17,6 +17,7 @@ from rainman_core.sync.log import SEGMENT_BYTES, SEGMENT_CHANGES, Damaged, Segme
 from rainman_core.sync.outbox import Outbox, StartOver
 from rainman_core.sync.remote_log import RemoteLog
 from rainman_core.sync.report import Report
+from rainman_core.system import vault
 from rainman_core.system.errors import SyncError
 
 # Given a label and a number of steps, it yields a function to call after each.
@@ -131,7 +132,8 @@ class LayerSync:
             return
         sizes: dict[Segment, int] = {}
         latest: dict[str, int] = {}
-        with SpooledTemporaryFile(_DOWNLOADS_IN_MEMORY) as downloads:
+        is_sealed = vault.of_home(self._engine.dirs.data).seals  # then all stay off the disk
+        with SpooledTemporaryFile(0 if is_sealed else _DOWNLOADS_IN_MEMORY) as downloads:
             with self._progress(f"Fetching the {self._layer} layer", len(segments)) as advance:
                 for segment in segments:
                     try:

@@ -20,7 +20,7 @@ from rainman_core.sync.ledger import Ledger
 from rainman_core.sync.remote_log import RemoteLog
 from rainman_core.sync.report import Report
 from rainman_core.sync.storage import Storage, require_extra
-from rainman_core.system import files
+from rainman_core.system import files, vault
 from rainman_core.system.errors import Offline, StoreError, SyncError
 from rainman_core.system.gc_pause import CollectorPause
 from rainman_core.system.lock import locked
@@ -124,7 +124,15 @@ def open_storage(
 def opened(engine: Engine, remote: Remote, layer: str) -> Iterator[tuple[Storage, Ledger]]:
     with held(engine, remote, layer) as (cache, ledger):
         place, git_dir = remote.place(layer), engine.project.git_dir
-        yield open_storage(remote.kind, remote.url, place, cache, git_dir), ledger
+        # Git's copy of a remote cannot be sealed, so it is not kept, and is in memory if it can be.
+        is_sealed, memory = vault.of(cache).seals, os.environ.get("XDG_RUNTIME_DIR", "")
+        if is_sealed and os.access(memory, os.W_OK):
+            cache = os.path.join(memory, "rainman", derive_id(cache))
+        try:
+            yield open_storage(remote.kind, remote.url, place, cache, git_dir), ledger
+        finally:
+            if is_sealed:
+                files.remove_folder(cache)
 
 
 @contextmanager

@@ -49,10 +49,10 @@ class Cipher:
         import sqlcipher3
 
         # Its errors become kinds of sqlite3's too, so that callers need know only those.
-        for name in ("Error", "DatabaseError", "OperationalError"):
+        for name in ("DatabaseError", "OperationalError"):
             theirs, ours = getattr(sqlcipher3, name), getattr(sqlite3, name)
             if not issubclass(theirs, ours):
-                theirs.__bases__ = (*(b for b in theirs.__bases__ if b is not Exception), ours)
+                theirs.__bases__ = (*theirs.__bases__, ours)
         connection: sqlite3.Connection = sqlcipher3.connect(
             path, timeout=timeout, isolation_level=None, check_same_thread=False
         )

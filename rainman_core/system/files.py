@@ -164,6 +164,16 @@ def remove(path: str) -> None:
         return
 
 
+def remove_folder(path: str) -> None:
+    import shutil
+
+    if os.name == "nt":  # which deletes no read-only file, such as git's
+        for folder, _, names in os.walk(path):
+            for name in names:
+                os.chmod(os.path.join(folder, name), PRIVATE)
+    shutil.rmtree(path, ignore_errors=True)
+
+
 def decode(data: bytes) -> str:
     """Text as people save it: with a byte-order mark, as UTF-16 or Windows-1252, with CRLF."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -210,12 +220,16 @@ class LineReader:
         """Each line from `offset` on, and where it ends."""
         cipher = None
         self._stream.seek(offset)
-        while line := self._stream.readline(self._longest):
+        for line in self.stored_lines():
             offset += len(line)
             if line.startswith(vault.SEALED):
                 cipher = cipher or vault.cipher_for_reading(self._path)
                 line = vault.unseal_line(cipher, line)
             yield offset, line
+
+    def stored_lines(self) -> Iterator[bytes]:
+        """As they are on the disk, sealed or not."""
+        return iter(lambda: self._stream.readline(self._longest), b"")
 
     def blocks(self, size: int) -> Iterator[bytes]:
         """Whole lines, about `size` bytes of them at a time."""

@@ -14,7 +14,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
+TOO_SLOW = "the key command takes over a second, and hooks do not wait so long"
+IF_TOO_SLOW = f"unlock your password manager first, or start the agent with {KEY_VARIABLE} set"
 HOOK_SECONDS = 1.0
+_PATIENT_SECONDS = 120.0
 _LONGEST = 4_096
 _SLOW_MARKER = "key-command-slow"
 _LEFT_ALONE_SECONDS = 300
@@ -30,9 +33,15 @@ def origin(source: Mapping[str, str]) -> str:
     return KEY_VARIABLE
 
 
-def fetch(source: Mapping[str, str], data: str, seconds: float) -> bytes:
+def fetch(
+    source: Mapping[str, str],
+    data: str,
+    seconds: float | None = None,
+    *,
+    ignore_variable: bool = False,
+) -> bytes:
     """The first line, as password managers print notes below it."""
-    if given := os.environ.get(KEY_VARIABLE):
+    if (given := os.environ.get(KEY_VARIABLE)) and not ignore_variable:
         text = os.fsencode(given)
     elif path := source.get("key_file"):
         try:
@@ -41,7 +50,7 @@ def fetch(source: Mapping[str, str], data: str, seconds: float) -> bytes:
         except OSError as error:
             raise Locked(f"the key file {path} cannot be read ({error.strerror})") from None
     elif command := source.get("key_command"):
-        text = _ask(command, data, seconds)
+        text = _ask(command, data, seconds or _PATIENT_SECONDS)
     else:
         raise Locked(f"{KEY_VARIABLE} is not set")
     if text.startswith((b"\xff\xfe", b"\xfe\xff")):  # as PowerShell's `>` saves it
@@ -52,10 +61,15 @@ def fetch(source: Mapping[str, str], data: str, seconds: float) -> bytes:
     return key
 
 
+def is_slow(data: str) -> bool:
+    """Whether the key command was too slow for a hook, when it last ran."""
+    return os.path.exists(os.path.join(data, _SLOW_MARKER))
+
+
 def _ask(command: str, data: str, seconds: float) -> bytes:
     """One that was too slow is left alone by hooks for a while: it may open a dialog each time."""
     marker, started = os.path.join(data, _SLOW_MARKER), time.time()
-    was_slow = os.path.exists(marker)
+    was_slow = is_slow(data)
     resting = was_slow and abs(started - os.path.getmtime(marker)) < _LEFT_ALONE_SECONDS
     printed = None if resting and seconds <= HOOK_SECONDS else _run(command, data, seconds)
     try:

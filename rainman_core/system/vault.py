@@ -22,10 +22,9 @@ FILE_NAME = "encryption.json"
 VERSION = 1
 SEALED = b"rainman1:"
 UNREADABLE = b"unreadable:"  # takes the place of SEALED in a line that was torn or changed
-PATIENT_SECONDS = 120.0
 PACKAGES = {"nacl": "pynacl", "sqlcipher3": "sqlcipher3"}
 # People open these themselves.
-_IN_CLEAR = (FILE_NAME, "config.json", "http-token")
+IN_CLEAR = (FILE_NAME, "config.json", "http-token")
 
 _vaults: dict[str, Vault] = {}  # by data folder, as last seen encrypted
 
@@ -45,8 +44,10 @@ class Vault:
         self._cipher: Cipher | None = None
         self._turn: AbstractContextManager[object] | None = None
 
-    def unlock(self, seconds: float = PATIENT_SECONDS) -> Cipher:
+    def unlock(self, seconds: float | None = None) -> Cipher:
         """Raises Locked. `seconds` is how long a key command may take."""
+        if "fault" in self.saved:
+            _refuse(self.saved["fault"])
         if self._cipher is None:
             from rainman_core.system import keys
             from rainman_core.system.errors import Locked
@@ -61,6 +62,14 @@ class Vault:
                 _refuse(f"the memory is encrypted, and {error}")
             self._cipher, self.secret = cipher, secret
         return self._cipher
+
+    def key_for_child(self) -> dict[str, str]:
+        """Variables that save a process of ours from running the key command again."""
+        if not self.saved.get("key_command"):
+            return {}
+        from rainman_core.system.programs import KEY_VARIABLE
+
+        return {KEY_VARIABLE: os.fsdecode(self.secret)}
 
     def seal(self, data: bytes) -> bytes:
         """Blank lines stay as they are: markers and counters are made of them."""
@@ -97,7 +106,7 @@ def of_home(data: str) -> Vault:
     path, last = os.path.join(data, FILE_NAME), _vaults.get(data)
     try:
         status = os.stat(path)
-    except OSError:
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
         return OFF
     stamp = status.st_mtime_ns, status.st_size, status.st_ino
     if last and last.stamp == stamp:
@@ -109,18 +118,22 @@ def of_home(data: str) -> Vault:
     except FileNotFoundError:
         return OFF
     except (OSError, ValueError, KeyError, TypeError):
-        _refuse(f"{path} cannot be read; delete it, and run `rainman encrypt` with the same key")
+        return _unusable(f"{path} cannot be read; delete it, and run `rainman encrypt` with the key")
     if not is_known:
-        _refuse(f"{path} is from a newer Rainman; update Rainman")
+        return _unusable(f"{path} is from a newer Rainman; update Rainman")
     found = _vaults[data] = Vault(data, saved, stamp)
     if last and last.key_id == found.key_id:
         found.secret = last.secret
     return found
 
 
+def _unusable(why: str) -> Vault:
+    return Vault("", {"state": "on", "key_id": "unknown", "fault": why})
+
+
 def of(path: str) -> Vault:
     data = dirs.data_folder_for(path)
-    return of_home(data) if data and os.path.basename(path) not in _IN_CLEAR else OFF
+    return of_home(data) if data and os.path.basename(path) not in IN_CLEAR else OFF
 
 
 def cipher_for_reading(path: str) -> Cipher:

@@ -26,6 +26,7 @@ _WARMED_MODULES = (
     "rainman_core.redaction.detectors",
 )
 _REQUIREMENTS = SOURCE / "scripts" / "requirements.txt"
+_FOR_ENCRYPTION = SOURCE / "scripts" / "requirements-encryption.txt"
 
 # Lets `python -m rainman...` in a child process find the code that its parent runs.
 _SOURCE_PTH = (
@@ -65,6 +66,25 @@ class Environment:
 
     def is_installed(self) -> bool:
         return self._ready.exists() and self.python.exists() and self._has_base()
+
+    def is_encrypted(self) -> bool:
+        return (self.data / "encryption.json").exists()
+
+    def add_encryption(self) -> None:
+        """Into the environment that is in use, which so keeps any other extra."""
+        with self._lock(wait=True) as lock:
+            try:
+                if lock and not (self.venv / _FOR_ENCRYPTION.name).exists():
+                    self._add_encryption(lock)
+            except (OSError, subprocess.SubprocessError) as error:
+                message = f"rainman: the encryption extra could not be installed; see {self.log}"
+                raise InstallError(message) from error
+
+    def _add_encryption(self, lock: IO[bytes]) -> None:
+        from installers import Installer
+
+        Installer(self.venv, self.python, self.log, lock, is_new=False).install(_FOR_ENCRYPTION)
+        shutil.copy(_FOR_ENCRYPTION, self.venv)  # the sign that it is done
 
     def _has_base(self) -> bool:
         """On Windows the environment's Python is a copy, which outlasts the one that it starts."""
@@ -106,6 +126,8 @@ class Environment:
         from installers import Installer  # a hook that only asks about the install needs none of it
 
         site_packages = Installer(self.venv, self.python, self.log, lock).install(_REQUIREMENTS)
+        if self.is_encrypted():
+            self._add_encryption(lock)
         (site_packages / "rainman-source.pth").write_text(_SOURCE_PTH, "ascii")
         folders = json.loads(subprocess.check_output([self.python, "-I", "-c", _ASK_FOLDERS]))
         warm_up = [str(self.python), "-I", "-c", f"import {', '.join(_WARMED_MODULES)}"]

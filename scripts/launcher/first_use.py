@@ -31,6 +31,11 @@ def install(environment: Environment) -> int:
     return 0
 
 
+def encryption(environment: Environment) -> int:
+    environment.add_encryption()
+    return 0
+
+
 def shim(environment: Environment) -> int:
     point_shim_here(environment.data)
     return 0
@@ -115,7 +120,7 @@ def _install_in_background(environment: Environment) -> "subprocess.Popen[bytes]
 
 
 def main(folder: str, name: str) -> int:
-    actions = {action.__name__: action for action in (install, shim, background, hook, serve)}
+    actions = {a.__name__: a for a in (install, encryption, shim, background, hook, serve)}
     try:
         return actions[name](Environment(Path(folder)))
     except InstallError as error:

@@ -28,6 +28,7 @@ class Installer:
     python: Path
     log: Path
     lock: IO[bytes]
+    is_new: bool = True  # else it adds to an environment that is in use
 
     def install(self, requirements: Path) -> Path:
         """Returns the site-packages folder."""
@@ -40,7 +41,8 @@ class Installer:
         uv = _which("uv")
         if not uv:
             return False
-        venv.create(self.venv, clear=True, symlinks=os.name != "nt")
+        if self.is_new:
+            venv.create(self.venv, clear=True, symlinks=os.name != "nt")
         try:
             self._run(uv, "pip", "install", "--python", self.python, requirements=requirements)
         except subprocess.SubprocessError:
@@ -54,7 +56,10 @@ class Installer:
         """
         # A pip that is here already saves seconds, and Debian ships ensurepip separately.
         own_pip = not _has_pip_for_other_pythons() and bool(importlib.util.find_spec("ensurepip"))
-        venv.create(self.venv, clear=True, symlinks=os.name != "nt", with_pip=own_pip)
+        if self.is_new:
+            venv.create(self.venv, clear=True, symlinks=os.name != "nt", with_pip=own_pip)
+        elif own_pip:
+            subprocess.run([self.python, "-I", "-m", "ensurepip"], capture_output=True, check=True)
         pip: list[str | Path] = [self.python if own_pip else sys.executable, "-I", "-m", "pip"]
         pip += [] if own_pip else ["--python", self.python]
         pip += ["install", "--no-user", "--no-input", "--no-compile", "--disable-pip-version-check"]

@@ -31,9 +31,17 @@ def note(environment: Environment, payload: Payload) -> None:
         return
     kept = {field: payload[field] for field in _KEPT_FIELDS if field in payload}
     text = json.dumps({"payload": kept, "project": os.environ.get("CLAUDE_PROJECT_DIR", "")})
+    if environment.is_encrypted():  # nothing can be sealed yet, so no path is written
+        text = json.dumps(
+            {"payload": {f: kept[f] for f in ("hook_event_name", "source") if f in kept}}
+        )
     if event == "SessionStart" and payload.get("source") != "resume":
         write_atomically(environment.folder / "pending_brief" / session, text)
-    if event in _LEARNING_EVENTS:
+    if event in _LEARNING_EVENTS and environment.is_encrypted():
+        # As rainman_core/project/missed_sessions.py names it.
+        name = re.sub("[^A-Za-z0-9]", "-", session) + ".ended" * (event == "SessionEnd")
+        write_atomically(environment.data / "missed" / name, "")
+    elif event in _LEARNING_EVENTS:
         write_atomically(environment.folder / "unlearned" / session, text)
     if event == "SessionEnd":
         (environment.folder / "pending_brief" / session).unlink(missing_ok=True)
@@ -51,7 +59,7 @@ def answer_with_pending_brief(environment: Environment, payload: Payload) -> str
     pending = environment.folder / "pending_brief" / session
     brief = ""
     if session and event in _CONTEXT_EVENTS:
-        brief = _context(_replay(environment, pending))
+        brief = _context(_replay(environment, pending, payload))
     elif session and event in ("SessionStart", "SessionEnd"):
         pending.unlink(missing_ok=True)
     reply = _run_hook(environment, payload, os.environ.get("CLAUDE_PROJECT_DIR", ""))
@@ -70,13 +78,16 @@ def _session(payload: Payload) -> str:
     return session if is_usable else ""
 
 
-def _replay(environment: Environment, path: Path) -> str:
+def _replay(environment: Environment, path: Path, later: "Payload | None" = None) -> str:
+    """A `later` hook of the same session gives what the note leaves out."""
     try:
         noted = json.loads(path.read_bytes())
         path.unlink()  # of two processes that got this far, one fails here
     except (OSError, ValueError):
         return ""
-    return _run_hook(environment, noted["payload"], noted["project"])
+    known = {field: value for field, value in (later or {}).items() if field in _KEPT_FIELDS}
+    project = noted.get("project", os.environ.get("CLAUDE_PROJECT_DIR", ""))
+    return _run_hook(environment, {**known, **noted["payload"]}, project)
 
 
 def _run_hook(environment: Environment, payload: Payload, project: str) -> str:

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from rainman_core.engine import Engine
-from rainman_core.project import nesting, notices
+from rainman_core.project import missed_sessions, nesting, notices
 from rainman_core.project.activity import SessionLog
 from rainman_core.project.environment import Environment
 from rainman_core.system import faults
-from rainman_ingest.hosts import TITLES, HookEvent
-from rainman_ingest.hosts.transcripts import transcripts_of
+from rainman_ingest.hosts import NAMES, TITLES, HookEvent
+from rainman_ingest.hosts.transcripts import Opening, transcripts_of
 from rainman_ingest.transcripts import learner
 from rainman_ingest.transcripts.findings import Learned
 from rainman_ingest.transcripts.state import load_state
@@ -27,6 +27,7 @@ def learn_after_hook(engine: Engine, hook: HookEvent) -> None:
         nesting.relate(engine.env, hook.visiting_from)
         nesting.relate(Environment(hook.visiting_from, engine.now), engine.project.root)
         learner.expect_session(engine, transcript, hook.session_id, hook.host, hook.visiting_from)
+    _learn_missed_sessions(engine)
     if hook.kind == "session_start":
         _catch_up(engine, hook)
     elif os.path.isfile(transcript):
@@ -54,6 +55,24 @@ def _catch_up(engine: Engine, hook: HookEvent) -> None:
         learner.expect_session(engine, hook.transcript, hook.session_id, hook.host)
     for state, is_over in learner.unread_sessions(engine):
         _learn(engine, state.host, state.transcript, state.session_id, is_over)
+
+
+def _learn_missed_sessions(engine: Engine) -> None:
+    openings: dict[str, Opening] = {}
+
+    def transcripts() -> dict[str, str]:
+        for sessions in map(transcripts_of, NAMES):
+            found = {
+                path: sessions.opening(path) for path in sessions.find(engine.project).transcripts
+            }
+            openings.update((path, opening) for path, opening in found.items() if opening)
+        oldest_first = sorted(openings, key=lambda path: openings[path].time)
+        return {openings[path].session_id: path for path in oldest_first}
+
+    def learn(path: str, ended: bool) -> None:
+        _learn(engine, openings[path].host, path, openings[path].session_id, ended)
+
+    missed_sessions.catch_up(engine.env, transcripts, learn)
 
 
 def _learn(engine: Engine, host: str, transcript: str, session_id: str, ended: bool) -> None:

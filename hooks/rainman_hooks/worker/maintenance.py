@@ -8,7 +8,7 @@ from rainman_core.engine import Engine
 from rainman_core.forget.forget import finish_forgetting
 from rainman_core.memory import derive_id
 from rainman_core.project import notices, state_files
-from rainman_core.system import containers
+from rainman_core.system import containers, vault
 from rainman_ingest.hosts.claude_code.folders import lasting_places
 from rainman_ingest.legacy.pickup import pick_up_with_notice
 
@@ -26,6 +26,13 @@ def report_problems(engine: Engine) -> None:
 def warn_of_container(engine: Engine) -> None:
     if warning := containers.warning(engine.dirs.data, lasting_places(engine.project)):
         notices.leave_once(engine.env, "container", f"Rainman: {warning}")
+
+
+def finish_converting(engine: Engine) -> None:
+    if vault.of_home(engine.dirs.data).is_converting:
+        from rainman_core.lifecycle.encrypting import finish
+
+        finish(engine.dirs)
 
 
 def drop_old_state(engine: Engine) -> None:
@@ -68,6 +75,7 @@ def embed_new_memories(engine: Engine) -> None:
 
 
 AT_SESSION_START: list[Callable[[Engine], object]] = [
+    finish_converting,
     finish_forgetting,
     pick_up_with_notice,
     sync,

@@ -6,7 +6,7 @@ import os
 import sys
 import time
 
-from rainman_core.system import files
+from rainman_core.system import files, vault
 from rainman_core.system.interpreter import python_running
 from rainman_hooks import FOREGROUND_VARIABLE
 from rainman_hooks.worker import Message
@@ -36,9 +36,10 @@ def start_worker(call: Call) -> None:
 
         run(Message.decode(message))
         return
+    env = os.environ | vault.of_home(call.engine.dirs.data).key_for_child()
     reading, writing = os.pipe()
     os.write(writing, message[:_PIPE_BYTES])  # usually all, in case the deadline comes next
-    has_ended = _spawn(python_running("rainman_hooks.worker.worker"), reading)
+    has_ended = _spawn(python_running("rainman_hooks.worker.worker"), reading, env)
     os.close(reading)
     with open(writing, "wb") as pipe:
         pipe.write(message[_PIPE_BYTES:])
@@ -47,7 +48,7 @@ def start_worker(call: Call) -> None:
         time.sleep(0.01)
 
 
-def _spawn(command: list[str], stdin: int) -> Callable[[], bool]:
+def _spawn(command: list[str], stdin: int, env: dict[str, str]) -> Callable[[], bool]:
     if sys.platform != "win32":
         try:
             # Importing subprocess would cost the agent more than all the rest of most hooks.
@@ -56,7 +57,7 @@ def _spawn(command: list[str], stdin: int) -> Callable[[], bool]:
                 (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
                 (os.POSIX_SPAWN_DUP2, 1, 2),
             ]
-            pid = os.posix_spawn(command[0], command, os.environ, file_actions=actions, setsid=True)
+            pid = os.posix_spawn(command[0], command, env, file_actions=actions, setsid=True)
             _lower_priority(pid)
             return lambda: os.waitpid(pid, os.WNOHANG)[0] != 0
         except NotImplementedError:
@@ -69,6 +70,7 @@ def _spawn(command: list[str], stdin: int) -> Callable[[], bool]:
         flags |= subprocess.BELOW_NORMAL_PRIORITY_CLASS
     process = subprocess.Popen(
         command,
+        env=env,
         stdin=stdin,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
