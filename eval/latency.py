@@ -60,6 +60,7 @@ def main() -> None:
     how.add_argument("--keep", type=Path, help="reuse the stores here; --runs 0 only builds them")
     parser.add_argument("--peer", type=Path, help="a Python that has rainman-memory installed")
     parser.add_argument("--peer-runs", type=int, default=3)
+    parser.add_argument("--encrypted", action="store_true", help="in an encrypted home")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
     parser.add_argument("--json", type=Path, help="also write the median seconds here")
     options = parser.parse_args()
@@ -70,6 +71,14 @@ def main() -> None:
         environments = home / "rainman" / "data" / "envs"
         shutil.rmtree(environments, ignore_errors=True)  # a kept one may have other pins
         subprocess.run([LAUNCHER, "--version"], env=os.environ | network, check=True)
+        if options.encrypted or (home / "rainman" / "data" / "encryption.json").exists():
+            subprocess.run(
+                [LAUNCHER, "encrypt", "--key-file", home / "key"],
+                env=os.environ | network,
+                check=True,
+            )
+            if not options.encrypted:  # a kept home
+                subprocess.run([LAUNCHER, "decrypt"], check=True)
         # A sleep would archive these old texts, and the store would no longer have its size.
         subprocess.run([LAUNCHER, "config", "set", "sleep.background", "false"], check=True)
         python = next(environments.glob("*/**/bin/python"))

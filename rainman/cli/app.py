@@ -16,9 +16,8 @@ _SECTIONS = {
     "Revising": ["review", "update", "link", "feedback", "pin", "archive", "restore"],
     "Looking after": ["consolidate", "working", "scratch", "links", "export", "import", "erase"],
     "Teams": ["init", "share", "check", "remote", "sync"],
-    "Setting up": ["demo", "setup", "config", "doctor", "semantic", "completion"],
-    "Encryption": ["encrypt", "decrypt"],
-    "Other agents": ["serve", "mcp-config", "context"],
+    "Setting up": ["demo", "setup", "config", "doctor", "semantic", "encrypt", "decrypt"],
+    "Other tools": ["serve", "mcp-config", "context", "completion"],
 }
 ALIASES = {"reconsolidate": "update"}
 _HELP = """\

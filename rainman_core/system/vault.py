@@ -118,7 +118,9 @@ def of_home(data: str) -> Vault:
     except FileNotFoundError:
         return OFF
     except (OSError, ValueError, KeyError, TypeError):
-        return _unusable(f"{path} cannot be read; delete it, and run `rainman encrypt` with the key")
+        return _unusable(
+            f"{path} cannot be read; delete it, and run `rainman encrypt` with the key"
+        )
     if not is_known:
         return _unusable(f"{path} is from a newer Rainman; update Rainman")
     found = _vaults[data] = Vault(data, saved, stamp)

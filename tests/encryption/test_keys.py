@@ -82,7 +82,11 @@ def test_a_key_that_is_weak_or_beside_the_data_is_refused(cli, home, tmp_path, m
     assert contents(home / "rainman") == {} and not (tmp_path / "new").exists()
 
 
-@pytest.mark.parametrize(("trouble", "why"), [(None, "cannot be read"), (OTHER_KEY, "not its key")], ids=["missing", "wrong"])
+@pytest.mark.parametrize(
+    ("trouble", "why"),
+    [(None, "cannot be read"), (OTHER_KEY, "not its key")],
+    ids=["missing", "wrong"],
+)
 def test_without_the_key_nothing_is_written_or_lost_and_each_says_why(
     encrypted, key_file, cli, repo, home, monkeypatch, trouble, why
 ):
