@@ -13,6 +13,8 @@ from rainman_core.model.cards import card_of
 from rainman_core.project.traces import MARK, Traces, trace_of, words_of
 from rainman_core.redaction import values
 from rainman_core.shell.programs import INTERPRETERS, WRAPPERS
+from rainman_core.text.common_words import common_terms
+from rainman_core.text.terms import terms
 
 # Identifiers and closed vocabularies: a short memory such as "local" must not rewrite them.
 _NOT_QUOTATIONS = frozenset(
@@ -22,6 +24,7 @@ _NOT_QUOTATIONS = frozenset(
 # Between a learned memory's labels and the sentences that it quotes.
 _BETWEEN_QUOTATIONS = r"\n|(?<=[.!?:])\s|[“”。！？]"
 _FEWEST_WORDS = 4  # fewer turn up anywhere by chance
+_MOST_EVERYDAY_WORDS = 8
 _FEWEST_CHARACTERS = 12
 _COMMAND = r"[`$ ]{0,3}(?P<program>[a-z./][\w./+-]*)(?: \S+){0,12}"
 _PROGRAMS = INTERPRETERS | {wrapper.split()[0] for wrapper in WRAPPERS if " " in wrapper}
@@ -141,13 +144,24 @@ def is_common_phrase(text: str) -> bool:
     words = [word.strip("`'\".,;:()") for word in text.split()]
     if any(values.looks_secret(word) and not values.is_technical(word) for word in words[:20]):
         return False
-    if len(words_of(text)) < _FEWEST_WORDS:
+    count = len(words_of(text))
+    if count < _FEWEST_WORDS or (count <= _MOST_EVERYDAY_WORDS and _is_everyday(text)):
         return True
     command = re.fullmatch(_COMMAND, text)
     if not command:
         return False
     program = command["program"]
-    return "/" in program or program in _PROGRAMS or _has_option(words)
+    return "/" in program or program in _PROGRAMS or _has_option(words) or _is_shell(words)
+
+
+def _is_everyday(text: str) -> bool:
+    """Such as "all tests pass now"."""
+    return not any(map(str.isdigit, text)) and common_terms().issuperset(terms(text))
+
+
+def _is_shell(words: list[str]) -> bool:
+    is_on_a_path = len(words) == 2 and "/" in words[1] and "://" not in words[1]
+    return is_on_a_path or not {"&&", "||", "|"}.isdisjoint(words)
 
 
 def _has_option(words: list[str]) -> bool:

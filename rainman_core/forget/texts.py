@@ -18,15 +18,15 @@ from rainman_core.forget import places
 from rainman_core.forget.quotations import blank_texts
 from rainman_core.memory import Memory, derive_id
 from rainman_core.model.filters import EVERYTHING
-from rainman_core.project import state_files
-from rainman_core.project.activity import safe_name
+from rainman_core.project import activations, state_files
+from rainman_core.project.activity import BRIEF_SUFFIX, safe_name
 from rainman_core.project.remotes import load_remotes
 from rainman_core.project.traces import MARK, TEXT_BLOCK
 from rainman_core.redaction import fingerprints
 from rainman_core.redaction.cleaning import printable
 from rainman_core.redaction.fingerprints import Fingerprints, fingerprint, is_fingerprint
 from rainman_core.redaction.spans import MASK
-from rainman_core.search.semantic.vectors import erase_forgotten
+from rainman_core.search.semantic.vectors import erase_forgotten, erase_unused
 from rainman_core.store.journal import entry_id
 from rainman_core.system import files, vault
 from rainman_core.system.errors import InvalidInput
@@ -159,9 +159,15 @@ def _erase_everywhere(engine: Engine, known: str, work_tree: str) -> list[str]:
         files.append_line(engine.dirs.erased, json.dumps(entry), durable=True)
     eraser = TextEraser([known])
     # First, because a learner that holds a state file's lock may be waiting for a layer's.
-    for folder in Path(engine.dirs.data).glob("projects/*/state"):
+    data = Path(engine.dirs.data)
+    for folder in [
+        *data.glob("projects/*/state"),
+        *data.glob("projects/*/forgetting"),
+        data / "forgetting",
+    ]:
         for path in list(places.json_files(folder)):
             places.erase_in_state(str(path), eraser)
+    activations.remove_where(engine.env, lambda check: eraser.erase_state(check) != check)
     if work_tree == engine.project.root:
         engine.writer.holding("project", partial(_erase_in_shared_files, engine, eraser))
     _erase_in_project(engine, known, eraser)
@@ -169,6 +175,14 @@ def _erase_everywhere(engine: Engine, known: str, work_tree: str) -> list[str]:
     _erase_in_layer(engine, "global", eraser)
     for other in places.other_projects(engine):
         _erase_in_project(other, known, eraser)
+    # A kept brief shortens what it cites, and names the single words that matched it.
+    for path in (
+        data.glob(f"projects/*/state/{state_files.ACTIVITY}/*{BRIEF_SUFFIX}")
+        if eraser.changed
+        else ()
+    ):
+        if any(map(str(files.read_json(str(path))).__contains__, eraser.changed)):
+            files.remove(str(path))
     engine.store.project_layer().index.database.discard()
     places.remove_other_indexes(engine)
     engine.store.refresh_after_write()
@@ -181,6 +195,8 @@ def _erase_in_project(engine: Engine, known: str, eraser: TextEraser) -> None:
     if (team := engine.store.team_journal()).exists():
         engine.writer.holding("project", partial(places.erase_in_journal, team, eraser))
         places.purge(team.index)
+    if eraser.changed:  # perhaps a shared one
+        erase_unused(engine.store)
 
 
 def _leave_tombstone(engine: Engine, layer: str, known: str) -> None:

@@ -12,6 +12,8 @@ from rainman_core.system import files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Sequence
+
     from rainman_core.project.environment import Environment
 
 FOLDER = "guards"
@@ -44,6 +46,16 @@ def save(env: Environment, activation: Activation) -> None:
 def remove(env: Environment, memory_id: str) -> bool:
     """Whether it was on."""
     paths = [path for path, activation in _files(env) if activation.memory_id == memory_id]
+    return _remove(env, paths)
+
+
+def remove_where(env: Environment, is_unwanted: Callable[[str], bool]) -> None:
+    """By their checks, in every project."""
+    scopes = map(os.path.basename, files.list_folder(os.path.join(env.dirs.data, FOLDER)))
+    _remove(env, [path for path, each in _files(env, list(scopes)) if is_unwanted(each.check)])
+
+
+def _remove(env: Environment, paths: list[str]) -> bool:
     for path in paths:
         files.remove(path)
         try:
@@ -54,9 +66,9 @@ def remove(env: Environment, memory_id: str) -> bool:
     return bool(paths)
 
 
-def _files(env: Environment) -> list[tuple[str, Activation]]:
+def _files(env: Environment, scopes: Sequence[str] = ()) -> list[tuple[str, Activation]]:
     found = []
-    for scope in filter(None, (env.project_id(), _EVERYWHERE)):
+    for scope in scopes or filter(None, (env.project_id(), _EVERYWHERE)):
         for path in files.list_folder(os.path.join(env.dirs.data, FOLDER, scope)):
             saved = files.read_json(path) if path.endswith(".json") else None
             if isinstance(saved, dict):

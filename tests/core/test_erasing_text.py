@@ -12,6 +12,8 @@ from rainman_core.forget import places
 from rainman_core.forget.forget import finish_forgetting
 from rainman_core.forget.texts import erase_text
 from rainman_core.memory import Memory
+from rainman_core.search.semantic import vectors
+from rainman_core.store.index import text_hash
 from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput
 from support.devices import Device, settle
@@ -58,6 +60,23 @@ def test_it_leaves_every_layer_field_and_project(engine, repo, tmp_path):
     assert set(erased.changed) == {"old", "e", *(memory.id for memory in held)}
     assert files_holding(WORD) == files_holding(WORD, repo) == []
     assert engine.get(held[2].id).content == "In project: mysql -x[forgotten] works"
+
+
+def test_it_leaves_a_guard_a_shared_memorys_vector_and_the_words_that_a_push_matched(engine, cli):
+    phrase = "correct capybara staple"
+    assert cli("add", "--guard", f"vaultctl {phrase}", "Never open the vault by hand").code == 0
+    shared = engine.add(Memory(f"The gate opens with {phrase}", layer="project")).memory
+    with vectors.opened(path := vectors.path_for(engine.env, "model")) as stored:
+        stored.put({text_hash(shared): b"vector"})
+    kept = os.path.join(engine.state_dir(), "activity", "s1.1.brief.json")
+    files.write_json(kept, {"text": f"The gate… [{shared.id}]", "cause": "staple, capybara"})
+    assert files_holding(phrase, os.path.join(engine.dirs.data, "guards"))
+
+    erase_text(engine, phrase)
+
+    with vectors.opened(path) as stored:
+        assert stored.hashes() == set()
+    assert files_holding("capybara") == []
 
 
 def test_an_erasure_that_was_cut_short_is_finished_later(engine):

@@ -47,6 +47,10 @@ def test_a_junk_note_leaves_an_older_card_whole(engine, repo, tmp_path, junk):
     [
         ("run the tests", False),
         ("npm run build for web", False),
+        ("Run the tests and fix what fails", False),
+        ("cd web && npm run build", False),
+        ("source .venv/bin/activate", False),
+        ("The code to use is 4 7 1", True),
         ("otter42xyz", True),
         (TEXT, True),
     ],

@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -68,13 +68,18 @@ def wanted_hashes(store: Store) -> set[int]:
 
 def erase_forgotten(store: Store, memory: Memory) -> None:
     """Much of a text can be read back from its vector, so that goes too, for every model."""
+    erase_unused(store, [text_hash(memory)] if memory.layer == "global" else [])
+
+
+def erase_unused(store: Store, elsewhere: Collection[int] = ()) -> None:
+    """This project's vectors of texts that are gone, and those named from all other projects."""
     own = os.path.basename(path_for(store.env, "")).removesuffix(".db")
     for path in [*folder(store.env).glob("*.db"), *folder(store.env).glob(f"*.db{SEALED_SUFFIX}")]:
         try:
             with opened(str(path)) as vectors:
                 if path.name.startswith(own):
                     vectors.erase(vectors.hashes() - wanted_hashes(store))
-                elif memory.layer == "global":
-                    vectors.erase([text_hash(memory)])
+                elif elsewhere:
+                    vectors.erase(elsewhere)
         except Unavailable:
             continue  # a corrupt file has been thrown away whole
