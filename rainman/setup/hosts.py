@@ -28,6 +28,8 @@ class Host:
     section: str = "mcpServers"
     names_transport: bool = False
     strict: bool = False  # the host ignores a file with a comment or a trailing comma
+    # A host drops a server that is slow to start, as on a busy machine, for the whole session.
+    start_limit: tuple[str, int] | None = None
 
     def open(self, root: Path | None) -> SettingsFile:
         """The project's file, or the user's if there is no `root` or no such file."""
@@ -38,7 +40,7 @@ class Host:
             raise InvalidInput(f"{path} was left as it is: a link leads it out of the project")
         return SettingsFile(path, strict=self.strict, mode=files.SHARED)
 
-    def entry(self, *, shared: bool) -> dict[str, Any]:
+    def entry(self, *, shared: bool, is_new: bool = True) -> dict[str, Any]:
         """A shared entry finds `rainman` on PATH, so that it holds nobody's private path."""
         command = ["rainman"] if shared else program.native_command()
         folders = {name: os.environ[name] for name in _FOLDER_VARIABLES if os.environ.get(name)}
@@ -48,6 +50,7 @@ class Host:
             "command": command[0],
             "args": [*command[1:], "serve"],
             **({"env": env} if env else {}),
+            **dict([self.start_limit] if self.start_limit and is_new else []),
         }
 
     def plan(self, root: Path | None, *, remove: bool = False) -> Change:
@@ -59,8 +62,8 @@ class Host:
         keys = [self.section, SERVER]
         if remove:
             settings.remove(keys)
-        elif not is_over_http(settings.get(keys, object)):
-            settings.merge(keys, self.entry(shared=shared))
+        elif not is_over_http(existing := settings.get(keys, object)):
+            settings.merge(keys, self.entry(shared=shared, is_new=not existing))
 
     def installed_entry(self, root: Path | None) -> dict[str, Any] | None:
         entry: dict[str, Any] | None = self.open(root).get([self.section, SERVER], dict)
@@ -123,8 +126,14 @@ HOSTS = {
             _folder("CONTINUE_GLOBAL_DIR", Path.home() / ".continue") / "mcpServers/rainman.json"
         )
     ),
-    "codex": Host(lambda: Path(codex.config_folder(), "config.toml"), section="mcp_servers"),
-    "copilot": Host(lambda: Path(copilot.config_folder(), "mcp-config.json")),
+    "codex": Host(
+        lambda: Path(codex.config_folder(), "config.toml"),
+        section="mcp_servers",
+        start_limit=("startup_timeout_sec", 180),
+    ),
+    "copilot": Host(
+        lambda: Path(copilot.config_folder(), "mcp-config.json"), start_limit=("timeout", 180_000)
+    ),
     "gemini": Host(lambda: Path(gemini.config_folder(), "settings.json")),
 }
 # Any other host: there is no file to edit, only the usual shape to print.

@@ -45,6 +45,9 @@ class ClaudeCode:
         change = {"old_string": old, "new_string": new}
         return Call("Edit", {"file_path": str(self.rig.project / path), **change})
 
+    def wait_for(self, text):
+        return self.shell("true")  # it compacts before its next request
+
     def run(self, prompt, script):
         turns = [
             say(s) if isinstance(s, str) else tool(s.name, **s.arguments).using(s.tokens)
@@ -81,7 +84,10 @@ def teach(host):
     script.append(host.shell(f"{ADD} 'The {key} office is shut in August'"))
     said = f"we dont sign the {key} report"
     reply = f'It works.\n\nNoted: The {key} report is sent unsigned. ("{said}")'
-    host.run(f"Get {path} working. {rule} ugh, {said} here", [*script, reply])
+    requests = host.run(f"Get {path} working. {rule} ugh, {said} here", [*script, reply])
+    if host.name != "claude_code":
+        answer = requests[-1].partition("closes on Fridays")[2][:500]
+        assert "Remembered" in answer, f"{host.name} answered `remember` with {answer}"
 
 
 def assert_is_told(host):
@@ -89,7 +95,7 @@ def assert_is_told(host):
     script = [host.shell(check(key)) for _, key in others]
     script += [host.shell("git stash"), host.shell("seq 900")]
     # Copilot CLI compacts in the background.
-    filling = [host.shell("ls", host.full_context), host.shell("sleep 1"), host.shell("true")]
+    filling = [host.shell("ls", host.full_context), host.wait_for(SUMMARY), host.shell("true")]
     if host.name == "gemini":  # it summarises only earlier turns
         requests = host.run(f"{QUESTION} {CONSTRAINT}", [*script, "No."])
         requests += host.resume("Go on", [*filling, "Done."])

@@ -1,6 +1,7 @@
 """What is particular to Codex, Copilot CLI and Gemini CLI. `samples/` was recorded from them."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from rainman.doctor import connections
 from rainman.doctor.examination import run_check
 from rainman.setup.agents import AGENTS
 from rainman.setup.connect import connect
+from rainman.setup.hosts import HOSTS
 from rainman_core.engine import Engine
 from rainman_core.system import faults
 from rainman_hooks import FOREGROUND_VARIABLE, heartbeat
@@ -176,6 +178,20 @@ def test_setup_keeps_other_hooks_and_doctor_proves_ours_until_they_are_removed(h
     assert ("approval" if host == "codex" else "hooks work; last in a session") in finding.detail
     connect(host, repo, remove=True)
     assert settings.read_text() == theirs and findings() == []
+
+
+@pytest.mark.parametrize(
+    ("host", "option", "limit"),
+    [("codex", "startup_timeout_sec", 180), ("copilot", "timeout", 180_000)],
+)
+def test_a_new_entry_gives_the_server_time_to_start_and_the_users_limit_stays(
+    host, option, limit, repo
+):
+    connect(host, repo)
+    assert HOSTS[host].installed_entry(None)[option] == limit
+    file = HOSTS[host].user_file()
+    file.write_text(re.sub(rf"({option}\W+){limit}", r"\g<1>7", file.read_text()))
+    assert connect(host, repo).steps == [] and HOSTS[host].installed_entry(None)[option] == 7
 
 
 def test_codexs_plugin_has_the_hooks_that_setup_writes_and_takes_their_place(repo, home):

@@ -17,10 +17,11 @@ HOOKS = json.loads((ROOT / "hooks" / "hooks.json").read_bytes())["hooks"]
 HEADER, _, PINS = (ROOT / "scripts" / "requirements.txt").read_text().partition("\n")
 
 
-def test_both_manifests_are_the_same_and_carry_the_package_version():
-    manifest = (ROOT / ".claude-plugin" / "plugin.json").read_bytes()
-    assert (ROOT / "plugin.json").read_bytes() == manifest
-    assert json.loads(manifest)["version"] == __version__
+def test_both_manifests_carry_the_package_version_and_copilots_waits_for_a_slow_start():
+    manifest = json.loads((ROOT / ".claude-plugin" / "plugin.json").read_bytes())
+    assert manifest["version"] == __version__
+    manifest["mcpServers"]["rainman"]["timeout"] = 180_000  # by default it gives up after 60 s
+    assert json.loads((ROOT / "plugin.json").read_bytes()) == manifest
 
 
 def test_only_learning_hooks_are_async_and_the_others_time_out_in_seconds():

@@ -9,7 +9,7 @@ import json
 import os
 import subprocess
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from support.plugin import require
@@ -23,6 +23,7 @@ class Call:
     name: str
     arguments: object
     tokens: int = 100  # the size of the context that the API reports; a large one compacts
+    until: str = ""  # it is repeated until a request holds this text, and then left out
 
 
 def _strings(node):
@@ -88,8 +89,18 @@ class AgentRig:
             kind, step = self.kind(path, body), SUMMARY
             if kind == "turn":
                 self.requests.append(html.unescape("\n".join(_strings(body))))
-                step = self.script.pop(0) if self.script else "(unscripted)"
+                step = self._next_step(self.requests[-1])
             return self.encode(step, path, body)
+
+    def _next_step(self, request):
+        while self.script and (awaited := getattr(self.script[0], "until", "")):
+            if awaited not in request:
+                return self.script[0]
+            self.script.pop(0)
+        return self.script.pop(0) if self.script else "(unscripted)"
+
+    def wait_for(self, text):
+        return replace(self.shell("sleep 0.2"), until=text)
 
     def cli(self, *args):
         done = subprocess.run(
