@@ -60,7 +60,7 @@ def encryption(engine: Engine) -> Iterator[Finding]:
         again = partial(encrypting.encrypt, engine.dirs)
         detail = f"not encrypted: {in_clear[0]} ({len(in_clear)} in all)"
         yield failure(detail, "run `rainman encrypt` again", again)
-    elif home.seals and home.saved.get("key_command") and keys.is_slow(engine.dirs.data):
+    elif home.seals and keys.is_slow(home.saved, engine.dirs.data):
         yield warning(keys.TOO_SLOW, keys.IF_TOO_SLOW)
     elif home.seals:
         yield passed(f"on, with the key from {keys.origin(home.saved)}")

@@ -6,6 +6,8 @@ import os
 import sqlite3
 from binascii import a2b_base64, b2a_base64
 
+import sqlcipher3
+
 # PyNaCl's own wrappers of these functions take over half as long to import as Python to start.
 from nacl._sodium import ffi, lib
 
@@ -14,6 +16,9 @@ _NONCE_BYTES = 24
 _TAG_BYTES = 16
 
 lib.sodium_init()
+# SQLCipher's errors become kinds of sqlite3's too, so that callers need know only those.
+sqlcipher3.DatabaseError.__bases__ += (sqlite3.DatabaseError,)
+sqlcipher3.OperationalError.__bases__ += (sqlite3.OperationalError,)
 
 
 class Cipher:
@@ -46,13 +51,6 @@ class Cipher:
         return None if failed else bytes(ffi.buffer(out))
 
     def connect(self, path: str, timeout: float, *, encrypted: bool = True) -> sqlite3.Connection:
-        import sqlcipher3
-
-        # Its errors become kinds of sqlite3's too, so that callers need know only those.
-        for name in ("DatabaseError", "OperationalError"):
-            theirs, ours = getattr(sqlcipher3, name), getattr(sqlite3, name)
-            if not issubclass(theirs, ours):
-                theirs.__bases__ = (*theirs.__bases__, ours)
         connection: sqlite3.Connection = sqlcipher3.connect(
             path, timeout=timeout, isolation_level=None, check_same_thread=False
         )

@@ -61,19 +61,23 @@ def fetch(
     return key
 
 
-def is_slow(data: str) -> bool:
-    """Whether the key command was too slow for a hook, when it last ran."""
-    return os.path.exists(os.path.join(data, _SLOW_MARKER))
+def is_slow(source: Mapping[str, str], data: str) -> bool:
+    """Whether the key command is too slow for a hook, tried now."""
+    command = source.get("key_command")
+    return bool(
+        command and origin(source) != KEY_VARIABLE and not _run(command, data, HOOK_SECONDS)
+    )
 
 
 def _ask(command: str, data: str, seconds: float) -> bytes:
-    """One that was too slow is left alone by hooks for a while: it may open a dialog each time."""
-    marker, started = os.path.join(data, _SLOW_MARKER), time.time()
-    was_slow = is_slow(data)
-    resting = was_slow and abs(started - os.path.getmtime(marker)) < _LEFT_ALONE_SECONDS
-    printed = None if resting and seconds <= HOOK_SECONDS else _run(command, data, seconds)
+    """It may open a dialog each time, so after no answer hooks leave it alone for a while."""
+    marker = os.path.join(data, _SLOW_MARKER)
+    was_slow = os.path.exists(marker)
+    resting = was_slow and abs(time.time() - os.path.getmtime(marker)) < _LEFT_ALONE_SECONDS
+    is_asked = seconds > HOOK_SECONDS or not resting
+    printed = _run(command, data, seconds) if is_asked else None
     try:
-        if time.time() - started > HOOK_SECONDS:
+        if is_asked and printed is None:
             os.close(os.open(marker, os.O_WRONLY | os.O_CREAT, 0o600))
             os.utime(marker)
         elif was_slow and printed:
@@ -87,7 +91,9 @@ def _ask(command: str, data: str, seconds: float) -> bytes:
 
 def _run(command: str, folder: str, seconds: float) -> bytes | None:
     """It may prompt only at a terminal, and never runs in a repository or reads our input."""
+    import signal
     import subprocess
+    from contextlib import suppress
 
     may_prompt = seconds > HOOK_SECONDS and is_terminal(sys.stderr)
     process = subprocess.Popen(
@@ -103,10 +109,10 @@ def _run(command: str, folder: str, seconds: float) -> bytes | None:
     try:
         printed = process.communicate(timeout=seconds)[0]
     except subprocess.TimeoutExpired:
-        if sys.platform == "win32" or may_prompt:
-            process.kill()
-        else:
-            os.killpg(process.pid, 9)
+        if sys.platform != "win32" and not may_prompt:
+            with suppress(OSError):  # it has ended just now
+                os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
         process.wait()
         return None
     if process.returncode:

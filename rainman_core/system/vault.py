@@ -165,8 +165,6 @@ def unseal_line(cipher: Cipher, line: bytes) -> bytes:
 
 def load_cipher(secret: bytes) -> Cipher:
     try:
-        import sqlcipher3  # noqa: F401 (found missing now, and not halfway through a write)
-
         from rainman_core.system.cipher import Cipher
     except ImportError as error:
         from rainman_core.system.extras import how_to_install

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from rainman.doctor import stores
 from rainman_core.lifecycle import encrypting
 from rainman_core.system import keys
 from rainman_mcp.server import build
@@ -75,7 +76,8 @@ def test_a_key_that_is_weak_or_beside_the_data_is_refused(cli, home, tmp_path, m
     ]:
         done = cli("encrypt", *options)
         assert done.code == 1 and why in done.err
-    monkeypatch.setitem(sys.modules, "sqlcipher3", None)
+    for module in ("sqlcipher3", "rainman_core.system.cipher"):
+        monkeypatch.setitem(sys.modules, module, None)
     assert "install sqlcipher3" in cli("encrypt", "--key-file", tmp_path / "new").err
     monkeypatch.setenv("CLAUDE_CODE_CHILD_SESSION", "1")
     assert "only the user can" in cli("encrypt").err and "only the user can" in cli("decrypt").err
@@ -176,6 +178,12 @@ def test_a_key_command_that_waits_is_cut_off_and_left_alone_and_learning_waits_f
     assert asked.read_text() == ""
     fire(engine, "Stop", **session)
     assert RULE in [memory.content for memory in engine.select()]
+    assert [finding.detail for finding in stores.encryption(engine)] == [keys.TOO_SLOW]
+
+    script.write_text(f"cat {shlex.quote(str(key_file))}")  # as once it has been unlocked
+    monkeypatch.setattr(keys, "HOOK_SECONDS", 10)
+    forget_keys()
+    assert "pistachio" in fire(engine, "SessionStart", source="startup", session="s2").context
 
 
 def test_a_home_from_a_newer_release_is_left_alone(encrypted, cli, home):

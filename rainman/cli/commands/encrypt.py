@@ -37,5 +37,5 @@ def command(key_file: str | None, key_command: str | None) -> None:
     source = vault.of_home(dirs.data).saved
     output.say(f"Encrypted {dirs.data}, with the key from {keys.origin(source)}.")
     output.tell("keep a copy of the key elsewhere: without it nothing can be read")
-    if source.get("key_command") and keys.is_slow(dirs.data):
+    if keys.is_slow(source, dirs.data):
         output.tell(f"{keys.TOO_SLOW}: {keys.IF_TOO_SLOW}")
