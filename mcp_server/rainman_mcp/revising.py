@@ -7,6 +7,7 @@ from rainman_core.lifecycle import scratch as workspaces
 from rainman_core.memory import LINK_TYPES
 from rainman_core.project.describe import age
 from rainman_core.system.errors import InvalidInput
+from rainman_core.system.programs import runnable
 from rainman_mcp.listing import listing
 from rainman_mcp.tool import FLAG, TEXT, TEXTS, Call, Reply, Tool
 
@@ -55,6 +56,7 @@ def scratch(call: Call) -> Reply:
 
 
 def _reply(result: str, notices: list[str]) -> Reply:
+    result, notices = runnable(result), list(map(runnable, notices))
     text = "\n".join([result, *(f"Note: {notice}" for notice in notices)])
     return Reply(text, {"result": result, "notices": notices})
 

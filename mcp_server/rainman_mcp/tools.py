@@ -18,6 +18,7 @@ from rainman_core.model.filters import Filter
 from rainman_core.project.describe import one_line
 from rainman_core.project.validation import MAX_ITEMS
 from rainman_core.system.errors import InvalidInput
+from rainman_core.system.programs import runnable
 from rainman_ingest.hosts import own_session, sign
 from rainman_mcp import revising
 from rainman_mcp.listing import listing
@@ -92,7 +93,7 @@ def remember(call: Call) -> Reply:
     sign(given, call.host)
     saved = add(given)
     memory = saved.memory
-    notices += dict.fromkeys(saved.notices)
+    notices += map(runnable, dict.fromkeys(saved.notices))
     # The hook has just saved the text of the user's /rainman:remember, as the user's own.
     is_relayed = (
         memory.source == "command" and call.engine.now() - memory.timestamp < _RELAY_SECONDS

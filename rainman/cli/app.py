@@ -8,6 +8,7 @@ import click
 
 from rainman.cli.replaced import REPLACED, replaced_command
 from rainman_core import __version__
+from rainman_core.system.programs import command_off_path
 
 # Each name is a module of rainman.cli.commands (with _ for -) that defines `command`.
 _SECTIONS = {
@@ -41,6 +42,7 @@ class App(click.Group):
             return replaced_command(cmd_name) if cmd_name in REPLACED else None
         module = ALIASES.get(cmd_name, cmd_name).replace("-", "_")
         command: click.Command = import_module(f"rainman.cli.commands.{module}").command
+        command.epilog = (note := _off_path_note()) and f"\b\n{note}"  # which click does not wrap
         if ctx.resilient_parsing:  # the shell is completing
             from rainman.cli.completion import offer_ids
 
@@ -53,7 +55,9 @@ class App(click.Group):
         commands = filter(None, (self.get_command(ctx, name) for name in names))
         lines = [f"{first}:", *(f"  {c.name:<13}{c.get_short_help_str(64)}" for c in commands), ""]
         lines += [f"{title + ':':<15}{', '.join(names)}" for title, names in others]
-        return _HELP.format(commands="\n".join(lines))
+        return "\n\n".join(
+            filter(None, [_HELP.format(commands="\n".join(lines)), _off_path_note()])
+        )
 
     def run(self, arguments: list[str]) -> int:
         """Unlike click's own `main`, this leaves every error to the caller."""
@@ -64,6 +68,11 @@ class App(click.Group):
         except click.exceptions.Exit as stop:
             return stop.exit_code
         return 0
+
+
+def _off_path_note() -> str:
+    note = "`rainman` is not on your PATH. Type this in its place, or run its `setup` once:"
+    return f"{note}\n  {command}" if (command := command_off_path()) else ""
 
 
 @click.group(

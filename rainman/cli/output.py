@@ -43,6 +43,11 @@ def say(line: str = "") -> None:
     click.echo(line, color=False if os.environ.get("NO_COLOR") else None)
 
 
+def advise(line: str) -> None:
+    """A line of our own that may name a command. A memory's text must stay as it is."""
+    say(runnable(line))
+
+
 def tell(message: str) -> None:
     """For the person, and kept out of a pipe."""
     sys.stderr.write(f"rainman: {runnable(message)}\n")

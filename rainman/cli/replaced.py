@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import click
 
+from rainman_core.system.programs import runnable
+
 REPLACED = {
     "policy": "`rainman config list` replaces `policy`, and rainman-memory's safety settings"
     " stay in force.",
@@ -15,7 +17,7 @@ REPLACED = {
 
 def replaced_command(name: str) -> click.Command:
     def explain() -> None:
-        click.echo(REPLACED[name])
+        click.echo(runnable(REPLACED[name]))
         # A script must not take this for a verified chain.
         click.get_current_context().exit(int(name == "audit"))
 

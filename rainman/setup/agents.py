@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from rainman.setup import hook_entries, program
+from rainman.setup import hook_entries
 from rainman.setup.changes import Change
 from rainman.setup.hosts import HOSTS
 from rainman.setup.settings_file import SettingsFile
@@ -82,15 +83,15 @@ class Agent:
 def _lines() -> tuple[str, str]:
     """The command of a hook, and of the one before a tool call."""
     if os.name == "nt":  # these hosts use PowerShell there
-        first, *rest = (
-            [*program.native_command(), "hook"] if program.shim() else program.hook_command()
-        )
-        quoted = ["'" + word.replace("'", "''") + "'" if " " in word else word for word in rest]
-        line = " ".join(["& '" + first.replace("'", "''") + "'", *quoted])
+        line = " ".join(["&", *map(_for_powershell, hook_entries.hook_words())])
         return line, line
     line = hook_entries.hook_line()
     # The user's own shell runs it, and may be fish.
     return line, shlex.join(["sh", "-c", hook_entries.if_guarded(line)])
+
+
+def _for_powershell(word: str) -> str:
+    return word if re.fullmatch(r"-*\w[\w.]*", word) else "'" + word.replace("'", "''") + "'"
 
 
 AGENTS = {

@@ -1,10 +1,12 @@
 """Rainman's hooks in Claude Code's own settings, for those who do not use the plugin."""
 
+import os
 from pathlib import Path
 from typing import Any
 
+from rainman.setup import program
 from rainman.setup.changes import Change, read
-from rainman.setup.hook_entries import hook_line, if_guarded, set_hooks
+from rainman.setup.hook_entries import hook_line, hook_words, if_guarded, set_hooks
 from rainman.setup.hosts import HOSTS
 from rainman.setup.settings_file import SettingsFile
 from rainman_core.system import files
@@ -30,7 +32,9 @@ def plan(root: Path, *, remove: bool = False) -> list[Change]:
     """The plugin brings hooks and a server of its own, so beside it ours are taken out."""
     remove = remove or plugin_is_enabled()
     user = open_settings()
-    set_hooks(user, {} if remove else hook_groups(hook_line()))
+    needs_no_shell = os.name == "nt" and not program.shim()  # the launcher is a shell script
+    groups = exec_form_groups() if needs_no_shell else hook_groups(hook_line())
+    set_hooks(user, {} if remove else groups)
     changes = [user.change(), HOSTS["claude"].plan(None, remove=remove)]
     # rainman-memory put its hooks in each project's personal settings.
     local = root / ".claude" / "settings.local.json"
@@ -69,4 +73,13 @@ def hook_groups(line: str) -> dict[str, dict[str, Any]]:
         command = if_guarded(line) if event == "PreToolUse" else line
         hook = {"type": "command", "command": command, **timing}
         groups[event] = {**({"matcher": matcher} if matcher else {}), "hooks": [hook]}
+    return groups
+
+
+def exec_form_groups() -> dict[str, dict[str, Any]]:
+    """With `args`, Claude Code starts the program itself, and so needs no Git Bash."""
+    command, *args = hook_words()
+    groups = hook_groups(command)
+    for group in groups.values():
+        group["hooks"][0] |= {"command": command, "args": args}
     return groups

@@ -28,6 +28,14 @@ def hook_line() -> str:
     return variables + shlex.join(program.hook_command())
 
 
+def hook_words() -> list[str]:
+    """The same for Windows, where there may be no POSIX shell."""
+    if program.shim():
+        return [*program.native_command(), "hook"]
+    home = ["--home", os.path.dirname(Dirs().data)] if os.environ.get("RAINMAN_HOME") else []
+    return program.hook_command() + home
+
+
 def if_guarded(line: str) -> str:
     """The launcher's `hook --if-guarded`, for an install that may have no launcher."""
     folder = shlex.quote(os.path.join(Dirs().data, activations.FOLDER))
@@ -62,8 +70,12 @@ def set_hooks(settings: SettingsFile, wanted: dict[str, dict[str, Any]]) -> None
 def _our_hooks(settings: SettingsFile, event: str) -> Iterator[tuple[int, int]]:
     for group, content in enumerate(_items(settings.get(["hooks"], dict), event)):
         for position, hook in enumerate(_items(content, "hooks")):
-            if isinstance(hook, dict) and _OUR_COMMAND.search(str(hook.get("command"))):
+            if isinstance(hook, dict) and _OUR_COMMAND.search(_whole_command(hook)):
                 yield group, position
+
+
+def _whole_command(hook: dict[str, object]) -> str:
+    return " ".join(map(str, [hook.get("command"), *_items(hook, "args")]))
 
 
 def _items(parent: object, name: str) -> list[object]:

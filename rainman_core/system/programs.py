@@ -27,15 +27,18 @@ def find_program(name: str) -> str | None:
     return next((path for path in paths if os.path.isfile(path) and os.access(path, os.X_OK)), None)
 
 
+def command_off_path() -> str:
+    """What a plugin's user must type for `rainman`; empty if that name works."""
+    shim = os.environ.get("RAINMAN_SHIM")
+    names = ("rainman", "rainman.exe")
+    paths = (os.path.join(folder, name) for folder in os.get_exec_path() for name in names)
+    return f'"{shim}"'.replace(os.sep, "/") if shim and not any(map(os.path.exists, paths)) else ""
+
+
 def runnable(message: str) -> str:
     """With each `rainman ...` as the user can type it: the plugin puts no such command on PATH."""
-    shim = os.environ.get("RAINMAN_SHIM")
-    if not shim or "rainman " not in message:
-        return message
-    names = ("rainman", "rainman.exe")
-    if any(os.path.exists(os.path.join(f, name)) for f in os.get_exec_path() for name in names):
+    if "rainman " not in message or not (command := command_off_path()):
         return message
     import re
 
-    command = f'"{shim}" '.replace(os.sep, "/")
-    return re.sub(r"(?:(?<=[`(])|(?<=: ))rainman (?=[a-z])", lambda _: command, message)
+    return re.sub(r"(?:(?<=[`('])|(?<=: ))rainman(?= [a-z-])", lambda _: command, message)

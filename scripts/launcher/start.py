@@ -19,7 +19,8 @@ def run_hook(site_packages: "list[str]") -> None:
     except SystemExit:
         pass
     except BaseException as error:  # a broken install must not fail the session
-        print(f"rainman: {error!r}; run `rainman doctor`", file=sys.stderr)
+        command = os.environ.get("RAINMAN_SHIM", "rainman")
+        print(f"rainman: {error!r}; run `{command} doctor`", file=sys.stderr)
 
 
 def is_for_another_python() -> bool:

@@ -10,6 +10,7 @@ import sys
 import pytest
 from uv import find_uv_bin
 
+from rainman.setup import claude
 from support.plugin import MCP_PREFIX, SH, hook_replies
 from support.projects import git
 from support.rig import FULL_CONTEXT, NO_SERVERS, say, tool, wait_for
@@ -101,3 +102,11 @@ def test_a_wheel_sets_itself_up_and_beside_the_plugin_pushes_nothing_twice(bare_
     starts = [e for e in both.events if e.get("subtype") == "hook_started"]
     assert [e["hook_event"] for e in starts].count("SessionStart") == 2
     assert len(hook_replies(both, "SessionStart")) == 1 and RULE in both.requests[0].text
+
+
+def test_claude_code_runs_the_hooks_that_setup_writes_on_windows(bare_rig, cli):
+    """They name the store themselves, since no shell sets a variable for them."""
+    cli("add", "--global", "-c", "convention", RULE)
+    hooks = {event: [group] for event, group in claude.exec_form_groups().items()}
+    (bare_rig.config / "settings.json").write_text(json.dumps({"hooks": hooks}))
+    assert RULE in bare_rig.run("hello", [say("Hello.")], args=NO_SERVERS).requests[0].text

@@ -48,6 +48,11 @@ def test_messages_name_the_plugins_own_command(engine, cli, monkeypatch, tmp_pat
     monkeypatch.setenv("RAINMAN_SHIM", "/data/bin/rainman")
     monkeypatch.setenv("PATH", str(tmp_path))
     assert '`"/data/bin/rainman" remote add`' in cli("sync").err
+    assert """'"/data/bin/rainman" add --help'""" in cli("add", "--unknown").err
+    for words in (["remote", "show"], ["semantic", "status"], ["policy"], ["-h"], ["add", "-h"]):
+        assert '"/data/bin/rainman"' in cli(*words).out, words
+    cli("add", "Run `rainman sync` on Fridays")
+    assert "Run `rainman sync` on Fridays" in cli("list").out
     set_paused(engine.env, True, everywhere=False)
     assert '`"/data/bin/rainman" resume`' in fire(engine, "SessionStart", source="startup").message
 

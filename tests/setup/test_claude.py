@@ -20,6 +20,12 @@ SETTINGS = {
 }
 
 
+def ours(event):
+    on_windows = os.name == "nt"
+    line = hook_entries.hook_line()
+    return (claude.exec_form_groups() if on_windows else claude.hook_groups(line))[event]
+
+
 def write(path, value):
     path.parent.mkdir(exist_ok=True)
     path.write_text(value if isinstance(value, str) else json.dumps(value, indent=4))
@@ -44,10 +50,7 @@ def test_installing_twice_gives_one_copy_and_removing_gives_the_original(setting
     connect("claude", repo)
     assert connect("claude", repo).steps == []
     hooks = json.loads(settings.read_bytes())["hooks"]
-    assert hooks["Stop"] == [
-        {"hooks": [FOREIGN]},
-        claude.hook_groups(hook_entries.hook_line())["Stop"],
-    ]
+    assert hooks["Stop"] == [{"hooks": [FOREIGN]}, ours("Stop")]
     connect("claude", repo, remove=True)
     assert settings.read_bytes() == original
     assert os.listdir(repo) == [".git"]
@@ -60,11 +63,17 @@ def test_stale_doubled_and_rainman_memory_hooks_are_replaced(settings, repo):
     personal = write(repo / ".claude" / "settings.local.json", local)
     connect("claude", repo)
     groups = json.loads(settings.read_bytes())["hooks"]["SessionEnd"]
-    assert groups == [
-        {"hooks": [FOREIGN]},
-        claude.hook_groups(hook_entries.hook_line())["SessionEnd"],
-    ]
+    assert groups == [{"hooks": [FOREIGN]}, ours("SessionEnd")]
     assert json.loads(personal.read_bytes()) == {"model": "m"}
+
+
+def test_hooks_in_exec_form_are_known_as_ours(settings, repo):
+    original, written = settings.read_bytes(), claude.open_settings()
+    hook_entries.set_hooks(written, claude.exec_form_groups())
+    written.change().apply()
+    assert hook_entries.installed_hooks(claude.open_settings()).keys() == claude.MATCHERS.keys()
+    connect("claude", repo, remove=True)
+    assert settings.read_bytes() == original
 
 
 @pytest.mark.parametrize("text", ['{"a": ', '{"a": 1,}', '{"hooks": {"Stop": "echo"}}'])

@@ -1,5 +1,6 @@
 """Where Windows differs. eval/windows.sh runs these under Wine; most hold on any system."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -35,6 +36,19 @@ def test_a_session_is_learned_and_survives_a_compaction(engine, repo, tmp_path):
     assert RULE in hook("SessionStart", source="compact").context
     hook("SessionEnd")
     assert RULE in hook("SessionStart", source="startup", session="s2", transcript_path="").context
+
+
+@pytest.mark.skipif(os.name != "nt", reason="elsewhere a shell starts the hooks")
+def test_the_hooks_that_setup_writes_need_no_shell_and_no_variable(cli, home, repo):
+    cli("add", "-c", "convention", RULE)
+    cli("setup")
+    settings = json.loads((home / ".claude" / "settings.json").read_bytes())
+    [hook] = settings["hooks"]["SessionStart"][0]["hooks"]
+    env = os.environ | {"RAINMAN_HOME": "", FOREGROUND_VARIABLE: "1"}
+    payload = json.dumps(payload_for(repo, "SessionStart", source="startup")).encode()
+    command = [hook["command"], *hook["args"]]
+    done = subprocess.run(command, input=payload, env=env, capture_output=True, check=True)
+    assert RULE.encode() in done.stdout
 
 
 def test_a_new_store_is_outside_appdata_and_an_old_one_stays_in_use(home, monkeypatch):

@@ -5,7 +5,6 @@ from collections import Counter
 import click
 
 from rainman.cli import options, output
-from rainman_core.system.programs import runnable
 
 _COLOURS = {"pass": "green", "warn": "yellow", "fail": "red"}
 
@@ -31,9 +30,9 @@ def command(fix: bool, style: str) -> None:
         )
         if style != "json":
             mark = click.style(found.status.upper(), fg=_COLOURS[found.status])
-            output.say(f"{'-' if style == 'md' else ' '} {mark}  {check}: {found.detail}")
+            output.advise(f"{'-' if style == 'md' else ' '} {mark}  {check}: {found.detail}")
             if found.remedy:
-                output.say(f"        Remedy: {runnable(found.remedy)}")
+                output.advise(f"        Remedy: {found.remedy}")
     counts = Counter(row["status"] for row in rows)
     if style == "json":
         output.print_json(rows)

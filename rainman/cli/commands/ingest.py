@@ -100,10 +100,9 @@ def _ingest(
 def _print_findings(engine: Engine) -> None:
     from rainman_core.lifecycle.account import account_of
     from rainman_core.lifecycle.account_text import findings_lines
-    from rainman_core.system.programs import runnable
 
     for line in findings_lines(account_of(engine), output.width()):
-        output.say(runnable(line))
+        output.advise(line)
 
 
 def _read_sessions(

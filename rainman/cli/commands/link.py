@@ -34,4 +34,6 @@ def command(words: tuple[str, ...], remove: bool) -> None:
     elif linking.link(engine, source, kind, target, by=actor()):
         output.say(f"Linked {source} {kind} {target}")
     else:
-        output.say(f"Proposed that {source} {kind} {target}; the user decides in `rainman review`")
+        output.advise(
+            f"Proposed that {source} {kind} {target}; the user decides in `rainman review`"
+        )

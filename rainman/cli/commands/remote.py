@@ -113,7 +113,7 @@ def show(personal: bool, style: str) -> None:
     for remote in remotes:
         _describe(engine, remote)
     if not remotes:
-        output.say("No remote, so no memory leaves this machine. `rainman remote add` adds one.")
+        output.advise("No remote, so no memory leaves this machine. `rainman remote add` adds one.")
 
 
 @command.command()

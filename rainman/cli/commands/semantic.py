@@ -69,11 +69,11 @@ def status(style: str) -> None:
         model = chosen and chosen.name
         output.print_json({"enabled": bool(chosen), "model": model, "waiting": waiting})
     elif chosen and (reason := choice.why_unusable(chosen)):
-        output.say(f"On, but recall goes by words alone: {reason}.")
+        output.advise(f"On, but recall goes by words alone: {reason}.")
     elif chosen:
         output.say(f"On, with {chosen.name}. Memories without a vector: {waiting:,}.")
     else:
-        output.say("Off. `rainman semantic enable` turns it on.")
+        output.advise("Off. `rainman semantic enable` turns it on.")
 
 
 def _build(engine: Engine, chosen: choice.Choice) -> None:

@@ -10,7 +10,6 @@ from rainman_core.lifecycle.account import account_of
 from rainman_core.lifecycle.account_text import account_lines
 from rainman_core.memory import KINDS
 from rainman_core.project.describe import counted
-from rainman_core.system.programs import runnable
 
 _SECTIONS = {
     "by_layer": "By layer",
@@ -40,7 +39,7 @@ def command(style: str) -> None:
         return
     output.say(f"Rainman: {status['project']}" + (" (paused)" if status["paused"] else ""))
     for line in account_lines(account, width=output.width()):
-        output.say(runnable(line))
+        output.advise(line)
     output.say(f"\nStored in: {status['data_folder']}")
     if output.is_for_a_person(style):
         _print_total(status)
