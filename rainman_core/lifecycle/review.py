@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -9,9 +10,9 @@ from typing import Any
 from rainman_core.engine import Engine
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.lifecycle.corrections import settle
-from rainman_core.lifecycle.editing import change, set_aside
+from rainman_core.lifecycle.editing import change, restore, set_aside
 from rainman_core.lifecycle.linking import supersede
-from rainman_core.lifecycle.sharing import share
+from rainman_core.lifecycle.sharing import leave_global, share
 from rainman_core.memory import Memory, derive_id
 from rainman_core.model import marks
 from rainman_core.model.filters import ACTIVE, Filter
@@ -28,6 +29,18 @@ _QUESTIONS = {
     "quarantined": "rainman-memory held this back. Let it in?",
 }
 _MOST_INFERRED = 7
+# The fields that an answer can change.
+_ANSWERED: tuple[str, ...] = (
+    "state",
+    "trust",
+    "provisional",
+    "pinned",
+    "form",
+    "category",
+    "keys",
+    "links",
+)
+_ANSWERED += ("tags", "file_refs", "uses", "recall_count")
 _SUBJECTS = {marks.OUTDATED: "supersede", marks.CHALLENGED: "supersede"}
 
 
@@ -160,6 +173,38 @@ def reject(engine: Engine, item: Item, *, by: str) -> None:
         change(engine, item.memory.id, partial(_decline, marks.GLOBAL))
     else:
         change(engine, item.memory.id, set_aside)
+
+
+def take_back(engine: Engine, item: Item, *, by: str) -> None:
+    """Undo the answer to `item`, which holds its memories as they were before that."""
+
+    def reset(before: Memory, memory: Memory) -> None:
+        vars(memory).update((name, deepcopy(getattr(before, name))) for name in _ANSWERED)
+        if "quarantined" in before.metadata:
+            memory.metadata["quarantined"] = before.metadata["quarantined"]
+
+    require_user(by, "take back an answer", "review")
+    if item.subject == "global":
+        leave_global(engine, item.memory)
+    before = list(filter(None, (item.memory, item.other)))
+    if changed := [each.id for each in before if engine.get(each.id).content != each.content]:
+        raise InvalidInput(f"{changed[0]} has been edited since you answered")
+    if item.subject == "provisional-rule":  # approved, it may have ended or challenged others
+        rule = engine.get(item.memory.id)
+        for other, kind in rule.links.items():
+            if kind == "supersedes" != item.memory.links.get(other) and engine.find(other):
+                restore(engine, other, by=by)
+                change(engine, other, partial(_reopen, rule))
+        for name in marks.PROPOSALS:
+            for doubted in list(engine.select(Filter(key=marks.key(name, rule.id)))):
+                change(engine, doubted.id, partial(_reopen, rule))
+    for each in before:
+        change(engine, each.id, partial(reset, each))
+
+
+def _reopen(rule: Memory, memory: Memory) -> None:
+    marks.remove(memory, marks.DECLINED, *marks.PROPOSALS, other=rule.id)
+    memory.pinned |= rule.pinned and memory.id in rule.links  # the pin had passed to the rule
 
 
 def _confirm(now: float, memory: Memory) -> None:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 
@@ -18,6 +20,10 @@ from rainman_core.system.errors import InvalidInput
 from rainman_core.write import duplicates
 from rainman_core.write.writing import Saved
 
+ADDS_ARE_SHARED = (
+    "with .rainman/ in the repository, `rainman add` saves there too, for the team;"
+    " `--layer local` keeps a memory to yourself"
+)
 _PRIVATE_KEYS = (marks.PREFIX, "session:", "branch:")
 _PUBLIC_METADATA = (CARD, GUARD, "steps", "names", CITED)
 
@@ -58,6 +64,9 @@ def share(
         memory.id = derive_id(original.id, original.content, layer)
     notices = Validator(engine.env).validate(memory)
 
+    if layer == "project" and as_file and not engine.project.shares_memories():
+        notices.append(ADDS_ARE_SHARED)
+
     def transfer() -> Saved:
         duplicate = engine.find(memory.id) if not moves else None
         duplicate = duplicate or (
@@ -76,6 +85,56 @@ def share(
         return Saved(duplicate or memory, duplicate is None, notices)
 
     return engine.writer.holding("local", transfer)
+
+
+def unshare(engine: Engine, memory_id: str, *, by: str) -> Saved:
+    """Make a team's or a global memory local. The team loses it at the next commit or sync."""
+
+    def transfer() -> Memory:
+        memory = engine.get(original.id)
+        memory.layer = "local"
+        engine.writer.save("local", [memory])
+        drop = partial(engine.writer.drop, original.layer, [original.id])
+        engine.writer.holding(original.layer, drop)
+        return memory
+
+    original = engine.get(memory_id)
+    require_user(by, "take a memory from the team or other projects", f"share --undo {original.id}")
+    if original.layer == "local":
+        raise InvalidInput(f"{original.id} is local already")
+    if _holds_another_text(engine, "local", original):
+        raise InvalidInput(f"another local memory has the id {original.id}")
+    had_file = bool(
+        original.layer == "project" and engine.store.project_layer().names_of(original.id)
+    )
+    memory = engine.writer.holding("local", transfer)
+    notices = ["its file is deleted; if you had committed it, commit that too"] * had_file
+    with suppress(OSError):  # other files are there
+        if had_file:
+            os.rmdir(engine.store.project_layer().files.folder)
+            os.rmdir(engine.project.shared_dir)
+            notices.append("the empty .rainman/ is removed, so `rainman add` saves locally again")
+    return Saved(memory, True, notices)
+
+
+def leave_global(engine: Engine, original: Memory) -> None:
+    """Undo `share` to the global layer. `original` is the memory as it was before."""
+
+    def transfer() -> None:
+        ids = [original.id, derive_id(original.id, original.content, "global")]
+        moved = engine.find_many(ids, Filter(layers=["global"], states=())).values()
+        as_global = Memory.from_dict(original.to_stored() | {"layer": "global"})
+        is_there = moved or duplicates.find_duplicate(engine.store, as_global)  # or forgotten
+        if original.layer == "local" and is_there:
+            engine.writer.save("local", [original])
+        if unchanged := [memory.id for memory in moved if memory.content == original.content]:
+            engine.writer.holding("global", partial(engine.writer.drop, "global", unchanged))
+
+    if any(
+        memory.content != original.content for memory in engine.find_many([original.id]).values()
+    ):
+        raise InvalidInput(f"{original.id} has been edited since")
+    engine.writer.holding("local", transfer)
 
 
 def _holds_another_text(engine: Engine, layer: str, memory: Memory) -> bool:

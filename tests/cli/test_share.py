@@ -2,7 +2,12 @@
 
 import json
 
+import pytest
+
+from rainman_core.lifecycle import linking, review
 from rainman_core.lifecycle.sharing import share
+from rainman_core.model import marks
+from rainman_core.model.filters import EVERYTHING, Filter
 from support.memories import note, rule
 from support.projects import git
 
@@ -47,3 +52,32 @@ def test_at_a_terminal_yes_shares_and_never_is_remembered(cli, engine, monkeypat
     monkeypatch.setattr("rainman.cli.options.at_terminal", lambda: True)
     assert f"Moved {first.id} to the project layer" in cli("share", stdin=b"y\nn\n\n").out
     assert offered(cli) == ["Money is in cents"]
+
+
+def test_each_add_to_the_repository_says_so_and_sharing_can_be_undone(cli, engine, repo):
+    first = rule(engine, "Never edit applied migrations")
+    assert "`rainman add` saves there too" in cli("share", first.id).err
+    added = cli("add", "My own scratch pad is in the attic", "-F", "json")
+    second = json.loads(added.out)["id"]
+    assert f"rainman share --undo {second}" in added.err
+    assert cli("add", "--layer", "project", "Asked for by name").err == ""
+    third = next(engine.select(Filter(layers=["project"]), 1)).id
+    assert "saves locally again" not in cli("share", "--undo", second).err
+    assert "saves locally again" in cli("share", "--undo", first.id, third).err
+    assert git(repo, "status", "--porcelain") == ""
+    assert {(each.layer, each.trust) for each in engine.select()} == {("local", "user")}
+    assert engine.count() == 3 and "layer: local" in cli("add", "Kept to myself").out
+    assert "local already" in cli("share", "--undo", first.id).err
+
+
+@pytest.mark.parametrize("proposal", [marks.GLOBAL, marks.MERGE, marks.OUTDATED])
+@pytest.mark.parametrize("answer", [review.approve, review.reject])
+def test_any_answer_in_review_can_be_taken_back(engine, proposal, answer):
+    old, new = rule(engine, "Quote every path", tags=["shell"]), rule(engine, "Money is in cents")
+    linking.propose(engine, old, proposal, "" if proposal == marks.GLOBAL else new.id)
+    before = [each.to_dict() for each in engine.select(EVERYTHING)]
+    (item,) = review.pending(engine)
+    answer(engine, item, by="user")
+    assert review.pending(engine) == []
+    review.take_back(engine, item, by="user")
+    assert [each.to_dict() for each in engine.select(EVERYTHING)] == before

@@ -7,6 +7,7 @@ from rainman.cli import options, output
 from rainman_core import service
 from rainman_core.lifecycle import guards
 from rainman_core.lifecycle.authority import require_user
+from rainman_core.lifecycle.sharing import ADDS_ARE_SHARED
 from rainman_core.memory import CATEGORIES, LAYERS, Memory
 from rainman_core.project.describe import one_line
 
@@ -72,6 +73,10 @@ def command(
     memory = saved.memory
     for notice in saved.notices:
         output.tell(notice)
+    if memory.layer == "project" and not layer:
+        output.tell(
+            f"{ADDS_ARE_SHARED}, and `rainman share --undo {memory.id}` takes this one back"
+        )
     if not saved.created:
         output.tell("this was already known, so the older memory was refreshed")
     if guard is None and (proposed := guards.guard_of(engine, memory)) and not proposed.is_on:

@@ -6,7 +6,7 @@ from rainman.caller import actor
 from rainman.cli import options, output
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import offers
-from rainman_core.lifecycle.sharing import share
+from rainman_core.lifecycle.sharing import share, unshare
 from rainman_core.memory import LAYERS, Memory
 from rainman_core.project.remotes import load_remotes
 
@@ -16,10 +16,17 @@ from rainman_core.project.remotes import load_remotes
 @click.option("--layer", "--to", type=options.one_of(LAYERS), help="Default: project.")
 @click.option("--global", "is_global", is_flag=True, help="Short for --layer global.")
 @click.option("--no-file", is_flag=True, help="By the team's remote alone, and not the work tree.")
+@click.option("--undo", is_flag=True, help="Make them local again, and delete their files.")
 @options.limit_option(10)
 @options.format_option
 def command(
-    ids: tuple[str, ...], layer: str | None, is_global: bool, no_file: bool, limit: int, style: str
+    ids: tuple[str, ...],
+    layer: str | None,
+    is_global: bool,
+    no_file: bool,
+    undo: bool,
+    limit: int,
+    style: str,
 ) -> None:
     """Move memories to the team, or to all your projects.
 
@@ -32,6 +39,11 @@ def command(
       rainman share
       rainman share 7e2cb1 --global
     """
+    if undo:
+        if layer or is_global or no_file or not ids:
+            raise click.UsageError("--undo takes the ids of shared memories, and nothing else.")
+        _unshare(options.open_engine(), ids, style)
+        return
     layer = options.chosen_layer(layer, is_global) or "project"
     if not ids and layer in ("global", "local"):
         raise click.UsageError(f"Name the memories that should go to the {layer} layer.")
@@ -60,6 +72,18 @@ def _share(engine: Engine, original: Memory, layer: str, *, quiet: bool, as_file
     else:
         say(f"Copied {original.id} to the {layer} layer, as {memory.id}")
     return memory
+
+
+def _unshare(engine: Engine, ids: tuple[str, ...], style: str) -> None:
+    moved = []
+    for original in options.named_memories(engine, ids):
+        memory, _, notices = unshare(engine, original.id, by=actor())
+        moved.append(memory.to_dict())
+        (output.tell if style == "json" else output.say)(f"Moved {memory.id} to the local layer")
+        for notice in notices:
+            output.tell(notice)
+    if style == "json":
+        output.print_json_array(moved)
 
 
 def _offer(engine: Engine, limit: int, style: str) -> list[Memory]:
