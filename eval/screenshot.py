@@ -62,6 +62,7 @@ def main() -> None:
             reduced_motion="reduce",
         )
         page.goto(address)
+        page.get_by_role("button", name="Memories").click()
         page.locator("#list .row", has_text="vitest").first.click()
         expect(page.locator("#content")).to_be_visible()
         page.mouse.move(0, 0)

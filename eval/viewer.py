@@ -27,6 +27,7 @@ RUNS = 5
 _WINDOW_SECONDS = 4  # Chromium is busy with a new window for a while after it has opened
 # Notes when each frame began and how long its script ran, and when things were first on screen.
 _PROBE = """
+history.replaceState({view: "memories"}, "");
 window.frames_ = [];
 const request = requestAnimationFrame.bind(window);
 window.requestAnimationFrame = (draw) => request(() => {

@@ -8,7 +8,7 @@ from rainman_core.model.filters import Filter
 from rainman_core.system.errors import InvalidInput
 from rainman_core.system.untyped import encodable
 
-_LONGEST_LIST = 500
+LONGEST_LIST = 2_000
 
 
 class Asked:
@@ -31,9 +31,9 @@ class Asked:
 
     def texts(self, name: str) -> list[str]:
         values = self._given.get(name, [])
-        is_short_list = isinstance(values, list) and len(values) <= _LONGEST_LIST
+        is_short_list = isinstance(values, list) and len(values) <= LONGEST_LIST
         if not (is_short_list and all(isinstance(value, str) for value in values)):
-            raise InvalidInput(f"{name} must be a list of at most {_LONGEST_LIST} texts")
+            raise InvalidInput(f"{name} must be a list of at most {LONGEST_LIST} texts")
         return list(map(encodable, values))
 
     def flag(self, name: str) -> bool:

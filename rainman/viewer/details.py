@@ -6,10 +6,11 @@ from copy import copy
 
 from rainman.viewer.asked import Asked
 from rainman.viewer.listing import Json, row
+from rainman.viewer.relatives import answer_in, conversation_of, ids_in, neighbours
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import guards
 from rainman_core.memory import Memory, sessions_of
-from rainman_core.model.filters import EVERYTHING
+from rainman_core.model.filters import EVERYTHING, Filter
 from rainman_core.project import staleness
 from rainman_core.search.activation import DAY, activation
 from rainman_core.system.errors import NotFound
@@ -26,13 +27,24 @@ def details(engine: Engine, asked: Asked) -> Json:
     memory = named(engine, asked)
     fields = ("content", "title", "kind", "state", "trust", "author", "source", "timestamp", "tags")
     counts = ("importance", "recall_count", "helped", "misled", "expires")
-    return row(engine, memory) | {
+    shown = row(engine, memory)
+    passages = conversation_of(engine, memory, Filter(states=[memory.state]))
+    listed = {each.id for each in passages}
+    return shown | {
+        "passages": [row(engine, each, answer_in(each)) for each in passages if passages[1:]],
+        "neighbours": [
+            {"shared": name, "memory": row(engine, other)}
+            for name, others in neighbours(engine, memory).items()
+            for other in others
+            if other.id not in listed
+        ],
+        "mentions": ids_in(engine, memory.content, *shown["caveats"]),
         **{name: getattr(memory, name) for name in (*fields, *counts)},
         "agent": agent_of(memory),
         "sessions": sessions_of(memory),
         "guard": _guard(engine, memory),
         "files": _files(engine, memory),
-        "links": _links(engine, memory),
+        "links": _links(engine, memory, listed),
         "history": [
             {"content": str(old.get("content", "")), "at": old.get("at"), "by": old.get("by")}
             for old in reversed(memory.history)
@@ -50,9 +62,12 @@ def named(engine: Engine, asked: Asked) -> Memory:
 
 
 def _guard(engine: Engine, memory: Memory) -> Json | None:
-    if guard := guards.guard_of(engine, memory):
-        return {"check": guard.check, "on": guard.is_on}
-    return {"check": "", "on": False} if guards.can_carry_one(engine, memory) else None
+    guard = guards.guard_of(engine, memory)
+    return guard_state(guard) if guard or guards.can_carry_one(engine, memory) else None
+
+
+def guard_state(guard: guards.Guard | None) -> Json:
+    return {"check": guard.check if guard else "", "on": bool(guard and guard.is_on)}
 
 
 def _files(engine: Engine, memory: Memory) -> list[Json]:
@@ -66,11 +81,12 @@ def _files(engine: Engine, memory: Memory) -> list[Json]:
     return [{"path": path, "state": state_of(path)} for path in memory.file_refs[:_MOST_FILES]]
 
 
-def _links(engine: Engine, memory: Memory) -> list[Json]:
+def _links(engine: Engine, memory: Memory, listed: set[str]) -> list[Json]:
     def link(kind: str, other: Memory, *, inward: bool) -> Json:
         return {"kind": kind, "inward": inward, "memory": row(engine, other)}
 
-    targets = engine.find_many(list(memory.links)[:_MOST_LINKS]).values()
+    shown = [id for id, kind in memory.links.items() if kind != "related" or id not in listed]
+    targets = engine.find_many(shown[:_MOST_LINKS]).values()
     sources = engine.select(EVERYTHING.but(links_to=memory.id), _MOST_LINKS)
     return [link(memory.links[other.id], other, inward=False) for other in targets] + [
         link(other.links[memory.id], other, inward=True)

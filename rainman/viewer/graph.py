@@ -8,6 +8,7 @@ from itertools import zip_longest
 from rainman.viewer.asked import Asked
 from rainman.viewer.edges import edges, similar_edges
 from rainman.viewer.listing import Json
+from rainman.viewer.relatives import neighbours
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import overview
 from rainman_core.memory import Memory
@@ -19,7 +20,6 @@ _KEPT_SECONDS = 600
 _LABEL_CHARS = 110
 _MOST_NEIGHBOURS = 20
 _MOST_EXPANDED = 12
-_PER_SHARED_NAME = 6
 
 
 def graph(engine: Engine, asked: Asked) -> Json:
@@ -67,11 +67,7 @@ def _strongest(engine: Engine, where: Filter, limit: int) -> list[Memory]:
 def _neighbours(engine: Engine, centre: Memory) -> list[Memory]:
     found = list(engine.find_many(centre.links).values())
     found += engine.select(EVERYTHING.but(links_to=centre.id), _MOST_NEIGHBOURS)
-    served = engine.settings.policy.narrow(ACTIVE, engine.now())
-    sharing = [served.but(file=path) for path in centre.file_refs[:3]]
-    sharing += [served.but(tag=tag) for tag in centre.tags[:2]]
-    for where in sharing:
-        found += engine.select(where, _PER_SHARED_NAME)
+    found += [other for others in neighbours(engine, centre).values() for other in others]
     return found[:_MOST_NEIGHBOURS]
 
 

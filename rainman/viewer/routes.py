@@ -14,7 +14,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from rainman.viewer import actions, details, graph, listing, sessions
+from rainman.viewer import actions, details, graph, home, listing, sessions
 from rainman.viewer.access import Keys
 from rainman.viewer.asked import Asked
 from rainman.viewer.changes import changes
@@ -36,11 +36,13 @@ _TYPES = {
 }
 _VIEWS: dict[str, View] = {
     "overview": listing.overview,
+    "home": home.home,
     "list": listing.listing,
+    "matching": listing.matching,
     "count": listing.count,
     "graph": graph.graph,
     "memory": details.details,
-    "quoting": actions.quoting,
+    "forgetting": actions.forgetting,
     "queue": listing.queue,
     "sessions": sessions.sessions,
     "session": sessions.session,

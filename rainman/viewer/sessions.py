@@ -6,12 +6,15 @@ from collections import Counter
 from itertools import islice
 
 from rainman.viewer.asked import Asked
-from rainman.viewer.listing import Json, row
+from rainman.viewer.listing import Json, group_row, row
+from rainman.viewer.relatives import by_conversation, subject_of
 from rainman_core.engine import Engine
+from rainman_core.memory import Memory
 from rainman_core.model.filters import EVERYTHING
 from rainman_core.project.activity import (
     GUARD_OUTCOMES,
     REASONS,
+    REPLIES,
     SHOWN_EVENTS,
     SessionLog,
     session_logs,
@@ -22,6 +25,7 @@ _MOST_SESSIONS = 100
 _MOST_EVENTS = 300
 _MOST_ROWS_PER_EVENT = 30
 _TOPIC_CHARS = 140
+_OUTCOMES = {"helped": "followed, and the error went away", "failed": "followed, in vain"}
 
 
 def sessions(engine: Engine, asked: Asked) -> list[Json]:
@@ -38,27 +42,53 @@ def session(engine: Engine, asked: Asked) -> Json:
         ids = entry.get("ids", [])
         found = engine.find_many(ids)
         memories = sorted(found.values(), key=lambda memory: memory.kind != "lesson")
-        is_recovery = entry.get("why") == "recovery"
+        if entry["event"] == "learn":
+            groups = by_conversation(memories)[:_MOST_ROWS_PER_EVENT]
+            kept, rows = {}, [group_row(engine, group) for group in groups]
+        else:
+            kept = log.kept(entry)
+            rows = [as_it_was(each, entry, kept) for each in memories[:_MOST_ROWS_PER_EVENT]]
         return {
             "at": entry["at"],
             "why": _reason(entry) if entry["event"] == "push" else "",
             "guard": GUARD_OUTCOMES.get(entry.get("why", ""), ""),
+            "cause": kept.get("cause", ""),
             "chars": entry.get("chars", 0),
             "count": len(ids),
             "gone": len(set(ids) - found.keys()),
-            "rows": [row(engine, memory) for memory in memories[:_MOST_ROWS_PER_EVENT]],
-            "brief": log.kept(entry).get("text", "") if is_recovery else None,
+            "rows": rows,
+            "brief": kept.get("text", ""),
+            "recovery": entry.get("why") == "recovery",
+            "mentions": list(found),
         }
+
+    def as_it_was(memory: Memory, entry: Json, kept: Json) -> Json:
+        then = kept.get("memories", {}).get(memory.id) or _text_at(memory, entry["at"])
+        shown = row(engine, memory, "" if then == memory.content else then)
+        since = ["edited since"] * (then != memory.content) + shown["caveats"]
+        outcome = outcomes.get((entry["at"], memory.id))
+        return shown | {"caveats": since, "notes": [_OUTCOMES[outcome]] if outcome else []}
 
     log = SessionLog(engine.env, asked.text("id"))
     events = _events(log)
+    judged = (entry for entry in log.entries() if entry.get("event") == "outcome")
+    outcomes = {(entry["push"], *entry["ids"]): entry["why"] for entry in judged}
     described = engine.reading(lambda: list(map(describe, events[-_MOST_EVENTS:])))
     earlier = len(events) - len(described)
     return _summary(engine, log, events) | {"events": described, "earlier": earlier}
 
 
+def _text_at(memory: Memory, at: float) -> str:
+    """For a push whose words were not kept. An imported revision's time can be anything."""
+    later = (
+        old for old in memory.history if isinstance(t := old.get("at"), int | float) and t >= at
+    )
+    return next((str(old.get("content", "")) for old in later), memory.content)
+
+
 def _events(log: SessionLog) -> list[Json]:
-    return [entry for entry in log.entries() if entry.get("event") in SHOWN_EVENTS]
+    shown = (entry for entry in log.entries() if entry.get("event") in SHOWN_EVENTS)
+    return [entry for entry in shown if entry.get("why") not in REPLIES]
 
 
 def _reason(entry: Json) -> str:
@@ -74,7 +104,7 @@ def _summary(engine: Engine, log: SessionLog, events: list[Json]) -> Json:
     episodes = engine.select(EVERYTHING.but(key=f"session:{log.session_id}", kinds=["episode"]), 1)
     return {
         "id": log.session_id,
-        "topic": next((one_line(memory.content, _TOPIC_CHARS) for memory in episodes), ""),
+        "topic": next((one_line(subject_of(each), _TOPIC_CHARS) for each in episodes), ""),
         "started": events[0]["at"] if events else 0,
         "learned": sum(len(entry.get("ids", ())) for entry in events if entry["event"] == "learn"),
         "pushes": len(pushes),

@@ -66,6 +66,8 @@ def edit(
     if text and not replace and len(before.content) + len(text) >= MAX_CONTENT:
         raise InvalidInput(f"that would pass {MAX_CONTENT:,} characters; replace the text instead")
     memory = change(engine, before.id, revise, for_team=True)
+    if before.form == "rule" != memory.form:
+        notices.append("it is no longer a rule, and has no guard: only a convention is a rule")
     if memory.trust != before.trust and by != "user":
         notices.append("as an agent changed it, it now has agent trust")
         tell_user(engine, by, "changed", before, "show")
@@ -87,6 +89,8 @@ def _reword(memory: Memory, content: str, by: str, now: float, *, whole: bool) -
         memory.helped = memory.misled = 0
         memory.metadata.pop(CARD, None)  # its parts would describe the old text
         memory.metadata.pop(GUARD, None)
+        if memory.kind == "episode":  # its title quotes the old text
+            memory.title = ""
     if by != "user":
         _lower_trust(memory, whole=whole)
     elif whole:  # a line added to someone else's text does not vouch for that text

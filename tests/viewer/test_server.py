@@ -53,7 +53,7 @@ def test_only_the_holder_of_the_token_gets_in_and_an_agent_stays_an_agent(
 
         pin = {"id": own.id, "pinned": True, "by": "user"}
         assert "only the user" in send(address, "/api/pin", pin)[1]
-        assert "only your own notes" in send(address, "/api/forget", {"id": inferred.id})[1]
+        assert "only your own notes" in send(address, "/api/forget", {"ids": [inferred.id]})[1]
         (item,) = json.loads(send(address, "/api/queue")[1])
         assert "only the user" in send(address, "/api/decide", item | {"approve": True})[1]
         assert "has changed" in send(address, "/api/decide", item | {"shown": "other words"})[1]

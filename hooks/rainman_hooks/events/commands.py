@@ -69,7 +69,9 @@ def _status(call: Call, given: str) -> str:
     from rainman_core.lifecycle.account import account_of
     from rainman_core.lifecycle.account_text import SLASH, account_lines
 
-    return "\n".join([call.engine.project.root, *account_lines(account_of(call.engine), SLASH)])
+    lines = account_lines(account_of(call.engine), SLASH)
+    behind = " (its index is being rebuilt, so this may be incomplete)" * call.engine.lagging
+    return "\n".join([call.engine.project.root + behind, *lines])
 
 
 def _wrong(call: Call, given: str) -> str:

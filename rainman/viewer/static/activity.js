@@ -1,8 +1,8 @@
 // The activity view: what each session learned, what it was given and why, and at what cost.
 
 import { ask } from "./api.js";
-import { byId, counted, el, fill, when } from "./dom.js";
-import { memoryRow } from "./rows.js";
+import { byId, counted, el, fill, sentence, when } from "./dom.js";
+import { boxedRows, withLinks } from "./rows.js";
 import { set, state, watch } from "./state.js";
 
 const NOT_KEPT = "This brief is not kept: it cited a forgotten memory, or learning was off.";
@@ -40,12 +40,32 @@ function totals({ learned, pushes, chars, costs }) {
   );
 }
 
+/** The events whose exact words are unfolded. A live update must not fold them again. */
+const unfolded = new Set();
+
 /** @param {SessionEvent} event */
-function entry({ at, why, guard, chars, count, gone, rows, brief }) {
+function exactWords({ at, why, brief, recovery, mentions, rows }) {
+  if (!brief) return recovery && el("p", "facts", NOT_KEPT);
+  const words = el("pre", "brief", ...withLinks(brief, mentions));
+  if (recovery || !rows.length) return words;
+  const key = `${at} ${why}`;
+  const details = el(
+    "details",
+    { open: unfolded.has(key) },
+    el("summary", "facts", "Exactly as the agent got it"),
+    words,
+  );
+  details.ontoggle = () => (details.open ? unfolded.add(key) : unfolded.delete(key));
+  return details;
+}
+
+/** @param {SessionEvent} event */
+function entry(event) {
+  const { at, why, guard, cause, chars, count, gone, rows } = event;
   const done = why ? `Pushed ${why}` : `Learned ${counted(count, "memory", "memories")}`;
   const title = guard ? `A guard ${guard}` : done;
   const facts = [when(at, { timeStyle: "short" }), why && counted(chars, "character")];
-  const unlisted = count - gone - rows.length;
+  const unlisted = count - gone - rows.reduce((sum, row) => sum + (row.ids?.length ?? 1), 0);
   return el(
     "article",
     why ? "event push" : "event",
@@ -55,8 +75,9 @@ function entry({ at, why, guard, chars, count, gone, rows, brief }) {
       el("h3", "", title),
       el("span", "facts", facts.filter(Boolean).join(" · ")),
     ),
-    brief !== null && (brief ? el("pre", "brief", brief) : el("p", "facts", NOT_KEPT)),
-    rows.length > 0 && el("div", "rows boxed", ...rows.map((row) => memoryRow(row))),
+    cause && el("p", "cause", sentence(`why: ${cause}`)),
+    boxedRows(rows),
+    exactWords(event),
     unlisted > 0 && el("p", "facts", `and ${unlisted} more`),
     gone > 0 && el("p", "facts", `${gone} since forgotten or merged`),
   );

@@ -15,7 +15,7 @@ export class Refusal extends Error {
 export async function enter() {
   const key = location.hash.slice(1);
   if (!key) return;
-  history.replaceState(null, "", location.pathname);
+  history.replaceState(history.state, "", location.pathname);
   const response = await fetch("/enter", { method: "POST", headers: { "X-Key": key } });
   if (response.ok) sessionStorage.setItem("token", (await response.json()).token);
 }
@@ -39,7 +39,7 @@ async function post(route, given) {
 /** @type {<R extends keyof Answers>(route: R, given: object) => Promise<Answers[R]>} */
 export const ask = post;
 
-/** @type {(action: string, given: object) => Promise<{id: string, notices: string[]}>} */
+/** @type {(action: string, given: object) => Promise<Changed>} */
 export const change = post;
 
 /**

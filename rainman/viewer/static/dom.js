@@ -21,7 +21,7 @@ export function el(tag, properties, ...children) {
   return element;
 }
 
-/** @param {string} label @param {() => unknown} onclick */
+/** @param {string} label @param {(event: MouseEvent) => unknown} onclick */
 export function button(label, onclick, className = "") {
   const element = el("button", { type: "button", className, onclick }, label);
   element.dataset.key = label;

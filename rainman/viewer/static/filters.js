@@ -57,6 +57,9 @@ export function startFilters() {
     clearTimeout(timer);
     timer = setTimeout(() => set({ query: search.value.trim() }), TYPING_MS);
   });
+  watch(["query"], () => {
+    if (search.value.trim() !== state.query) search.value = state.query; // after Back or a reload
+  });
   watch(["filters"], show);
   // Only the first time: a live update must not close an open menu.
   watch(["overview"], () => byId("filters").hasChildNodes() || show());

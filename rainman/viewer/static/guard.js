@@ -1,10 +1,28 @@
-// A rule's guard, in the side panel.
+// A rule's guard: in full in the side panel, and as one button beside the rule.
 
 import { act } from "./actions.js";
 import { button, el } from "./dom.js";
+import { choose, quotation } from "./messages.js";
+import { select } from "./state.js";
 
 /** What is typed and not yet sent, by memory. A live update must not take it away. */
 const drafts = new Map();
+
+/** @param {Home["rules"][number]} rule */
+export function guardSwitch({ id, content, guard: { on, check } }) {
+  async function turnOn() {
+    const text = `A tool call is stopped if it matches: ${check}`;
+    if (await choose("Guard this rule?", text, { yes: "Turn on" }, [quotation(content)])) {
+      await act("guard", { id, shown: content, check }, "The guard is on");
+    }
+  }
+  const element = on
+    ? button("Turn guard off", () => act("unguard", { id }, "The guard is off"))
+    : button(check ? "Turn guard on" : "Add a guard", check ? turnOn : () => select(id));
+  element.dataset.key = `guard ${id}`;
+  element.title = check;
+  return element;
+}
 
 /** @param {Details} memory */
 export function guardControls({ id, content, guard }) {

@@ -10,4 +10,6 @@ startPanel();
 startReview();
 startActivity();
 startKeyboard();
-set({ view: state.view, selected: state.selected }); // for what was clicked in the meantime
+// For what was clicked in the meantime, or restored by a reload.
+set({ selected: state.selected, revision: state.revision });
+document.body.ariaBusy = "false";

@@ -1,12 +1,15 @@
 // The frame of the page: its views, its banner, and the connection that keeps it live.
 
 import { ask, enter, follow } from "./api.js";
-import { byId, sentence } from "./dom.js";
+import { button, byId, el, fill, sentence } from "./dom.js";
 import { startFilters } from "./filters.js";
 import { startGraph } from "./graph/view.js";
+import { startHistory } from "./history.js";
+import { startHome } from "./home.js";
 import { startList } from "./list.js";
-import { refresh, set, state, watch } from "./state.js";
+import { filter, refresh, set, state, watch } from "./state.js";
 import { startTheme } from "./theme.js";
+import { startTicking } from "./ticking.js";
 
 const TROUBLES = {
   live: "",
@@ -27,6 +30,20 @@ function showBanner() {
   byId("banner").hidden = !text;
 }
 
+/** In place of the graph and above the account, while no memory is active. @param {Overview} overview */
+function showEmpty({ stored }) {
+  const shelved = ["archived", "superseded"].filter((name) => stored[name]);
+  const firstSteps = /** @type {HTMLTemplateElement} */ (byId("first-steps"));
+  const hint = () => [
+    el("h2", "", `Every memory here is ${shelved.join(" or ")}`),
+    ...shelved.map((name) => button(`Show the ${name} ones`, () => filter({ state: name }))),
+  ];
+  for (const place of [byId("empty"), byId("start")]) {
+    if (stored.active) fill(place);
+    else fill(place, ...(shelved.length ? hint() : [firstSteps.content.cloneNode(true)]));
+  }
+}
+
 async function showOverview() {
   const overview = await ask("overview", {});
   document.title = `${overview.project} · Rainman`;
@@ -34,6 +51,7 @@ async function showOverview() {
   byId("waiting").textContent = overview.waiting ? String(overview.waiting) : "";
   set({ overview });
   showBanner();
+  showEmpty(overview);
   requestAnimationFrame(() => setTimeout(() => import("./later.js")));
 }
 
@@ -51,13 +69,16 @@ function startViews() {
 startTheme();
 startViews();
 watch(["revision"], showOverview);
+startHome();
 startFilters();
+startTicking();
 startList();
 startGraph();
 // Pasting a new run's address over this one's changes only the fragment, which loads nothing.
 addEventListener("hashchange", () => location.reload());
 
 await enter().catch(() => {});
+startHistory();
 follow(refresh, (status) => {
   trouble = TROUBLES[status];
   byId("live").textContent = status === "live" ? "Live" : "Not connected";

@@ -2,7 +2,7 @@
 
 import { button, byId, el, fill, sentence } from "./dom.js";
 
-const TOAST_MS = 7000;
+const TOAST_MS = 10000;
 let toastTimer = 0;
 
 /** @param {string[]} lines */
@@ -13,6 +13,20 @@ export function tell(...lines) {
   toastTimer = setTimeout(() => toast.replaceChildren(), TOAST_MS);
 }
 
+/** A button beside what was just told. @param {string} label @param {() => unknown} work */
+export function offer(label, work) {
+  const element = button(label, () => {
+    byId("toast").replaceChildren();
+    work();
+  });
+  byId("toast").append(element);
+}
+
+/** What a dialog acts on. @param {string[]} texts */
+export function quotation(...texts) {
+  return el("blockquote", "", ...texts.map((text) => el("div", "", text)));
+}
+
 /** @param {unknown} error */
 export function complain(error) {
   tell(error instanceof Error ? error.message : String(error));
@@ -21,13 +35,15 @@ export function complain(error) {
 /**
  * The chosen answer's key, or nothing. Cancel has the focus, so a stray Enter is harmless.
  * @param {string} title @param {string} text @param {Record<string, string>} answers
- * @param {HTMLElement[]} details
+ * @param {import("./dom.js").Child[]} details
  * @returns {Promise<string>}
  */
-export function choose(title, text, answers, className = "primary", details = []) {
+export function choose(title, text, answers, details, className = "primary") {
   const dialog = /** @type {HTMLDialogElement} */ (byId("question"));
+  if (dialog.open) return Promise.resolve(""); // asked twice, as by a double click
   const buttons = Object.entries(answers).map(([key, label]) =>
-    button(label, () => dialog.close(key), className),
+    // The second half of a double click may land on a dialog that the first has opened.
+    button(label, ({ detail: clicks }) => clicks > 1 || dialog.close(key), className),
   );
   const cancel = button("Cancel", () => dialog.close());
   const heading = el("h2", { id: "question-title" }, title);

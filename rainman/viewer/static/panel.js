@@ -1,13 +1,15 @@
 // The side panel: everything about the selected memory.
 
-import { actionButtons, editor } from "./actions.js";
+import { actionButtons, archive, forget } from "./actions.js";
 import { ask, Refusal } from "./api.js";
 import { button, byId, counted, el, fill, when } from "./dom.js";
+import { drafts, startDraft } from "./editor.js";
 import { guardControls } from "./guard.js";
+import { complain, offer, tell } from "./messages.js";
 import { activationPlot } from "./plot.js";
-import { dot, memoryRow } from "./rows.js";
+import { boxedRows, dot, memoryRow, withLinks } from "./rows.js";
 import { scoreBar } from "./score.js";
-import { filter, select, set, state, watch } from "./state.js";
+import { filter, listen, select, set, state, watch } from "./state.js";
 
 /** @type {Record<string, string>} */
 const TRUST = {
@@ -30,9 +32,6 @@ const INWARD = {
   contradicts: "contradicted by",
 };
 
-/** The id of the memory that is being edited. A live update must not take the draft away. */
-let editing = "";
-
 /** @param {string} title @param {import("./dom.js").Child[]} children */
 function section(title, ...children) {
   return children.some(Boolean) && el("section", "", el("h3", "", title), ...children);
@@ -48,6 +47,8 @@ function facts(memory) {
       button(session.slice(0, 8), () => set({ view: "activity", session }), "link"),
     );
   const tags = memory.tags.map((tag) => button(tag, () => filter({ tag }), "link"));
+  const copyId = () =>
+    navigator.clipboard.writeText(memory.id).then(() => tell("Copied"), complain);
   /** @type {[string, (Node | string)[]][]} */
   const pairs = [
     ["Trust", [TRUST[memory.trust] ?? memory.trust]],
@@ -58,7 +59,7 @@ function facts(memory) {
     ["Expires", memory.expires ? [when(memory.expires)] : []],
     ["Weight", [`importance ${memory.importance.toFixed(2)}, ${counted(uses, "use")}${outcomes}`]],
     ["Tags", tags],
-    ["Id", [el("code", "", memory.id)]],
+    ["Id", [Object.assign(button(memory.id, copyId, "link"), { title: "Copy" })]],
   ];
   const known = pairs.filter(([, values]) => values[0]);
   return el("dl", "", ...known.flatMap(([name, is]) => [el("dt", "", name), el("dd", "", ...is)]));
@@ -78,19 +79,36 @@ function revision({ content, at, by }) {
 }
 
 /** @param {Details} memory */
+function conversation({ passages, state: standing }) {
+  const ids = passages.map(({ id }) => id);
+  const buttons = el(
+    "div",
+    "buttons",
+    standing === "active" && button(`Archive all ${ids.length}`, () => archive(ids)),
+    button(`Forget all ${ids.length}`, () => forget(ids), "warning"),
+  );
+  return ids.length ? [buttons, boxedRows(passages)] : [];
+}
+
+/** @param {Details} memory */
 function about(memory) {
   const score = state.hits?.find((hit) => hit.id === memory.id)?.score;
   const links = memory.links.map(({ kind, inward, memory: other }) =>
     memoryRow(other, { lead: (inward && INWARD[kind]) || kind }),
   );
+  const neighbours = memory.neighbours.map(({ shared, memory: other }) =>
+    memoryRow(other, { lead: shared }),
+  );
   return [
     score &&
       section("Score", scoreBar(score, score.total), el("pre", "sums", score.lines.join("\n"))),
     section("Guard", ...guardControls(memory)),
+    section("This conversation", ...conversation(memory)),
     section("Origin", facts(memory)),
     section("Cited files", ...memory.files.map(fileLine)),
     section(`Activation ${memory.activation.level.toFixed(2)}`, activationPlot(memory.activation)),
     section("Links", links.length > 0 && el("div", "rows boxed", ...links)),
+    section("Same file or tag", neighbours.length > 0 && el("div", "rows boxed", ...neighbours)),
     section("History", ...memory.history.map(revision)),
   ];
 }
@@ -103,41 +121,57 @@ function show(memory, update) {
   const name = [memory.category, memory.form, memory.pinned && "pinned"].filter(Boolean);
   const heading = el("div", "heading", el("h2", "", dot(memory.category), name.join(" · ")), close);
   function edit() {
-    editing = memory.id;
-    const form = editor(memory, () => {
-      editing = "";
-      update();
-    });
-    fill(panel, heading, form, ...about(memory));
-    form.querySelector("textarea")?.focus();
+    startDraft(memory, update);
+    show(memory, update);
   }
+  const form = drafts.get(memory.id)?.form;
   if (panel.dataset.shown !== memory.id) panel.scrollTop = 0;
   panel.dataset.shown = memory.id;
-  fill(
-    panel,
-    heading,
+  const text = [
     !memory.content.includes(memory.title) && el("p", "title", memory.title),
-    el("p", { className: "content", id: "content" }, memory.content),
-    memory.caveats.length > 0 && el("p", "caveats", memory.caveats.join("; ")),
-    actionButtons(memory, edit),
-    ...about(memory),
-  );
-  panel.hidden = false;
+    el("p", { className: "content", id: "content" }, ...withLinks(memory.content, memory.mentions)),
+    memory.caveats.length > 0 &&
+      el("p", "caveats", ...withLinks(memory.caveats.join("; "), memory.mentions)),
+  ];
+  // A live update must not take the focus out of the editor.
+  if (!form?.isConnected) {
+    const top = el("div", "top", heading, !form && actionButtons(memory, edit));
+    fill(panel, top, ...(form ? [form] : text), ...about(memory));
+  }
+  const opens = form && !state.editing;
+  Object.assign(panel, { hidden: false, inert: false });
+  set({ editing: Boolean(form) });
+  if (opens) form.querySelector("textarea")?.focus();
+}
+
+/** At once, while the next memory is still on its way: its buttons would act on the last one. */
+function leave() {
+  const panel = byId("panel");
+  const last = panel.dataset.shown ?? "";
+  panel.inert = last !== state.selected;
+  if (!(panel.inert && state.editing)) return;
+  set({ editing: false });
+  if (drafts.get(last)?.isChanged()) {
+    tell("Your draft is kept");
+    offer("Back to it", () => select(last));
+  } else drafts.delete(last);
 }
 
 export function startPanel() {
+  listen(["selected"], leave);
   const update = watch(["selected", "revision", "hits"], async () => {
     const id = state.selected;
-    if (id !== editing) editing = "";
     if (!id) {
       byId("panel").hidden = true;
+      byId("panel").dataset.shown = "";
       return byId("panel").replaceChildren();
     }
     try {
       const memory = await ask("memory", { id });
-      if (id === state.selected && !editing) show(memory, update);
+      if (id === state.selected) show(memory, update);
     } catch (error) {
       if (!(error instanceof Refusal && error.status === 404)) throw error;
+      drafts.delete(id);
       if (id === state.selected) select("");
     }
   });

@@ -16,11 +16,14 @@ export const NO_FILTERS = {
 };
 
 export const state = {
-  view: "memories",
+  view: "home",
   query: "",
   filters: NO_FILTERS,
   selected: "",
   session: "",
+  ticked: /** @type {Set<string>} */ (new Set()),
+  /** Whether the panel shows the editor. */
+  editing: false,
   /** The latest selections, around which the graph has grown. */
   around: /** @type {string[]} */ ([]),
   /** Null while nothing is searched for. */
@@ -40,6 +43,11 @@ export function set(changes) {
   for (const [fields, run] of watchers) {
     if (fields.some((field) => field in changes)) run();
   }
+}
+
+/** Run `work` at once when one of the fields is set. @param {Field[]} fields @param {() => void} work */
+export function listen(fields, work) {
+  watchers.push([fields, work]);
 }
 
 /**
@@ -65,7 +73,7 @@ export function watch(fields, work) {
     }
     running = false;
   }
-  watchers.push([fields, run]);
+  listen(fields, run);
   return run;
 }
 

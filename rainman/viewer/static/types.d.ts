@@ -6,6 +6,10 @@ interface Overview {
   paused: boolean;
   problems: string[];
   waiting: number;
+  /** Whether the repository has .rainman/. */
+  shares: boolean;
+  /** Whether there is any memory, by state. */
+  stored: Record<string, boolean>;
   choices: Record<"category" | "kind" | "layer" | "trust", string[]>;
 }
 
@@ -27,6 +31,9 @@ interface Row {
   pinned: boolean;
   age: string;
   caveats: string[];
+  notes?: string[];
+  /** The passages, if it stands for a conversation. */
+  ids?: string[];
   score?: Score;
 }
 
@@ -58,6 +65,10 @@ interface Details extends Row {
   guard: { check: string; on: boolean } | null;
   files: { path: string; state: string }[];
   links: { kind: string; inward: boolean; memory: Row }[];
+  passages: Row[];
+  neighbours: { shared: string; memory: Row }[];
+  /** The ids of other memories in its text and its caveats. */
+  mentions: string[];
   history: { content: string; at: number; by: string | null }[];
   activation: Curve;
 }
@@ -106,8 +117,23 @@ interface SessionEvent {
   count: number;
   gone: number;
   rows: Row[];
-  /** Null unless this was a recovery; empty if its brief is not kept. */
-  brief: string | null;
+  /** The command, the file or the matched words. */
+  cause: string;
+  /** What the agent was given; empty if that is not kept. */
+  brief: string;
+  recovery: boolean;
+  mentions: string[];
+}
+
+interface Home extends Record<"waiting" | "recalled" | "commands" | "mistakes" | "lessons", Row[]> {
+  rules: (Row & { content: string; guard: { check: string; on: boolean } })[];
+  week: string[];
+}
+
+interface Changed {
+  id: string;
+  ids?: string[];
+  notices: string[];
 }
 
 interface Answers {
@@ -116,7 +142,14 @@ interface Answers {
   count: number;
   graph: Graph;
   memory: Details;
-  quoting: { id: string; text: string }[];
+  home: Home;
+  matching: string[];
+  forgetting: {
+    count: number;
+    doomed: string[];
+    others: { id: string; text: string }[];
+    shown: string;
+  };
   queue: Question[];
   sessions: Session[];
   session: Session & { events: SessionEvent[]; earlier: number };

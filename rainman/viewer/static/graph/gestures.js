@@ -1,6 +1,6 @@
 // Pointer, wheel and keys on the canvas: select, drag, pan and zoom.
 
-import { select } from "../state.js";
+import { select, state } from "../state.js";
 
 const DRAG_AFTER_PIXELS = 4;
 const REACH_PIXELS = 5;
@@ -60,7 +60,8 @@ export function listenToPointer(scene, redraw) {
     redraw();
   };
   canvas.onpointerup = () => {
-    if (press && !press.moved) select(scene.hovered?.id ?? "");
+    // A click beside the editor does not close it.
+    if (press && !press.moved && (scene.hovered || !state.editing)) select(scene.hovered?.id ?? "");
     release();
   };
   canvas.onpointercancel = release;

@@ -100,6 +100,7 @@ function arrange() {
 }
 
 async function load() {
+  if (state.view !== "memories") return;
   const hits = state.hits?.map(({ id }) => id) ?? [];
   const { filters, around } = state;
   graph = await ask("graph", { ...filters, limit: Number(size.value), hits, around });
@@ -131,7 +132,7 @@ export function startGraph() {
     };
   }
   canvas.role = "img";
-  size.onchange = watch(["revision", "filters", "hits", "around"], load);
+  size.onchange = watch(["view", "revision", "filters", "hits", "around"], load);
   byId("legend").onchange = arrange;
   watch(["filters"], fit);
   watch(["selected", "hits"], light);
