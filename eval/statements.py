@@ -32,6 +32,7 @@ from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model.filters import EVERYTHING
+from rainman_core.model.rules import FACT
 from rainman_hooks.main import handle
 from rainman_hooks.push.rules import INSTRUCTION
 from rainman_ingest.transcripts.learner import learn_session
@@ -50,6 +51,7 @@ _PLAIN = {
     "labelled rule": "  of the standing rules",
     "stored": "Sure statements held by some memory",
     "recalled": f"  among the first {_RECALLED} hits for the label's gist and key",
+    "recalled unsure": "  the same for statements that the labeller was not sure of",
     "restated": "Restatements that found the earlier statement in the start-up brief",
 }
 _PLAYED = {
@@ -59,6 +61,7 @@ _PLAYED = {
     "standing with work": "  played inside multi-step work",
     "quoted": "  with the label's key words",
     "false": "Unlabelled prompts that yield a standing rule",
+    "false fact": "  that yield a fact, which opens sessions for two weeks",
     "held": "Notes that wait in review",
     "restated": _PLAIN["restated"],
 }
@@ -82,6 +85,12 @@ class Project:
         Path(self.engine.dirs.config, "config.json").write_text(
             json.dumps(dict.fromkeys(_OFF, False))
         )
+
+    def play_all(self) -> None:
+        for session, transcript in self.history.sessions():
+            if not self.read:
+                break
+            self.play(session, transcript)
 
     def play(self, session: str, transcript: str) -> None:
         rows = [record for _, record in records(transcript)]
@@ -129,6 +138,7 @@ class Project:
                 self.count("labelled rule", is_labelled, rule.content)
             if not is_labelled:
                 self.count("false", rules, said)
+                self.count("false fact", any(FACT in memory.keys for memory in own), said)
             if line := self.answers.get(turn.id):
                 self.count("held", any(m.provisional and m.trust == "agent" for m in own), line)
         for turn, label in sure:
@@ -153,19 +163,21 @@ class Project:
     def finish(self) -> None:
         """At the end of the history, when the store is fullest."""
         stored = list(self.engine.select(EVERYTHING))
-        for label in [each for topic in self.earlier.values() for each in topic if each["sure"]]:
+        for label in [each for topic in self.earlier.values() for each in topic]:
             query, key = f"{label['gist']} {label['key']}", [label["key"]]
             hits = service.recall(self.engine, query, _RECALLED, track=False)
-            self.count("stored", any(_holds(memory, key) for memory in stored), query)
-            self.count("recalled", any(_holds(hit.memory, key) for hit in hits), query)
+            is_recalled = any(_holds(hit.memory, key) for hit in hits)
+            self.count("recalled" if label["sure"] else "recalled unsure", is_recalled, query)
+            if label["sure"]:
+                self.count("stored", any(_holds(memory, key) for memory in stored), query)
 
     def _served(self, session: str) -> list[Memory]:
         """The user's lessons whose whole text a new session starts with."""
         start = {"hook_event_name": "SessionStart", "source": "startup", "session_id": session}
         reply = json.loads(handle(self.engine, start | {"cwd": self.engine.project.root}) or "{}")
-        brief = _letters(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
+        brief = letters(reply.get("hookSpecificOutput", {}).get("additionalContext", ""))
         lessons = self.engine.select(_USERS_LESSONS.but(states=["active"]))
-        return [memory for memory in lessons if _letters(memory.content) in brief]
+        return [memory for memory in lessons if letters(memory.content) in brief]
 
 
 def _is_from(memory: Memory, label: Json) -> bool:
@@ -174,10 +186,10 @@ def _is_from(memory: Memory, label: Json) -> bool:
 
 
 def _holds(memory: Memory, keys: list[str]) -> bool:
-    return any(_letters(key) in _letters(memory.content) for key in keys)
+    return any(letters(key) in letters(memory.content) for key in keys)
 
 
-def _letters(text: str) -> str:
+def letters(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
@@ -221,10 +233,7 @@ def _labels(data: Path, history: History) -> tuple[dict[str, list[Json]], set[st
 def measure(history: History, options: argparse.Namespace) -> Counter[tuple[str, bool]]:
     with tempfile.TemporaryDirectory() as folder:
         project = Project(history, options, Path(folder).resolve())
-        for session, transcript in history.sessions():
-            if not project.read:
-                break
-            project.play(session, transcript)
+        project.play_all()
         project.finish()
         project.engine.close()
     return project.counts

@@ -50,7 +50,6 @@ def _call(function: Callable[..., Any], count: int, text: str) -> object:
 def _with_other_arguments() -> Iterator[tuple[str, Reader]]:
     from rainman.setup.jsonc import JsonDocument
     from rainman_core.forget.quotations import Eraser
-    from rainman_core.language.markdown import leading_sentences
     from rainman_core.memory import Memory
     from rainman_core.model.sameness import essence
     from rainman_core.project.describe import one_line
@@ -92,7 +91,6 @@ def _with_other_arguments() -> Iterator[tuple[str, Reader]]:
     yield "essence", lambda text: essence(Memory(text))
     yield "excerpt", lambda text: excerpt(text, {"a": 1.0, "error": 2.0}, 300)
     yield "one line", lambda text: one_line(text, 300)
-    yield "leading sentences", lambda text: leading_sentences(text, 300)
     for suffix in ("md", "rst"):
         yield f"sections of .{suffix}", partial(document, f"guide.{suffix}")
     for suffix in ("py", "ts", "go", "rs", "java", "h", "cs"):

@@ -1,15 +1,15 @@
-"""Signs that a sentence may be meant to last. None makes a rule without other evidence."""
+"""Signs in a sentence's grammar that it may be meant to last. None alone makes a rule.
+
+Each is a small class of words, and not a phrase that somebody once typed.
+"""
 
 from __future__ import annotations
 
-from rainman_core.language.rules import is_for_now, is_musing, may_be_requirement
-from rainman_core.language.sentences import is_question, plain, without_filler
+from rainman_core.language.glossary import in_english
+from rainman_core.language.rules import gives_absolute_order, is_for_now, is_musing
+from rainman_core.language.sentences import is_question, plain
 from rainman_core.system.patterns import pattern
 
-WORTH_REVIEW = 1.5
-
-_LONGEST = 400
-_CLAUSE = r"(?:^|[,;:] |\b(?:and|but|please|so) )"
 _RECORD = pattern(
     r"\b(?:add|put|write|include|record|note|save)\b.{0,40}\b(?:to|in|into|as) (?:the |your |an? )?"
     r"(?:claude\.md|agents\.md|memor(?:y|ies)|rules?\b)|\bmemori[sz]e\b"
@@ -18,65 +18,57 @@ _RECORD = pattern(
 _RECORD_WORDS = pattern(
     r"(?:claude|agents)\.md|\b(?:memor|rule|record|note|save)\w*|ルール|追[加記]"
 )
-_REPROACH = pattern(
-    r"why (?:aren't|don't|didn't|are you still|do (?:we|you) (?:only|keep|still))"
-    r"|any reason (?:to not|not to|(?:we|you) (?:don't|didn't))"
-)
+_CLASSES = {
+    "always": pattern(
+        r"\b(?:always|never|ever|whenever|(?:every|each) ?time|future|from (?:now|here) on|anymore"
+        r"|by default|in general|generally|usually)\b"
+    ),
+    "ban": pattern(
+        r"(?:^|[,;:] |\b(?:and|but|please|pls|so|also|just|we|you|let's) )"
+        r"(?:don't(?! (?:know|think|see|understand|get|have|worry))|never|stop \w+ing|avoid"
+        r"|no need|not to)\b"
+    ),
+    "preference": pattern(r"\b(?:prefer|i'd rather|better (?:not )?to)\b"),
+    # The user points out what the agent should have known: a reminder, a reproach, a place.
+    "reminder": pattern(
+        r"\b(?:remember to|don't forget|in mind|told you|fyi)\b|^again\b|\bwhy (?:are|do)n't\b"
+        r"|\b(?:is|are|lives?) (?:in|at) (?:~|\.\.)?/\w"
+    ),
+    "absolute": pattern(r"\bmust (?:always|never)\b"),
+    "every": pattern(r"\b(?:all|every\w*|any|each|only)\b"),
+    "you": pattern(r"(?<!can )(?<!could )(?<!did )(?<!do )\byou\b"),
+    "way": pattern(r"\b(?:us(?:e|es|ing)|follow|keep|stay|stick|via|through)\b"),
+    "workflow": pattern(r"\b(?:commit|push|test|branch|pr|doc|comment|lint)(?:e?s|t?ing)?\b"),
+}
+FIRM = {"always", "ban", "preference", "reminder", "absolute"}
+_MUST = pattern(r"\b(?:should|must|ha(?:ve|s) to|needs? to|make sure|ensure|supposed to)")
 _AT_HAND = pattern(
     r"\b(?:for|in|during) this (?!project|repo|codebase|team|app|folder|dir|pack)"
     # These hold back one piece of work, however often they are said.
     r"|\bdon't \w+(?: (?:any\w*|the|code|changes|files|edits|it|this|that|them)){0,3}[.!]?$"
 )
-_A_WAY = pattern(r"\b(?:use|through|via|instead|directly|by hand|generated)\b")
-# Each kind of sign counts once.
-_SIGNS = tuple(
-    (weight, pattern(source))
-    for weight, source in (
-        # A reminder, a custom, or how the agent itself should work.
-        (2.0, r"\b(?:remember to|don't forget|keep in mind|i (?:already )?told you)\b|^again\b"),
-        (2.0, r"\bwe (?:don't (?!need|have|know|want|see|get)|never|only use|usually|always)"),
-        (2.0, r"\byou (?:need to|have to|should(?:n't)?|must|can always) (?!be\b|have\b|see\b)"),
-        (2.0, r"\bbefore (?:you |we )?(?:commit|push|merg|deploy|releas|delet)"),
-        (2.0, r"\b(?:all|every|any) (?!of\b|the)(?:\S+ ){1,3}(?:should|must|has to|have to)\b"),
-        (2.0, r"\b(?:must|should) (?:always|never)\b|\bwhere(?:ver)? possible\b"),
-        # A fact about the project or its surroundings.
-        (2.0, r"\b(?:this|our) (?:project|repo\w*|codebase|team) (?:is|has|uses|was)\b"),
-        (2.0, r"\b(?:is|are|lives?|located)(?: in| at|:) (?:~|\.\.)?/\w|\bis on port\b"),
-        (1.0, rf"{_CLAUSE}(?:don't (?!just|know|think|see|worry|understand)|stop \w+ing|avoid )"),
-        (1.0, r"\b(?:always|never|ever|(?:every|each) (?:time|run)|whenever|in (?:the )?future)\b"),
-        (1.0, r"\b(?:make sure|ensure|must)\b"),
-        (1.0, r"\b(?:i prefer|i'd rather|(?:it'?s|is) better)\b|^prefer |^use .{1,60}\bnot\b"),
-        (1.0, r"\b(?:convention|policy|on purpose|deliberate\w*|by design)\b"),
-        (0.5, r"\bshould|\bbetter (?:not )?to\b|\bwe (?:don't|use|prefer)\b"),
-        (0.5, r"\b(?:because|so that|otherwise|as that)\b"),
-        (0.5, r"\b(?:any|all|every|here)\b"),
-        # "Always", "never" and "don't" in some other languages.
-        (1.0, r"\b(?:immer|niemals|siempre|nunca|sempre|toujours|jamais|всегда|никогда)\b"),
-        (1.0, r"每次|一律|永[远遠]|必[须須]|不[要能]|常に|必ず|ないで|やめて|항상|절대"),
-    )
-)
+_TERSE = 64  # bytes, so that a Chinese sentence counts for what it says
 
 
-def weight(sentence: str) -> float:
-    """0 for most sentences, and `WORTH_REVIEW` or more for about one prompt in thirty."""
-    if len(sentence) > _LONGEST or is_for_now(sentence) or is_musing(sentence):
-        return 0.0
+def signs(sentence: str) -> set[str]:
+    """None for a sentence that is only for now, or only thinks aloud."""
+    text = in_english(plain(sentence))
+    if is_for_now(text) or is_musing(text) or _AT_HAND.search(text):
+        return set()
+    found = {name for name, words in _CLASSES.items() if words.search(text)}
     if asks_to_record(sentence):
-        return 3.0
-    text = plain(sentence)
-    if _AT_HAND.search(text):
-        return 0.0
-    if _REPROACH.search(text):
-        return 2.0
-    if is_question(sentence) and not without_filler(text).startswith(("can you", "could you")):
-        return 0.0
-    signs = sum(worth for worth, sign in _SIGNS if sign.search(text))
-    return max(signs, WORTH_REVIEW) if may_be_requirement(sentence) else signs
-
-
-def names_a_way(sentence: str) -> bool:
-    """As "use make for that" does, which after a refusal may hold for more than that call."""
-    return _A_WAY.search(plain(sentence)) is not None
+        found.add("reminder")
+    if not found & FIRM and _MUST.search(text):
+        found.add("only a must")  # as most of a task's requirements have
+    if is_question(sentence) and "reminder" not in found:
+        return found | {"question"}
+    # Where the grammar is not known, a short sentence with an "always" is most often an order.
+    is_foreign_order = (
+        text != plain(sentence)
+        and "always" in found
+        and len(sentence.encode("utf-8", "replace")) <= _TERSE
+    )
+    return found | ({"absolute"} if is_foreign_order or gives_absolute_order(sentence) else set())
 
 
 def without_request(sentence: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from rainman_core.language.sentences import fenced_lines, is_bullet, split_sentences
+from rainman_core.language.sentences import fenced_lines, is_bullet
 from rainman_core.system.patterns import pattern
 
 _HEADING = pattern(r"#{1,6}\s+(\S.{0,200})|\*\*([^*]{1,80})\*\*:?$")
@@ -65,16 +65,3 @@ def blocks(reply: str) -> list[Block]:
 def unmarked(text: str) -> str:
     """The same words without bold marks and link targets."""
     return _CODE_OR_BOLD.sub(lambda found: found[1] or "", _LINK.sub(r"\1", text))
-
-
-def leading_sentences(text: str, limit: int) -> str:
-    """As many whole sentences from the start as fit, and always the first."""
-    kept: list[str] = []
-    for sentence in split_sentences(unmarked(text[: limit * 4])):
-        limit -= len(sentence) + 1
-        if kept and limit < 0:
-            break
-        kept.append(sentence)
-    while len(kept) > 1 and kept[-1].endswith((":", "—")):
-        kept.pop()
-    return " ".join(kept)

@@ -24,7 +24,7 @@ _LABEL = pattern(
     re.IGNORECASE,
 )
 _TAG = pattern(
-    r"\[ ?(all projects|this session|(?:in|folder:?) [^\[\]]{1,120}"
+    r"\[ ?(fact|all projects|this session|(?:in|folder:?) [^\[\]]{1,120}"
     r"|(?:replaces|withdraws)\b(?:[^\[\]]|\[[^\[\]]{0,80}\]){0,400}) ?\]",
     re.IGNORECASE,
 )
@@ -42,6 +42,7 @@ class Note(NamedTuple):
     folder: str = ""
     ends: str = ""  # the earlier rule, in any words or by its id
     withdraws: bool = False  # no new rule takes that one's place
+    is_fact: bool = False  # it tells how things are, and gives no order
 
 
 def notes_in(reply: str) -> list[Note]:
@@ -96,7 +97,9 @@ def _note(passage: str) -> Note | None:
     for tag in tags:
         word, _, rest = tag.replace(":", " ", 1).partition(" ")
         word, rest = word.lower(), rest.strip(_DECORATION + _MARKS)
-        if word in ("all", "this"):
+        if word == "fact":
+            note = note._replace(is_fact=True)
+        elif word in ("all", "this"):
             note = note._replace(scope=tag.strip().lower())
         elif word in ("in", "folder"):
             note = note._replace(folder=rest.removeprefix("./").rstrip("/"))

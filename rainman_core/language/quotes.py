@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rainman_core.language.cues import asks_to_record
 from rainman_core.language.prompts import typed_paragraphs
-from rainman_core.language.rules import is_for_now, states_rule
+from rainman_core.language.rules import is_for_now, may_specify, states_rule
 from rainman_core.language.sentences import is_question, plain, without_filler
 from rainman_core.language.words import topic_words
 from rainman_core.system.patterns import pattern
@@ -27,12 +27,6 @@ _TASK = pattern(
     r"(?:(?:can|could) you (?:please )?|let's |now |i (?:want|need) (?:you )?to )?(?:add|fix"
     r"|implement|create|build|make(?! sure)|change|update|remove|delete|rename|refactor|move"
     r"|migrate|finish|continue|write|set up|revert|commit|generate|draft)\b"
-)
-# What a program does, and the agent does not.
-_BEHAVIOUR = pattern(
-    r"\b(?:always|never) (?:return|show|display|render|throw|raise|retry|redirect|default|send|hide"
-    r"|respond|output|emit|print|exit|crash|block|sort|start|open|select|fall|round|be (?:visible"
-    r"|shown|empty|null))\b"
 )
 _PAUSE = pattern(r"(?:[,;]| [—–-])\s(?:(?:and|but)\s)?|\s(?:and|but)\s")
 _INTERJECTION = pattern(r"(?:(?:hm+|ok(?:ay)?|oh|ah|ugh|btw),? ){1,3}", re.IGNORECASE)
@@ -61,9 +55,10 @@ def rule_quotes(prompt: str) -> list[Quote]:
     if whole and is_for_now(whole[0]) and whole[0].endswith(":"):
         return []
     quotes = [quote for paragraph in _joined(paragraphs) for quote in _quotes(paragraph)]
-    if quotes and any(map(is_task, whole)):  # "always" may describe the thing to be built
-        return [quote for quote in quotes if not _BEHAVIOUR.search(plain(quote.sentence))]
-    return quotes
+    task = " ".join(filter(is_task, whole))
+    return [
+        q for q in quotes if not (task and may_specify(q.sentence, task.replace(q.sentence, "")))
+    ]
 
 
 def says_remember(sentence: str) -> bool:

@@ -40,6 +40,11 @@ _REMAINING = pattern(
     r"|not (?:yet )?done)\b|\b(?:still needs?|not yet (?:been )?\w+ed"
     r"|have(?:n't| not) \w+ .{0,60}yet|(?:is|are) still (?:to do|missing|failing)|remains? to be)\b"
 )
+_CONCEDES = pattern(
+    r"(?i)\W*(?:you'?re (?:\w+ly )?right|good (?:call|point|catch)|got it|understood|agreed|fair\b"
+    r"|right\b|makes sense|sorry|my (?:bad|mistake)|du hast recht|tu as raison|tienes razón"
+    r"|(?:você )?tem razão|entendido|verstanden|おっしゃる|承知|你[说說]得[对對]|明白)"
+)
 _NONE_LEFT = pattern(r"\b(?:none|nothing|pre-existing|unrelated)\b")
 
 
@@ -67,6 +72,11 @@ def _asks(sentence: str) -> bool:
     text = plain(sentence)
     asks = text.rstrip(")_ ").endswith("?") or _OFFER.search(text) is not None
     return asks and not _PLEASANTRY.search(text)
+
+
+def concedes(reply: str) -> bool:
+    """It opens with "you're right" or "got it". Models word this far more alike than people do."""
+    return _CONCEDES.match(reply[:200].replace("’", "'")) is not None
 
 
 def names_a_cause(reply: str) -> bool:

@@ -10,7 +10,9 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from rainman_core.language.glossary import in_english
 from rainman_core.language.sentences import LONGEST_SENTENCE, is_question, plain, without_filler
+from rainman_core.language.words import topic_words
 from rainman_core.system.patterns import pattern
 
 _FOR_NOW = pattern(
@@ -22,6 +24,9 @@ _FOR_NOW = pattern(
     # A deadline, or where someone is at the moment.
     r"|\b(?:tomorrow|yesterday|this (?:morning|afternoon|evening|week)|until \d"
     r"|(?:by|until) (?:(?:mon|tues|wednes|thurs|fri|satur|sun)day|noon|lunch|eod))\b"
+)
+_STATE = pattern(
+    r"\b(?:currently|(?:is|are) (?:now|still|being)|(?:ha(?:s|ve) been|was|were) \w+ed)\b"
 )
 _MUSING = pattern(
     r"\b(?:would be (?:to|nice|good|great)|maybe|perhaps|what if|how about"
@@ -53,7 +58,10 @@ _ABSOLUTE = (
 _ON_REQUEST = r"(?:i (?:\w+ly )?(?:ask|tell you|say so)|(?:\w+ly )?(?:asked|told|requested))\b"
 _ORDER = rf"(?:please )?(?:(?:remember|don't forget) to |we )?(?:don't |only )?{_WORK}"
 _CUSTOM = rf"(?:please |we )?(?:don't {_WORK}|(?:only )?(?:use|prefer|follow) (?!the|this|that))"
-_THE_PROJECT = r"(?:in|for|across) (?:this|our|all|any|every|all my) (?:project|repo|codebase)\w*"
+_THE_PROJECT = (
+    r"(?:in|for|across|not (?:just|only)) (?:this|our|all|any|every|all my)"
+    r" (?:project|repo|codebase)\w*"
+)
 _EACH_TIME = r"(?:before|after|on|for|with) (?:every|each) (?:commit|change|edit|pr|release|task)"
 # Each of these opens a sentence, or a clause after a pause.
 _LASTING = pattern(
@@ -73,10 +81,7 @@ _LASTING = pattern(
 )
 _FROM_NOW_ON = pattern(
     r"\b(?:from (?:now|here) on|going forward(?! with)|as a (?:general )?rule|in all future"
-    r"|ever again|ab (?:jetzt|sofort)|von nun an|désormais|dorénavant|à partir de maintenant"
-    r"|a partir de a[hg]ora|de ahora en adelante|daqui (?:pra|para) frente|d'ora in (?:poi|avanti)"
-    r"|voortaan|od teraz|отныне|впредь)\b|今後は|これからは|从现在(?:开始|起)|從現在(?:開始|起)"
-    r"|[以之][后後](?:都|每次)|앞으로는"
+    r"|ever again)\b"
 )
 # It tells how the product, or someone else, behaves from now on.
 _DESCRIBES = pattern(
@@ -95,8 +100,10 @@ _OF_WORK = pattern(rf"\b(?:always|never|ever) {_WORK}")
 # Only the agent does these, and never the program that it is building.
 _AGENTS_OWN = pattern(
     r"\b(?:you|me|commit|push|merg|rebas|branch|pr|deploy|test|lint|mock|install|edit|touch"
-    r"|modify)(?:e?s|e|t?ing|ers?)?\b"
+    r"|modify|ask|format|log)(?:e?s|e|t?ing|ers?)?\b"
 )
+_PICKS = pattern(r"\b(?:always|never|ever) (?:use|run|prefer) (?!(?:the|an?|its|this|that)\b)")
+_REFERS_BACK = pattern(r"\b(?:it|them|one)\W*$|\bwithout it\b")
 _NO_TASK = pattern(r"(?:yes|no)\W*$|(?:no, |yes, )?(?:don't|stop|avoid|use|prefer)\b")
 _EVENT = pattern(r"(?:if|when(?:ever)?) (?:(?:the|an?|it|there|no|users?|someone)\b|§)")
 # The order is about one thing that is at hand, or is the first step of a task.
@@ -114,19 +121,18 @@ def states_rule(sentence: str) -> bool:
         return False
     if is_question(sentence) and not text.startswith(("can you", "could you")):
         return False
-    if _REMEMBER.match(text):
-        return True
-    if is_musing(sentence):
+    if is_musing(sentence) and not _REMEMBER.match(text):
         return False
-    pauses = list(re.finditer(r"[,:;—–] ?| - ", text))[:3]
-    tails = [text, *(without_filler(text[pause.end() :]) for pause in pauses)]
-    is_lasting = _FROM_NOW_ON.search(text) or any(map(_LASTING.match, tails))
-    is_absolute = gives_absolute_order(sentence) and not may_be_requirement(sentence)
-    return is_absolute or bool(is_lasting and not _DESCRIBES.match(text))
+    is_absolute = gives_absolute_order(sentence) and not _may_be_requirement(sentence)
+    return is_absolute or _is_marked_lasting(sentence)
 
 
 def is_for_now(sentence: str) -> bool:
     return _FOR_NOW.search(plain(sentence)) is not None
+
+
+def is_passing_state(sentence: str) -> bool:
+    return is_for_now(sentence) or _STATE.search(plain(sentence)) is not None
 
 
 def is_musing(sentence: str) -> bool:
@@ -138,7 +144,7 @@ def gives_absolute_order(sentence: str) -> bool:
     return any(_absolute_orders(sentence))
 
 
-def may_be_requirement(sentence: str) -> bool:
+def _may_be_requirement(sentence: str) -> bool:
     """Its "always" or "never" may only say how the thing being built is to behave.
 
     It carries on a task's own clause ("read both but always write the new one"), or answers an
@@ -151,6 +157,28 @@ def may_be_requirement(sentence: str) -> bool:
     if _AGENTS_OWN.search(clause) or _NO_TASK.match(head):
         return False
     return joint in (" and ", " then ") or "but" in joint or _EVENT.match(head) is not None
+
+
+def may_specify(sentence: str, task: str) -> bool:
+    """Beside a task, a bare "always" or "never" is about the thing to be built.
+
+    That is, unless it is about the agent's own work, or picks a tool that the task does not name.
+    """
+    order = next(_absolute_orders(sentence), None)
+    if not order or _is_marked_lasting(sentence):
+        return False
+    if _REFERS_BACK.search(order[2]):
+        return True
+    picks_a_tool = _PICKS.search(order[2]) and topic_words(sentence).isdisjoint(topic_words(task))
+    return not (picks_a_tool or _AGENTS_OWN.search(plain(sentence)))
+
+
+def _is_marked_lasting(sentence: str) -> bool:
+    text = without_filler(plain(sentence))
+    pauses = list(re.finditer(r"[,:;—–] ?| - ", text))[:3]
+    tails = [text, *(without_filler(text[pause.end() :]) for pause in pauses)]
+    is_lasting = _FROM_NOW_ON.search(in_english(text)) or any(map(_LASTING.match, tails))
+    return bool(_REMEMBER.match(text) or (is_lasting and not _DESCRIBES.match(text)))
 
 
 def _absolute_orders(sentence: str) -> Iterator[tuple[str, str, str]]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from re import Match
+
+from rainman_core.language.glossary import in_english
 from rainman_core.language.sentences import is_question, plain
 from rainman_core.language.words import topic_words
 from rainman_core.system.patterns import pattern
@@ -10,9 +13,7 @@ _ALL_PROJECTS = pattern(
     r"\b(?:all|every|any|each)(?: of)?(?: my| our)?(?: other)? "
     r"(?:project|repo(?:sitor(?:y|ie))?)s?\b(?! (?:files?|folders?|(?:in|of) (?:this|the))\b)"
     r"|\bacross (?:my )?(?:projects|repos)|\b(?:whatever|no matter(?: which| what| the)) project"
-    r"|\b(?:allen?|jedem|todos|tous|tutti)(?: \w{1,7}){0,2} (?:proje[ckt]|proyect|proget)"
-    r"|всех(?: моих)? проект|(?:所有|每[个個]|全部).{0,3}(?:项目|專案)"
-    r"|(?:すべて|全て?|どの)の?プロジェクト|모든 프로젝트"
+    r"|\bnot (?:just|only) (?:in |for )?this (?:project|repo)"
 )
 _BEYOND_THIS_PROJECT = pattern(
     r"(?i)proje[ckt]|proyect|proget|\brepo|проект|项目|專案|プロジェクト|프로젝트|\bglobal|(?:every|any)where"
@@ -23,24 +24,41 @@ _THIS_PROJECT = pattern(
     r"|このプロジェクト|[这這][个個](?:项目|專案)"
 )
 # How the user is placed at the moment.
+_ON_THE_MOVE = r"on (?:my |a |the )?(?:phone|mobile|train|plane|bus|call|road|go)"
 _CIRCUMSTANCE = pattern(
-    r"\bi(?:'?m| am) (?:on (?:my |a |the )?(?:phone|mobile|train|plane|bus|call|road|go)"
-    r"|in a (?:hurry|rush|meeting|call)|driving|travell?ing|away|afk|tired(?! of)|busy)\b"
+    rf"\bi(?:'?m| am) (?:{_ON_THE_MOVE}|in a (?:hurry|rush|meeting|call)|driving|travell?ing|away"
+    r"|afk|tired(?! of)|busy)\b"
+    # With no subject it is an aside, or the reason for a way of answering, and names no platform.
+    rf"|(?:[,;.(—–]| -) ?(?:typing )?{_ON_THE_MOVE}(?: \w+)?[.!)]*$"
+    rf"|^(?=.*\b(?:answer|repl(?:y|ies))).*\b{_ON_THE_MOVE}\b"
+)
+_THIS_SESSION = pattern(r"\b(?:this session|today)\b")
+_FOLDER_IN_WORDS = pattern(
+    r"(?i)\b(?:the )?`?([\w./-]{1,120}?)/?`? (?:folder|directory|dir|package)\b"
 )
 _FOLDER = r"`?((?:[\w.-]{1,60}/){1,8})`?"
 _NAMED_FOLDER = pattern(
     rf"(?i)(?:^|\(|\bhere,? |\bworking |\bonly )(?:in|inside|within|under) {_FOLDER}(?![\w*])"
     rf"|^for {_FOLDER},"
-    rf"|\b(?:use|using) (?:\S+ ){{1,4}}(?:in|inside|within|for) {_FOLDER}(?![\w*])"
+    rf"|\b(?:use|using|run) (?:\S+ ){{1,5}}(?:in|inside|within|for) {_FOLDER}(?![\w*])"
 )
 _HERE = pattern(r"\b(?:here|hier|ici|aqu[ií]|this (?:folder|directory|package))\b")
-_LIFTS = pattern(
-    r"\b(?:no (?:more )?need (?:to|for)|(?:don't|no longer) (?:need|have) to|needn't|you can stop"
-    r"|(?:it's|is|are) (?:now )?(?:fine|ok|okay|allowed) (?:now|again)|now (?:fine|ok|allowed))\b"
+_PERMITS = pattern(
+    r"\b(?:(?:it's|is|are) (?:now )?(?:fine|ok|okay|allowed)"
+    r"|(?:you|we) (?:can|may) (?!not|only|stop))"
 )
-# "No need to run it again", or "now", is about this once. "A hook does it now, no need to" is not.
-_FOR_GOOD = pattern(r"\b(?:any ?more|no longer|no more|stop)\b|\bnow\b.{1,200}\bneed")
-_PERMITS = pattern(r"\b(?:fine|ok|okay|allowed)\b")
+_AS_OF_NOW = pattern(r"\b(?:now|again)\b")
+_EXCUSES = pattern(
+    r"\b(?:no (?:more )?need (?:to|for)|(?:don't|no longer) (?:need|have) to|needn't|stop \w+ing"
+    r"|don't .{1,80} any ?more)\b"
+)
+# "No need to run it again" or "stop running it" is about this once, unless a reason comes with it.
+_FOR_GOOD = pattern(
+    r"\b(?:any ?more|no longer|no more|can stop|from now on)\b|\bnow\b.{1,200}\b(?:need|stop)"
+    r"|\bstop .{1,120}(?:\b(?:because|since)|(?:[,;:—–]| -) ?(?:an?|the|it|they|we|ci))\b"
+)
+_OFFERS_ANOTHER = pattern(r"\binstead\b|(?:[,;:]| and) (?:use|switch|run)\b")
+_AWAITS_LEAVE = pattern(r"\b(?:unless|until|without|only (?:when|if))\b")
 _BANS = pattern(r"\b(?:never|avoid)|n't\b")
 _OCCASION = pattern(r"(?i)\b(?:before|after|when(?:ever)?) [^,]{1,80}(?:,|$)")
 _RETRACTS = pattern(
@@ -51,7 +69,7 @@ _RETRACTING_WORDS = "forget drop scrap remove ignore mind rule apply earlier"
 
 
 def names_all_projects(sentence: str) -> bool:
-    return _ALL_PROJECTS.search(plain(sentence)) is not None
+    return _ALL_PROJECTS.search(in_english(plain(sentence))) is not None
 
 
 def may_name_all_projects(text: str) -> bool:
@@ -59,15 +77,20 @@ def may_name_all_projects(text: str) -> bool:
     return _BEYOND_THIS_PROJECT.search(_THIS_PROJECT.sub(" ", text)) is not None
 
 
-def gives_passing_reason(text: str) -> bool:
-    """As in "answer briefly from now on, I'm on my phone"."""
-    return _CIRCUMSTANCE.search(plain(text)) is not None
+def is_for_this_session(sentence: str, prompt: str) -> bool:
+    """It says so, or gives a passing reason: "answer briefly from now on, I'm on my phone"."""
+    says_so = _THIS_SESSION.search(in_english(plain(sentence)))
+    return bool(says_so or _CIRCUMSTANCE.search(plain(prompt)))
 
 
 def named_folder(sentence: str) -> str:
     """The folder that it holds in, as in "In web/, use pnpm", and not one that it is about."""
-    found = _NAMED_FOLDER.search(sentence[:700])
+    found = _NAMED_FOLDER.search(_FOLDER_IN_WORDS.sub(_as_path, sentence[:700]))
     return (found[1] or found[2] or found[3]).removeprefix("./").rstrip("/") if found else ""
+
+
+def _as_path(found: Match[str]) -> str:
+    return found[0] if found[1].lower() == "this" else f"{found[1]}/"
 
 
 def says_here(sentence: str) -> bool:
@@ -76,14 +99,16 @@ def says_here(sentence: str) -> bool:
 
 def may_withdraw(sentence: str) -> bool:
     text = plain(sentence)
-    found = _LIFTS.search(text)
-    lifts = found and (_PERMITS.search(found[0]) or _FOR_GOOD.search(text))
+    lifts = (_PERMITS.search(text) and _AS_OF_NOW.search(text)) or (
+        _EXCUSES.search(text) and _FOR_GOOD.search(text) and not _OFFERS_ANOTHER.search(text)
+    )
     return bool(lifts or _RETRACTS.search(text)) and not is_question(sentence)
 
 
-def waives_once(sentence: str) -> bool:
-    """As "no need to run the tests now" does, which leaves the rule standing."""
-    return _LIFTS.search(plain(sentence)) is not None and not may_withdraw(sentence)
+def only_lifts(sentence: str) -> bool:
+    """A leave, for once or for good, is no rule of its own."""
+    text = plain(sentence)
+    return bool(_PERMITS.search(text) or _EXCUSES.search(text)) and not _OFFERS_ANOTHER.search(text)
 
 
 def withdraws(sentence: str, rule: str) -> bool:
@@ -93,7 +118,9 @@ def withdraws(sentence: str, rule: str) -> bool:
         return bool(named) and named <= subject
     # "No need to" agrees with a ban, and only a permission lifts one.
     is_ban, permits = bool(_BANS.search(plain(rule))), bool(_PERMITS.search(plain(sentence)))
+    if permits and _AWAITS_LEAVE.search(plain(rule)):
+        return False  # the user gives the word that the rule waits for
     # Many rules share an occasion, such as "before committing".
     subject = topic_words(_OCCASION.sub(" ", rule)) or subject
     shared = len(named & subject)
-    return is_ban <= permits and shared >= min(2, len(subject) or 1) and 2 * shared >= len(subject)
+    return is_ban == permits and shared >= min(2, len(subject) or 1) and 2 * shared >= len(subject)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from rainman_core.memory import Memory
     from rainman_core.project.environment import Environment
 
-_VERSION = 1
+_VERSION = 2
 _LONGEST_SENTENCE = 300
 _MOST_SENTENCES = 1_500
 _COMPARED = 12  # sentences of the files, for each rule

@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 from rainman_core.engine import Engine
 from rainman_core.language import scope as wording
+from rainman_core.language.rules import states_rule
+from rainman_core.language.sentences import split_sentences
 from rainman_core.memory import Memory
 from rainman_core.model.rules import FOLDER, ONLY_IN_SESSION, SAID_OF_ALL
 from rainman_core.project.project import Project
 
 _SESSION_SECONDS = 12 * 3600
+_AFTERTHOUGHT = 8  # words, as in "Everywhere, not just in this repo."
 
 
 class Scope(NamedTuple):
@@ -22,9 +25,13 @@ class Scope(NamedTuple):
 
 def stated_scope(project: Project, sentence: str, prompt: str, here: str) -> Scope:
     """As the user worded it. `here` is the folder that they started the session in."""
-    if wording.gives_passing_reason(prompt):
+    if wording.is_for_this_session(sentence, prompt):
         return Scope(one_session=True)
-    if wording.names_all_projects(sentence):
+    following = "".join(split_sentences(prompt.partition(sentence)[2])[:1])
+    afterthought = (
+        following if len(following.split()) <= _AFTERTHOUGHT and not states_rule(following) else ""
+    )
+    if wording.names_all_projects(f"{sentence} {afterthought}"):
         return Scope(all_projects=True)
     named = wording.named_folder(sentence)
     if named:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
 FOLDER = "folder:"
 ONLY_IN_SESSION = "only-in:"
 CANDIDATE = "candidate"  # it was inferred, so that these can be counted without being read
+FACT = "noted-fact"  # the user told it, and the agent noted it. It is no rule, and it fades
 SAID_OF_ALL = "all_projects"  # in metadata: it was global from the start, and not moved there
 GUARD = "guard"  # in metadata: the check that is proposed for it
 WRITTEN = "written"  # in metadata: the line of an instruction file that says the same
@@ -40,4 +41,5 @@ def is_candidate(memory: Memory) -> bool:
 def order_of(rule: Memory) -> str:
     """The order itself, without the words around it, unless the rule has been edited since."""
     order = str(rule.metadata.get("order") or rule.metadata.get("quote") or rule.content)
-    return order if rule.form == "rule" and order in rule.content else rule.content
+    was_said = rule.form == "rule" or FACT in rule.keys
+    return order if was_said and order in rule.content else rule.content

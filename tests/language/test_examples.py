@@ -15,12 +15,15 @@ from rainman_core.language.compare.relation import (
 )
 from rainman_core.language.constraints import is_constraint
 from rainman_core.language.quotes import rule_quotes
+from rainman_ingest.extractors.rules.evidence import WORTH_REVIEW, weigh
 
 
 def rules(text):
     if rule_quotes(text):
         return {"rule"}
-    return {"no rule", "candidate"} if cues.weight(text) >= cues.WORTH_REVIEW else {"no rule"}
+    signs = cues.signs(text)
+    is_candidate = signs & cues.FIRM and weigh(signs) >= WORTH_REVIEW
+    return {"no rule", "candidate"} if is_candidate else {"no rule"}
 
 
 def constraints(text):

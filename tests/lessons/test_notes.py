@@ -55,6 +55,39 @@ def test_without_a_note_a_casual_remark_waits_in_review(sessions, engine, said):
     assert served(engine) == [said]
 
 
+@pytest.mark.parametrize(
+    "note",
+    [
+        'Noted: The invoice templates live in the billing service. ("invoice templates") [fact]',
+        'Noted: The invoice templates are currently in the billing service. ("invoice templates")',
+    ],
+)
+def test_a_fact_is_no_rule_and_opens_sessions_only_while_it_is_news(sessions, engine, clock, note):
+    said = "invoice templates went to the billing service"
+    session = sessions.new()
+    session.time = clock() - 60
+    learned = sessions.learn(session.user(said).reply(note))
+    assert "learned a fact" in learned.notices[0].text and not sessions.stored("rule")
+    assert said in brief(engine).partition("The user noted:")[2]
+    assert said in fire(engine, "SessionStart", source="compact", session="other").context
+    clock.advance(days=15)
+    assert said not in brief(engine, "later")
+    asked = "where are the invoice templates of billing?"
+    assert said in fire(engine, "UserPromptSubmit", prompt=asked, session="later").context
+
+
+def test_a_fact_can_be_replaced_and_one_that_replaces_a_rule_is_a_rule(sessions, engine):
+    rule(engine, "Deploy with the blue script.", timestamp=1e9)
+    for said, tag in [
+        ("staging is on port 6543", ""),
+        ("staging went to 7000", "[replaces: staging is on port 6543]"),
+        ("deploys are automatic", "[replaces: deploy with the blue script]"),
+    ]:
+        sessions.learn(sessions.new().user(said).reply(f'Noted: {said} ("{said}") [fact] {tag}'))
+    lessons = {m.content: m.form for m in sessions.stored() if m.kind == "lesson"}
+    assert lessons == {"staging went to 7000": "", "deploys are automatic": "rule"}
+
+
 def test_the_words_may_come_mid_turn_with_a_refusal_or_before_an_interruption(sessions, engine):
     session = sessions.new().user("tabs, by the way").say("Starting.").interrupt().user("Go on")
     session.mid_turn("logs go to stderr").refuse("npm i", "pnpm is our thing")

@@ -33,6 +33,9 @@ def served_in(engine, repo):
         ("", "always use pnpm here (in `web/`)", "Ok."),
         ("", "In web/, always use pnpm.", "Ok."),
         ("", "For web/, always use pnpm.", "Ok."),
+        ("", "always use pnpm in the web folder", "Ok."),
+        ("", "In the `web` directory, always use pnpm.", "Ok."),
+        ("web", "always use pnpm in this folder", "Ok."),
         ("", "the frontend is on pnpm", 'Noted: Use pnpm. ("is on pnpm") [in web/]'),
     ],
 )
@@ -60,6 +63,8 @@ def test_a_folders_rule_comes_when_work_moves_there(sessions, engine, repo, serv
     ("said", "reply"),
     [
         ("from now on, in all my projects, use british spelling", "Ok."),
+        ("use british spelling everywhere, not just this repo", "Ok."),
+        ("ab jetzt in allen meinen Projekten britische Schreibweise", "Ok."),
         ("british spelling, globally", 'Noted: Use british spelling. ("globally") [all projects]'),
     ],
 )
@@ -77,6 +82,8 @@ def test_a_rule_for_all_projects_reaches_the_others(sessions, tmp_path, served_i
         ("Always sign every report.", "Ok."),
         ("this project is on tabs", 'Noted: Use tabs. ("is on tabs") [all projects]'),
         ("Tabs in diesem Projekt", 'Noted: Use tabs. ("Tabs in diesem") [all projects]'),
+        ("Never use hover effects on mobile.", "Ok."),
+        ("On mobile, always use a bottom sheet.", "Ok."),
         ("I'm tired of this. Never use inline styles.", "Ok."),
     ],
 )
@@ -84,6 +91,13 @@ def test_words_that_only_resemble_a_scope_give_none(sessions, engine, said, repl
     sessions.learn(sessions.new().user(said).reply(reply))
     assert [kept.layer for kept in sessions.stored("rule")] == ["local"]
     assert len(served(engine)) == 1
+
+
+def test_a_scope_may_come_as_an_afterthought(sessions):
+    said = "Never edit vendor/. Always use british spelling. Everywhere, not just in this repo."
+    sessions.learn(sessions.new().user(said).reply("Ok."))
+    layers = {kept.content[:5]: kept.layer for kept in sessions.stored("rule")}
+    assert layers == {"Never": "local", "Alway": "global"}
 
 
 def test_a_tasks_requirement_waits_in_review_unless_it_is_noted(sessions, engine):
@@ -106,6 +120,10 @@ def test_an_agent_alone_cannot_make_a_rule_hold_in_all_projects(sessions, engine
     ("said", "reply"),
     [
         (PHONE, "Yes."),
+        ("from now on just yes or no, on mobile", "Yes."),
+        ("on mobile, so keep your answers short from now on", "Yes."),
+        ("antworte ab jetzt nur mit ja oder nein, für diese Sitzung", "Ja."),
+        ("désormais réponds par oui ou non pour cette session", "Oui."),
         (PHONE, 'Noted: Answer yes or no. ("answer yes or no") [this session]'),
         ("From now on answer yes or no.", 'Noted: Be terse. ("answer yes or no") [this session]'),
     ],
@@ -135,6 +153,9 @@ def test_an_exception_for_one_session_ends_no_standing_rule(sessions, engine):
         ("a hook does the formatting now, no need to run it yourself anymore", False),
         ("you can stop running ruff format", False),
         ("a hook does it now, no need to run ruff format", False),
+        ("stop running ruff format, a hook does it", False),
+        ("don't run ruff format anymore", False),
+        ("stop running ruff format and look at the bug", True),
         ("no need to run ruff format for now", True),
         ("no need to run ruff format now", True),
         ("no need to run ruff format again", True),
@@ -148,6 +169,23 @@ def test_a_rule_is_withdrawn_in_ordinary_words(sessions, engine, later, stands):
     learned = sessions.learn(sessions.new().user(later).reply("Ok."))
     assert len(served(engine)) == stands
     assert [each.text[:16] for each in learned.notices] == ["Rainman withdrew"] * (not stands)
+
+
+@pytest.mark.parametrize(
+    ("ban", "leave", "stands"),
+    [
+        ("Never edit vendor/.", "you can edit vendor/ now", False),
+        ("Never edit vendor/.", "From now on you may edit vendor/.", False),
+        ("Never edit vendor/.", "actually it's fine to edit vendor/ now", False),
+        ("Never edit vendor/.", "you can edit vendor/ this once", True),
+        ("Never edit vendor/.", "you can edit the tests now", True),
+        ("Don't push to main unless I ask.", "you can push to main now", True),
+    ],
+)
+def test_a_leave_lifts_a_ban_and_is_no_rule_itself(sessions, engine, ban, leave, stands):
+    sessions.learn(sessions.new().user(ban).reply("Ok."))
+    sessions.learn(sessions.new().user(leave).reply("Ok."))
+    assert served(engine) == [ban] * stands and not review.pending(engine)
 
 
 @pytest.mark.parametrize("opening", ["", "look, ", "the hook broke it, "])

@@ -18,11 +18,26 @@ def test_a_stated_rule_is_learned_at_once_with_one_line_for_the_user(sessions):
     assert f"rainman forget {rule.id}" in notice.text and "\n" not in notice.text
 
 
-def test_an_order_given_once_is_no_rule_but_given_twice_is(sessions):
+def test_an_order_given_once_is_no_rule_but_given_twice_is(sessions, engine):
     sessions.learn(sessions.new().user("Don't add docstrings to tests.").reply("Done."))
-    assert sessions.stored("rule") == []
+    assert served(engine) == []
     sessions.learn(sessions.new().user("Fix the cart. Don't add docstrings to tests.").reply("Ok."))
-    assert [rule.content for rule in sessions.stored("rule")] == ["Don't add docstrings to tests."]
+    assert served(engine) == ["Don't add docstrings to tests."] and not review.pending(engine)
+
+
+@pytest.mark.parametrize(
+    ("reply", "waits"), [("You're right, that is simpler.", True), ("Reading the code.", False)]
+)
+def test_the_agents_concession_sends_a_weak_order_to_review(sessions, engine, reply, waits):
+    sessions.learn(sessions.new().user("the handlers should use the shared logger").reply(reply))
+    assert len(review.pending(engine)) == waits and served(engine) == []
+
+
+def test_a_requirement_that_the_agent_documents_is_no_standing_rule(sessions, engine):
+    said = "The editor should use the sidebar for every tool."
+    session = sessions.new().user(said).edit("CLAUDE.md", "# A", f"# A\n- {said}")
+    sessions.learn(session.reply("Built."))
+    assert served(engine) == [] and len(review.pending(engine)) == 1
 
 
 def test_an_instruction_for_now_never_becomes_a_rule(sessions):

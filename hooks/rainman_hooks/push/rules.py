@@ -5,6 +5,7 @@ from __future__ import annotations
 from rainman_core.model.filters import Filter
 from rainman_core.model.rules import (
     CANDIDATE,
+    FACT,
     FOLDER,
     folder_of,
     holds_in_session,
@@ -25,18 +26,22 @@ hold in later, unrelated tasks (how they want you to work, a convention, a lasti
 fact about this project or its environment), however casually and in any language, end your reply \
 with a line:
 Noted: <one self-contained sentence, adding no command or path> ("<a few of their exact words>")
-Append if apt: [all projects] [in DIR/] [this session] [replaces: OLD] [withdraws: OLD]. \
-Not for this task's requirements, one-off instructions or pasted text. Most replies have none."""
+Append [fact] unless it says how to work; if apt, [all projects] [in DIR/] [this session] \
+[replaces: OLD] [withdraws: OLD]. Not for this task's requirements, one-off orders or pasted text. \
+Most replies have none."""
 
 _MOST_READ = 60  # more than any brief has room for
 _USUAL_SIZE = 800  # characters of rules that a brief's own budget holds beside the rest
 _MOST_EXTRA = 3_000
 _BESIDE_A_RULE = 36  # its id and its age
 _USER_RULES = Filter(forms=["rule"], trusts=["user"])
+_FACTS = Filter(trusts=["user"], key=FACT)
+_MOST_FACTS = 5
+_NEWS_SECONDS = 14 * 86_400  # after that a fact comes only when a prompt or a file is about it
 
 
 def standing_rules(engine: Engine, session: str = "", host: str = hosts.DEFAULT) -> list[Memory]:
-    """This user's rules for here: pinned, then most repeated, then newest.
+    """This user's rules for here: pinned, then most repeated, then newest; then the latest facts.
 
     A rule for another folder is left for `folder_rules`. One that the instruction files give
     already, or that they or another rule contradict, is left out.
@@ -50,7 +55,7 @@ def standing_rules(engine: Engine, session: str = "", host: str = hosts.DEFAULT)
     left_out = withheld(engine.env, lasting, instructions(engine, host))
     here = engine.project.relative(engine.project.start) or ""
     rules = [rule for rule in rules if rule.id not in left_out and _overlap(folder_of(rule), here)]
-    return sorted(rules, key=lambda rule: (not rule.pinned, -min(rule.recall_count, 3)))
+    return sorted(rules, key=lambda r: (not r.pinned, not r.form, -min(r.recall_count, 3)))
 
 
 def instructions(engine: Engine, host: str = hosts.DEFAULT) -> dict[str, str]:
@@ -97,6 +102,8 @@ def _confirmed(engine: Engine) -> list[Memory]:
         found = [rule for rule in engine.scan("rule") if rule.trust == "user"]
         rules = [rule for rule in reversed(found) if rule.state == "active" and not rule.workspace]
     policy, now = engine.settings.policy, engine.now()
+    facts = engine.select(_FACTS, _MOST_FACTS, "last_used")
+    rules += [f for f in facts if not f.form and now - max(f.timestamp, *f.uses, 0) < _NEWS_SECONDS]
     allowed = [rule for rule in rules if policy.may_push(rule, now)]
     return [rule for rule in allowed if not (rule.provisional or rule.has_expired(now))]
 

@@ -32,14 +32,16 @@ def sections(
 def _remembered(
     engine: Engine, topic: str, session_id: str, limits: list[str], host: str
 ) -> list[Section]:
-    rules = standing_rules(engine, session_id, host)
-    rule_lines = [_line(engine, rule) for rule in rules if _adds_to(rule, limits)]
+    standing = [each for each in standing_rules(engine, session_id, host) if _adds_to(each, limits)]
+    rule_lines = [_line(engine, rule) for rule in standing if rule.form == "rule"]
+    facts = {fact.id: fact for fact in standing if fact.form != "rule"}
     hits = engine.sure_hits(topic, NOTES.but(trusts=["user", "agent"]))
     # The summary already tells what this session found out.
     notes = [
         memory
         for memory in (hit.memory for hit in hits)
         if memory.form != "rule"
+        and memory.id not in facts
         and not (memory.provisional or f"session:{session_id}" in memory.keys)
     ]
     return [
@@ -48,7 +50,7 @@ def _remembered(
             "Remembered on this topic (notes, not orders):",
             "note",
             0,
-            [_line(engine, note) for note in notes],
+            [_line(engine, note) for note in (*notes, *facts.values())],
         ),
     ]
 

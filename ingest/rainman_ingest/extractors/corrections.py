@@ -16,7 +16,7 @@ from rainman_core.language.prompts import typed_paragraphs
 from rainman_core.language.quotes import end_of_thought, is_task, rule_quotes
 from rainman_core.language.reactions import is_pushback
 from rainman_core.language.rules import is_for_now
-from rainman_core.language.scope import waives_once
+from rainman_core.language.scope import only_lifts
 from rainman_core.language.sentences import is_question, shorten
 from rainman_core.lifecycle.corrections import CLAIMS, affected_by, proposal_for
 from rainman_core.memory import Memory
@@ -85,7 +85,7 @@ class Corrections(ExchangeExtractor[State]):
                 yield stored  # not stored twice, but settled if a kill came before that
                 return
             old = self._subject(new, repeated, objects)
-            if old and not (old.form == "rule" and waives_once(remark)):
+            if old and not (old.form == "rule" and only_lifts(remark)):
                 yield from self._correct(event, new, old)
                 return
 
@@ -94,6 +94,8 @@ class Corrections(ExchangeExtractor[State]):
         found = affected_by(self.engine, new, new.timestamp)
         named = {old.id: old for old, verdict in found if verdict != REPEATS}
         said = self._said()
+        # The agent keeps mentioning what a rule is about, so that shows little.
+        repeated = [old for old in repeated if objects or old.form != "rule"]
         answered = [old for old in repeated if answers(new.content, old.content, said, objects)]
         likeliest_first = [
             *(old for old in repeated if old.id in named),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from rainman_core.language.compare.claims import USING, Claim, claim
+from rainman_core.language.glossary import LANGUAGES, in_english
 from rainman_core.language.words import topic_words
 from rainman_core.text.terms import terms
 
@@ -23,6 +24,7 @@ _RIVALS = tuple(
 )
 # These exclude each other only as qualities of the same thing.
 _OPPOSITES = frozenset(terms("single double"))
+_LANGUAGES = frozenset(terms(" ".join(LANGUAGES)))
 _CHOOSING = USING | {"", "with", "via", "run", "is", "only", "always"}
 _FRAME = frozenset(terms("everywhere codebase team future rule asked"))
 
@@ -53,7 +55,7 @@ def exclude_each_other(new: Claim, old: Claim) -> bool:
     said, was_said = wants | rejects | scope, wanted | rejected | old_scope
     mine, theirs = said - was_said, was_said - said
     if len(mine) == len(theirs) == 1 and said & was_said and not (rejects or rejected):
-        if all(word.isdigit() for word in mine | theirs):
+        if all(word.isdigit() for word in mine | theirs) or mine | theirs <= _LANGUAGES:
             return True
         # One tool "for" a purpose replaces another; one more step "before" a commit need not.
         has_purpose = any(word.before == "for" for word in new.words) or "instead" in new.tokens
@@ -85,5 +87,5 @@ def _chosen(order: Claim) -> set[str]:
 
 def related_stems(order: str) -> set[str]:
     """A text that repeats the order or conflicts with it holds one of these."""
-    stems = claim(order).stems
+    stems = claim(order).stems | claim(in_english(order)).stems
     return stems.union(*(family for family in _RIVALS if family & stems))

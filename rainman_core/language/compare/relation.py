@@ -20,6 +20,7 @@ from rainman_core.language.compare.claims import (
 )
 from rainman_core.language.compare.orders import ask_the_same, exclude_each_other
 from rainman_core.language.compare.plainness import is_plain
+from rainman_core.language.glossary import in_english
 
 CORRECTS = "corrects"  # plainly, and on the very same subject
 CONFLICTS = "conflicts"  # as orders, both cannot be followed
@@ -57,7 +58,8 @@ def relation(new_text: str, old_text: str) -> str:
     if max(len(new_text), len(old_text)) > LONGEST:
         return ""  # a long text makes many claims, and one correction does not end them all
     new, old = claim(new_text), claim(old_text)
-    conflicts = not new.hedges - old.hedges and exclude_each_other(new, old)
+    orders = claim(in_english(new_text)), claim(in_english(old_text))
+    conflicts = not new.hedges - old.hedges and exclude_each_other(*orders)
     if not new.stems & old.stems:
         return CONFLICTS if conflicts else ""
     pair = _Pair(new, old)

@@ -24,7 +24,7 @@ from rainman_core.project.instructions import is_instruction_file
 from rainman_ingest import events, paths
 from rainman_ingest.extractors.base import Finding, Revision
 from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
-from rainman_ingest.extractors.rules.evidence import infer, note_writing
+from rainman_ingest.extractors.rules.evidence import infer, note_reply, note_writing
 from rainman_ingest.extractors.rules.notes import Exposure, take_note
 from rainman_ingest.extractors.rules.rulebook import Rulebook
 from rainman_ingest.extractors.rules.statements import Statement
@@ -66,6 +66,8 @@ class Rules(ExchangeExtractor[State]):
             case events.ToolCall():
                 self._work(event)
             case events.AgentText():
+                for statement in self.state.statements:
+                    note_reply(statement, event.text)
                 yield from self._notes(event.text)
             case events.TurnEnd():
                 self.state.answered |= not event.interrupted
@@ -118,14 +120,14 @@ class Rules(ExchangeExtractor[State]):
             return
         statement = Statement.of(event, text, state.here or "", state.act)
         statement.refuses &= bool(state.act)  # what is wrong with a plan is a matter for that plan
-        if statement.typed.split() != text.split():
+        if "beside a paste" in statement.signs:
             pasted = set(text.splitlines()) - set(statement.typed.splitlines())
             state.exposure.read(urging_in("\n".join(sorted(pasted))))
         if not self.exchange.private:
             state.statements = [*state.statements, statement][-_MOST_STATEMENTS:]
         sentences = typed_sentences(text)
         yield from self._withdrawals(statement, sentences)
-        quotes = rule_quotes(text)
+        quotes = [quote for quote in rule_quotes(text) if quote.sentence not in statement.outright]
         for quote in quotes:
             if rule := self._rule(statement, quote):
                 statement.rules[rule.id] = quote.text
@@ -146,7 +148,7 @@ class Rules(ExchangeExtractor[State]):
     ) -> Iterator[Finding]:
         """What goes back on a standing rule is meant to last as that one was."""
         for sentence in [] if any(map(is_for_now, sentences)) else sentences[:_OPENING_SENTENCES]:
-            if is_question(sentence) or is_task(sentence) or scope.waives_once(sentence):
+            if is_question(sentence) or is_task(sentence) or scope.only_lifts(sentence):
                 continue
             is_change = objects or claim(sentence).signals_change
             rule = self._rule(statement, Quote(sentence, sentence)) if is_change else None

@@ -9,12 +9,13 @@ from functools import partial
 from rainman_core.language import grounding
 from rainman_core.language.compare.relation import CONFLICTS, relation
 from rainman_core.language.notes import Note
+from rainman_core.language.rules import is_passing_state
 from rainman_core.language.scope import may_name_all_projects
 from rainman_core.language.sentences import is_question, shorten
 from rainman_core.lifecycle.scoping import Scope, existing_folder
 from rainman_core.memory import Memory, derive_id
 from rainman_core.model import marks
-from rainman_core.model.rules import place_of
+from rainman_core.model.rules import FACT, place_of
 from rainman_core.text.quoting import quote
 from rainman_core.text.terms import terms
 from rainman_ingest import events
@@ -133,7 +134,17 @@ class _Taking:
                 yield from (Revision(id, _restore) for id in superseded)
         if ended and place_of(ended) == place_of(rule) and ended.layer in ("local", rule.layer):
             own.append(ended)
+        # What takes the place of a standing rule must last as that one would have.
+        replaced = (*own, *self._book.opposed(rule))
+        ends_a_rule = any(old.form and not old.provisional for old in replaced)
+        if self._is_fact() and not (ends_a_rule or scope.one_session):
+            rule.form, rule.category = "", "note"
+            rule.keys.append(FACT)
         yield from self._book.add(rule, own)
+
+    def _is_fact(self) -> bool:
+        """The agent says so, or the note itself says that things may soon be otherwise."""
+        return self._note.is_fact or is_passing_state(self._note.sentence)
 
     def _stated_scope(self) -> Scope:
         return self._statement.scope(self._session, self._sentence)

@@ -11,7 +11,7 @@ from rainman_core.lifecycle.conflicts import ends_rule
 from rainman_core.memory import Memory
 from rainman_core.model import marks
 from rainman_core.model.filters import Filter
-from rainman_core.model.rules import holds_in_session, order_of, place_of
+from rainman_core.model.rules import FACT, holds_in_session, order_of, place_of
 from rainman_core.model.sameness import essence
 from rainman_core.text.terms import terms
 from rainman_ingest.extractors.base import Finding, Notice, Revision
@@ -19,6 +19,7 @@ from rainman_ingest.extractors.exchange import archive, supersede
 from rainman_ingest.extractors.rules.repeats import says_the_same
 
 _RULES = Filter(forms=["rule"], trusts=["user"], layers=["local", "global"])
+_FACTS = _RULES.but(forms=[""], key=FACT)
 _MOST_RULES = 300
 _NOTICE_LENGTH = 100
 _NAMES_A_RULE = 0.6
@@ -76,7 +77,8 @@ class Rulebook:
         # A duplicate is not stored, and the text that stands for it must stay.
         yield from (Revision(o.id, supersede) for o in ends.values() if not _is_twin(rule, o))
         is_change = any(not old.provisional and old.origin != rule.origin for old in ends.values())
-        yield _notice("replaced a rule with" if is_change else "learned a rule", rule)
+        kind = "rule" if rule.form else "fact"
+        yield _notice(f"replaced a {kind} with" if is_change else f"learned a {kind}", rule)
 
     def withdraw(self, rule: Memory) -> Iterator[Finding]:
         yield Revision(rule.id, archive)
@@ -85,7 +87,7 @@ class Rulebook:
         yield Notice(text, rule.id)
 
     def _known(self) -> list[Memory]:
-        rules = self._engine.select(_RULES, _MOST_RULES)
+        rules = (r for kind in (_RULES, _FACTS) for r in self._engine.select(kind, _MOST_RULES))
         return [rule for rule in rules if holds_in_session(rule, self._session)]
 
     def _beside(self, rule: Memory) -> list[Memory]:
@@ -102,7 +104,7 @@ def _is_twin(rule: Memory, old: Memory) -> bool:
 
 def _adds_nothing(rule: Memory, old: Memory) -> bool:
     """It may be said again for all projects, or with an exception or a reason."""
-    if rule.layer == "global" != old.layer:
+    if rule.layer == "global" != old.layer or (rule.form and not old.form):
         return False
     if old.provisional:
         return _is_twin(rule, old)

@@ -26,6 +26,8 @@ class Statement:
     here: str = ""  # the folder that the session started in
     act: str = ""  # what the agent had just done
     refuses: bool = False
+    signs: list[str] = field(default_factory=list)  # of when it was typed, and how it was taken
+    replied: bool = False
     rules: dict[str, str] = field(default_factory=dict)  # the id of each rule, and its words
     outright: list[str] = field(default_factory=list)  # words that needed no note to take effect
     written: dict[str, str] = field(default_factory=dict)  # a sentence, and the agent's line for it
@@ -35,7 +37,9 @@ class Statement:
         typed, prose = _bounded(typed_words(text)), _bounded(own_words(text))
         doubtful = prose if prose.split() != typed.split() else ""
         refuses = isinstance(event, events.Refusal)
-        return cls(event.uuid, event.time, typed, doubtful, here, act, refuses)
+        signs = ["mid-turn"] * (isinstance(event, events.Prompt) and event.mid_turn)
+        signs += ["beside a paste"] * (typed.split() != text.split())
+        return cls(event.uuid, event.time, typed, doubtful, here, act, refuses, signs)
 
     def rules_from(self, sentence: str) -> list[str]:
         return [id for id, words in self.rules.items() if sentence in words or words in sentence]
