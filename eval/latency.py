@@ -12,6 +12,7 @@ import subprocess
 import time
 import uuid
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import cycle
 from pathlib import Path
@@ -65,36 +66,21 @@ def main() -> None:
     parser.add_argument("--json", type=Path, help="also write the median seconds here")
     options = parser.parse_args()
     corpora = datasets.read_corpora(options.data)
-    network = {k: v for k, v in os.environ.items() if k.startswith(("SSL_", "PIP_", "UV_"))}
     medians = {}
-    with throwaway_home(options.keep) as home:
-        environments = home / "rainman" / "data" / "envs"
-        shutil.rmtree(environments, ignore_errors=True)  # a kept one may have other pins
-        subprocess.run([LAUNCHER, "--version"], env=os.environ | network, check=True)
-        if options.encrypted or (home / "rainman" / "data" / "encryption.json").exists():
-            subprocess.run(
-                [LAUNCHER, "encrypt", "--key-file", home / "key"],
-                env=os.environ | network,
-                check=True,
-            )
-            if not options.encrypted:  # a kept home
-                subprocess.run([LAUNCHER, "decrypt"], check=True)
-        # A sleep would archive these old texts, and the store would no longer have its size.
-        subprocess.run([LAUNCHER, "config", "set", "sleep.background", "false"], check=True)
-        python = next(environments.glob("*/**/bin/python"))
+    with installed_home(options.keep, options.encrypted) as (home, python):
         for size in options.sizes:
             print(f"\n## {size:,} memories\n", flush=True)
             if options.bulk:
                 _report_rebuild(home, _report_import(home, corpora, size))
                 continue
-            project = _filled(home, corpora, size, options.shared)
+            project = filled(home, corpora, size, options.shared)
             if not options.runs:
                 continue
             cases = [Case("floor", lambda: ([python, "-c", "import json, sqlite3"], "", ""))]
             cases += _our_cases(home, project, corpora)
             if options.peer:
                 peer = options.peer.absolute()
-                cases += _peer_cases(home, peer, corpora, size, options.peer_runs)
+                cases += _peer_cases(peer_project(home, corpora, size), peer, options.peer_runs)
             _measure(cases, project, options.runs)
             medians[size] = _report(cases, options.cpu)
             if options.json:
@@ -102,7 +88,24 @@ def main() -> None:
             _report_warm_recall(project, corpora, options.cpu)
 
 
-def _filled(home: Path, corpora: list[Corpus], size: int, shared: int) -> Path:
+@contextmanager
+def installed_home(keep: Path | None, encrypted: bool = False) -> Iterator[tuple[Path, Path]]:
+    """A throw-away home in which the launcher has installed itself, and that install's Python."""
+    network = {k: v for k, v in os.environ.items() if k.startswith(("SSL_", "PIP_", "UV_"))}
+    with throwaway_home(keep) as home:
+        subprocess.run([LAUNCHER, "--version"], env=os.environ | network, check=True)
+        if encrypted or (home / "rainman" / "data" / "encryption.json").exists():
+            encrypt = [LAUNCHER, "encrypt", "--key-file", home / "key"]
+            subprocess.run(encrypt, env=os.environ | network, check=True)
+            if not encrypted:  # a kept home
+                subprocess.run([LAUNCHER, "decrypt"], check=True)
+        # A sleep would archive these old texts, and the store would no longer have its size.
+        subprocess.run([LAUNCHER, "config", "set", "sleep.background", "false"], check=True)
+        pins = (ROOT / "scripts" / "requirements.txt").read_text().split()[2]
+        yield home, home / "rainman" / "data" / "envs" / pins / "venv" / "bin" / "python"
+
+
+def filled(home: Path, corpora: list[Corpus], size: int, shared: int = 0) -> Path:
     name = f"size-{size}-{shared}" if shared else f"size-{size}"
     project = datasets.imported_project(home, name, datasets.grown(corpora, size))
     if shared and not (project / ".rainman").exists():
@@ -184,9 +187,7 @@ def _long_answers(corpora: list[Corpus]) -> Iterator[datasets.Record]:
         yield from (m for m in corpus.memories if m["id"] in labelled and len(m["content"]) > 1990)
 
 
-def _peer_cases(
-    home: Path, python: Path, corpora: list[Corpus], size: int, runs: int
-) -> list[Case]:
+def peer_project(home: Path, corpora: list[Corpus], size: int) -> Path:
     """Its `add` would cut the store to 2,000, so its file is written directly."""
     project = new_project(home, f"peer-{size}")
     records = [
@@ -200,6 +201,10 @@ def _peer_cases(
         )
     (project / ".rainman").mkdir(exist_ok=True)
     (project / ".rainman" / "memories.json").write_text(json.dumps(records, indent=2))
+    return project
+
+
+def _peer_cases(project: Path, python: Path, runs: int) -> list[Case]:
     inside = ["sh", "-c", 'cd "$0" && HOME=$0/.. exec "$@"', project, python, "-I", "-m"]
     start = json.dumps({"cwd": str(project), "source": "startup"})
     hook: Attempt = [*inside, "rainman.hooks.session_start"], start, RULE
