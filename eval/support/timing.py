@@ -50,4 +50,4 @@ def wait_for_workers() -> None:
         return False
 
     while any(map(is_ours, psutil.process_iter())):
-        time.sleep(0.02)
+        time.sleep(0.1)

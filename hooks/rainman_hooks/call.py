@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import time
 
 from rainman_core.project import notices
 from rainman_core.project.activity import CUED, REPLIES, SessionLog, safe_name
 from rainman_core.system import files
+from rainman_hooks import NO_DEADLINE
 from rainman_hooks.outages import untold_faults
 from rainman_ingest import hosts
 
@@ -35,8 +37,9 @@ BUDGETS = {
 
 
 class Call:
-    def __init__(self, engine: Engine, hook: HookEvent) -> None:
+    def __init__(self, engine: Engine, hook: HookEvent, deadline: float = NO_DEADLINE) -> None:
         self.engine = engine
+        self.deadline = deadline  # by the monotonic clock, in a process that cannot just exit
         self.hook = hook
         self.host = hosts.named(hook.host)
         self.settings = engine.settings
@@ -53,6 +56,9 @@ class Call:
 
     def may_push(self, why: str) -> bool:
         return bool(self.settings[f"push.{why}"])
+
+    def is_late(self) -> bool:
+        return time.monotonic() > self.deadline
 
     def has_transcript(self) -> bool:
         return os.path.isfile(self.hook.transcript)
@@ -199,6 +205,8 @@ class Call:
         )
 
     def record(self, event: str, **details: Any) -> None:
+        if self.is_late():
+            return  # nobody hears the reply, so what it holds is still due
         try:
             self.log.record(event, agent=self.agent, **details)
         except OSError as error:  # a store that cannot be written can still speak

@@ -16,11 +16,12 @@ def is_second_copy(payload: bytes, installation: str, cache: str) -> bool:
     """Whether another installation has just taken this same event."""
     import zlib
 
+    payload = payload.rstrip()  # the launcher may have dropped a last newline
     checksum = zlib.crc32(payload)
     folder = os.path.join(cache, "events")
     claim = os.path.join(folder, f"{checksum:08x}-{len(payload)}")
     # Only a checksum, since a claim is not encrypted.
-    route = b"%d" % zlib.crc32(os.fsencode(f"{sys.argv[0]} {installation}"))
+    route = b"%d" % zlib.crc32(os.fsencode(installation or sys.argv[0]))
     try:
         files.make_folder(folder)
         if checksum % _TIDY_ONCE_IN == 0:

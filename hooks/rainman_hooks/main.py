@@ -9,7 +9,7 @@ import os
 import sys
 import time
 
-from rainman_hooks import FOREGROUND_VARIABLE
+from rainman_hooks import FOREGROUND_VARIABLE, NO_DEADLINE
 from rainman_ingest import hosts
 
 TYPE_CHECKING = False
@@ -41,20 +41,47 @@ def main(legacy_name: str = "") -> NoReturn:
         if not os.environ.get(FOREGROUND_VARIABLE):
             _thread.start_new_thread(_watch_deadline, (taken,))
         raw = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
-        # Some releases of Claude Code exit before they have written an asynchronous hook's input.
-        payload = _parse(raw) if raw else {}
-        if hook := hosts.parse_hook(payload, legacy_name):
-            taken.append(hook)
-            reply = _answer(hook, raw)
-            if reply:
-                sys.stdout.buffer.write(reply.encode() + b"\n")
-                sys.stdout.flush()
-        elif hosts.is_stranger(payload):
-            _note_stranger()
+        run(raw, _print_and_exit, legacy_name, taken=taken.append)
     except BaseException as error:
         _log_fault(taken[0] if taken else None, error)
     finally:
-        os._exit(0)  # the agent need not wait for the interpreter to tidy up
+        os._exit(0)
+
+
+def _print_and_exit(reply: str) -> NoReturn:
+    if reply:
+        sys.stdout.buffer.write(reply.encode() + b"\n")
+        sys.stdout.flush()
+    os._exit(0)  # the agent need not wait for the interpreter to tidy up
+
+
+def run(
+    raw: bytes,
+    send: Callable[[str], object],
+    legacy_name: str = "",
+    *,
+    taken: Callable[[HookEvent], object] = id,
+    deadline: float = NO_DEADLINE,
+) -> None:
+    """One event, in a process of its own or in the MCP server. `send` gets one reply, or ""."""
+    hook, engine, reply = None, None, ""
+    try:
+        # Some releases of Claude Code exit before they have written an asynchronous hook's input.
+        payload = _parse(raw) if raw else {}
+        if hook := hosts.parse_hook(payload, legacy_name):
+            from rainman_hooks.duplicate_hooks import is_second_copy
+
+            taken(hook)
+            engine = _engine_for(hook)
+            if not is_second_copy(raw, hook.installation, engine.dirs.cache):
+                reply = respond(engine, hook, deadline)
+        elif hosts.is_stranger(payload):
+            _note_stranger()
+    except Exception as error:
+        _log_fault(hook, error)
+    send(reply)
+    if engine:
+        engine.close()
 
 
 def _parse(raw: bytes) -> dict[str, Any]:
@@ -77,16 +104,12 @@ def _note_stranger() -> None:
     heartbeat.beat(Dirs().data, "hook", hosts.UNKNOWN)
 
 
-def _answer(hook: HookEvent, raw: bytes) -> str:
+def _engine_for(hook: HookEvent) -> Engine:
     from rainman_core.engine import Engine
     from rainman_core.project.project import working_folder
-    from rainman_hooks.duplicate_hooks import is_second_copy
 
     folder = working_folder(hosts.named(hook.host).project_folder(), hook.cwd) or os.getcwd()
-    engine = Engine(folder, blocking=False)
-    if is_second_copy(raw, hook.installation, engine.dirs.cache):
-        return ""
-    return respond(engine, hook)
+    return Engine(folder, blocking=False)
 
 
 def handle(engine: Engine, payload: dict[str, Any]) -> str:
@@ -95,7 +118,7 @@ def handle(engine: Engine, payload: dict[str, Any]) -> str:
     return respond(engine, hook) if hook else ""
 
 
-def respond(engine: Engine, hook: HookEvent) -> str:
+def respond(engine: Engine, hook: HookEvent, deadline: float = NO_DEADLINE) -> str:
     from rainman_core.project.pause import is_paused, note_session, note_switches
     from rainman_core.system import vault
     from rainman_core.system.errors import Locked, SettingsError
@@ -116,7 +139,7 @@ def respond(engine: Engine, hook: HookEvent) -> str:
     host = hosts.named(hook.host)
     starting = hook.kind == "session_start" and hook.start != "compact"
     try:
-        call = Call(engine, hook)
+        call = Call(engine, hook, deadline)
     except SettingsError as error:  # a teammate's typo must not switch Rainman off unnoticed
         _log_fault(hook, error)
         notice = f"Rainman is off: {error}. It resumes once that file is mended."
@@ -150,6 +173,8 @@ def respond(engine: Engine, hook: HookEvent) -> str:
         from rainman_hooks.worker.spawn import start_worker
 
         start_worker(call)
+    if call.is_late():
+        raise TimeoutError(0, "the MCP server missed a hook's deadline")
     return call.finish()
 
 

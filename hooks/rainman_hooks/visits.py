@@ -50,7 +50,7 @@ def _entered(call: Call) -> str:
 def _guest(call: Call, root: str) -> Call | None:
     hook = HookEvent(**vars(call.hook))
     hook.visiting_from = call.engine.project.root
-    guest = Call(Engine(root, clock=call.engine.now, blocking=False), hook)
+    guest = Call(Engine(root, clock=call.engine.now, blocking=False), hook, call.deadline)
     guest.log = call.log  # one context, in which nothing is said twice
     return guest if guest.settings["enabled"] and not is_paused(guest.engine.env) else None
 
@@ -71,6 +71,7 @@ def _speak(call: Call, root: str) -> None:
     guest.jobs.clear()  # it learns when the turn ends
     if guest.needs_worker():
         start_worker(guest)
+    guest.engine.close()
 
 
 def _is_new_in_this_context(call: Call, root: str) -> bool:

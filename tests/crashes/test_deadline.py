@@ -15,7 +15,7 @@ SLOW_HOOK = """
 import sys, time
 from rainman_hooks import main
 main.DEADLINE_SECONDS, main._LOGGING_SECONDS = 0.3, 0.01
-main._answer = lambda *_: time.sleep(float(sys.argv[1])) or "done"
+main.respond = lambda *_: time.sleep(float(sys.argv[1])) or "done"
 main._log_fault = lambda *_: time.sleep(60)
 main.main()
 """

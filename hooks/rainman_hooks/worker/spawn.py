@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import sys
 import time
@@ -39,16 +40,19 @@ def start_worker(call: Call) -> None:
     env = os.environ | vault.of_home(call.engine.dirs.data).key_for_child()
     reading, writing = os.pipe()
     os.write(writing, message[:_PIPE_BYTES])  # usually all, in case the deadline comes next
-    has_ended = _spawn(python_running("rainman_hooks.worker.worker"), reading, env)
+    wait = _spawn(python_running("rainman_hooks.worker.worker"), reading, env)
     os.close(reading)
     with open(writing, "wb") as pipe:
         pipe.write(message[_PIPE_BYTES:])
-    until = time.monotonic() + _WAIT_SECONDS
-    while call.waits_for_worker and not has_ended() and time.monotonic() < until:
-        time.sleep(0.01)
+    # Always waited for, since under the MCP server it would otherwise stay as a zombie.
+    running = _thread.allocate_lock()
+    running.acquire()
+    _thread.start_new_thread(lambda: (wait(), running.release()), ())
+    if call.waits_for_worker:
+        running.acquire(timeout=_WAIT_SECONDS)
 
 
-def _spawn(command: list[str], stdin: int, env: dict[str, str]) -> Callable[[], bool]:
+def _spawn(command: list[str], stdin: int, env: dict[str, str]) -> Callable[[], object]:
     if sys.platform != "win32":
         try:
             # Importing subprocess would cost the agent more than all the rest of most hooks.
@@ -59,7 +63,7 @@ def _spawn(command: list[str], stdin: int, env: dict[str, str]) -> Callable[[], 
             ]
             pid = os.posix_spawn(command[0], command, env, file_actions=actions, setsid=True)
             _lower_priority(pid)
-            return lambda: os.waitpid(pid, os.WNOHANG)[0] != 0
+            return lambda: os.waitpid(pid, 0)
         except NotImplementedError:
             pass  # this platform's posix_spawn cannot start a session
     import subprocess
@@ -78,7 +82,7 @@ def _spawn(command: list[str], stdin: int, env: dict[str, str]) -> Callable[[], 
         creationflags=flags,
     )
     _lower_priority(process.pid)
-    return lambda: process.poll() is not None
+    return process.wait
 
 
 def _lower_priority(pid: int) -> None:

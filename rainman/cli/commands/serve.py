@@ -30,6 +30,8 @@ def command(over_http: bool, port: int | None) -> None:
 
         http.serve(_DEFAULT_PORT if port is None else port, output.tell)
     else:
+        from rainman_hooks import listener
         from rainman_mcp import server
 
+        listener.start()
         server.serve()

@@ -64,6 +64,9 @@ class ClaudeCode(Host):
         hook.installation = os.environ.get("CLAUDE_PLUGIN_ROOT", "")
         hook.has_commands = bool(hook.installation)  # they come with the plugin
         hook.is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") in SCRIPTED_ENTRYPOINTS
+        if self.is_agent_shell() and not self.project_folder():
+            # The agent has run the hook itself, so it wrote the payload and any file named there.
+            hook.is_scripted, hook.transcript, hook.agent_transcript = True, "", ""
         hook.legacy = bool(legacy_name)
         hook.shows_notices = name in _SHOW_NOTICES and not (hook.agent_id or _is_plain(hook))
         if hook.kind == "session_start" and text("source") in ("resume", "fork", "compact"):
