@@ -57,7 +57,8 @@ def _take(caller: str) -> None:
         with open(request, "rb", opener=_open_pipe) as pipe:
             variables, _, raw = pipe.read(main.MAX_PAYLOAD_BYTES + 1).partition(b"\0")
         if variables != os.fsencode("|".join(os.environ.get(name, "") for name in _SHARED)):
-            return send(_DECLINED)
+            send(_DECLINED)
+            return
         # Fails if the host has ended the hook, whose payload may then be cut short.
         open(f"{caller}.reply", "wb", opener=_open_pipe).close()
         os.remove(request)

@@ -64,7 +64,7 @@ def run(
     deadline: float = NO_DEADLINE,
 ) -> None:
     """One event, in a process of its own or in the MCP server. `send` gets one reply, or ""."""
-    hook, engine, reply = None, None, ""
+    hook, engine, reply, outcome, started = None, None, "", "", time.perf_counter()
     try:
         # Some releases of Claude Code exit before they have written an asynchronous hook's input.
         payload = _parse(raw) if raw else {}
@@ -75,13 +75,25 @@ def run(
             engine = _engine_for(hook)
             if not is_second_copy(raw, hook.installation, engine.dirs.cache):
                 reply = respond(engine, hook, deadline)
+                outcome = "spoke" if reply else "silent"
         elif hosts.is_stranger(payload):
             _note_stranger()
     except Exception as error:
         _log_fault(hook, error)
+        outcome = "error"
+    if hook and outcome:
+        _measure(hook, started, outcome, "own" if deadline == NO_DEADLINE else "server")
     send(reply)
     if engine:
         engine.close()
+
+
+def _measure(hook: HookEvent, started: float, outcome: str, process: str = "own") -> None:
+    from rainman_core.system import metrics
+
+    metrics.record(
+        "hook", started, event=hook.kind, host=hook.host, outcome=outcome, process=process
+    )
 
 
 def _parse(raw: bytes) -> dict[str, Any]:
@@ -194,6 +206,7 @@ def _handle_with_late_start(call: Call, handle_event: Callable[[Call], None]) ->
 
 
 def _watch_deadline(taken: list[HookEvent]) -> None:
+    started = time.perf_counter()
     time.sleep(seconds := DEADLINE_SECONDS)
     if taken and taken[0].kind in _LEARNING_KINDS:
         time.sleep((seconds := _ASYNC_DEADLINE_SECONDS) - DEADLINE_SECONDS)
@@ -201,6 +214,8 @@ def _watch_deadline(taken: list[HookEvent]) -> None:
         # A disk that hangs may be why the hook is late, and would hold up the log too.
         _thread.start_new_thread(_exit_after, (_LOGGING_SECONDS,))
         _log_fault(taken[0] if taken else None, TimeoutError(0, f"stopped after {seconds} s"))
+        if taken:
+            _measure(taken[0], started, "error")
     finally:
         os._exit(0)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 
 from rainman_core import __version__
+from rainman_core.system import metrics
 from rainman_core.system.errors import InvalidInput, NotFound, RainmanError
 from rainman_core.system.programs import runnable
 from rainman_core.text.quoting import disarm
@@ -37,6 +39,16 @@ class Handlers:
         return types.ListToolsResult(tools=tools)
 
     async def call_tool(
+        self, context: Context, params: types.CallToolRequestParams
+    ) -> types.CallToolResult | types.InputRequiredResult:
+        started = time.perf_counter()
+        result = await self._result(context, params)
+        if isinstance(result, types.CallToolResult):
+            name = params.name if params.name in self._tools else "unknown"
+            metrics.record("tool", started, tool=name, outcome="error" if result.is_error else "ok")
+        return result
+
+    async def _result(
         self, context: Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult | types.InputRequiredResult:
         try:

@@ -15,6 +15,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
+from rainman_core.system import metrics
 from rainman_core.system.streams import take_stdin
 from rainman_mcp.bounded_input import TOO_LARGE, BoundedInput
 
@@ -67,6 +68,7 @@ async def _serve(server: Server[Any]) -> None:
                 unanswered.add(item.message.id)
             await to_server.send(item)
         await _drain(unanswered)
+        await anyio.to_thread.run_sync(metrics.export)
         # Ordinary shutdown would wait for a thread that is itself waiting for a lock. Writes are
         # safe to kill at any moment.
         threading.Timer(_FLUSH_SECONDS, os._exit, [0]).start()

@@ -13,9 +13,11 @@ def how_to_install(extra: str, packages: Iterable[str]) -> str:
     """What to tell the user; empty if all are there. A mapping gives each module's package."""
     names = packages if isinstance(packages, Mapping) else {name: name for name in packages}
     missing = [names[module] for module in names if importlib.util.find_spec(module) is None]
-    if not missing:
-        return ""
-    return f"the {extra} extra is missing; run: {_installer()} {' '.join(missing)}"
+    return missing_extra(extra, missing) if missing else ""
+
+
+def missing_extra(extra: str, packages: Iterable[str]) -> str:
+    return f"the {extra} extra is missing; run: {_installer()} {' '.join(packages)}"
 
 
 def _installer() -> str:

@@ -38,7 +38,9 @@ def settings(home):
 
 
 def test_the_hooks_are_those_of_the_plugin():
-    plugin = json.loads((ROOT / "hooks" / "hooks.json").read_bytes())["hooks"]
+    # Only the plugin's launcher can ask the server.
+    manifest = (ROOT / "hooks" / "hooks.json").read_text().replace(" --frequent", "")
+    plugin = json.loads(manifest)["hooks"]
     groups = claude.hook_groups(plugin["Stop"][0]["hooks"][0]["command"])
     for before_tool in (groups["PreToolUse"], *plugin["PreToolUse"]):
         del before_tool["hooks"][0]["command"]  # tests/guards runs both

@@ -2,8 +2,10 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -50,6 +52,16 @@ def copy_plugin(folder):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(ROOT / name, folder / name)
     return folder
+
+
+def counting_python(folder):
+    """A program for RAINMAN_PYTHON, and a function that says how many hooks have started it."""
+    program, starts = folder / "counting-python", folder / "hook-starts"
+    starts.touch()
+    count = f'[ "$3" = hook ] && echo >>{shlex.quote(str(starts))}'
+    program.write_text(f'#!/bin/sh\n{count}\nexec {shlex.quote(sys.executable)} "$@"\n', "utf-8")
+    program.chmod(0o755)
+    return str(program), lambda: starts.stat().st_size
 
 
 class PluginRig(Rig):

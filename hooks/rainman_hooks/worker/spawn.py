@@ -45,9 +45,13 @@ def start_worker(call: Call) -> None:
     with open(writing, "wb") as pipe:
         pipe.write(message[_PIPE_BYTES:])
     # Always waited for, since under the MCP server it would otherwise stay as a zombie.
+    def reap() -> None:
+        wait()
+        running.release()
+
     running = _thread.allocate_lock()
     running.acquire()
-    _thread.start_new_thread(lambda: (wait(), running.release()), ())
+    _thread.start_new_thread(reap, ())
     if call.waits_for_worker:
         running.acquire(timeout=_WAIT_SECONDS)
 

@@ -10,7 +10,7 @@ from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import guards
 from rainman_core.memory import Memory
-from rainman_core.system import faults
+from rainman_core.system import faults, metrics
 from rainman_hooks.call import Call
 from rainman_hooks.recovery import delivery
 from rainman_hooks.worker import Message
@@ -59,6 +59,7 @@ def run(message: Message) -> None:
     if message.jobs and not message.hook.is_scripted:
         _attempt("guards", partial(guards.offer_one, engine))
     engine.close()
+    metrics.export()
 
 
 def _attempt(name: str, work: Callable[[], object]) -> None:

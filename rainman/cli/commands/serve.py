@@ -3,6 +3,7 @@ from __future__ import annotations
 import click
 
 from rainman.cli import output
+from rainman_core.system import metrics
 
 _DEFAULT_PORT = 7246
 
@@ -25,6 +26,7 @@ def command(over_http: bool, port: int | None) -> None:
     """
     if port is not None and not over_http:
         raise click.UsageError("--port needs --http.")
+    metrics.keep_exporting()
     if over_http:
         from rainman_mcp import http
 
