@@ -23,8 +23,8 @@ VERSION = 1
 SEALED = b"rainman1:"
 UNREADABLE = b"unreadable:"  # takes the place of SEALED in a line that was torn or changed
 PACKAGES = {"nacl": "pynacl", "sqlcipher3": "sqlcipher3"}
-# People open these themselves.
-IN_CLEAR = (FILE_NAME, "config.json", "http-token")
+# People open these themselves, or they hold only numbers and our own words.
+IN_CLEAR = (FILE_NAME, "config.json", "http-token", "metrics.jsonl")
 
 _vaults: dict[str, Vault] = {}  # by data folder, as last seen encrypted
 

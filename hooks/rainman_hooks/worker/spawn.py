@@ -44,6 +44,7 @@ def start_worker(call: Call) -> None:
     os.close(reading)
     with open(writing, "wb") as pipe:
         pipe.write(message[_PIPE_BYTES:])
+
     # Always waited for, since under the MCP server it would otherwise stay as a zombie.
     def reap() -> None:
         wait()
