@@ -164,6 +164,7 @@ class Call:
     def pass_on(self, guest: Call, folder: str) -> None:
         """Add what a repository inside this project's folder has to say."""
         self._told, guest._told = self._told + guest._told, []
+        self.deadline = max(self.deadline, guest.deadline)
         if guest._context:
             from rainman_core.text.quoting import OPEN, disarm, name
 
@@ -207,6 +208,7 @@ class Call:
     def record(self, event: str, **details: Any) -> None:
         if self.is_late():
             return  # nobody hears the reply, so what it holds is still due
+        self.deadline = NO_DEADLINE  # what is logged as said must be sent
         try:
             self.log.record(event, agent=self.agent, **details)
         except OSError as error:  # a store that cannot be written can still speak

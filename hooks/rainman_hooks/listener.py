@@ -24,14 +24,18 @@ from rainman_hooks import main
 
 _ADDRESS_VARIABLE = "RAINMAN_HOOK_PIPES"  # FOLDER/HOST, from the launcher
 # A hook is answered only if it has the same values, which one that the agent runs has not.
-_SHARED = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT")
+# The last tells a script's prompts from a person's.
+_SHARED = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_CODE_ENTRYPOINT")
 _DECLINED = "declined"
 _DEADLINE_SECONDS = 1.4  # the launcher waits 1.5 s or more for an event that was taken
+# While a tool computes, a hook waits this long after each of its many system calls.
+_SWITCH_SECONDS = 0.0002
 
 
 def start() -> None:
     """Listen for as long as the process lives, if the launcher has asked for that."""
     if address := os.environ.pop(_ADDRESS_VARIABLE, ""):
+        sys.setswitchinterval(_SWITCH_SECONDS)
         threading.Thread(target=_listen, args=os.path.split(address), daemon=True).start()
 
 

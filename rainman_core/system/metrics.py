@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Literal
 
+    from opentelemetry.metrics import Counter, Histogram
+
 # Claude Code keeps OTEL_* from hooks and servers, so each may also be given with this prefix.
 _PREFIX = "RAINMAN_"
 _EXPORTER = "OTEL_METRICS_EXPORTER"
@@ -27,7 +29,11 @@ _PROTOCOL = "http/protobuf"
 _PACKAGES = ("opentelemetry-sdk", "opentelemetry-exporter-otlp-proto-http")
 _MOST_WAITING_BYTES = 1 << 20
 _EXPORT_EVERY_SECONDS = 10
+_QUIET_SECONDS = 3_600
 _BUCKET_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10)
+
+# Made once: until a provider is set, the API keeps every instrument that it is asked for.
+_instruments: dict[str, tuple[Counter, Histogram]] = {}
 
 
 def record(kind: Literal["hook", "tool"], started: float, **attributes: str) -> None:
@@ -80,7 +86,11 @@ def keep_exporting() -> None:
 def _log(error: Exception) -> None:
     from rainman_core.system import faults
 
-    faults.log("metrics", error)
+    # An exporter that cannot be used fails at every try, and would push other faults out.
+    if not any(
+        fault["where"] == "metrics" for fault in faults.recent(time.time() - _QUIET_SECONDS)
+    ):
+        faults.log("metrics", error)
 
 
 def _exporter() -> str:
@@ -93,13 +103,19 @@ def _waiting() -> str:
 
 
 def _emit(kind: str, seconds: float, attributes: dict[str, str]) -> None:
-    from opentelemetry.metrics import get_meter
+    if kind not in _instruments:
+        from opentelemetry.metrics import get_meter
 
-    meter = get_meter("rainman", __version__)
-    meter.create_counter(f"rainman.{kind}.calls", "{call}").add(1, attributes)
-    meter.create_histogram(
-        f"rainman.{kind}.duration", "s", explicit_bucket_boundaries_advisory=_BUCKET_SECONDS
-    ).record(seconds, attributes)
+        meter = get_meter("rainman", __version__)
+        _instruments[kind] = (
+            meter.create_counter(f"rainman.{kind}.calls", "{call}"),
+            meter.create_histogram(
+                f"rainman.{kind}.duration", "s", explicit_bucket_boundaries_advisory=_BUCKET_SECONDS
+            ),
+        )
+    calls, duration = _instruments[kind]
+    calls.add(1, attributes)
+    duration.record(seconds, attributes)
 
 
 def _set_up() -> Callable[[], object]:

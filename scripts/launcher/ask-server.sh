@@ -10,18 +10,19 @@ ask_server() {
     # Opening a pipe both ways never blocks. `command` keeps a failure from ending the shell.
     # shellcheck disable=SC2094
     command exec 3<>"$request" 4<"$request" 3>"$request" 5<>"$reply" 6<"$reply" 5>&- || return 1
+    start_timer # first, since a quick server removes the reply's pipe
     {
         echo $$ >"$calls" &&
-            printf '%s|%s\0%s' "${CLAUDE_PROJECT_DIR:-}" "${CLAUDE_PLUGIN_ROOT:-}" "$payload"
+            printf '%s|%s|%s\0%s' "${CLAUDE_PROJECT_DIR:-}" "${CLAUDE_PLUGIN_ROOT:-}" \
+                "${CLAUDE_CODE_ENTRYPOINT:-}" "$payload"
     } >&3 4<&- 6<&- &
     writer=$!
     exec 3>&-
 
-    for _ in 1 2 3 4 5 6 7; do
-        # A read with a timeout, which sh lacks: it meets the pipe's end when `sleep` lets go.
-        { sleep 0.25 & } >"$reply"
+    for quarter in 1 2 3 4 5 6 7; do
+        [ $quarter = 1 ] || start_timer
         if IFS= read -r answer <&6; then
-            kill $!
+            kill "$timer"
             wait
             case $answer in
                 declined) rm "$request"; return 1 ;;
@@ -36,6 +37,12 @@ ask_server() {
         fi
     done
     give_up # the server has the event, and has missed a hook's deadline
+}
+
+# A timeout for `read`, which sh lacks: it meets the pipe's end when `sleep` lets go.
+start_timer() {
+    { sleep 0.25 3>&- & } >"$reply"
+    timer=$!
 }
 
 # Later hooks pass the server by until it reads this empty call, and removes the mark.

@@ -35,7 +35,7 @@ def test_a_disk_that_hangs_does_not_hold_the_agent_and_a_learning_hook_gets_long
 
 
 def test_the_worker_has_its_job_from_the_moment_that_it_starts(engine, repo, monkeypatch):
-    def start(command, stdin):
+    def start(command, stdin, env):
         received.append(Message.decode(os.read(stdin, 10_000)))
         return lambda: True
 
@@ -59,7 +59,7 @@ def test_the_worker_gives_way_to_the_hooks():
     started, lower = [], spawn._lower_priority
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(spawn, "_lower_priority", lambda pid: (started.append(pid), lower(pid)))
-        spawn._spawn(["/bin/cat"], reading)
+        spawn._spawn(["/bin/cat"], reading, {})
     niceness = os.getpriority(os.PRIO_PROCESS, started[0])
     os.close(writing)
     os.close(reading)

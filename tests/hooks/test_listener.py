@@ -85,9 +85,10 @@ def test_the_server_answers_as_a_hook_would_and_leaves_nothing_behind(session, h
     assert sum(WARNING in session.told(hook) for hook in together) == 1
     wait_until(lambda: session.pipes() == [".calls"])
 
-    before = session.python_starts()
-    assert WARNING in session.told(session.start("c", env={"CLAUDE_PLUGIN_ROOT": "/updated"}))
-    assert session.python_starts() == before + 1
+    for name, value in (("CLAUDE_PLUGIN_ROOT", "/updated"), ("CLAUDE_CODE_ENTRYPOINT", "sdk-cli")):
+        before = session.python_starts()
+        assert WARNING in session.told(session.start(name, env={name: value}))
+        assert session.python_starts() == before + 1
     wait_until(lambda: session.pipes() == [".calls"])
     assert faults.recent(0) == []
 

@@ -1,5 +1,6 @@
 """Metrics, through the real OpenTelemetry SDK to a collector on loopback."""
 
+import gc
 import subprocess
 import sys
 import threading
@@ -8,12 +9,15 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 
 from rainman_core.system import faults, metrics
 from support.hooks import payload_for, run_hook
 from support.mcp_client import connect, over_stdio
 from support.processes import settle
+
+ExportMetricsServiceRequest = pytest.importorskip(
+    "opentelemetry.proto.collector.metrics.v1.metrics_service_pb2", reason="needs the metrics extra"
+).ExportMetricsServiceRequest
 
 OWN_PROVIDER = """
 import time
@@ -79,6 +83,10 @@ def test_hooks_and_tools_are_counted_and_timed_without_anyones_words(
 
 def test_without_an_exporter_nothing_is_kept_or_sent(received, engine):
     metrics.record("tool", 0, tool="recall")
+    held = len(gc.get_objects())
+    for _ in range(1_000):
+        metrics.record("tool", 0, tool="recall")
+    assert len(gc.get_objects()) < held + 1_000
     metrics.export()
     assert received == [] and list(Path(engine.dirs.data).glob("metrics*")) == []
 
@@ -87,7 +95,9 @@ def test_an_exporter_that_cannot_be_used_is_named_and_the_measurements_wait(engi
     monkeypatch.setenv("OTEL_METRICS_EXPORTER", "console")
     metrics.record("tool", 0, tool="recall")
     metrics.export()
-    assert "must be otlp" in faults.recent(0)[0]["detail"]
+    metrics.export()
+    [fault] = faults.recent(0)
+    assert "must be otlp" in fault["detail"]
     assert "recall" in Path(engine.dirs.data, "metrics.jsonl").read_text()
 
 
