@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 # Part of the file name, so that two releases on one machine do not rebuild each other's index.
 VERSION = f"3.{postings.VERSION}.{terms.VERSION}"
+# The last release's. It has the same tables, and nearly the same terms.
+LAST_RELEASE = "3.3.2"
 _COLUMNS = (
     "kind",
     "category",
@@ -65,8 +67,8 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 class Index:
     """`doc` numbers are this index's own, and last until it is rebuilt."""
 
-    def __init__(self, path_stem: str, *, blocking: bool) -> None:
-        self.database = Database(f"{path_stem}-{VERSION}.sqlite", _SCHEMA, blocking=blocking)
+    def __init__(self, path_stem: str, *, blocking: bool, version: str = VERSION) -> None:
+        self.database = Database(f"{path_stem}-{version}.sqlite", _SCHEMA, blocking=blocking)
         self.postings = postings.Postings(self.database)
 
     def meta(self) -> dict[str, Any]:

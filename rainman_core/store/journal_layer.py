@@ -10,7 +10,7 @@ import json
 import sqlite3
 
 from rainman_core.memory import Memory, new_id
-from rainman_core.store.index import AMONG, Index
+from rainman_core.store.index import AMONG, LAST_RELEASE, Index
 from rainman_core.store.journal import EMPTIED, Journal, entry_id
 from rainman_core.store.uses import UseLog
 from rainman_core.system import files
@@ -36,7 +36,8 @@ class JournalLayer:
     def __init__(self, name: str, folder: str, index_stem: str, *, blocking: bool) -> None:
         self.name = name
         self.journal = Journal(folder)
-        self.index = Index(index_stem, blocking=blocking)
+        self.index = self._own_index = Index(index_stem, blocking=blocking)
+        self._old_index = Index(index_stem, blocking=False, version=LAST_RELEASE)
         self.uses = UseLog(folder)
         self._blocking = blocking
 
@@ -45,6 +46,7 @@ class JournalLayer:
 
     def refresh(self) -> bool:
         """Bring the index up to date. False if that was too much work for a hook."""
+        self.use_own_index()
         self.index.database.follow_file()
         was_far_behind = False
         while self.index.meta().get("stamp") != files.stamp(self.journal.path):
@@ -63,6 +65,24 @@ class JournalLayer:
         if was_far_behind:
             self.index.postings.merge_after_bulk()
         return True
+
+    def use_old_index(self) -> bool:
+        """While an upgrade's index is built, read the old one, if it has the whole journal."""
+        old = self._old_index
+        try:
+            stamp = old.meta().get("stamp") if files.stamp(old.database.path) else None
+        except sqlite3.Error:
+            stamp = None
+        if stamp != files.stamp(self.journal.path):
+            old.database.close()
+            return False
+        self.index.database.close()
+        self.index = old
+        return True
+
+    def use_own_index(self) -> None:
+        self._old_index.database.close()
+        self.index = self._own_index
 
     def mark(self, offset: int) -> str:
         """Changes when anything before `offset` may have: an edit in place rebuilds the index."""

@@ -106,6 +106,8 @@ class Store:
         self.layers = [layer for layer in reversed(found) if layer.exists()]
         self.lagging = False
         for layer in reversed(self.layers):  # the project layer reads the local one's notes
+            if isinstance(layer, JournalLayer):
+                layer.use_own_index()
             if layer.uses:
                 layer.uses.refresh()
             if self.blocking and not self.writing:
@@ -116,7 +118,9 @@ class Store:
                 if database.is_private:
                     database.close()
             try:
-                self.lagging |= not layer.refresh()
+                if not layer.refresh():
+                    self.lagging = True
+                    _use_old_index(layer)
             except sqlite3.OperationalError as error:
                 if self.blocking or not is_busy(error):
                     raise
@@ -133,6 +137,8 @@ class Store:
             return True
         reached = None
         while not (meta := _meta_of(layer)).get("complete"):
+            if _use_old_index(layer):
+                break
             if reached == (reached := meta.get("revision", "")):
                 for database in _databases_of(layer):
                     database.go_private()
@@ -308,6 +314,10 @@ class Store:
 def _databases_of(layer: Layer) -> list[Database]:
     team = None if isinstance(layer, JournalLayer) else layer.team
     return [each.index.database for each in (layer, team) if each]
+
+
+def _use_old_index(layer: Layer) -> bool:
+    return isinstance(layer, JournalLayer) and layer.use_old_index()
 
 
 def _try_refresh(layer: Layer, wait_seconds: float) -> bool:

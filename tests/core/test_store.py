@@ -9,6 +9,7 @@ import stat
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,7 @@ from rainman import Rainman
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.store import journal_layer, writer
+from rainman_core.store.index import LAST_RELEASE, VERSION
 from rainman_core.system.errors import StoreError
 from rainman_core.system.lock import locked
 
@@ -104,6 +106,25 @@ def test_a_half_built_index_is_carried_on_but_not_by_a_hook(engine, repo, monkey
     hook = Engine(repo, blocking=False)
     assert 0 < len(ids(hook)) < 900 and hook.store.lagging
     assert len(ids(Engine(repo))) == 900
+
+
+def test_the_last_releases_index_answers_until_the_new_one_is_built(engine, repo):
+    fill(engine, 900)
+    index = Path(engine.store.local_layer().index.database.path)
+    engine.close()
+    old = index.rename(index.with_name(index.name.replace(VERSION, LAST_RELEASE)))
+    hook = Engine(repo, blocking=False)
+    assert len(ids(hook)) == 900 and hook.lagging
+    with engine.store.local_layer().index.database, closing(Engine(repo)) as reader:
+        assert reader.recall("item 217", track=False)[0].memory.id == "m217"
+        assert reader.lagging
+    engine.close()
+    with closing(Engine(repo)) as writing:
+        writing.put([Memory("Written after the upgrade", id="new")])
+    assert len(ids(hook)) == 901 and not hook.lagging
+    hook.close()
+    index.unlink()
+    assert old.exists() and not ids(Engine(repo, blocking=False))  # it lacks the last write
 
 
 def test_a_journal_cut_short_keeps_the_damage_aside_and_says_so(engine):
