@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 MAX_TERMS = 20
 _FEWEST_TERMS = 3
 _WIDENING = 8
+_OPENING_TERMS = 10
 _REACH = 3  # the lists that share a budget are together about this many times as long
 _EVIDENCE = {"key": 1.0, "file": 0.25}
 _DOCS_PER_HANDLE = 500
@@ -32,6 +33,8 @@ class Match:
         self.terms = terms  # what each query term that it holds contributes
         self.relevance = sum(terms.values())
         self.parts = {"terms": self.relevance}
+        self.opening: list[str] = []  # its first terms
+        self.factors: dict[str, float] = {}  # see reranking.py
         self.memory: Memory | None = None  # see `with_memories`
 
     def add(self, part: str, amount: float) -> None:
@@ -63,7 +66,7 @@ class Matches:
 
         A `thorough` search goes over budget if the filter leaves too few.
         """
-        weights = self.query.weights
+        weights = self.query.lookups
         leading = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_TERMS]
         for layer, held in self.query.by_layer.items():
             evidence = self._evidence(layer)
@@ -103,7 +106,7 @@ class Matches:
 
         The first sliver of a long list is mostly noise, so a light term with one gets no share.
         """
-        weights = self.query.weights
+        weights = self.query.lookups
         claims: dict[str, float] = {}
         length = 0
         for term, frequency in frequencies.items():  # weightiest first
@@ -141,5 +144,8 @@ class Matches:
         return dict(islice(passing.items(), count))
 
     def _score(self, layer: Layer, passing: dict[int, Facts]) -> None:
-        for doc, terms in layer.index.postings.scores_of(passing, self.query.weights).items():
-            self.found[layer][doc] = Match(layer, doc, passing[doc], terms)
+        query = self.query
+        for doc, (gains, terms) in layer.index.postings.scores_of(passing, query.lookups).items():
+            match = Match(layer, doc, passing[doc], query.by_term(gains))
+            match.opening = terms[:_OPENING_TERMS]
+            self.found[layer][doc] = match

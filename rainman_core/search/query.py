@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 20_000
 _RARITY_POWER = 1.15
 _GUESS_WEIGHT = 0.7
+_LANGUAGE_MARK = "@"  # see text/languages.py, which a store without one never imports
+_MOST_LANGUAGES = 40
+_MOST_STEMMED = 300  # words times languages, so that a long prompt costs no more
 # A store of three cannot tell "use" from "pgbouncer". So every store counts as if it also held
 # this many memories of ordinary text, in a share of which each common word occurs.
 _ASSUMED_DOCUMENTS = 100
@@ -25,7 +28,7 @@ _ASSUMED_SHARE = 0.15
 
 
 class Query:
-    """`weights` holds the terms that the store knows, and sums to 1."""
+    """`weights` holds the terms that the store knows, which sum to 1, and then their variants."""
 
     def __init__(
         self,
@@ -47,7 +50,15 @@ class Query:
         )
         self.greatest_rarity = math.log((self.size + _ASSUMED_DOCUMENTS + 1) / 1.5)
         self.guesses: dict[str, str] = {}  # a word that the store lacks -> the term taken for it
+        self._stems = self._stems_in_other_languages()
         self._weigh()
+
+    def starting_with(self, prefix: str, limit: int) -> dict[str, int]:
+        """As `count`, for the first terms with this beginning."""
+        found = _summed(
+            each.index.postings.terms_starting_with(prefix, limit) for each in self.layers
+        )
+        return {term: count for term, count in found.items() if ":" not in term}  # not "polish:baz"
 
     def count(self, wanted: Iterable[str]) -> dict[str, int]:
         """How many memories hold each of the terms that any holds."""
@@ -71,18 +82,59 @@ class Query:
         self.emphasis.setdefault(term, _GUESS_WEIGHT * stress)
         self._weigh()
 
+    def also_search(
+        self, variants: dict[str, str], share: float, *, may_be_rarer: bool = False
+    ) -> None:
+        """Each variant gets a share of the weight of the term that it stands for."""
+        new = [each for each in variants if not (each in self.emphasis or each in self.weights)]
+        counts = {layer: layer.index.postings.frequencies(new) for layer in self.layers}
+        for layer, held in counts.items():
+            self.by_layer[layer] |= held
+        for variant, count in _summed(counts.values()).items():
+            term, self.frequencies[variant] = variants[variant], count
+            rarity = min(self.rarity(variant), math.inf if may_be_rarer else self.rarity(term))
+            self.importances[variant] = share * self.emphasis[term] * rarity**_RARITY_POWER
+            weight = self.importances[variant] / (self._known or self._asked)
+            self.weights[variant] = self.lookups[variant] = weight
+
+    def by_term(self, gains: dict[str, float]) -> dict[str, float]:
+        """From `lookups` to `weights`: a word counts once, as typed or by its best stem."""
+        for stem in sorted(self._stems.keys() & gains.keys()):
+            strength = gains.pop(stem) / self.lookups[stem]
+            for term in self._stems[stem]:
+                gains[term] = max(gains.get(term, 0.0), strength * self.weights[term])
+        return gains
+
+    def _stems_in_other_languages(self) -> dict[str, set[str]]:
+        marks = self.starting_with(_LANGUAGE_MARK, _MOST_LANGUAGES)
+        if not marks:
+            return {}
+        from rainman_core.text.languages import stems
+
+        likeliest = sorted(marks, key=marks.__getitem__, reverse=True)
+        found = stems(self.text, [mark[1:] for mark in likeliest], most=_MOST_STEMMED)
+        asked = {stem: found[stem] & self.emphasis.keys() for stem in self.count(found)}
+        return {stem: plain for stem, plain in asked.items() if plain}
+
     def _weigh(self) -> None:
-        self.by_layer = {
-            layer: layer.index.postings.frequencies(self.emphasis) for layer in self.layers
-        }
+        wanted = [*self.emphasis, *self._stems]
+        self.by_layer = {layer: layer.index.postings.frequencies(wanted) for layer in self.layers}
         self.frequencies = _summed(self.by_layer.values())
+        for stem, plain in self._stems.items():
+            count = self.frequencies.pop(stem, 1)
+            for term in plain:
+                self.frequencies[term] = max(self.frequencies.get(term, 0), count)
         self.importances: dict[str, float] = {
             term: stress * self.rarity(term) ** _RARITY_POWER
             for term, stress in self.emphasis.items()
         }
         self._asked = sum(self.importances.values())
-        known = sum(self.importances[term] for term in self.frequencies)
-        self.weights = {term: self.importances[term] / known for term in self.frequencies}
+        self._known = sum(self.importances[term] for term in self.frequencies)
+        self.weights = {term: self.importances[term] / self._known for term in self.frequencies}
+        # What is looked up in the index.
+        self.lookups = self.weights | {
+            stem: max(map(self.weights.__getitem__, plain)) for stem, plain in self._stems.items()
+        }
 
 
 def _summed(by_layer: Iterable[dict[str, int]]) -> dict[str, int]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
-
 from rainman_core.text.common_words import common_terms
 from rainman_core.text.stemmer import stem
 from rainman_core.text.terms import terms
@@ -83,22 +81,16 @@ def _completions(query: Query, word: str, term: str) -> dict[str, int]:
     is_one_character_word = len(word) == 1 and word >= "\u3400"
     if len(beginning) < _SHORTEST_BEGINNING and not is_one_character_word:
         return {}
-    return _starting_with(query, beginning)
+    return query.starting_with(beginning, _SCANNED_TERMS)
 
 
 def _two_slips_away(query: Query, word: str, term: str) -> dict[str, int]:
     """The last resort, since importing rapidfuzz takes longer than the rest of a recall."""
-    known = _starting_with(query, term[:2]) if len(word) >= _SHORTEST_FOR_TWO_SLIPS else {}
+    is_long = len(word) >= _SHORTEST_FOR_TWO_SLIPS
+    known = query.starting_with(term[:2], _SCANNED_TERMS) if is_long else {}
     if not known:
         return {}
     from rapidfuzz.distance import OSA
 
     long_enough = (other for other in known if len(other) > _SHORTEST_WORD)
     return {other: known[other] for other in long_enough if OSA.distance(term, other) <= 2}
-
-
-def _starting_with(query: Query, prefix: str) -> dict[str, int]:
-    counts: Counter[str] = Counter()
-    for layer in query.layers:
-        counts.update(layer.index.postings.terms_starting_with(prefix, _SCANNED_TERMS))
-    return counts

@@ -126,14 +126,17 @@ class Postings:
 
     def scores_of(
         self, docs: Iterable[int], weights: Mapping[str, float]
-    ) -> dict[int, dict[str, float]]:
-        """For each document, weight × strength of each weighted term that it holds."""
+    ) -> dict[int, tuple[dict[str, float], list[str]]]:
+        """For each document: weight × strength of each weighted term it holds; all its terms."""
         wanted = set(weights)
         return {
-            doc: {
-                term: weights[term] * STRENGTH[levels[terms.index(term)]]
-                for term in sorted(wanted.intersection(terms))
-            }
+            doc: (
+                {
+                    term: weights[term] * STRENGTH[levels[terms.index(term)]]
+                    for term in sorted(wanted.intersection(terms))
+                },
+                terms,
+            )
             for doc, (terms, levels) in self._load(docs).items()
         }
 

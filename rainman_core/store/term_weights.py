@@ -30,7 +30,11 @@ def term_levels(
     """A memory's terms, each once, and each one's index into `STRENGTH`."""
     import bisect
 
+    from rainman_core.text.languages import language_terms
+
     counts = _weighted_counts(content, title, tags, paths)
+    for stem, plain in language_terms(" ".join([content, title, *tags])).items():
+        counts[stem] = sum(counts.get(term, 0.0) for term in plain)
     return list(counts), bytes(map(bisect.bisect, repeat(_LEAST_COUNTS), counts.values()))
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from itertools import groupby, pairwise
 
 from rainman_core.system.memo import memoized
 from rainman_core.text.stemmer import stem
 from rainman_core.text.stop_words import STOP_WORDS
 
 # Raise it whenever the output changes: indexes rebuild on it.
-VERSION = 3
+VERSION = 4
 
 MAX_TERM_LENGTH = 64
 _MAX_CACHED = 120_000  # about 40 MB, in each process of a bulk write
@@ -67,8 +68,10 @@ def _compound_terms(chunk: str) -> list[str]:
         if len(words) == 2 and whole.replace("-", "").isalpha():
             found += _word_terms(whole.replace("-", ""))  # pre-commit is also spelt precommit
         elif len(words) > 1 or whole.endswith(("+", "#")):
-            if len(whole) <= MAX_TERM_LENGTH:
+            numbered = _numbered(words) if "-" in whole and len(whole) <= MAX_TERM_LENGTH else []
+            if len(whole) <= MAX_TERM_LENGTH and numbered != [whole.replace("-", "")]:
                 found.append(whole)
+            found += numbered
             name = whole.rpartition("/")[2]
             if name != whole and "." in name and len(name) <= MAX_TERM_LENGTH:
                 found.append(name)
@@ -79,6 +82,12 @@ def _compound_terms(chunk: str) -> list[str]:
 
 
 _JOINERS = str.maketrans("-./'", "    ")
+
+
+def _numbered(words: list[str]) -> list[str]:
+    """db-02 is also spelt db02, alone or in prod-db-02."""
+    pairs = pairwise(words)
+    return [name.casefold() + tail for name, tail in pairs if name.isalpha() and tail.isdigit()]
 
 
 def _word_terms(word: str) -> list[str]:
@@ -94,22 +103,28 @@ def _word_terms(word: str) -> list[str]:
     return [_known_stem(part) for part in parts if part and part not in STOP_WORDS]
 
 
-def _foreign_terms(chunk: str) -> list[str]:
+def without_accents(text: str) -> str:
     import unicodedata
-    from itertools import groupby
 
     # Й is a letter of its own, which Russian endings need, and not an accented И.
-    decomposed = unicodedata.normalize("NFKD", chunk)
+    decomposed = unicodedata.normalize("NFKD", text)
     folded = decomposed.replace("и\u0306", "й").replace("И\u0306", "Й").translate(_ACCENTS)
+    # Vowel signs of Indic scripts are marks, at which a word would otherwise end.
+    return "".join(
+        char
+        for char in unicodedata.normalize("NFC", folded)
+        if unicodedata.category(char)[0] != "M" or _is_unspaced(char)
+    )
+
+
+def _foreign_terms(chunk: str) -> list[str]:
     found: list[str] = []
-    for unspaced, group in groupby(unicodedata.normalize("NFC", folded), _is_unspaced):
+    for unspaced, group in groupby(without_accents(chunk), _is_unspaced):
         run = "".join(group)
         if unspaced:
             found += [run[at : at + 2] for at in range(max(1, len(run) - 1))]
         else:
-            # Vowel signs of Indic scripts are marks, at which a word would otherwise end.
-            letters = "".join(char for char in run if unicodedata.category(char)[0] != "M")
-            found += _compound_terms(letters)
+            found += _compound_terms(run)
     return found
 
 

@@ -35,7 +35,8 @@ def test_two_spellings_give_the_same_terms(one, other):
     [
         ("getUserById", ["getuserbyid", "get", "user", "id"]),
         ("HTTPServer", ["httpserver", "http", "server"]),
-        ("db-02", ["db-02", "db", "02"]),
+        ("db-02", ["db02", "db", "02"]),
+        ("prod-db-02", ["prod-db-02", "db02", "prod", "db", "02"]),
         ("src/app.py", ["src/app.py", "app.py", "src", "app", "py"]),
         ("C++ and C#", ["c++", "c", "c#", "c"]),
         ("rm -rf", ["rm", "rf"]),
