@@ -9,6 +9,7 @@ from rainman_core.shell.fingerprint import MAX_OUTPUT, fingerprint, normalize, o
 
 MAX_ERRORS = 5
 _LINES_OF_A_QUESTION = 8
+_LONGEST_REPORT = 3_000
 _MOST_WINDOWS = 32
 _MAX_CANDIDATES = 40
 _DETAIL_LINES = 6
@@ -117,9 +118,17 @@ def pasted_errors(prompt: str) -> list[ErrorLine]:
 
 
 def search_text(text: str) -> str:
-    """What to search for: a question as it is, and of a log only the errors."""
-    errors = _errors_in_log(text) if text.count("\n") > _LINES_OF_A_QUESTION else []
+    """What to search for: a question or a bug report as it is, and of a log only the errors."""
+    is_log = text.count("\n") > _LINES_OF_A_QUESTION and not _is_report(text)
+    errors = _errors_in_log(text) if is_log else []
     return "\n".join(error.text for error in errors) or text
+
+
+def _is_report(text: str) -> bool:
+    """It is short and opens with words. A log that does so is still searched with its errors."""
+    title = text.lstrip().partition("\n")[0].split()
+    is_prose = 2 * sum(map(str.isalpha, title)) >= max(len(title), 3) and title[0][0].isalnum()
+    return is_prose and len(text) <= _LONGEST_REPORT
 
 
 def errors_in_query(query: str) -> list[ErrorLine]:

@@ -49,3 +49,11 @@ def test_cards_for_other_errors_do_not_take_the_place_of_a_note(engine):
     engine.put([Memory("A module is named in pyproject, and then installed", id="note")])
     assert engine.recall(ERROR, 1, track=False)[0].memory.form == "card"
     assert found(engine, ERROR, 1) == ["note"]
+
+
+def test_a_bug_report_that_quotes_an_error_is_searched_by_its_words_too(engine):
+    engine.put([Memory("Coupons are applied twice at checkout", id="coupon")])
+    trace = "Traceback (most recent call last):\n" + '  File "a.py", line 1, in f\n    f()\n' * 5
+    log = f"{trace}KeyError: 'total'\n"
+    assert found(engine, f"Checkout fails with a coupon\n{log}") == ["coupon"]
+    assert found(engine, f"$ ./checkout --coupon\n{log}") == []
