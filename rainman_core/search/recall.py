@@ -43,19 +43,25 @@ def recall(
     preset: str,
     *,
     forgiving: bool,
+    thorough: bool = True,
 ) -> list[Hit]:
     if forgiving and len(query.frequencies) < len(query.emphasis):
         from rainman_core.search.spelling import correct
 
         correct(query)
-    matches, blocking = Matches(query, where), store.blocking
-    if blocking:
-        matches.search(CANDIDATES + limit, _budget(query), thorough=True)
+    is_asked = forgiving and store.blocking  # by a person or an agent, and not by a hook
+    if is_asked:
+        from rainman_core.search.variants import add_variants
+
+        add_variants(query)
+    matches = Matches(query, where)
+    if store.blocking:
+        matches.search(CANDIDATES + limit, _budget(query), thorough=thorough)
     else:
         matches.search(HOOK_CANDIDATES + limit, POSTINGS, thorough=False)
     spreading.spread_to_neighbours(matches)
     # To a sentence model, all stack traces mean much the same.
-    if forgiving and blocking and not query.is_trace and os.path.exists(store.env.dirs.semantic):
+    if is_asked and not query.is_trace and os.path.exists(store.env.dirs.semantic):
         from rainman_core.search.semantic.fusion import add_meaning
 
         add_meaning(store, matches)
@@ -64,7 +70,9 @@ def recall(
     lead_with_outcomes(store, matches)
     best = matches.best()
     kept = [match for match in best if match.relevance >= LEAST_SHARE_OF_BEST * best[0].relevance]
-    return best_hits(store, query, kept, limit, now, preset)
+    is_exact = any("key" in match.parts for match in kept)
+    rerank = is_asked and preset != "classic" and not is_exact
+    return best_hits(store, query, kept, limit, now, preset, rerank=rerank)
 
 
 def _budget(query: Query) -> int:
@@ -74,17 +82,30 @@ def _budget(query: Query) -> int:
 
 
 def best_hits(
-    store: Store, query: Query, matches: Sequence[Match], limit: int, now: float, preset: str
+    store: Store,
+    query: Query,
+    matches: Sequence[Match],
+    limit: int,
+    now: float,
+    preset: str,
+    *,
+    rerank: bool = False,
 ) -> list[Hit]:
     """Score the matches that have a chance. Of two with one id, the nearer layer's counts."""
     in_period = named_period(query.text, now)
     weight = scoring.activation_weight(query)
-    ranked = sorted(
-        matches, key=lambda m: -scoring.estimate(m, now, weight, in_period=in_period(m.timestamp))
-    )
-    # Sections are about to be demoted, so they must not take the places of the rest.
-    contenders = [match for match in ranked if match.form == "section"][:limit]
-    contenders += [match for match in ranked if match.form != "section"][: limit + _CONTENDERS]
+
+    def estimate(match: Match) -> float:
+        return scoring.estimate(match, now, weight, in_period=in_period(match.timestamp))
+
+    ranked = sorted(matches, key=estimate, reverse=True)
+    if rerank:
+        from rainman_core.search import reranking
+
+        ranked = _contenders(ranked, reranking.DEPTH, limit)
+        reranking.rerank(ranked)
+        ranked.sort(key=estimate, reverse=True)
+    contenders = _contenders(ranked, 0, limit)
     best = max((match.relevance for match in matches), default=0.0)
     hits: dict[str, Hit] = {}
     contenders.sort(key=lambda match: -query.layers.index(match.layer))
@@ -94,12 +115,23 @@ def best_hits(
         else:
             explain = scoring.actr(memory, match, now, weight)
         explain["factors"] = scoring.factors(memory, in_period=in_period(memory.timestamp))
+        if rerank:
+            found = match.factors | {"files": reranking.files_factor(memory.file_refs, match)}
+            explain["factors"] |= {name: each for name, each in found.items() if each != 1.0}
         explain["terms"] = match.terms
         if query.guesses:
             explain["guesses"] = query.guesses
         hits[memory.id] = Hit(memory, scoring.total(explain), explain)
     _demote_repeats(sorted(hits.values(), key=_order))
     return _demote_stale(store, sorted(hits.values(), key=_order), limit)
+
+
+def _contenders(ranked: list[Match], least: int, limit: int) -> list[Match]:
+    """Sections are about to be demoted, so they must not take the places of the rest."""
+    sections = [match for match in ranked if match.form == "section"]
+    others = [match for match in ranked if match.form != "section"]
+    kept = {*sections[:limit], *others[: max(least, limit + _CONTENDERS)]}
+    return [match for match in ranked if match in kept]
 
 
 def _demote_repeats(hits: list[Hit]) -> None:

@@ -66,7 +66,8 @@ def estimate(match: Match, now: float, weight: float, *, in_period: bool) -> flo
     """Roughly the score, from what is known before the record is loaded."""
     recency = 1 + weight * math.log1p(trace(now - match.last_used))
     nearness = 1.0 if match.layer.name == "global" else NEAR_LAYER_FACTOR
-    return match.relevance * recency * nearness * (PERIOD_FACTOR if in_period else 1.0)
+    period = PERIOD_FACTOR if in_period else 1.0
+    return match.relevance * recency * nearness * period * math.prod(match.factors.values())
 
 
 def factors(memory: Memory, *, in_period: bool) -> dict[str, float]:

@@ -45,6 +45,49 @@ def test_a_memory_is_found_however_it_is_asked_for(store, ask, pairs):
     assert {query: ask(query)[:1] for query in pairs} == {q: [id] for q, id in pairs.items()}
 
 
+def test_a_numbered_name_is_found_with_or_without_its_hyphen(store, ask):
+    store(**MEMORIES, worker="Restart eu-worker-7 first", queue="The broker is mq03")
+    assert ask("db02") == ask("DB02")[:1] == ["host"]
+    assert ask("worker7") == ["worker"]
+    assert ask("mq-03") == ["queue"]
+
+
+@pytest.mark.parametrize(
+    ("note", "queries"),
+    [
+        ("Faktury zaokrąglamy w dół", ["faktura", "fakturach", "o fakturze"]),
+        ("Kopie baz trzymamy na serwerze", ["bazy", "serwery", "kopiach"]),
+        ("Faturaların tutarı aşağı yuvarlanır", ["fatura", "faturası", "tutarlar"]),
+        ("İade hatası kuyrukta bekliyor", ["hatalar", "kuyruğu", "iadeler"]),
+        ("Die Rechnungen werden abgerundet", ["Rechnung"]),
+        ("Las migraciones se ejecutan de noche", ["migración", "ejecutar"]),
+        ("Laskujen summat pyöristetään alas", ["lasku", "summa"]),
+        ("Τα τιμολόγια στρογγυλοποιούνται", ["τιμολογίων"]),
+    ],
+)
+def test_word_endings_match_in_other_languages(store, ask, note, queries):
+    store(**MEMORIES, note=note)
+    assert {query: ask(query, forgiving=False) for query in queries} == {
+        query: ["note"] for query in queries
+    }
+
+
+def test_a_word_counts_once_and_english_notes_keep_their_own_stems(engine, store, ask):
+    store(polish="Redis trzyma sesje w pamięci", english="Redis keeps sessions warm today")
+    store(mode="The mod is loaded by the game")
+    assert [list(hit.explain["terms"]) for hit in engine.recall("redis")] == [["redi"]] * 2
+    assert ask("moda", forgiving=False) == []  # whose Polish stem is "mod"
+
+
+def test_other_ways_to_write_a_word_match(store, ask):
+    store(joined="The namenode restarts", color="Colors are cached", other="The node has a name")
+    store(long="The proxy configuration moved", short="The config is old", bare="The proxy moved")
+    assert "joined" in ask("name node")
+    assert ask("colours", forgiving=True)[:1] == ["color"]
+    found = ask("proxy config")
+    assert found.index("long") < found.index("bare")
+
+
 def test_search_syntax_and_odd_text_find_nothing_and_raise_nothing(store, ask):
     store(**MEMORIES)
     for query in ['"open', "(", "NOT", "", "a:b*", "x NEAR y", "^", "\0", "\ud800", "'" * 50_000]:
