@@ -130,7 +130,7 @@ class Run:
         if ask.group == "yearly":
             wide = self.engine.recall(ask.text, 5, Filter(states=()), track=False)
             self.outcomes["archived too", ask.group].append(wanted in [h.memory.id for h in wide])
-        top = {hit.memory.id: hit.memory for hit in self.engine.recall(ask.text)[:5]}
+        top = {hit.memory.id: hit.memory for hit in service.recall(self.engine, ask.text)[:5]}
         self.outcomes["found", ask.group].append(wanted in top)
         if wanted:
             self.outcomes["faded", ask.group].append(self.engine.get(wanted).state == "archived")

@@ -90,6 +90,7 @@ def _matching(
     as_of: float | None,
 ) -> list[Hit]:
     """Without the cards for other errors, which share words with these and would pass for fixes."""
+    from rainman_core.search.archive import faded_answers
     from rainman_core.shell.matching import is_for_another_error
 
     keys = [error.key for error in errors]
@@ -98,7 +99,10 @@ def _matching(
         kept = [hit for hit in found if not is_for_another_error(hit.memory, errors)]
         if len(kept) == len(found) or len(kept) >= limit or len(found) < count:
             break
-    return kept if count == limit else kept[:limit]
+    now = engine.now() if as_of is None else as_of
+    faded = faded_answers(engine.store, text, keys, kept, where, now)
+    faded = [hit for hit in faded if not is_for_another_error(hit.memory, errors)]
+    return kept if count == limit and not faded else [*faded, *kept][:limit]
 
 
 def in_focus(engine: Engine, session: str) -> list[Memory]:

@@ -9,6 +9,7 @@ from typing import Any
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.project.describe import age, caveats, one_line
+from rainman_core.search import archive
 from rainman_core.search.hit import Hit
 from rainman_ingest.repository.current_names import update_names
 from rainman_mcp.tool import Reply
@@ -37,7 +38,7 @@ def listing(engine: Engine, items: Sequence[Hit | Memory], title: str, empty: st
             break
         entries.append(entry)
         blocks.append(block)
-    notes = [_NOTICE]
+    notes = [*filter(None, [archive.notice(hits)]), _NOTICE]
     if any(len(hit.memory.content) > size for hit in hits):
         notes.append("Long ones are cut: recall an id to read it whole.")
     if len(entries) < len(hits):

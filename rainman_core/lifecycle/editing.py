@@ -127,13 +127,14 @@ def pin(engine: Engine, memory_id: str, *, by: str, pinned: bool = True) -> Memo
 def archive(engine: Engine, memory_id: str, *, by: str) -> Memory:
     """Out of ordinary recall. A project memory is archived for this user alone."""
     before = engine.get(memory_id)
-    if before.state != "active":
+    if before.state != "active" and not marks.has(before, marks.FADED):
         return before
     tell_user(engine, by, "archived", before, "restore")
     return change(engine, before.id, _set_archived)
 
 
 def _set_archived(memory: Memory) -> None:
+    marks.remove(memory, marks.FADED)
     if memory.state == "active":
         memory.state = "archived"
 

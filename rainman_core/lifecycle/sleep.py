@@ -131,6 +131,8 @@ class _Pass:
 
     def _archive(self, memory: Memory) -> bool:
         """Asks again, since it may have been used or pinned while the pass ran."""
+        if not (memory.expires or marks.doubts(memory) or memory.form == "rule"):
+            marks.add(memory, marks.FADED)
         memory.state = "archived"
         return memory.has_expired(self._now) or strength.has_faded(memory, self._now)
 

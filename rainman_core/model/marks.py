@@ -25,6 +25,7 @@ DECLINED = "declined"  # names the other memory of a rejected proposal, or GLOBA
 REJECTED = "rejected"
 WRONG = "wrong"
 PROMOTED = "promoted"
+FADED = "faded"  # archived for disuse alone, so an asked recall may still give it
 
 
 def key(name: str, other: str = "") -> str:

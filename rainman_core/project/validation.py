@@ -16,6 +16,7 @@ from rainman_core.memory import (
     derive_id,
     new_id,
 )
+from rainman_core.model import marks
 from rainman_core.project.environment import Environment
 from rainman_core.system.errors import InvalidInput
 from rainman_core.system.memo import memoized
@@ -118,6 +119,8 @@ class Validator:
 
     def _fill_in(self, memory: Memory) -> None:
         memory.timestamp = memory.timestamp or self._now()
+        if memory.keys and memory.state != "archived":
+            memory.keys = [key for key in memory.keys if key != marks.key(marks.FADED)]
         if (memory.kind, memory.category, memory.form) == ("lesson", "convention", ""):
             memory.form = "rule"
         if not (memory.sentiment and memory.importance):

@@ -7,6 +7,7 @@ import click
 
 from rainman.cli import options, output
 from rainman_core import service
+from rainman_core.search import archive
 from rainman_ingest.hosts import own_session
 from rainman_ingest.repository.current_names import update_names
 
@@ -68,6 +69,8 @@ def command(
         update_names(engine, (hit.memory for hit in hits if not hit.project))
     for notice in notices:
         output.tell(str(notice.message))
+    if from_archive := archive.notice(hits):
+        output.tell(f"{from_archive} `rainman restore ID` brings a memory back.")
     output.warn_of_problems(engine)
     if output.print_for_programs(engine, hits, style):
         return
