@@ -9,7 +9,9 @@ from rainman_core.redaction.spans import Span, compiled
 _NAME_REST = r"[\w.-]{0,48}"
 _QUOTE = r"\\{0,3}[\"'`]"
 _TYPE = r"(?::[ ]?&?[A-Za-z]{3,9}|[ ]string)(?=[ ]=[ ]|=[\"'])"
-_SIGN = rf"(?:{_TYPE})?[ \t]{{0,40}}(?P<sign>:=|=>|\?=|=(?!=)|:(?!:))(?:\*\*(?= ))?[ \t]{{0,40}}"
+_SIGN = (
+    rf"(?:{_TYPE})?[ \t]{{0,40}}(?P<sign>:=|=>|<-|:-|\?=|=(?!=)|:(?!:))(?:\*\*(?= ))?[ \t]{{0,40}}"
+)
 # A YAML block, or a value that a formatter moved down.
 _NEXT_LINE = r"[|>]-?\n[ \t]{1,40}|\n[ \t]{1,40}(?=[\"']|[!-9;<>-~]{6,160}(?:\n|$))"
 # An XML element, a name and value pair, or the next argument of a call.
@@ -55,6 +57,8 @@ def is_secret_field(name: str, value: str) -> bool:
         return False
     if values.is_version(value) or compiled(_SQL_TYPE_OR_SYNTAX).match(value):
         return False
+    if values.is_dummy(value) or values.is_syntax(value):
+        return False
     if level == names.HINT:
         return _is_generated(name, value)
     if values.is_wordy(value.rstrip("?!")) and " " in value:
@@ -63,6 +67,8 @@ def is_secret_field(name: str, value: str) -> bool:
         return False
     if level == names.PASSWORD:
         return len(value) >= 3
+    if values.is_dummy_token(value):
+        return False
     if name.lower() in ("auth", "authorization") and value.isalpha() and values.is_wordy(value):
         return False  # the name of a scheme or a provider
     if name.isupper() or compiled(_SURELY_A_CREDENTIAL).search(name):
@@ -151,8 +157,12 @@ def _is_bare_secret(lead: str, name: str, separator: re.Match[str], value: str, 
     """An unquoted value may also be a variable, or the next word of a sentence."""
     if name.lower().endswith("cookie") and compiled(values.COOKIE_ATTRIBUTE).match(value):
         return False
-    if compiled(r"--|[{\[]|-[a-zA-Z]$").match(value) or not is_secret_field(name, value):
+    if compiled(r"--|[{\[]|-[a-zA-Z]$|\w+=%\w$|len(?:gth)?=").match(value) or not is_secret_field(
+        name, value
+    ):
         return False
+    if after.startswith("...") or (value.startswith("@") and values.is_wordy(value[1:])):
+        return False  # cut short by its writer, or Ruby's variable
     is_env = separator[0] == "=" and (name.isupper() or lead.endswith((";", "?", "&")))
     if values.is_code(value):
         return is_env and not compiled(r"(?i)[(\[]|env|conf|settings|self|this").search(value)
@@ -204,4 +214,5 @@ def _is_generated(name: str, value: str) -> bool:
         return len(value) >= 32 and bool(telling.search(name))
     if compiled(r"(?:[a-z0-9_.]+[/-]){3}").match(value):  # a cache key or an object's path
         return False
-    return values.looks_random(value) and any(len(run) >= 12 for run in re.split(r"[./]", value))
+    runs = re.split(r"[./_-]" if value.islower() else r"[./]", value)
+    return values.looks_random(value) and any(len(run) >= 12 for run in runs)

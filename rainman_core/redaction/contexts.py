@@ -16,12 +16,12 @@ def _generated(value: str) -> bool:
 
 def _spoken_password(value: str) -> bool:
     is_commit_or_call = compiled(r"[0-9a-f]{7,12}$|[a-z]+\(\d*$").match(value)
-    return values.looks_secret(value) and not is_commit_or_call
+    return values.looks_secret(value) and not is_commit_or_call and "\\n" not in value
 
 
-def _spoken_token(value: str) -> bool:
-    is_name = compiled(r"[A-Za-z]+(?:[_/-][A-Za-z]*\d{0,3})+$").match(value)
-    return _spoken_password(value) and (not is_name or values.looks_random(value, 2.6))
+def _header_token(value: str) -> bool:
+    is_a_word = compiled(r"[a-z_-]+\.?$|[A-Z_]+$|base64$").match(value)
+    return _given(value) and not is_a_word and not values.is_dummy_token(value)
 
 
 def _cookies(value: str) -> bool:
@@ -49,10 +49,6 @@ _KEY_HEADERS = (
 )
 _SPOKEN = r"[\"'`*]{0,2}(?P<secret>[^\s\"'`]{0,255}[^\s\"'`.,;:)?*])"
 _PASSWORD = r"p(?:ass(?:word|wd|phrase|code)|wd?(?:(?<=\bpw)|(?<=\bpwd)))"
-_TOKEN = (
-    r"(?:secret|token"
-    r"|key(?:(?<=apikey)|(?<=api.key)|(?<=access.key)|(?<=secret.key)|(?<=license.key)))"
-)
 _IS = r"(?: (?:is|was|as|be)(?: (?:now|still|just|set to))?:?|:| [-|])"
 _PURPOSE = r"(?: (?:for|of|to|on)(?: [^\s:]{1,40}){1,4}?)?"
 
@@ -68,13 +64,18 @@ _RULES: tuple[_Rule, ...] = (
         bool,
     ),
     (("private-lines:",), r"private-lines: \d{1,3}\n(?P<secret>(?:[a-z0-9+/=]+(?:\n|$))+)", bool),
-    (("@",), r"://[^\s:/@\"'<>]{0,128}:(?!\d{1,5}[/,?])(?P<secret>[^\s\"<>/]{1,256})@", _given),
+    (("@",), r"://[^\s:/@\"'<>{]{0,128}:(?!\d{1,5}[/,?])(?P<secret>[^\s\"<>/]{1,256})@", _given),
     (
         ("@",),
         r"://[\w.-]{0,64}:(?!\d{1,5}\b|/)(?P<secret>[^\s\"<>@]{1,128})@\w",
         values.looks_secret,
     ),
     (("@",), r"://(?P<secret>[\w-]{20,256})(?::|:x-oauth-basic)?@", _generated),
+    (
+        ("@",),
+        r"(?<![\w/:.-])\w{2,32}:(?P<secret>[^\s\"'@/:]{6,64})@[\w.-]{1,64}:\d",
+        values.looks_secret,
+    ),
     (("@tcp(",), r":(?P<secret>[^\s:\"]{1,128})@tcp\(", _given),
     (("@",), r"jdbc:oracle:\w{1,8}:\w{1,64}/(?P<secret>[^\s@]{1,128})@", _given),
     (
@@ -87,9 +88,9 @@ _RULES: tuple[_Rule, ...] = (
     (
         ("authorization",),
         r"authorization[\\\"'\]]{0,4}[ ]?[:=,][ ]{0,4}[\\\"'`]{0,3}"
-        r"(?:bearer|basic|token|bot|negotiate|ntlm|api-?key|key|ssws)[ ]{1,4}"
+        r"(?:bearer|basic|token|bot|negotiate|ntlm|api-?key|key|ssws|splunk|oauth)[ ]{1,4}"
         r"(?P<secret>[\w+/=.~:|%-]{6,})",
-        lambda value: _given(value) and not compiled(r"[a-z_-]+\.?$|[A-Z_]+$").match(value),
+        _header_token,
     ),
     (("bearer ",), r"bearer (?P<secret>[\w+/=.~|%-]{11,}[\w=])", values.looks_secret),
     (("cookie:",), r"cookie: {0,4}(?P<secret>[\w.-]{1,64}=(?:[^\s'\"]+|(?<=;) )*)", _cookies),
@@ -97,39 +98,18 @@ _RULES: tuple[_Rule, ...] = (
     (("securestring",), rf"convertto-securestring (?:-string )?{_argument()}", _given),
     (
         ("identified ", "password '"),
-        r"(?:identified (?:with \w{1,40} )?by|(?:with|login|encrypted) password) "
+        r"(?:identified (?:with \w{1,40} )?by"
+        r"|(?:with|login|encrypted|(?:user|role) \w{1,40}) password) "
         r"['\"](?P<secret>[^'\"\n]{1,256})['\"]",
         _given,
     ),
-    (("auth",), r"auth(?:=\(|\()[\"'][^\"'\n]{1,64}[\"'], ?[\"'](?P<secret>[^\"'\n]+)", _given),
-    (
-        ("credentials", "creds"),
-        rf"cred(?:ential)?s{_PURPOSE}(?: are:?|:) [\w.@-]{{1,64}}(?: / |:){_SPOKEN}",
-        values.looks_secret,
-    ),
     (
         ("passw", "passphrase", "passcode"),
-        rf"pass(?:word|phrase|code){_PURPOSE} is:? [\"']?"
-        r"(?P<secret>(?<=[\"'])[^\"'\n]{4,128}(?=[\"'])|\d{6,}\b)",
+        rf"pass(?:word|phrase|code){_PURPOSE} is:? [\"'](?P<secret>[^\"'\n]{{4,128}})[\"']",
         _given,
     ),
-    (("password ",), r"\blogin \S{1,128}\s{1,16}password (?P<secret>\S+)", values.looks_secret),
     (("pass", "pw"), rf"{_PASSWORD}{_PURPOSE}(?:{_IS}| to|'s) {_SPOKEN}", _spoken_password),
-    (("secret", "token", "key"), rf"{_TOKEN}{_PURPOSE}{_IS}\s{{1,4}}{_SPOKEN}", _spoken_token),
-    (("pass",), rf"(?:use|try) {_SPOKEN}\W? (?:as|for) (?:the|my) (?:\w+ )?pass", _spoken_password),
     (("key=", "sig=", "code="), r"[?&](?:key|sig|code)=(?P<secret>[\w%+/=.-]{20,})", _generated),
-    (
-        ("passw", "passphrase"),
-        rf"pass(?:word|phrase)[ \t]{_SPOKEN}",
-        lambda value: (
-            values.looks_secret(value) and bool(compiled(r"(?![0-9a-f]+$)\w.*\d").match(value))
-        ),
-    ),
-    (
-        ("token ", "key ", "secret "),
-        rf"{_TOKEN} (?:to )?{_SPOKEN}",
-        lambda v: len(v) >= 20 and _generated(v),
-    ),
 )
 _FLAG_RULES: tuple[_Rule, ...] = (
     (

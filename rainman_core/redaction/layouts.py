@@ -116,17 +116,21 @@ def _heading(line: str) -> tuple[str, int, dict[int, str]]:
     if len(line) < _LONGEST_ROW and is_telling(line.lower()):
         for column_break in _COLUMN_BREAKS:
             cells = [line[first:last] for first, last in _cells(line, column_break)]
-            if len(cells) > 1 and all(map(_is_heading, cells)):
+            if sum(map(bool, cells)) > 1 and all(map(_is_heading, cells)):
                 named = {at: _secret_name(cell) for at, cell in enumerate(cells)}
                 return column_break, len(cells), {at: name for at, name in named.items() if name}
     return "", 0, {}
 
 
 def _is_heading(cell: str) -> bool:
-    return len(cell) <= _LONGEST_HEADING and not compiled(r"[=:;,{}\[\]]").search(cell)
+    return len(cell) <= _LONGEST_HEADING and not compiled(r"[=:;,{}\[\]\t]|  |^string$").search(
+        cell
+    )
 
 
 def _secret_name(heading: str) -> str:
+    if "/" in heading or heading.count(" ") > 2:
+        return ""
     if names.strength(heading) >= names.TOKEN:
         return heading
     return (
@@ -137,7 +141,7 @@ def _secret_name(heading: str) -> str:
 
 
 def _is_secret_cell(name: str, cell: str) -> bool:
-    if " " in cell or values.is_technical(cell):
+    if len(cell.split()) != 1 or (values.is_technical(cell) and not values.is_generated(cell)):
         return False
     is_password = names.strength(name) == names.PASSWORD and "secret" not in name.lower()
     if is_password and compiled(r"\d{4,}$|[a-z]+(?:-[a-z]+){2,}$|[a-z]{6,}$").match(cell):

@@ -54,6 +54,8 @@ def strength(name: str) -> int:
     last, before = words[-1], words[-2] if len(words) > 1 else ""
     if last in ("pass", "pwd", "pw") and before in _ACCOUNTS:
         return PASSWORD
+    if (before, last) == ("secret", "id") and "_" in name:  # Vault's; AWS's SecretId is a name
+        return HINT
     if last == "secret" and before in _NAMED_SECRETS:
         return HINT
     if last.endswith(_PASSWORDS) or last in _FUSED or (before, last) == ("pass", "phrase"):

@@ -4,35 +4,74 @@ The more a word looks like a secret, the less its surroundings need to say.
 """
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rainman_core.redaction import cues, values
-from rainman_core.redaction.spans import MASK, Span, compiled
+from rainman_core.redaction.spans import Span, compiled
+from rainman_core.redaction.surroundings import Surroundings
 
-# A passphrase or a PIN; `hunter2`; a hash or a hex key; `Summer2024`; a random run; `Xk9!mP2#vQ`.
-_NONE, _PLAIN, _ODD, _HEX, _CHOSEN, _GENERATED, _UNMISTAKABLE = range(7)
+_Check = Callable[[Surroundings], bool]
 
 _IN_WORD = r"[\w!#$%&*+./?@^~-]"
 _WORD = (
     rf"(?<!{_IN_WORD})(?=[A-Za-z_./]{{0,160}}[\d!#$%&*+@^-]|(?:[a-z]{{0,8}}[A-Z]){{3}})"
     rf"{_IN_WORD}{{4,}}(?:={{1,2}}(?![\w$=]|[\"'][\w$]))?"
 )
+# A plain word can be a value only if it is long, is in quotes, or ends a clause or a command.
+_PLAIN_WORD = (
+    r"(?<![\w.$@{<-])[A-Za-z][a-z]{4,39}(?=[\"'`]|\*\*|[.,;!)]?(?:\s{0,4}$| [-#(|])|[.,;!)] "
+    r"| ?[^\x00-\u024f]|(?<=[a-z]{9}) "
+    r"| (?:now|today|this|last|btw|and|but|so|if|as|for|on|in|at|to|und|et|y|e)\b)"
+)
+_NEAR_A_PLAIN_WORD = (
+    f"{cues.PASSWORD_WORDS}|pass:|, pass |pw|login|log in|logged in|logging in|sign in|signin"
+    "|cred|auth(|auth=|connect(|connection(| -u "
+).split("|")
+# What only its place could mark as a secret must stand on its own, and not end a longer name.
+_MUST_STAND_ALONE = (
+    Surroundings.tell_of_plain_word,
+    Surroundings.tell_of_digits,
+    Surroundings.tell_of_odd_word,
+    Surroundings.tell_of_passphrase,
+)
+_BEFORE_A_VALUE = r"(?:[\s\"'`*:=/(>]|[^\x00-\x7f]|-p)$"
+_LEAD = r"\*\*|-[pP](?=[A-Z\d]|[a-z]+\d|(?:[a-z]+-){3})|[a-z]{2,20}/(?=[^/.]{6,24}\.?$)"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-_BEFORE, _AFTER, _CLOSE = 120, 60, 48
-_LINES_BEFORE = 3
+_LONGEST_URL = 120
 
 
 def find(text: str, lowered: str) -> Iterator[Span]:
     for found in compiled(_WORD).finditer(text):
         start, end = _trimmed(text, *found.span())
         word = text[start : min(end, start + values.SAMPLE)]
-        if (look := _look(word)) and _is_told(text, start, end, word, look):
-            if look == _GENERATED:
+        if (check := _check_for(word)) and _passes(check, text, start, end):
+            if check is Surroundings.tell_of_generated:
                 from rainman_core.redaction import detectors  # slow to import, and rarely needed
 
                 if not detectors.has_high_entropy(word):
                     continue
             yield start, end
+    yield from _plain_words(text, lowered if text.isascii() else text.replace("İ", "i").lower())
+
+
+def _plain_words(text: str, lowered: str) -> Iterator[Span]:
+    """Too many to judge them all, so only those on a line with a telling word."""
+    present = [word for word in _NEAR_A_PLAIN_WORD if word in lowered]
+    start = 0
+    for line in lowered.split("\n") if present else ():
+        if any(word in line for word in present):
+            for found in compiled(_PLAIN_WORD).finditer(text, start, start + len(line)):
+                if _may_be_a_password(found[0].lower()) and _passes(
+                    Surroundings.tell_of_plain_word, text, *found.span()
+                ):
+                    yield found.span()
+        start += len(line) + 1
+
+
+@functools.lru_cache(maxsize=4096)
+def _may_be_a_password(word: str) -> bool:
+    is_telling = any(telling in word for telling in _NEAR_A_PLAIN_WORD if len(telling) > 4)
+    return not (is_telling or values.is_stand_in(word) or values.is_description(word))
 
 
 def _trimmed(text: str, start: int, end: int) -> Span:
@@ -40,125 +79,47 @@ def _trimmed(text: str, start: int, end: int) -> Span:
     word = text[start:end]
     if text[start - 1 : start] == "\\":
         start += word[0] in "nt"
-    elif lead := compiled(r"\*\*|-[pP](?=[A-Z\d]|[a-z]+\d)|[a-z]{2,20}/(?=[^/.]{6,24}\.?$)").match(
-        word
-    ):
+    elif lead := compiled(_LEAD).match(word):
         start += lead.end()
+    if "/" in word and compiled(r"://[^\s?]*$").search(text, start - _LONGEST_URL, start + 2):
+        part = compiled(r"(?<=/)[\w-]{20,}(?![\w-]|\.\w)").search(text, start, end)
+        return part.span() if part else (start, start)  # the rest of a URL's path is no secret
     if text[end : end + 1] == "=" and "&" in word:  # the next parameter of a URL
         end -= len(word) - word.rindex("&")
     return start, start + len(text[start:end].rstrip(".?").removesuffix("**"))
 
 
 @functools.lru_cache(maxsize=4096)
-def _look(word: str) -> int:
-    if compiled(r"\d{4,12}$|[A-Za-z]{3,12}(?:-[A-Za-z]{3,12}){2,7}$").match(word):
-        return _PLAIN
+def _check_for(word: str) -> _Check | None:
+    """What to ask of the word's surroundings, going by its look. None if it is no secret."""
+    if word.isdigit() and len(word) <= 12:
+        return Surroundings.tell_of_digits
+    if values.is_passphrase(word):
+        return Surroundings.tell_of_passphrase
     if compiled(rf"(?i)(?:0x)?[0-9a-f]{{20,}}$|{_UUID}$").match(word):
-        return _HEX if not word.isdigit() and len(set(word)) > 6 else _NONE
+        return Surroundings.tell_of_hex if not word.isdigit() and len(set(word)) > 6 else None
+    if values.is_public(word):
+        return None
     if values.is_generated(word):
-        return _NONE if values.is_public(word) else _GENERATED
-    if values.is_technical(word) or values.is_public(word):
-        return _NONE
-    if len(word) < 20 and values.is_jumbled(word):
-        return _UNMISTAKABLE if values.is_unmistakable_password(word) else _CHOSEN
-    if not values.looks_secret(word):
-        return _NONE
+        return Surroundings.tell_of_generated
+    is_jumbled = len(word) < 20 and values.is_jumbled(word)
+    if values.is_technical(word) or not (is_jumbled or values.looks_secret(word)):
+        return None
     if len(word) >= 20 and word.isalnum() and values.looks_random(word):
-        return _HEX
+        return Surroundings.tell_of_hex
     if values.is_unmistakable_password(word):
-        return _UNMISTAKABLE
-    return _CHOSEN if values.is_chosen_password(word) else _ODD
+        return Surroundings.tell_of_unmistakable_password
+    if values.is_strong_password(word) or (is_jumbled and compiled(r"[^_+-]{10,}$").match(word)):
+        return Surroundings.tell_of_strong_password
+    if is_jumbled or values.is_chosen_password(word):
+        return Surroundings.tell_of_chosen_password
+    return Surroundings.tell_of_odd_word
 
 
-def _is_told(text: str, start: int, end: int, word: str, look: int) -> bool:
-    before = text[max(start - _BEFORE, 0) : start]
-    if _is_part_of_something(before, word, text[end : end + 1]):
+def _passes(check: _Check, text: str, start: int, end: int) -> bool:
+    before = text[max(start - 2, 0) : start]
+    if text[end : end + 1] in ("(", "[", "=") or before.endswith(("\\", "<")):
+        return False  # a name in code, a Windows path or a tag
+    if check in _MUST_STAND_ALONE and not compiled(_BEFORE_A_VALUE).search(before):
         return False
-    if look <= _ODD and not compiled(r"[\s\"'`*:=\x80-\U0010ffff]$").search(before[-1:]):
-        return False
-    # Not looking past a mask keeps a second pass from reaching further than the first.
-    before = before.rpartition(MASK)[2].replace("PASS:", "")  # a test's verdict
-    before = compiled(r"(?<=[A-Za-z])(?=[A-Z][a-z])").sub(" ", before).lower()
-    before = "\n".join(before.split("\n")[-_LINES_BEFORE - 1 :])
-    if look <= _ODD:
-        return _follows_its_name(before[-_CLOSE:], word, text[end : end + _CLOSE].lower())
-    is_answer = _has(rf"(?:{cues.PASSWORD})[^\n]{{0,60}}\?\n[^\n]{{0,20}}$", before)
-    if look != _HEX and (is_answer or _has(cues.ACCOUNT, before)):
-        return True
-    if _has(cues.PUBLIC, before[-_CLOSE:]):
-        return False
-    if look == _UNMISTAKABLE:
-        return "://" not in before.rpartition(" ")[2] or _has(cues.PASSWORD, before)
-    line = before.rpartition("\n")[2]
-    if not line.strip(" \t`\"'"):  # a value alone on its line belongs to the one above
-        line = before.rstrip(" \t\n`\\\"'").rpartition("\n")[2] + " "
-    after = text[end : end + _AFTER].partition("\n")[0].partition(MASK)[0].lower()
-    if look == _HEX:
-        return _is_hex_key(line, word, after)
-    if _is_a_product(line, word, after):
-        return _has(rf"(?:{cues.PASSWORD})\w*(?: [\w ]{{0,30}}to)? $", line)
-    if _has(cues.PASSWORD, f"{before} {after}"):
-        return True
-    if look == _GENERATED:
-        near = f"{before[-80:]} {after}"
-        return _has(cues.TOKEN, near) or _has(cues.LOGIN, near) or _has(cues.TOKEN, line)
-    named = rf"(?:{cues.TOKEN})(?:(?:[^\n.,]{{0,30}}{cues.LINK})|(?: \d)?\W{{1,4}}$)"
-    return _has(cues.LOGIN, f"{line} {after[:30]}") or _has(named, line)
-
-
-def _is_part_of_something(before: str, word: str, next_character: str) -> bool:
-    """A name in code, a Windows path, a tag, or the rest of a URL's path."""
-    if next_character in ("(", "[", "=") or before.endswith(("\\", "<")):
-        return True
-    return "/" in word and bool(compiled(r"://[^\s?]*$").search(before))
-
-
-def _follows_its_name(before: str, word: str, after: str) -> bool:
-    """As in "das Passwort ist hunter2", where any other word would go on with the sentence."""
-    password = f"(?:{cues.PASSWORD})"
-    is_passphrase = word.count("-") > 2
-    if is_passphrase and _has(cues.ACCOUNT, before) and _has(cues.LOGIN, before):
-        return True
-    if is_passphrase and _has(rf"^\W? (?:as|is) (?:\w+ ){{1,2}}{password}", after):
-        return True
-    if not _has(password, before):
-        return False
-    if word.isdigit():
-        is_count = _has(r"\bpass\W*$", before) or _has(r"^[-:,.]\d|^ (?:ch|by|bit|sec|ms)", after)
-        return not is_count and _has(rf"{password}(?: code| for [\w ]{{1,24}})?{cues.LINK}", before)
-    if is_passphrase:
-        return _has(rf"{password}(?:\w* \W?$|[^\n.,]{{0,30}}{cues.LINK})", before)
-    is_adjective = "-" in word and word.islower() and not _has(r"\d", word)  # "case-sensitive"
-    return not is_adjective and _has(password + cues.LINK, before)
-
-
-def _is_a_product(line: str, word: str, after: str) -> bool:
-    """`Chrome120` or `user42` in the middle of a sentence, which names a thing and no password."""
-    if not _has(r"^i?[A-Za-z][a-z]+\d{1,3}$", word):
-        return False
-    is_described = _has(r"^ (?!(?:as|is|for|to|and|but|if|on|in)\b)[a-z]{3,20}(?:[ ,]|\.?$)", after)
-    is_placed = _has(r"(?:^|\b(?:on|in|as|for|by|or|of|from|the|an?|than) )$", line) and bool(
-        after or line
-    )
-    return is_placed or (is_described and not _has(cues.LINK, line[-20:]))
-
-
-def _is_hex_key(line: str, word: str, after: str) -> bool:
-    """Hashes and UUIDs are everywhere, so the word must be close and must not be about one."""
-    close = line[-_CLOSE - 20 :]
-    if _has(r"\b(?:in|at|by|of|from|see|since|after)\W{1,3}$|\bgit |sha\d|commit|[/@]$", close):
-        return False
-    if _has(cues.ACCOUNT, line) or _has(
-        r"\blogin (?:-\S+ )?$|[?&]appid=$|curl .*-u $|\s-k $", close
-    ):
-        return True
-    is_commit_or_id = len(word) == 40 or "-" in word
-    names = r"secret|token(?!i[sz])|(?:api|access|licen[sc]e|auth|signing).?key|\bpat\b"
-    if not is_commit_or_id:
-        names = f"{cues.TOKEN}|{cues.PASSWORD}|{cues.LOGIN}"
-    follows = rf"^\W{{0,4}} ?(?:#|//|as|is|for|<-+|>)[\w './]{{0,24}}(?:{names})"
-    return _has(names, close) or _has(follows, after)
-
-
-def _has(pattern: str, text: str) -> bool:
-    return cues.compiled(pattern).search(text) is not None
+    return check(Surroundings(text, start, end))

@@ -86,6 +86,7 @@ class Redactor:
             lowered = spaced.encode("ascii", "replace").lower().decode()
             for finder in (tokens, contexts, assignments, layouts, logins, nearby):
                 spans += finder.find(spaced, lowered)
+            spans = [span for span in spans if not values.is_dummy(text[slice(*span)].strip("\"'"))]
         secrets = dict.fromkeys(text[start:end].strip("\"'") for start, end in spans)
         distinctive = list(filter(_is_distinctive, secrets))[:_MOST_REPEATED]
         if found is not None:
@@ -120,4 +121,5 @@ def _is_distinctive(secret: str) -> bool:
 
 def _is_short_name(text: str) -> bool:
     """Such as an id: too short for a token's shape, and with no room for a name and a value."""
-    return len(text) < tokens.SHORTEST and text.replace("-", "").replace("_", "").isalnum()
+    bare = text.replace("-", "").replace("_", "")
+    return len(text) < tokens.SHORTEST and bare.isascii() and bare.isalnum()

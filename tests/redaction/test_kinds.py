@@ -80,16 +80,52 @@ def test_a_key_is_masked(template):
         "rabbitmqctl add_user app @@",
         "db:5432:shop:app:@@",
         "machine example.com login ci password @@",
+        "das Passwort lautet @@.",
+        "пароль от сервера: @@",
+        "密码是@@",
+        "log in with user ann and password @@",
+        "I set the root password to @@ for now",
+        "ftp.login('deploy', '@@')",
+        "{user: 'app', pass: '@@'}",
+        "ALTER USER app PASSWORD '@@';",
+        "snmpwalk -v2c -c @@ 10.0.0.1",
     ],
 )
 def test_a_plain_word_is_masked_where_only_a_password_can_stand(template):
     assert redact(template.replace("@@", "swordfish", 1)) == template.replace("@@", "[REDACTED]", 1)
 
 
-def test_a_passphrase_and_a_pin_are_masked_where_they_are_called_one():
-    assert_masked("my password for the vault is @@", [PASSPHRASE])
-    assert_masked("the PIN is @@", [make.digits(6)])
-    assert redact(f"the branch is {PASSPHRASE}") == f"the branch is {PASSPHRASE}"
+@pytest.mark.parametrize(
+    "template",
+    [
+        "my password for the vault is @@",
+        "the backup is encrypted with @@, keep it safe",
+        "ssh-add asks for a passphrase.\nIt's @@",
+        "7z a -p@@ out.7z docs",
+    ],
+)
+def test_a_passphrase_is_masked_near_a_telling_word(template):
+    assert_masked(template, [PASSPHRASE])
+
+
+@pytest.mark.parametrize(
+    "template", ["the PIN is @@", "验证码是@@", "OTP for ann@x.test: @@", 'enterPin("@@")']
+)
+def test_digits_are_masked_where_they_are_called_a_pin(template):
+    assert_masked(template, [make.digits(6)])
+
+
+def test_a_random_run_of_a_keys_size_needs_no_word_near_it():
+    assert_masked("try with @@ instead", [KEYS[0], KEYS[2]])
+
+
+def test_a_link_that_is_its_own_key_keeps_the_rest_of_its_path():
+    assert_masked("https://x.test/api/webhook/@@/send", KEYS[:2])
+
+
+@pytest.mark.parametrize("value", ["bad-otter", "TestOtter42", "Test1234!", "admin123", "123456"])
+def test_a_weak_password_is_not_taken_for_a_dummy(value):
+    assert_masked("DB_PASSWORD=@@", [value])
 
 
 @pytest.mark.parametrize(
@@ -126,6 +162,19 @@ def test_a_providers_token_needs_no_word_near_it(token):
         '{"name":"PASSWORD_MIN_LENGTH","value":"12"}',
         "page.fill('#password', process.env.PW)",
         "login times out after 3*time.Second",
+        f"the branch is {PASSPHRASE}",
+        "JWT_SECRET=e2e-test-secret API_KEY=test123 GITHUB_TOKEN=my-token npm test",
+        "curl -H 'Authorization: Bearer 123123' localhost",
+        "sed 's/API_KEY=.*/API_KEY=gone/' log | grep -E 'password=|token='",
+        "let signing_key = SigningKey::from_bytes(&seed);",
+        "password: config[:password],",
+        "send the password to support. When the password is short, show a hint.",
+        "La contraseña es obligatoria.",
+        "the login is broken on branch fix-sticky-header-layout",
+        "gh pr list --jq '.author.login == \"maria88\"'",
+        "pin the build to 481516, and the OTP expires in 300000 ms",
+        f"uid: {KEYS[0]}",
+        f"the login design is at https://docs.x.test/d/{KEYS[0]}/edit",
         f"the public key is {KEYS[0]}",
         f"request id req_{make.run(16)} failed with an invalid token",
     ],

@@ -1,0 +1,232 @@
+"""What the text around a word says of it. Each check is for one look of word: see `nearby`."""
+
+from rainman_core.redaction import cues
+from rainman_core.redaction.spans import MASK, compiled
+
+_BEFORE, _AFTER, _CLOSE = 120, 60, 48
+_LINES_BEFORE = 3
+
+# Every language's word has been replaced by "password", which keeps these quick to compile.
+_PASSWORD = rf"(?:password|{cues.PASS})"
+_WHOSE = r"(?: (?:for|of|on|to|für|de|du|del|do|da|para|van|от|для) [^\n,;]{1,50}?)?"
+_NAMED = rf"{_PASSWORD}\w{{0,6}}{_WHOSE}{cues.LINK}"
+_NAMED_AFTER = r"^[\"'`]? (?:as|is|for) (?:the|my|our|your|its) (?:\w+ )?password\b(?! \w{4})"
+_ACCOUNT_NAME = r"\blogin\W{0,2} ?(?::|[=!]=) ?\W?$"
+_AFTER_AN_ACCOUNT = (
+    r"\b(?:admin|root) / $|(?: is|'s| are| with| use|:) (?:admin|root)/$"
+    r"|(?: is| are|:) [\w.@-]{1,40}(?: / |:)$"
+)
+_SIGNS_IN_WITH = r"\b(?:log|sign)\w* ?in (?:with|as) [\w.@-]{1,40} (?:and|with|/) $"
+_BEFORE_A_CODE = (
+    r"password $|\bunlock[^\n.]{0,40} with $|\b(?:(?:the|my|your|der|le|el) (?:code|c[óo]digo)"
+    r"|screen lock)\b[^\n\d.]{0,30} (?:is|ist|est|es):? $"
+)
+_NEW_CLIENT = r"(?:client|\.init|\.start)\((?:\S{1,40}, )?[\"']$"
+_COOKIE = r"(?:\s-b|cookie\W?) \W?\w+=$"
+# A link that is its own key: a webhook, an invitation, a password reset, an API's endpoint.
+_SECRET_LINK = (
+    r"://\S*(?:(?:hook|invit|reset|verif|magic|token|secret|ping)[^\s?]*|/v\d|\bapi\.[^\s/]*)/$"
+)
+_ABOUT_A_HASH = r"\b(?:in|at|by|of|from|see|since|after)\W{1,3}$|\bgit |sha\d|commit|[/@]$|\bv\d:$"
+
+
+class Surroundings:
+    """The lower-cased text before a word, the part of that on its line, and the line's rest."""
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self.word = text[start : min(end, start + _BEFORE)]
+        # Not looking past a mask keeps a second pass from reaching further than the first.
+        before = text[max(start - _BEFORE, 0) : start].rpartition(MASK)[2]
+        before = before.replace("PASS:", "")  # a test's verdict
+        before = compiled(r"(?<=[A-Za-z])(?=[A-Z][a-z])|(?<=[a-z])(?=ID)").sub(" ", before)
+        self.before = _in_english("\n".join(before.split("\n")[-_LINES_BEFORE - 1 :]))
+        self.own_line = self.line = self.before.rpartition("\n")[2]
+        if not self.line.strip(" \t`\"'"):  # a value alone on its line belongs to the one above
+            self.line = self.before.rstrip(" \t\n`\\\"'").rpartition("\n")[2] + " "
+        self.after = _in_english(text[end : end + _AFTER].partition("\n")[0].partition(MASK)[0])
+
+    def tell_of_plain_word(self) -> bool:
+        """`swordfish`: only in a place that takes a password and nothing else."""
+        line, after, is_long = self.own_line, self.after, len(self.word) > 8
+        is_quoted = line.endswith(("'", '"')) and after.startswith(line[-1])
+        if is_quoted and (_has(cues.SIGN_IN, line) or _has(r"\buser.*\bpass\W? ?[:=] ?.$", line)):
+            return True
+        if _has(r"\s-u \S+ -p $|(?:\buser|\blog|\bsign).*(?: with| and|,) password \W?$", line):
+            return True
+        if line.endswith("password ("):
+            return is_long and after.startswith(") ")
+        if _has(rf"{_SIGNS_IN_WITH}|^user \S+ pass $", line):
+            return is_long and not after.startswith(" ")
+        if _has(_NAMED_AFTER, after):
+            return is_quoted or _has(r"\b(?:use|try|with|enter|type) $", line)
+        if _has(_AFTER_AN_ACCOUNT, line):
+            return _has(cues.LOGIN, f"{line} {after}")
+        if "password" not in line or not _has(_NAMED, line):
+            return False
+        if _has(r"\b(?:to|on) \W?$", line):  # "send the password to support"
+            return _has(r"\b(?:(?:re)?set|changed?|updated?|rotated?) .* to \W?$", line)
+        is_code = _has(r"[({].*[:=] ?$|[=`]$|= $|\) → $", line) or _has(r"^[;)]|^,$", after)
+        is_label = len(self.word) < 11 and _has(r"^ [a-z]", after) and _has(r"[:–—>-] ?$", line)
+        return is_quoted or not (is_code or is_label)
+
+    def tell_of_digits(self) -> bool:
+        """`481516`: called a password, a PIN or a one-time code."""
+        line, after, length = self.line, self.after, len(self.word)
+        is_a_count = _has(r"^[-:,.]\d|^[a-z_]|^, ?\d|^ (?:ch|by|bit|sec|ms|it)", after)
+        if is_a_count or _has(r"\bpass\W*$|://\S*:$|#$", line):
+            return False
+        if self._is_named() or (length > 5 and _has(_BEFORE_A_CODE, line)):
+            return True
+        if length > 8 or _has(r"^(?:19|20)\d\d$", self.word):
+            return False
+        if _has(r"^\W? (?:is|as|for) ", after) and _has(cues.PIN, after[:32]):
+            return True
+        cue, *rest = cues.compiled(cues.PIN).split(line)
+        if not rest or _has(r"\d", rest[-1]) or len(rest[-1]) > 40:
+            return False
+        if line.endswith(" to "):  # "pin the build to 123456"
+            return _has(r"\b(?:(?:re)?set|changed?)\b", cue)
+        return length == 6 or _has(rf"^\W{{1,4}}$|^[^.]*{cues.LINK}", rest[-1])
+
+    def tell_of_odd_word(self) -> bool:
+        """`hunter2`: as in "das Passwort ist …", where another word would go on with the text."""
+        line = self.line
+        if self._is_named() or _has(_NAMED_AFTER, self.after):
+            return True
+        if _has(r"\b(?:with|and) password \W?$|(?:secret|token|api key) is \W?$", line):
+            return True
+        if line.endswith(("'", '"')) and _has(cues.SIGN_IN, line):
+            return True
+        return _has(r"(?:[/:]|-p| with| and) ?\W?$", line) and (
+            _has(cues.ACCOUNT, line) and (" -u " in line or _has(cues.LOGIN, line))
+        )
+
+    def tell_of_passphrase(self) -> bool:
+        """`maple-harbor-otter-quartz`, which could also be the name of a branch."""
+        line = self.line
+        if self.tell_of_odd_word():
+            return True
+        if self.word.count("-") < 3 or line.endswith("/") or _has(_ACCOUNT_NAME, line):
+            return False
+        if self._is_public():
+            return False
+        telling = (
+            r"\b(?:phrase|gpg|vault|seed|secret:|zip .*-p )"
+            r"|(?:secret|key)(?:[^\n.,:]{0,30} is:? |\(.{1,40})\W?$"
+        )
+        return self._is_near_a_password() or _has(cues.ACCOUNT, line) or _has(telling, line)
+
+    def tell_of_hex(self) -> bool:
+        """Hashes and UUIDs are everywhere, so the word must be close and must not be about one."""
+        line, after, close = self.line, self.after, self.line[-_CLOSE - 20 :]
+        is_commit_sized = len(self.word) == 40
+        if _has(_COOKIE, line) or (not is_commit_sized and _has(_SECRET_LINK, line)):
+            return True
+        if self._is_public() or _has(_ABOUT_A_HASH, close):
+            return False
+        if _has(r"\b(?:login|auth) (?:-\S+ )?$|[?&]appid=$|curl .*-u $|\s-k $", close):
+            return True
+        if is_commit_sized and not self.own_line and _has(r"^\t|^ [^#/<>]{12}", after):
+            return False  # a line of git's log
+        names = r"secret|token(?!i[sz])|(?:api|access|licen[sc]e|auth|signing).?key|\bpat\b"
+        if not is_commit_sized:
+            names += rf"|{_NEW_CLIENT}|(?:activation|recovery|invite) code"
+        if _has(r"^\W{0,4} ?(?:#|//|as|is|for|<-+|>|\|)", after):
+            close = f"{after[:40]}\n{close}"
+        if _has(cues.ACCOUNT, line) or _has(names, close) or self._is_named():
+            return True
+        if "-" in self.word:  # "the key is …", where `key: …` is a record's id
+            return _has(cues.TOKEN, close) and _has(r"\w\w [\"'`]?$", close) and _is_linked(close)
+        return not is_commit_sized and (_is_telling(close) or _has(r"licen[sc]e|\baes\b", close))
+
+    def tell_of_chosen_password(self) -> bool:
+        """`Summer2024`: a word for a password or for logging in, on its line."""
+        line = self.line
+        if self._follows_an_account():
+            return True
+        if self._is_public() or (_has(_ACCOUNT_NAME, line) and _has(r"^[\w-]+$", self.word)):
+            return False
+        if self._is_a_product():
+            return _has(r"password(?:\w*|.{0,50} (?:to|in|auf|en|para|a)) $", line)
+        if self._is_near_a_password() or _has(r"(?:^|\(|, |as |and )(?:pass|pwd)\W{1,2}$", line):
+            return True
+        _, *rest = cues.compiled(cues.TOKEN).split(line)
+        named = rf"^(?! name)[^.,]{{0,30}}{cues.LINK}|^(?: \d)?\W{{1,4}}$"
+        return bool(rest) and _has(named, rest[-1])
+
+    def tell_of_strong_password(self) -> bool:
+        """`Blue-otter42`: a hint is enough."""
+        if self.tell_of_chosen_password():
+            return True
+        is_hinted = _has(cues.HINT, f"{self.line} {self.after}")
+        return is_hinted and not (self._is_public() or self.line.endswith("/"))
+
+    def tell_of_generated(self) -> bool:
+        """A random run: any telling word will do, and one of a key's usual size needs none."""
+        line, after = self.line, self.after
+        if self._follows_an_account() or _has(_COOKIE, line):
+            return True
+        if self._is_public():
+            return False
+        is_in_url = "://" in self.own_line.rpartition(" ")[2]
+        if is_in_url and line.endswith("/"):
+            return _has(_SECRET_LINK, line)
+        if "password" in self.before or _is_telling(f"{self.before[-80:]} {line} {after}"):
+            return True
+        if is_in_url:
+            return _has(r"[?&](?:access|code)=$", line)
+        if _has(r"[-_/.,]$|&\w+=$", line) or _has(r"^[-_/]|^\.\w", after):
+            return False
+        # Ids are shorter or have a prefix, and encoded data is longer.
+        if _has(r"^(?:[A-Za-z\d]{24,63}|[A-Za-z\d+/]{43}=|[A-Za-z\d+/]{86}==)$", self.word):
+            return True
+        return len(self.word) <= 20 and self.word.isalnum() and _has(cues.HINT, f"{line} {after}")
+
+    def tell_of_unmistakable_password(self) -> bool:
+        """`Xk9!mP2#vQ`: anywhere but in a URL, unless it is called something else."""
+        if self._follows_an_account():
+            return True
+        is_in_url = "://" in self.before.rpartition(" ")[2]
+        return not self._is_public() and (not is_in_url or "password" in self.before)
+
+    def _is_named(self) -> bool:
+        return ("pass" in self.line or "pwd" in self.line) and _has(_NAMED, self.line)
+
+    def _is_public(self) -> bool:
+        return _has(cues.PUBLIC, self.before[-_CLOSE:])
+
+    def _follows_an_account(self) -> bool:
+        is_answer = _has(r"password[^\n]{0,60}\?\n[^\n]{0,20}$", self.before)
+        return is_answer or _has(cues.ACCOUNT, self.before) or _has(cues.SIGN_IN, self.before)
+
+    def _is_near_a_password(self) -> bool:
+        ends_line = not self.after.strip(" \"'`.,;)|") or self.after.startswith("</")
+        reach = self.before if ends_line else self.line
+        return _has(_PASSWORD, f"{reach} {self.after}") or _has(
+            cues.LOGIN, f"{self.line} {self.after[:30]}"
+        )
+
+    def _is_a_product(self) -> bool:
+        """`Chrome120` or `user42` in the middle of a sentence, which names a thing."""
+        if not _has(r"^i?[A-Za-z][a-z]+\d{1,3}$", self.word):
+            return False
+        goes_on = r"^ (?!(?:as|is|for|to|and|but|if|on|in)\b)[a-z]{3,20}(?:[ ,]|\.?$)"
+        if _has(r"(?:^|\b(?:on|in|as|for|by|or|of|from|the|an?|than) )$", self.line):
+            return True
+        return _has(goes_on, self.after) and not _is_linked(self.line)
+
+
+def _in_english(text: str) -> str:
+    return cues.compiled(cues.PASSWORD).sub("password", text.lower())
+
+
+def _is_telling(text: str) -> bool:
+    return _has(_PASSWORD, text) or _has(cues.TOKEN, text) or _has(cues.LOGIN, text)
+
+
+def _is_linked(line: str) -> bool:
+    return _has(cues.LINK, line[-20:])
+
+
+def _has(pattern: str, text: str) -> bool:
+    return cues.compiled(pattern).search(text) is not None
