@@ -8,6 +8,7 @@ python -m eval.redaction [--data DIR] [--shapes FILE] [--gitleaks FILE]
 """
 
 import argparse
+import difflib
 import importlib
 import itertools
 import json
@@ -20,7 +21,6 @@ from eval.support import secret_values
 from eval.support.histories import blocks, histories, prompt_of, records
 from rainman_core.redaction import Redactor
 from rainman_core.redaction.cleaning import printable, without_private
-from rainman_core.redaction.spans import MASK
 
 SEEDS = 200
 DRAWS = 20
@@ -105,14 +105,16 @@ def prompts_and_commands(data: Path, mirrors: Path, split: str) -> list[str]:
 
 
 def report_changes(redactor: Redactor, name: str, texts: list[str], show: bool) -> None:
-    """`show` prints each one's number of masks and the first, to be judged by eye."""
+    """`show` numbers the changed texts and prints each change, to be judged by eye."""
     pairs = ((without_private(printable(text)), redactor.text(text)) for text in texts)
     changed = [(before, after) for before, after in pairs if before != after]
     print(f"{name}: {len(changed)} of {len(texts)} texts masked")
-    for before, after in changed if show else ():
-        at = next((i for i, (a, b) in enumerate(zip(before, after, strict=False)) if a != b), 0)
-        more = after.count(MASK) - before.count(MASK)
-        print(f"    {more}", repr(before[max(at - 50, 0) : at] + "»" + before[at : at + 40]))
+    for number, (before, after) in enumerate(changed if show else (), 1):
+        old, new = before.split(" "), after.split(" ")
+        for kind, i, j, k, m in difflib.SequenceMatcher(None, old, new).get_opcodes():
+            if kind != "equal":
+                lead, was, now = (" ".join(words) for words in (old[:i], old[i:j], new[k:m]))
+                print(f"    {number}: {lead[-60:]!r} {was[:160]!r} -> {now[:160]!r}")
 
 
 def report_speed(redactor: Redactor, texts: list[str]) -> None:

@@ -55,7 +55,7 @@ TOKEN = (
 HINT = (
     r"(?<![a-z])(?:pass|pwd|user|account|admin|root|sudo|ssh|auth|secret|key|token|vault|prompt"
     r"|reset|rotated?|changed|enter|type|try|use|access|connect|db|database|(?:my|pg|postgre)?sql"
-    r"|client|temp|new|old|benutzer|usu[aá]rio|utilisateur|utente)(?:s|name)?(?![a-z])|用户"
+    r"|client|hash|verify|temp|new|old|benutzer|usu[aá]rio|utilisateur|utente)(?:s|name)?(?![a-z])|用户"
     r"|ユーザー"
 )
 # An account and then its password, with no word for either: `-u app -P x`, `admin / x`.
@@ -90,7 +90,7 @@ PUBLIC = (
     r"|ref|sha\d{0,3}|md5|hash(?:ed)?|digest|checksum|commit|etag|cid"
     r"|fingerprint|revision|version|branch|build|tag|nonce|cursor|address|trace|request|session"
     r"|user(?:name)?|host|pod|container|ticket|issue|named?)"
-    r"|(?:pub(?:lic|lishable)?|site|cache|idempotency|primary|partition|page|host)"
+    r"|(?:pub(?:lic|lishable)?|site|cache|idempotency|partition|page|host)"
     r"[ _-]?(?:key|token))(?: is| was)?[\s\"'`:=(#*]{1,5}$"
 )
 

@@ -41,6 +41,7 @@ _NAMED_SECRETS = {"pull", "existing", "tls"}
 _PUBLIC = {"public", "pub", "cache", "primary", "foreign", "sort", "partition", "idempotency"}
 _PUBLIC |= {"id", "name", "file", "path", "url", "uri", "type", "hash", "sha", "commit", "page"}
 _PUBLIC |= {"fingerprint", "digest", "checksum", "row", "object", "dir", "arn", "ref", "uuid"}
+_PUBLIC |= {"address"}
 
 
 @functools.lru_cache(maxsize=2048)

@@ -114,7 +114,7 @@ class Redactor:
 
 
 def _is_distinctive(secret: str) -> bool:
-    """`password: postgres` says nothing about the word elsewhere."""
+    """`password: sesame` says nothing about the word elsewhere."""
     is_passphrase = secret.count("-") > 2 and " " not in secret
     return len(secret) <= LONGEST and (values.looks_secret(secret) or is_passphrase)
 

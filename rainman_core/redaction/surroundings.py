@@ -9,7 +9,8 @@ _LINES_BEFORE = 3
 # Every language's word has been replaced by "password", which keeps these quick to compile.
 _PASSWORD = rf"(?:password|{cues.PASS})"
 _WHOSE = r"(?: (?:for|of|on|to|für|de|du|del|do|da|para|van|от|для) [^\n,;]{1,50}?)?"
-_NAMED = rf"{_PASSWORD}\w{{0,6}}{_WHOSE}{cues.LINK}"
+_CHANGED = r"(?: (?:was|has been|got) (?:changed|reset|set|updated))?"
+_NAMED = rf"{_PASSWORD}\w{{0,6}}{_WHOSE}{_CHANGED}{cues.LINK}"
 _NAMED_AFTER = r"^[\"'`]? (?:as|is|for) (?:the|my|our|your|its) (?:\w+ )?password\b(?! \w{4})"
 _ACCOUNT_NAME = r"\blogin\W{0,2} ?(?::|[=!]=) ?\W?$"
 _AFTER_AN_ACCOUNT = (
@@ -17,17 +18,21 @@ _AFTER_AN_ACCOUNT = (
     r"|(?: is| are|:) [\w.@-]{1,40}(?: / |:)$"
 )
 _SIGNS_IN_WITH = r"\b(?:log|sign)\w* ?in (?:with|as) [\w.@-]{1,40} (?:and|with|/) $"
+_UNLINKED = (
+    r"(?:, |\b(?:use|using|with|enter|try) (?:the )?)password $|(?:^\W*|, )pass:? $|password \| $"
+)
 _BEFORE_A_CODE = (
-    r"password $|\bunlock[^\n.]{0,40} with $|\b(?:(?:the|my|your|der|le|el) (?:code|c[óo]digo)"
+    r"password $|\bunlock(?:[^\n.]{0,40} with |\W{2})$|\byour \w+ code: $"
+    r"|\b(?:(?:the|my|your|der|le|el) (?:code|c[óo]digo)"
     r"|screen lock)\b[^\n\d.]{0,30} (?:is|ist|est|es):? $"
 )
 _NEW_CLIENT = r"(?:client|\.init|\.start)\((?:\S{1,40}, )?[\"']$"
 _COOKIE = r"(?:\s-b|cookie\W?) \W?\w+=$"
 # A link that is its own key: a webhook, an invitation, a password reset, an API's endpoint.
-_SECRET_LINK = (
-    r"://\S*(?:(?:hook|invit|reset|verif|magic|token|secret|ping)[^\s?]*|/v\d|\bapi\.[^\s/]*)/$"
+_SECRET_LINK = r"://(?!localhost|127\.)\S{0,80}(?:(?:hook|invit|reset|verif|magic|token|secret|\bping)[^\s?]{0,60}|/v\d|\bapi\.[^\s/]{0,60})/$"
+_ABOUT_A_HASH = (
+    r"\b(?:in|at|by|of|from|see|since|after)\W{1,3}$|\bgit |sha\d|commit|[/@]$|\bv\d:$|primary"
 )
-_ABOUT_A_HASH = r"\b(?:in|at|by|of|from|see|since|after)\W{1,3}$|\bgit |sha\d|commit|[/@]$|\bv\d:$"
 
 
 class Surroundings:
@@ -49,14 +54,16 @@ class Surroundings:
         """`swordfish`: only in a place that takes a password and nothing else."""
         line, after, is_long = self.own_line, self.after, len(self.word) > 8
         is_quoted = line.endswith(("'", '"')) and after.startswith(line[-1])
-        if is_quoted and (_has(cues.SIGN_IN, line) or _has(r"\buser.*\bpass\W? ?[:=] ?.$", line)):
+        if is_quoted and (
+            _has(cues.SIGN_IN, line) or _has(r"\buser.{0,80}\bpass\W? ?[:=] ?.$", line)
+        ):
             return True
-        if _has(r"\s-u \S+ -p $|(?:\buser|\blog|\bsign).*(?: with| and|,) password \W?$", line):
+        if _has(r"\s-u \S+ -p $|\b(?:user|log|sign).{0,80}(?: with| and|,) password \W?$", line):
             return True
         if line.endswith("password ("):
             return is_long and after.startswith(") ")
-        if _has(rf"{_SIGNS_IN_WITH}|^user \S+ pass $", line):
-            return is_long and not after.startswith(" ")
+        if _has(rf"{_SIGNS_IN_WITH}|{_UNLINKED}", line):
+            return is_long and not _has(r"^ (?!to |for |and )[a-z]", after)
         if _has(_NAMED_AFTER, after):
             return is_quoted or _has(r"\b(?:use|try|with|enter|type) $", line)
         if _has(_AFTER_AN_ACCOUNT, line):
@@ -64,16 +71,16 @@ class Surroundings:
         if "password" not in line or not _has(_NAMED, line):
             return False
         if _has(r"\b(?:to|on) \W?$", line):  # "send the password to support"
-            return _has(r"\b(?:(?:re)?set|changed?|updated?|rotated?) .* to \W?$", line)
-        is_code = _has(r"[({].*[:=] ?$|[=`]$|= $|\) → $", line) or _has(r"^[;)]|^,$", after)
+            return _has(r"\b(?:(?:re)?set|changed?|updated?|rotated?) (?:.{0,80} )?to \W?$", line)
+        is_code = _has(r"[({].{0,80}[:=] ?$|[=`]$|= $|\) → $", line) or _has(r"^[;)]|^,$", after)
         is_label = len(self.word) < 11 and _has(r"^ [a-z]", after) and _has(r"[:–—>-] ?$", line)
         return is_quoted or not (is_code or is_label)
 
     def tell_of_digits(self) -> bool:
         """`481516`: called a password, a PIN or a one-time code."""
         line, after, length = self.line, self.after, len(self.word)
-        is_a_count = _has(r"^[-:,.]\d|^[a-z_]|^, ?\d|^ (?:ch|by|bit|sec|ms|it)", after)
-        if is_a_count or _has(r"\bpass\W*$|://\S*:$|#$", line):
+        is_a_count = _has(r"^[-:,.]\d|^[a-z_]|^, ?\d|^ (?:ch|by|bit|sec|ms|it|li|ro)", after)
+        if is_a_count or _has(r"\bpass\W*$|://\S{0,80}:$|#$", line):
             return False
         if self._is_named() or (length > 5 and _has(_BEFORE_A_CODE, line)):
             return True
@@ -111,8 +118,8 @@ class Surroundings:
         if self._is_public():
             return False
         telling = (
-            r"\b(?:phrase|gpg|vault|seed|secret:|zip .*-p )"
-            r"|(?:secret|key)(?:[^\n.,:]{0,30} is:? |\(.{1,40})\W?$"
+            r"\b(?:phrase|gpg|vault|seed|secret:|zip .{0,80}-p )"
+            r"|(?:secret|key)(?:[^\n.,:]{0,30} is:? |\w{0,9}\(.{1,40})\W?$"
         )
         return self._is_near_a_password() or _has(cues.ACCOUNT, line) or _has(telling, line)
 
@@ -124,7 +131,7 @@ class Surroundings:
             return True
         if self._is_public() or _has(_ABOUT_A_HASH, close):
             return False
-        if _has(r"\b(?:login|auth) (?:-\S+ )?$|[?&]appid=$|curl .*-u $|\s-k $", close):
+        if _has(r"\b(?:login|auth) (?:-\S+ )?$|[?&]appid=$|curl .{0,80}-u $|\s-k $", close):
             return True
         if is_commit_sized and not self.own_line and _has(r"^\t|^ [^#/<>]{12}", after):
             return False  # a line of git's log
@@ -136,7 +143,11 @@ class Surroundings:
         if _has(cues.ACCOUNT, line) or _has(names, close) or self._is_named():
             return True
         if "-" in self.word:  # "the key is …", where `key: …` is a record's id
-            return _has(cues.TOKEN, close) and _has(r"\w\w [\"'`]?$", close) and _is_linked(close)
+            return (
+                _has(cues.TOKEN, close)
+                and _has(r"\w(?:\w| \w+:) [\"'`]?$", close)
+                and _is_linked(close)
+            )
         return not is_commit_sized and (_is_telling(close) or _has(r"licen[sc]e|\baes\b", close))
 
     def tell_of_chosen_password(self) -> bool:

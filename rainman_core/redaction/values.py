@@ -16,6 +16,7 @@ _DUMMY_MARK = (
     r"test(?:ing)?|fake|dummy|mock|stub|example|sample|placeholder|wrong|invalid|bad|bogus|expired"
     r"|redacted|foo|bar|abc|xyz|x{3,}|changeme|unused"
 )
+_DEFAULT_ACCOUNTS = ("postgres", "mysql", "redis", "mongo", "minioadmin", "root", "guest")
 _CREDENTIAL = r"(?:api)?key|token|secret|pass(?:word)?|pwd?"
 _COUNTING = r"(?:123){1,3}|0?1234(?:5|56|567|5678|567890?)?|0*\d|456|789|999"
 _PLAIN_WORDS = frozenset(
@@ -50,7 +51,7 @@ _VERSION_OR_DATE = (
     r"[~^<>=v]{0,2}\d{1,4}(?:\.\d{1,4}){1,3}(?:$|[-+:][\w.:-]+$)|\d{4}-\d\d-\d\d(?:$|T)"
 )
 _DESCRIBES = (
-    r".*(?:ed|ing|[ai]ble|[ai]tive|ous|less|[ao]r(?:y|i[ao])|ent|[ai]nt|al|ly|where|thing|[st]ions?"
+    r".*(?:ed|ing|[ai]ble|[ai]tive|ous|less|[ao]r(?:y|i[ao])|ent|[ai]nt|al|ly|where|thing|ity|ments?|[ae]nce|ngth|[st]ions?"
     r"|[ai]d[ao]|lich|ig|[^e]ée?|case|text)$|(?:in|un)?(?:corr?e[ck]?t[aeo]?|secure|safe|valide?)$"
     r"|(?:broken|stolen|unknown|forgotten|strong|simple|random|public|private|stale|unique|longer"
     r"|short|shorter|weaker|right|there|below|above|ready|reset|plain|clear|known|shown|given|taken"
@@ -67,7 +68,7 @@ _OF_SOFTWARE = (
 )
 _PUBLIC = (
     r"sha\d+-|AAAA[BCE]|[a-z]{2,8}_0|pk[_.]|phc_|0x[0-9a-fA-F]{40}$|Qm\w{44}$|baf[ky]|k51|12D3Koo"
-    r"|(?:cus|req|pi|ch|sub|price|prod|evt|acct|user|org|msg|call|run)_|AC[0-9a-f]{32}$|age1"
+    r"|(?:cus|req|pi|ch|sub|price|prod|evt|acct|user|org|msg|call|run|dpl|prj|team|toolu)_|AC[0-9a-f]{32}$|age1"
     r"|0[01]\w{24}$"
     r"|[A-Z]{1,6}_k[gw]D|GHSA-|PVT[A-Z]*_|MD[A-Z]6|MDE[w-z]O|MII"
 )
@@ -97,7 +98,7 @@ _EXPRESSION = (
     r"^[\d.]+(?:e-?\d+)?[*^][A-Za-z][a-z_]{2}|^[a-z]{2,}(?:[A-Z][a-z]*)*(?:\+\d+)?[*^]\d\d?(?:$"
     r"|[+.-])"
     r"|^\d*[a-z]+[A-Z]?[+*][\w.]+[+*][a-z]{3}|\*1e-?\d$"
-    r"|^[A-Za-z][a-z]{2,}(?:[A-Z._][a-z]+)*[#@&*][a-z]{3,}(?:[A-Z_-][a-z]+)*$"
+    r"|^[A-Za-z][a-z]+(?:[A-Z._][a-z]+)*[#@&*][a-z]{3,}(?:[A-Z_-][a-z]+)*$"
     r"|&(?:#x\w\w|[lg]t|amp|quot)$|%(?:3A|2F|20|3D)|^(?:non?|pre|post)-|^E2E|-(?:to|as|gated)\b"
     r"|#L\d+$"
     r"|^[A-Z][a-z]+\.[A-Z][a-z]+(?:8|16|32|64)$|^[A-Z][A-Za-z][a-z]+\d(?:[A-Z][a-z]{3,})+$"
@@ -120,6 +121,8 @@ def is_stand_in(value: str) -> bool:
 
 def is_dummy(value: str) -> bool:
     """It says of itself that it opens nothing: `test-key`, `wrong-secret`, `sk-fake123`."""
+    if value in _DEFAULT_ACCOUNTS:  # as in `postgres:postgres@localhost`
+        return True
     if not compiled(r"[\w. -]{3,80}$").match(value):
         return False
     pieces = [piece.lower() for piece in compiled(_PIECE).findall(value.replace("e2e", "test"))]

@@ -164,6 +164,7 @@ def test_a_providers_token_needs_no_word_near_it(token):
         "login times out after 3*time.Second",
         f"the branch is {PASSPHRASE}",
         "JWT_SECRET=e2e-test-secret API_KEY=test123 GITHUB_TOKEN=my-token npm test",
+        "psql postgresql://postgres:postgres@localhost/app",
         "curl -H 'Authorization: Bearer 123123' localhost",
         "sed 's/API_KEY=.*/API_KEY=gone/' log | grep -E 'password=|token='",
         "let signing_key = SigningKey::from_bytes(&seed);",
@@ -189,7 +190,7 @@ def test_a_secret_is_masked_in_the_rest_of_its_text_but_a_plain_word_is_not():
     assert (
         redact(f"./run {value}\nDB_PASSWORD={value}") == "./run [REDACTED]\nDB_PASSWORD=[REDACTED]"
     )
-    assert redact("start postgres\nDB_PASSWORD=postgres").startswith("start postgres")
+    assert redact("open sesame\nDB_PASSWORD=sesame") == "open sesame\nDB_PASSWORD=[REDACTED]"
 
 
 @pytest.mark.parametrize("secret", [PASSWORDS[0], "Größe İ ΟΔΟΣ", "correct horse battery"])
