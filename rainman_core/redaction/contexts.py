@@ -76,7 +76,7 @@ _RULES: tuple[_Rule, ...] = (
         r"(?<![\w/:.-])\w{2,32}:(?P<secret>[^\s\"'@/:]{6,64})@[\w.-]{1,64}:\d",
         values.looks_secret,
     ),
-    (("@tcp(",), r":(?P<secret>[^\s:\"]{1,128})@tcp\(", _given),
+    (("@tcp(", "@unix("), r":(?P<secret>[^\s:\"]{1,128})@(?:tcp|unix)\(", _given),
     (("@",), r"jdbc:oracle:\w{1,8}:\w{1,64}/(?P<secret>[^\s@]{1,128})@", _given),
     (
         ("hook",),

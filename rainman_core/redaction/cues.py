@@ -11,16 +11,19 @@ PASSWORD_WORDS = (
     "passw|passphrase|pass phrase|pass-phrase|passcode|kennwort|de passe|phrase secr|contraseña"
     "|contrasena|senha|palavra-passe|parola|wachtwoord|hasło|haslo|hasłem|heslo|lösenord|passord"
     "|adgangskode|salasana|jelszó|şifre|sifre|kata sandi|mật khẩu|mat khau|recovery phrase"
-    "|secret word|secret phrase|парол|κωδικ|密码|密碼|口令|パスワード|パスフレーズ|비밀번호|비번"
+    "|frase de paso|frase secreta|magic word|secret word|secret phrase"
+    "|парол|κωδικ|密码|密碼|口令|パスワード|パスフレーズ|비밀번호|비번"
     "|암호"
     "|รหัสผ่าน|पासवर्ड|סיסמ|كلمة المرور|كلمة مرور|كلمة السر|رمز عبور"
 )
 PIN = (
     r"(?<![a-z0-9])(?:pin|t?otp|2fa|mfa|cvv|puk)(?![a-z])|验证码|暗証番号|認証コード|인증번호"
-    r"|(?:verification|security|access|recovery|backup|door|login|one-time|sms|unlock|token|auth"
-    r"|authenticator|pairing|alarm|gate)[ _-]?code|пин|код (?:подтв|доступ|из)|c[óo]digo de (?:ver"
-    r"|acc?es)"
+    r"|(?:verif\w{1,7}|security|access|recovery|backup|door|login|one-time|sms|unlock|token|auth"
+    r"|authenticator|confirmation|guard|pairing|alarm|gate)[ _-]?code"
+    r"|пин|код (?:подтв|доступ|из)|c[óo]digo de (?:ver|acc?es)|codice (?:di|otp)|passkey|\bsms\b"
     r"|code (?:de v[ée]rif|d'acc|secret)|(?:bestätigungs|zugangs|sicherheits)code"
+    r"|\b(?:authenticator|authy|keypad|lockbox|padlock|combination"
+    r"|disarm\w{0,3}|two-factor|texted|unlock)\b"
 )
 PASSWORD = (
     rf"passw(?:or[dt]|d)|{PASSWORD_WORDS}|(?<![a-z])(?:(?:root)?pw|psk|pswd|p/w|mdp|clave)(?![a-z])"
@@ -31,8 +34,9 @@ PASS = r"(?<![a-z])(?:pass|pwd)(?=[:=\"'](?! ?\$)|\s(?:is|for)\b)"
 LOGIN = (
     r"(?<![a-z])(?:log(?:ged|ging|s)?[ _-]?[io]n(?:to)?|sign(?:ed|ing)?[ _-]?in|cred(?:ential)?s?"
     r"|authenticat\w{1,4}|basic.?auth|unlock\w{0,3}|wi-?fi|wpa2?|ssid|(?:get)?connect(?:ion)?(?=\()"
-    r"|identified by|securestring|(?:de|en)crypt(?:ed)?|protected (?:with|by)|(?:access|recovery"
-    r"|backup) codes?|bind(?=\())(?![a-z])"
+    r"|identified by|securestring|(?:de|en)crypt(?:ed)?|(?:protected|locked|opens) (?:with|by)"
+    r"|(?:access|recovery|backup) (?:code|word)s?|bind(?=\()|keepass|bitwarden|luks|veracrypt"
+    r"|bitlocker|keychain)(?![a-z])"
     r"|(?<![a-z])(?:(?:add|create|set|new)[ _-]?user|useradd|bcrypt|scrypt|argon2|pgpass"
     r"|key ?store)"
     r"|cryptsetup|\.(?:p12|pfx|jks|kdbx)\b|secure string|secrets? (?:set|put|add|create)|hash::make"
@@ -55,8 +59,8 @@ TOKEN = (
 HINT = (
     r"(?<![a-z])(?:pass|pwd|user|account|admin|root|sudo|ssh|auth|secret|key|token|vault|prompt"
     r"|reset|rotated?|changed|enter|type|try|use|access|connect|db|database|(?:my|pg|postgre)?sql"
-    r"|client|hash|verify|temp|new|old|benutzer|usu[aá]rio|utilisateur|utente)(?:s|name)?(?![a-z])|用户"
-    r"|ユーザー"
+    r"|client|hash|verify|temp|new|old|benutzer|usu[aá]rio|utilisateur|utente)(?:s|name)?(?![a-z])"
+    r"|用户|ユーザー"
 )
 # An account and then its password, with no word for either: `-u app -P x`, `admin / x`.
 ACCOUNT = (
@@ -70,7 +74,7 @@ ACCOUNT = (
 )
 # A call that takes a password after an account: `login("bob", "x")`.
 SIGN_IN = (
-    r"(?:log ?_?in|sign ?_?in|auth|authenticate|credentials?|user|bind|pdo|begin"
+    r"(?:log ?_?in|sign ?_?in|auth|authenticate|credentials?|user|bind|pdo|begin|basic"
     r"|sequelize)\w{0,8}(?: ?[(=]\(?| as )(?:[^()\n]{0,80}, ?)?[\"'][^\"'\n]{1,60}[\"']"
     r"(?:, ?| with | and )[\"']$"
     r"|connect(?:ion)?\([^(),\n]{1,80}, ?[\"'][^\"'\n]{1,60}[\"'], ?[\"']$"
@@ -78,10 +82,10 @@ SIGN_IN = (
 # What joins a word to its value: "is", a colon, an arrow.
 LINK = (
     r"\w{0,8}?[\"'`*)\]]{0,3}(?:[ ]?[:：=]|'s|[ ](?:[-–—→]|[-=]>)"
-    r"|[ ](?:is|was|are|ist|lautet|est|c'est|es|era|é|è|är|er|je|jest|to|on|sind|sont|son|adalah"
-    r"|là|это|है)"
-    r"(?: (?:now|still|just|set to|simply|actually|currently|übrigens|jetzt|maintenant|ahora"
-    r"|agora))?[ ]?:?|[ ]?[是为為はが는은])"
+    r"|,?[ ](?:is|was|are|ist|lautet|est|c'est|es|era|é|è|är|er|je|jest|to|on|sind|sont|son|este"
+    r"|(?:should|will|would|might) be|it's|remains|stays|war|heißt|était|adalah|là|это|है)"
+    r"(?: (?:now|still|just|set to|always|also|[a-z]{3,9}ly|the word|übrigens|jetzt|immer noch"
+    r"|einfach|maintenant|toujours|ahora|agora|nu|ora|teraz)){0,2}[ ]?:?|[ ]?[是为為成はが는은])"
     r"\s{0,4}[\"'`*«„“「]{0,2}[ ]?$"
 )
 # The value is then said to be something else.

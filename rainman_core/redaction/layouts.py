@@ -49,6 +49,8 @@ _PIPED = (
     rf"\b(?:echo|printf)(?: -n| [\"']%s(?:\\n)?[\"'])? [\"']?(?:[\w.-]{{1,32}}:)?"
     rf"(?P<value>[^\s\"'|]{{4,256}})[\"']? ?\| ?(?:sudo )?{_READS_A_SECRET}"
 )
+_INSERT = r"\((?P<columns>[\w`\", ]{1,400})\)\s{0,20}values\s{0,20}\("
+_SQL_VALUE = r"\s{0,20}(?:'(?P<value>[^'\n]{0,256})'|\w{0,40}\(\)|[^'(),]{1,80})[,)]"
 _MANIFEST_DATA = r"(?m)^ {0,12}(?:string)?data:\n(?P<entries>(?: {1,16}\S.*\n?){1,200})"
 _MANIFEST_REACH = 600
 _COLUMN_BREAKS = (r"[|│]", r"\t", r",", r";", r" {2,}")
@@ -67,6 +69,8 @@ def find(text: str, lowered: str) -> Iterator[Span]:
         for found in compiled(_PIPED).finditer(lowered):
             if not values.is_stand_in(text[slice(*found.span("value"))]):
                 yield found.span("value")
+    if "insert into" in lowered:
+        yield from _inserted(text, lowered)
     if "kind: secret" in lowered:
         yield from _manifest_entries(text, lowered)
     if "\n" in text:
@@ -76,6 +80,18 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 def _is_literal(text: str, span: Span) -> bool:
     value = text[slice(*span)]
     return text[span[0] - 1] in "\"'`>" or not (values.is_code(value) or values.is_wordy(value))
+
+
+def _inserted(text: str, lowered: str) -> Iterator[Span]:
+    """The values that SQL's INSERT gives to a secret's column."""
+    for insert in compiled(_INSERT).finditer(lowered):
+        at = insert.end()
+        for column in insert["columns"].split(","):
+            if not (found := compiled(_SQL_VALUE).match(text, at)):
+                break
+            at = found.end()
+            if found["value"] and is_secret_field(column.strip(' `"'), found["value"]):
+                yield found.span("value")
 
 
 def _manifest_entries(text: str, lowered: str) -> Iterator[Span]:
@@ -131,6 +147,8 @@ def _is_heading(cell: str) -> bool:
 def _secret_name(heading: str) -> str:
     if "/" in heading or heading.count(" ") > 2:
         return ""
+    if heading.lower() == "pass":  # also a column of a test run, so only a word with digits counts
+        return "pass"
     if names.strength(heading) >= names.TOKEN:
         return heading
     return (
@@ -141,12 +159,14 @@ def _secret_name(heading: str) -> str:
 
 
 def _is_secret_cell(name: str, cell: str) -> bool:
-    if len(cell.split()) != 1 or (values.is_technical(cell) and not values.is_generated(cell)):
+    is_made_up = values.is_generated(cell) or values.is_strong_password(cell)
+    if len(cell.split()) != 1 or (values.is_technical(cell) and not is_made_up):
         return False
     is_password = names.strength(name) == names.PASSWORD and "secret" not in name.lower()
-    if is_password and compiled(r"\d{4,}$|[a-z]+(?:-[a-z]+){2,}$|[a-z]{6,}$").match(cell):
+    if is_password and compiled(r"\d{4,}$|[a-z]+(?:-[a-z]+){2,}$|[a-z]{5,}$").match(cell):
         return not values.is_stand_in(cell) and not values.is_description(cell)
-    return values.looks_secret(cell) and (is_password or values.looks_random(cell))
+    is_chosen = values.is_chosen_password(cell) and not compiled(r"(?i)key|token").search(name)
+    return values.looks_secret(cell) and (is_password or is_chosen or values.looks_random(cell))
 
 
 def _cells(line: str, column_break: str) -> list[Span]:

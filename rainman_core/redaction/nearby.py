@@ -25,7 +25,8 @@ _PLAIN_WORD = (
 )
 _NEAR_A_PLAIN_WORD = (
     f"{cues.PASSWORD_WORDS}|pass:|, pass |pw|login|log in|logged in|logging in|sign in|signin"
-    "|cred|auth(|auth=|connect(|connection(| -u "
+    "|cred|auth(|auth=|connect(|connection(| -u |pass'|pass\"|crypt|argon| secret |security "
+    "|pass is|psk|mdp|ssid|wifi|unlock|basic(|identified by"
 ).split("|")
 # What only its place could mark as a secret must stand on its own, and not end a longer name.
 _MUST_STAND_ALONE = (
@@ -34,7 +35,7 @@ _MUST_STAND_ALONE = (
     Surroundings.tell_of_odd_word,
     Surroundings.tell_of_passphrase,
 )
-_BEFORE_A_VALUE = r"(?:[\s\"'`*:=/(>]|[^\x00-\x7f]|-p)$"
+_BEFORE_A_VALUE = r"(?:[\s\"'`*:=/(>]|[^\x00-\x7f]|-p|^)$"
 _LEAD = r"\*\*|-[pP](?=[A-Z\d]|[a-z]+\d|(?:[a-z]+-){3})|[a-z]{2,20}/(?=[^/.]{6,24}\.?$)"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _LONGEST_URL = 120
@@ -57,15 +58,16 @@ def find(text: str, lowered: str) -> Iterator[Span]:
 def _plain_words(text: str, lowered: str) -> Iterator[Span]:
     """Too many to judge them all, so only those on a line with a telling word."""
     present = [word for word in _NEAR_A_PLAIN_WORD if word in lowered]
-    start = 0
+    start, above = 0, ""
     for line in lowered.split("\n") if present else ():
-        if any(word in line for word in present):
+        asked = above if " " not in line.strip() else ""  # a lone word answers the line above
+        if any(word in line or word in asked for word in present):
             for found in compiled(_PLAIN_WORD).finditer(text, start, start + len(line)):
                 if _may_be_a_password(found[0].lower()) and _passes(
                     Surroundings.tell_of_plain_word, text, *found.span()
                 ):
                     yield found.span()
-        start += len(line) + 1
+        start, above = start + len(line) + 1, line.strip() or above
 
 
 @functools.lru_cache(maxsize=4096)

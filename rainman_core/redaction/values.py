@@ -51,13 +51,24 @@ _VERSION_OR_DATE = (
     r"[~^<>=v]{0,2}\d{1,4}(?:\.\d{1,4}){1,3}(?:$|[-+:][\w.:-]+$)|\d{4}-\d\d-\d\d(?:$|T)"
 )
 _DESCRIBES = (
-    r".*(?:ed|ing|[ai]ble|[ai]tive|ous|less|[ao]r(?:y|i[ao])|ent|[ai]nt|al|ly|where|thing|ity|ments?|[ae]nce|ngth|[st]ions?"
-    r"|[ai]d[ao]|lich|ig|[^e]ée?|case|text)$|(?:in|un)?(?:corr?e[ck]?t[aeo]?|secure|safe|valide?)$"
+    r".*(?:ed|ing|[ai]ble|[ai]tive|ous|less|[ao]r(?:y|i[ao])|ent|[ai]nt|al|ly|where|thing|ity"
+    r"|ments?|[ae]nce|ngth|[st]ions?|[irt]ic|ful|ive|self|tten|[ai]d[ao]|lich|ig|[^e]ée?|case|text)$"
+    r"|(?:in|un)?(?:corr?e[ck]?t[aeo]?|secure|safe|valide?)$"
     r"|(?:broken|stolen|unknown|forgotten|strong|simple|random|public|private|stale|unique|longer"
     r"|short|shorter|weaker|right|there|below|above|ready|reset|plain|clear|known|shown|given|taken"
     r"|written|chosen|secret|active|complex|enough|again|first|later|instead|which|here|field|input"
     r"|change|check|policy|manager|length|login|prompt|store|update|admin|users?|accounts?|hashes"
     r"|bcrypt|scrypt|falsch|abgelaufen|sicher|requis|obligatoire|faible|segur[ao]|onjuist)$"
+)
+# Built as the words of technical prose are, while people choose concrete ones: `swordfish`.
+_OF_PROSE = (
+    r"^(?:re|un|mis|over|auto|pre|pro|inter|co[nm]|de[^ae]|dis|ex|i[nm]|sub|trans|multi|micro|para"
+    r"|ver[^ym]|ge[^o]|zur)|(?:ate|i[zs]e|if[yi]e?|ure|[ae]tor|nc[yi]e?|ct|is[mt]|ness|ship|ogy|ung|eur"
+    r"|[^de]en|ar[yi]e?|[ei]r[ae]|ute|ique|ics?|wards?|ies|ity)r?s?$|[^s]s$"
+    r"|base|board|work|host|file|line|time|name|cycle|box|page|ware|flow|load|hook|back|point|check"
+    r"|list|space|script|type|test|screen|code|text|hash|mail|user|admin|auth|crypt|sql|holder|hand"
+    r"|valid|format|charact|algor|thres|behav|stand|side|day$|fore|while|where|ever|forg|through"
+    r"|key|lock|serv|manag|guard|chain|down|lead|length|simpl|diffic|chall|alpha|someo|every|tomor"
 )
 # Words of branch, package and option names, which a passphrase's random words seldom are.
 _OF_SOFTWARE = (
@@ -246,6 +257,11 @@ def _share_in_words(value: str) -> float:
 def is_description(word: str) -> bool:
     """An English word such as "rotated" or "incorrect", which is said of a password."""
     return bool(compiled(_DESCRIBES).match(word))
+
+
+def is_unusual(word: str) -> bool:
+    """A long word that would hardly be said of a password, so that it may be one."""
+    return len(word) > 8 and word.islower() and not compiled(_OF_PROSE).search(word)
 
 
 def is_passphrase(value: str) -> bool:

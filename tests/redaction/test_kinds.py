@@ -62,6 +62,7 @@ def test_a_password_is_masked(template):
         "Client('AC1', '@@') # twilio auth token",
         "https://api.x.test/w?q=a&appid=@@",
         "cargo login @@",
+        'Rollbar.configure("@@")',
         "wrangler secret put DB <<< @@",
         "echo @@ | gh auth login --with-token",
         "| Service | API key |\n|--|--|\n| maps | `@@` |",
@@ -89,6 +90,14 @@ def test_a_key_is_masked(template):
         "{user: 'app', pass: '@@'}",
         "ALTER USER app PASSWORD '@@';",
         "snmpwalk -v2c -c @@ 10.0.0.1",
+        "redis-cli AUTH @@",
+        "@@ is the password",
+        "the NAS password hasn't changed, still @@",
+        "the default login is pi/@@",
+        "Password:\n@@",
+        "пароль от сервера @@",
+        "bcrypt.hash('@@', 10)",
+        "INSERT INTO users (name, made, password) VALUES ('bob', now(), '@@');",
     ],
 )
 def test_a_plain_word_is_masked_where_only_a_password_can_stand(template):
@@ -102,6 +111,8 @@ def test_a_plain_word_is_masked_where_only_a_password_can_stand(template):
         "the backup is encrypted with @@, keep it safe",
         "ssh-add asks for a passphrase.\nIt's @@",
         "7z a -p@@ out.7z docs",
+        "@@ unlocks the keyring",
+        "jwt.sign(payload, '@@')",
     ],
 )
 def test_a_passphrase_is_masked_near_a_telling_word(template):
@@ -109,7 +120,14 @@ def test_a_passphrase_is_masked_near_a_telling_word(template):
 
 
 @pytest.mark.parametrize(
-    "template", ["the PIN is @@", "验证码是@@", "OTP for ann@x.test: @@", 'enterPin("@@")']
+    "template",
+    [
+        "the PIN is @@",
+        "验证码是@@",
+        "OTP for ann@x.test: @@",
+        'enterPin("@@")',
+        "@@ is your 2FA code",
+    ],
 )
 def test_digits_are_masked_where_they_are_called_a_pin(template):
     assert_masked(template, [make.digits(6)])
@@ -171,6 +189,10 @@ def test_a_providers_token_needs_no_word_near_it(token):
         "password: config[:password],",
         "send the password to support. When the password is short, show a hint.",
         "La contraseña es obligatoria.",
+        "password hashing uses libsodium, so login with playwright and check the dashboard",
+        "words = ['unlock', 'password', 'twofactor']",
+        "we hold the lock for 300000 ms",
+        f"md5sum says {KEYS[1]} for the new file",
         "the login is broken on branch fix-sticky-header-layout",
         "gh pr list --jq '.author.login == \"maria88\"'",
         "pin the build to 481516, and the OTP expires in 300000 ms",
