@@ -41,7 +41,8 @@ SHAPES = (
     r"[A-Za-z0-9]{6}_[A-Za-z0-9]{29}_mmk|\d{15,16}[|%][\w-]{27}",  # MaxMind, Facebook
     r"EAAA[\w-]{22}|(?<![\w.])s\.(?=[A-Za-z]{0,23}\d)[A-Za-z0-9]{24}\b",  # Square, older Vault
     r"(?:sc|ext|scauth|authress)_\w{5,30}\.\w{4,6}\.acc[_-]",  # Authress
-    r"SG\.[\w=.-]{66}|SK[0-9a-fA-F]{32}\b|ey[\w-]{17,}\.ey[\w/-]{17}",  # SendGrid, Twilio, a JWT
+    r"SG\.[\w=.-]{66}|SK[0-9a-fA-F]{32}\b",  # SendGrid, Twilio
+    r"ey[\w-]{17,400}\.ey[\w/-]{17}",  # a JSON Web Token
     r"4b1d(?=[a-z0-9]{0,37}[A-Z])[A-Za-z0-9]{38}",  # ClickHouse
     r"LS0tLS1CRUdJTi[A-Za-z0-9]{0,16}(?:UFJJVkFURS|BSSVZBVEU|QUklWQVRF)",  # a key block in base64
 )

@@ -24,7 +24,7 @@ _TAKES_A_PASSWORD = (
 )
 _NAMED_SECRET = rf"\b(?:secret|security (?:question|answer)){_WHOSE}{cues.LINK}"
 _BESIDE_A_PASSWORD = (
-    r"password(?!\w*\()(?:(?!\w[.!] )[^\n\"`$\[\]{}/]){0,48}[\s*:(][\"'`]?$(?<!', ')"
+    r"password(?!\w{0,40}\()(?:(?!\w[.!] )[^\n\"`$\[\]{}/]){0,48}[\s*:(][\"'`]?$(?<!', ')"
     r"|(?:\bpass is|identified by|password[\"'`]|password \S{1,40} ?/) \W?$"
 )
 # What follows is a tool, or what the password is for.
