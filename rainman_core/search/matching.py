@@ -135,6 +135,9 @@ class Matches:
     def _first_passing(
         self, layer: Layer, scores: dict[int, float], count: int
     ) -> dict[int, Facts]:
+        # Looking each one up is most of a prompt's time when few or none have the wanted form.
+        if (few := layer.index.few_of_forms(self.where.forms, len(scores))) is not None:
+            scores = {doc: score for doc, score in scores.items() if doc in few}
         ranked = iter(sorted(scores, key=scores.__getitem__, reverse=True))
         passing: dict[int, Facts] = {}
         step = count

@@ -16,7 +16,7 @@ from rainman_core.text import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Collection, Iterable, Mapping
     from typing import Any
 
     from rainman_core.model.filters import Filter
@@ -167,6 +167,15 @@ class Index:
         )
         rows = self.database.rows(sql, [json.dumps(list(docs)), *arguments])
         return {row[0]: row[1:] for row in rows}
+
+    def few_of_forms(self, forms: Collection[str], most: int) -> set[int] | None:
+        """Every document of these forms; None if there are more than `most`, or none is named."""
+        if not forms:
+            return None
+        sql = "SELECT count(*), json_group_array(doc) FROM"
+        sql += f" (SELECT doc FROM memories WHERE form {AMONG} LIMIT ?)"
+        [(count, docs)] = self.database.rows(sql, [json.dumps(list(forms)), most + 1])
+        return set(json.loads(docs)) if count <= most else None
 
     def docs_by_handle(self, handle: str, limit: int) -> list[int]:
         """The latest documents with a handle such as "key:<key>", "file:<path>" or "link:<id>"."""
