@@ -8,7 +8,7 @@ from itertools import zip_longest
 from rainman.viewer.asked import Asked
 from rainman.viewer.edges import edges, similar_edges
 from rainman.viewer.listing import Json
-from rainman.viewer.relatives import neighbours
+from rainman.viewer.relatives import neighbours, subject_of
 from rainman_core.engine import Engine
 from rainman_core.lifecycle import overview
 from rainman_core.memory import Memory
@@ -72,9 +72,10 @@ def _neighbours(engine: Engine, centre: Memory) -> list[Memory]:
 
 
 def _node(memory: Memory, now: float) -> Json:
+    label = subject_of(memory) if memory.kind == "episode" else memory.title or memory.content
     return {
         "id": memory.id,
-        "label": one_line(memory.title or memory.content, _LABEL_CHARS),
+        "label": one_line(label, _LABEL_CHARS),
         "category": memory.category,
         "lesson": memory.kind == "lesson",
         "importance": memory.importance,

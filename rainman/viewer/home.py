@@ -7,7 +7,7 @@ from rainman.viewer.details import guard_state
 from rainman.viewer.listing import Json, row
 from rainman_core.engine import Engine
 from rainman_core.lifecycle.account import account_of
-from rainman_core.lifecycle.account_text import notes_on, times, week_lines
+from rainman_core.lifecycle.account_text import notes_on, pushed, week_lines
 from rainman_core.memory import Memory
 
 _MOST_ROWS = 5
@@ -24,14 +24,13 @@ def home(engine: Engine, asked: Asked) -> Json:
         return noted(memory) | {"content": memory.content, "guard": guard}
 
     account = account_of(engine)
-    pushes = account.week.recalled
     return {
         "rules": list(map(rule, account.rules)),
         "waiting": [
             noted(item.memory) | {"caveats": []} for item in account.waiting[:_MOST_WAITING]
         ],
         "week": week_lines(account.week),
-        "recalled": [noted(each, f"pushed {times(pushes[each.id])}") for each in account.recalled],
+        "recalled": [noted(each, pushed(account.week, each)) for each in account.recalled],
         "commands": list(map(noted, account.commands[:_MOST_ROWS])),
         "mistakes": list(map(noted, account.mistakes[:_MOST_ROWS])),
         "lessons": list(map(noted, account.lessons[:_MOST_ROWS])),

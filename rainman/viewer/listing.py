@@ -84,7 +84,7 @@ def _search(engine: Engine, query: str, limit: int, where: Filter) -> Json:
 def group_row(engine: Engine, members: list[Memory]) -> Json:
     """It reads as the request that began the conversation, and is dated by its end."""
     first = members[0]
-    if not members[1:] and first.form != conversation.FORM:
+    if first.kind != "episode":
         return row(engine, first)
     ended = age(max(member.timestamp for member in members), engine.now())
     return row(engine, first, subject_of(first)) | _members(members) | {"age": ended}

@@ -15,6 +15,7 @@ _SHORTEST_SUBJECT = 25
 _PER_SHARED_NAME = 6
 _MOST_SHARED_NAMES = 3
 _MOST_WORDS = 400
+_OPENING = re.compile(rf"^(Asked: )?({conversation.PLANNED}(Plan: )?)?")  # many rows would share it
 _ID = re.compile(r"\b[0-9a-f]{12}\b")
 
 
@@ -27,9 +28,13 @@ def conversation_key(memory: Memory) -> str:
 
 def subject_of(episode: Memory) -> str:
     """The request that began its conversation. One like "9" needs the answer beside it."""
-    subject = episode.title.partition(" › ")[0] if conversation.subject_keys(episode) else ""
-    if not subject:
-        return episode.content.removeprefix("Asked: ")
+    if conversation.subject_keys(episode) and episode.title:
+        request = episode.title.partition(" › ")[0]
+    elif answer_in(episode):
+        request = episode.content.partition("\n")[0]
+    else:
+        return _OPENING.sub("", episode.content)
+    subject = _OPENING.sub("", request)
     is_telling = len(subject) >= _SHORTEST_SUBJECT
     return subject if is_telling else f"{subject} → {answer_in(episode) or episode.content}"
 

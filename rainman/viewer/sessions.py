@@ -25,6 +25,7 @@ _MOST_SESSIONS = 100
 _MOST_EVENTS = 300
 _MOST_ROWS_PER_EVENT = 30
 _TOPIC_CHARS = 140
+_OTHER_COSTS = {"window": "the standing instruction", "guard": "stopped calls"}
 _OUTCOMES = {"helped": "followed, and the error went away", "failed": "followed, in vain"}
 
 
@@ -88,7 +89,19 @@ def _text_at(memory: Memory, at: float) -> str:
 
 def _events(log: SessionLog) -> list[Json]:
     shown = (entry for entry in log.entries() if entry.get("event") in SHOWN_EVENTS)
-    return [entry for entry in shown if entry.get("why") not in REPLIES]
+    return _joined([entry for entry in shown if entry.get("why") not in REPLIES])
+
+
+def _joined(events: list[Json]) -> list[Json]:
+    """What was learned between two pushes is one event, so that a conversation is one row."""
+    joined: list[Json] = []
+    for entry in events:
+        if joined and entry["event"] == joined[-1]["event"] == "learn":
+            ids = [*joined[-1].get("ids", ()), *entry.get("ids", ())]
+            joined[-1]["ids"] = list(dict.fromkeys(ids))
+        else:
+            joined.append(entry)
+    return joined
 
 
 def _reason(entry: Json) -> str:
@@ -99,8 +112,9 @@ def _reason(entry: Json) -> str:
 def _summary(engine: Engine, log: SessionLog, events: list[Json]) -> Json:
     pushes = [entry for entry in events if entry["event"] == "push"]
     costs: Counter[str] = Counter()
-    for entry in pushes:
-        costs[_reason(entry)] += entry.get("chars", 0)
+    for entry in log.entries():  # all that the week's account counts
+        if chars := entry.get("chars"):
+            costs[_OTHER_COSTS.get(entry.get("event", "")) or _reason(entry)] += chars
     episodes = engine.select(EVERYTHING.but(key=f"session:{log.session_id}", kinds=["episode"]), 1)
     return {
         "id": log.session_id,

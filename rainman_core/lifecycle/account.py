@@ -81,6 +81,7 @@ def account_of(engine: Engine) -> Account:
     def gather() -> Account:
         rules = [rule for rule in most_met("rule", "user") if not is_for_one_session(rule)]
         recalled = engine.find_many(list(week.recalled)[:_MOST_LISTED])
+        others = filter(_is_other, engine.select(served, _MOST_READ))
         return Account(
             rules=rules,
             guards={guard.rule.id: guard for guard in guards.listed(engine)},
@@ -90,7 +91,7 @@ def account_of(engine: Engine) -> Account:
             recalled=[recalled[id] for id in week.recalled if id in recalled],
             commands=most_met("command"),
             mistakes=most_met("mistake"),
-            lessons=[m for m in engine.select(served, _MOST_READ) if _is_other(m)][:_MOST_LISTED],
+            lessons=[each for each in others if each.id not in recalled][:_MOST_LISTED],
         )
 
     now, week = engine.now(), _last_week(engine)

@@ -29,7 +29,10 @@ SLASH = Commands("/rainman:review", "/rainman:wrong ID")
 
 def account_lines(account: Account, commands: Commands = SHELL, width: int = _WIDTH) -> list[str]:
     week = account.week
-    recalled = [_row(m, width, f"pushed {times(week.recalled[m.id])}") for m in account.recalled]
+    recalled = [
+        _row(memory, width, pushed(week, memory), *{memory.state} - {"active"})
+        for memory in account.recalled
+    ]
     parts = [
         _rules(account, "Rules in force", commands, width, _MOST_RULES) or ["Rules in force: none"],
         _waiting(account, commands, width),
@@ -66,11 +69,15 @@ def week_lines(week: Week) -> list[str]:
         (week.asked, "The agent tried a stopped call again, and you were asked"),
         (week.wrong, "You called a memory wrong"),
     ]
-    lines += [f"{what}: {times(count)}." for count, what in followed if count]
+    lines += [f"{what}: {_times(count)}." for count, what in followed if count]
     if week.pushes and not lines[1:]:
         lines.append("Nothing was seen to follow: Rainman sees only tried fixes and stopped calls.")
     cost = f"Cost: about {counted(week.tokens, 'token')} ({counted(week.characters, 'character')})."
     return [*lines, cost]
+
+
+def pushed(week: Week, memory: Memory) -> str:
+    return f"pushed {_times(week.recalled[memory.id])}"
 
 
 def notes_on(account: Account, memory: Memory) -> list[str]:
@@ -115,5 +122,5 @@ def _row(memory: Memory, width: int, *notes: str) -> str:
     )
 
 
-def times(count: int) -> str:
+def _times(count: int) -> str:
     return "once" if count == 1 else f"{count:,} times"

@@ -16,6 +16,7 @@ ENDED = "The agent ended with: "
 OVERRULED = "Before that, and rejected where it differs from the above:"
 ASKED = "The user first asked: "
 IDEA = "The agent's earlier idea: "
+PLANNED = "Implement the approved plan: "  # the request of a session that begins with a plan
 _KEY = "subject:"
 
 

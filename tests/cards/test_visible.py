@@ -127,6 +127,9 @@ def test_the_account_counts_what_was_seen_in_the_last_week(engine, clock):
     assert places == sorted(places)
     assert shown.context == wrap("The user has been shown the result of /rainman:status.")
     assert account_of(engine).week.pushes == week.pushes  # an answer is no push
+    assert shown.message.count(memory.id) == 1
+    typed(engine, "/rainman:wrong")
+    assert "(pushed once, archived)" in typed(engine, "/rainman:status").message
 
 
 def test_the_words_of_a_push_go_with_the_memory(engine):

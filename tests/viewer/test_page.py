@@ -137,7 +137,7 @@ def test_an_empty_page_fills_live_and_shows_markup_as_text(engine, repo, visit):
     expect(page.locator(".event h3")).to_have_text("Pushed after a compaction")
     assert hostile.id in given
     assert page.locator(".brief").text_content() == given
-    expect(page.locator(".totals")).to_contain_text(f"{len(given)}characters given")
+    expect(page.locator(".totals")).to_contain_text(f"after a compaction{len(given)}")
 
     inferred = rule(engine, "Never deploy on <u>Fridays</u>", form="rule", provisional=True)
     page.get_by_role("button", name="Review 1").click()
@@ -320,16 +320,17 @@ def test_a_conversation_is_one_row_and_an_edit_drops_the_old_title(engine, visit
         return Memory(text, id=id, kind="episode", form="exchange", title=asked, keys=keys)
 
     engine.put(passage(f"fee{n}", f"Fees are off, part {n}", "subject:fees") for n in range(60))
-    engine.put(passage(f"old{n}", "Speed up the build", "session:old") for n in range(2))
+    planned = "Implement the approved plan: Plan: Speed up the build"
+    engine.put(passage(f"old{n}", planned, "session:old") for n in range(2))
     engine.put([passage("lone", "Rename the cart", "session:other")])
     page = visit()
     rows = page.locator("#list .row")
     expect(rows).to_have_count(3)
     expect(page.locator("#count")).to_have_text("63 memories")
     expect(rows.filter(has_text="Fees are off")).to_contain_text("60 passages")
-    rows.filter(has_text="Speed up").click()
+    page.get_by_text("Speed up the build → Passage old0", exact=True).click()
     expect(page.locator("#panel .row .text")).to_have_text(["Passage old0", "Passage old1"])
-    press(page, "Archive all 2")
+    page.locator("#panel .top").get_by_role("button", name="Archive all 2").click()
     expect(rows).to_have_count(2)
 
     open_row(page, "Rename the cart")
@@ -380,7 +381,7 @@ def test_at_800_pixels_the_graph_its_legend_and_the_buttons_are_in_view(engine, 
     expect(forget).to_be_in_viewport(ratio=1)
     graph, panel = (page.locator(name).bounding_box() for name in ("#graph", "#panel"))
     assert graph["y"] + graph["height"] <= panel["y"] and min(graph["width"], graph["height"]) > 300
-    for words in ("Larger: more important", "Paler: unused", "Ring: pinned"):
+    for words in ("Larger: more important", "Paler: unused", "Ring: pinned", "Outline"):
         expect(page.get_by_text(words)).to_be_in_viewport()
 
 

@@ -8,7 +8,9 @@ from rainman.viewer.graph import graph
 from rainman.viewer.listing import listing
 from rainman.viewer.sessions import session
 from rainman_core import service
+from rainman_core.lifecycle.account import account_of
 from rainman_core.memory import Memory
+from rainman_core.project.activity import SessionLog
 from rainman_core.search.semantic import choice, vectors
 from rainman_core.shell.errors import errors_in_query
 from rainman_core.store.index import text_hash
@@ -85,3 +87,16 @@ def test_no_brief_is_kept_while_learning_is_off(engine):
     rule(engine, "Never squash merges")
     assert fire(engine, "SessionStart", source="compact").context
     assert ask(session, engine, id="s1")["events"][0]["brief"] == ""
+
+
+def test_a_session_costs_what_the_week_counts_and_learns_a_conversation_once(engine):
+    engine.put(Memory(f"Part {id}", id=id, kind="episode", keys=["subject:fees"]) for id in "ab")
+    log = SessionLog(engine.env, "s1")
+    log.record("window", chars=500)
+    log.record("guard", why="denied", chars=40)
+    for id in "aba":
+        log.record("learn", ids=[id])
+    shown = ask(session, engine, id="s1")
+    assert shown["chars"] == account_of(engine).week.characters == 540
+    assert [[row["ids"] for row in each["rows"]] for each in shown["events"]] == [[], [["a", "b"]]]
+    assert shown["learned"] == 2

@@ -13,6 +13,7 @@ from rainman_core.language.reactions import is_pushback, is_short_answer
 from rainman_core.language.replies import gist, proposal
 from rainman_core.language.rules import states_rule
 from rainman_core.language.sentences import clauses, plain, shorten
+from rainman_core.model.conversation import PLANNED
 from rainman_core.shell.runs import parse
 from rainman_core.system.patterns import pattern
 from rainman_core.text.quoting import without_blocks
@@ -235,7 +236,7 @@ class Conversation:
         self.refusals = [refusal for refusal in self.refusals if refusal["tool"] != plan.tool]
         if not self.requests:  # the session began with a plan from an earlier one
             title = plan.text.strip().partition("\n")[0].lstrip("# ")
-            self._request(plan, f"Implement the approved plan: {title}", False, via="plan")
+            self._request(plan, PLANNED + title, False, via="plan")
 
 
 def _limits(text: str) -> Iterator[tuple[str, str]]:

@@ -78,16 +78,17 @@ function revision({ content, at, by }) {
   return el("div", "revision", el("span", "facts", caption), el("p", "content", content));
 }
 
-/** @param {Details} memory */
-function conversation({ passages, state: standing }) {
+/** Its row stands for all its passages, and the buttons above for one. @param {Details} memory */
+function conversationButtons({ passages, state: standing }) {
   const ids = passages.map(({ id }) => id);
   const buttons = el(
     "div",
     "buttons",
+    el("span", "facts", "Its conversation:"),
     standing === "active" && button(`Archive all ${ids.length}`, () => archive(ids)),
     button(`Forget all ${ids.length}`, () => forget(ids), "warning"),
   );
-  return ids.length ? [buttons, boxedRows(passages)] : [];
+  return ids.length > 0 && buttons;
 }
 
 /** @param {Details} memory */
@@ -103,7 +104,7 @@ function about(memory) {
     score &&
       section("Score", scoreBar(score, score.total), el("pre", "sums", score.lines.join("\n"))),
     section("Guard", ...guardControls(memory)),
-    section("This conversation", ...conversation(memory)),
+    section("This conversation", boxedRows(memory.passages)),
     section("Origin", facts(memory)),
     section("Cited files", ...memory.files.map(fileLine)),
     section(`Activation ${memory.activation.level.toFixed(2)}`, activationPlot(memory.activation)),
@@ -135,7 +136,8 @@ function show(memory, update) {
   ];
   // A live update must not take the focus out of the editor.
   if (!form?.isConnected) {
-    const top = el("div", "top", heading, !form && actionButtons(memory, edit));
+    const buttons = form ? [] : [actionButtons(memory, edit), conversationButtons(memory)];
+    const top = el("div", "top", heading, ...buttons);
     fill(panel, top, ...(form ? [form] : text), ...about(memory));
   }
   const opens = form && !state.editing;
