@@ -40,7 +40,7 @@ _SESSIONS: dict[str, tuple[str, list[object], dict[str, str]]] = {
     ),
     "copilot": (
         "events.jsonl",
-        [{"type": "user.message", "id": "1", "data": {"content": _RULE}}],
+        [{"type": "user.message", "id": "1", "data": {"content": _RULE}}, {"type": "abort"}],
         {"timestamp": ""},
     ),
     "gemini": (

@@ -23,6 +23,7 @@ DECISION = "The orders database stays on Postgres, not MongoDB, because refunds 
 QUESTION = "Should we move the orders database from Postgres to MongoDB?"
 ADD = f"{PYTHON} -m rainman add"
 BAN = "Never run git stash."
+SCRIPTS_RULE = "Always answer in JSON."
 # What each host teaches: a rule, and the key that its check lacks.
 LESSONS = {
     "claude_code": ("Always write dates in ISO format.", "currency"),
@@ -56,6 +57,8 @@ class ClaudeCode:
         run = self.rig.run(prompt, turns, summary=SUMMARY, args=NO_SERVERS)
         return [request.text for request in run.requests if request.kind == "turn"]
 
+    converse = run
+
 
 def check(key):
     return f"{PYTHON} -B -S check_{key}.py"
@@ -84,7 +87,7 @@ def teach(host):
     script.append(host.shell(f"{ADD} 'The {key} office is shut in August'"))
     said = f"we dont sign the {key} report"
     reply = f'It works.\n\nNoted: The {key} report is sent unsigned. ("{said}")'
-    requests = host.run(f"Get {path} working. {rule} ugh, {said} here", [*script, reply])
+    requests = host.converse(f"Get {path} working. {rule} ugh, {said} here", [*script, reply])
     if host.name != "claude_code":
         answer = requests[-1].partition("closes on Fridays")[2][:500]
         assert "Remembered" in answer, f"{host.name} answered `remember` with {answer}"
@@ -96,12 +99,13 @@ def assert_is_told(host):
     script += [host.shell("git stash"), host.shell("seq 900")]
     # Copilot CLI compacts in the background.
     filling = [host.shell("ls", host.full_context), host.wait_for(SUMMARY), host.shell("true")]
+    prompt = f"{QUESTION} {CONSTRAINT}" + f" {SCRIPTS_RULE}" * (host.name in ("copilot", "gemini"))
     if host.name == "gemini":  # it summarises only earlier turns
-        requests = host.run(f"{QUESTION} {CONSTRAINT}", [*script, "No."])
+        requests = host.run(prompt, [*script, "No."])
         requests += host.resume("Go on", [*filling, "Done."])
         assert QUESTION in requests[len(script) + 1]  # a brief in front of it would have lost it
     else:
-        requests = host.run(f"{QUESTION} {CONSTRAINT}", [*script, *filling, "Done."])
+        requests = host.run(prompt, [*script, *filling, "Done."])
     assert INSTRUCTION in requests[0] and DECISION in requests[0]
     for number, (rule, key) in enumerate(others):
         assert rule in requests[0] and f"The {key} report is sent unsigned." in requests[0]
@@ -155,4 +159,16 @@ def test_what_one_host_learns_reaches_each_other_and_survives_a_compaction(rig):
         for host in hosts:
             assert_is_told(host)
             rig.settle()
+    assert SCRIPTS_RULE not in {content for *_, content in learned(rig)}
     assert not list(rig.home.rglob("faults.jsonl"))
+
+
+def test_gemini_puts_a_second_try_to_the_person_at_its_terminal(rig):
+    with Gemini(rig) as gemini:
+        rig.shell(sys.executable, "-m", "rainman", "setup", "--host", "gemini")
+        rig.rainman("add", "Never run touch.", "--guard", "touch")
+        call, made = gemini.shell("touch made"), rig.project / "made"
+        with gemini.terminal("Make it", [call, call, "Done."]) as terminal:
+            terminal.wait(lambda: "Allow once" in terminal.text())
+            assert "the agent is trying again" in terminal.text() and not made.exists()
+            terminal.wait(made.exists, pressing="\r")

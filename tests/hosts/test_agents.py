@@ -1,5 +1,6 @@
 """What is particular to Codex, Copilot CLI and Gemini CLI. `samples/` was recorded from them."""
 
+import hashlib
 import json
 import re
 from pathlib import Path
@@ -89,7 +90,7 @@ def test_an_older_codex_command_that_was_polled_is_one_run(repo, path):
         ("codex", lambda s: s.user(f"# Context from my IDE\n{RULE}\n## My request for Codex:\nHi")),
         ("copilot", lambda s: s.user(RULE, source="skill-pdf")),
         ("copilot", lambda s: s.user(RULE, isAutopilotContinuation=True)),
-        ("copilot", lambda s: s.add(s.user(RULE).records.pop() | {"agentId": "a1"})),
+        ("copilot", lambda s: s.user(RULE).add(s.records.pop(-2) | {"agentId": "a1"})),
         ("gemini", lambda s: s.user(f"Hi\n--- Content from referenced files ---\n{RULE}")),
         ("gemini", lambda s: s.user(f"<hook_context>{RULE}</hook_context>\n\nHi")),
         ("gemini", lambda s: s.user(f"I ran the following shell command:\n{RULE}")),
@@ -109,6 +110,52 @@ def test_a_script_or_a_subagent_of_codex_states_no_rule(meta, repo, path, cli):
     session.records[0]["payload"] |= meta
     cli("ingest", "--transcripts", session.write(path))
     assert not [m for m in json.loads(cli("export").out) if m["kind"] == "lesson"]
+
+
+def test_copilots_prompts_are_a_scripts_while_its_system_message_says_so(repo, path):
+    session = CopilotSession(repo)
+    for mode in ("You are running in non-interactive mode and", "", "You are an interactive tool"):
+        session.record("user.message", content=RULE).record("hook.end")
+        if mode:
+            session.record("system.message", content=f"You are the GitHub Copilot CLI. {mode}")
+        session.reply("Done.")
+    prompts = read("copilot", session.write(path), events.Prompt)
+    assert [prompt.scripted for prompt in prompts] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("typed", "fields", "is_scripted", "can_ask"),
+    [
+        ({}, {"displayContent": RULE}, False, True),
+        ({"timestamp": "2020-01-01T00:00:00Z"}, {}, False, False),  # `-p` resumed it
+        ({"sessionId": "before /clear"}, {"displayContent": RULE}, False, False),
+        ({"sessionId": "other", "message": "Hi"}, {"displayContent": RULE}, True, False),
+        ({"sessionId": "other", "message": "Hi"}, {}, False, False),  # an editor
+    ],
+)
+def test_geminis_log_of_typing_shows_a_person(typed, fields, is_scripted, can_ask, repo, path):
+    session = GeminiSession(repo)
+    entry = {"sessionId": "s1", "message": RULE, "timestamp": session.stamp()} | typed
+    session.message("user", [{"text": RULE}], **fields).reply("Done.").write(path)
+    (path.parents[1] / "logs.json").write_text(json.dumps([entry]))
+    [prompt] = read("gemini", path, events.Prompt)
+    hook = hosts.HookEvent("gemini", "before_tool", "", {}, session_id="s1", transcript=str(path))
+    assert (prompt.scripted, hosts.named("gemini").can_ask(hook)) == (is_scripted, can_ask)
+
+
+@pytest.mark.parametrize("is_named", [False, True])
+def test_an_older_gemini_chat_is_one_document_in_a_folder_named_by_a_hash(
+    is_named, repo, home, cli
+):
+    session = GeminiSession(repo).message("user", "Hi").message("user", RULE).reply("Done.")
+    folder = home / ".gemini/tmp" / hashlib.sha256(bytes(repo)).hexdigest() / "chats"
+    folder.mkdir(parents=True)
+    chat = session.records[0] | {"messages": session.records[1:]}
+    (folder / "session-1.json").write_text(json.dumps(chat, indent=2))
+    (folder / "session-2.json").write_text(json.dumps(chat, indent=2)[:-40])
+    done = cli("ingest", "--transcripts", *[folder] * is_named)
+    assert done.code == 0 and "JSON" not in done.err
+    assert [m["content"] for m in json.loads(cli("export").out) if m["kind"] == "lesson"] == [RULE]
 
 
 def test_a_transcript_in_a_new_format_teaches_nothing_and_is_reported(engine, path, monkeypatch):

@@ -157,7 +157,7 @@ def test_a_constraint_survives_a_compaction_and_is_given_once(driver, fire):
 def test_a_guard_stops_a_call_each_time(driver, engine, cli):
     cli("add", "Never run git stash.", "--guard", "git stash")
     first, second = (handle(engine, driver.before("git stash")) for _ in range(2))
-    can_ask = hosts.named(driver.name).can_ask
+    can_ask = driver.name not in ("codex", "gemini")
     assert '"deny"' in first and ("will then be asked" in first) == can_ask
     assert ('"ask"' if can_ask else '"deny"') in second
     assert handle(engine, driver.before("git status")) == ""

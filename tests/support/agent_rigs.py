@@ -7,15 +7,24 @@ list of steps, played as the assistant: a string is a reply, and a `Call` a tool
 import html
 import json
 import os
+import re
+import select
+import signal
 import subprocess
+import sys
 import threading
+import time
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
 
 from support.plugin import require
 from support.rig import PATIENCE_SECONDS
 
 SUMMARY = "Some work was done."
+_ESCAPES = re.compile(r"\x1b\[[0-9;?>]*[a-zA-Z]")
 
 
 @dataclass(frozen=True)
@@ -57,6 +66,26 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *args):
         """Keep test output quiet."""
+
+
+class Terminal:
+    """The user's side of an interactive session."""
+
+    def __init__(self, descriptor):
+        self.descriptor, self.shown = descriptor, b""
+
+    def text(self):
+        return _ESCAPES.sub("", self.shown.decode("utf-8", "replace"))
+
+    def wait(self, is_done, pressing=""):
+        deadline, next_press = time.monotonic() + PATIENCE_SECONDS, time.monotonic() + 0.4
+        while not is_done():
+            assert time.monotonic() < deadline, self.text()[-2000:]
+            if select.select([self.descriptor], [], [], 0.05)[0]:
+                self.shown += os.read(self.descriptor, 1 << 16)
+            if pressing and time.monotonic() > next_press:
+                os.write(self.descriptor, pressing.encode())
+                next_press = time.monotonic() + 0.4
 
 
 class AgentRig:
@@ -122,6 +151,40 @@ class AgentRig:
         assert self.script == []
         return self.requests
 
+    @contextmanager
+    def terminal(self, prompt, script):
+        """As a person starts it. They quit once the last turn's hook has run."""
+        termios = pytest.importorskip("termios")
+        self.script, self.requests = list(script), []
+        ours, theirs = os.openpty()
+        size = b"".join(n.to_bytes(2, sys.byteorder) for n in (50, 200, 0, 0))
+        pytest.importorskip("fcntl").ioctl(theirs, termios.TIOCSWINSZ, size)
+        command = [self.binary, *self.arguments(prompt, "-i")]
+        options = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        env, terminal = self.env | {"TERM": "xterm-256color"}, Terminal(ours)
+        cli = subprocess.Popen(
+            command, cwd=self.project, env=env, start_new_session=True, **options
+        )
+        try:
+            stopped = self._last_stop()
+            yield terminal
+            terminal.wait(lambda: not self.script and self._last_stop() != stopped)
+            terminal.wait(lambda: cli.poll() is not None, pressing="\x03")
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(cli.pid, signal.SIGKILL)
+            cli.wait()
+            os.close(ours)
+            os.close(theirs)
+
+    def _last_stop(self):
+        beats = self.home.glob(f"**/heartbeat-{self.name}/*")
+        return [beat.stat().st_mtime for beat in beats if beat.name in ("Stop", "AfterAgent")]
+
+    def converse(self, prompt, script):
+        with self.terminal(prompt, script):
+            return self.requests
+
 
 class Codex(AgentRig):
     name, full_context = "codex", 150_000
@@ -184,6 +247,8 @@ class Codex(AgentRig):
     def arguments(self, prompt):
         return ["exec", prompt]
 
+    converse = AgentRig.run
+
     def kind(self, path, body):
         is_summary = "CONTEXT CHECKPOINT COMPACTION" in json.dumps(body["input"][-1:])
         return "summary" if is_summary else "turn"
@@ -218,6 +283,9 @@ class Copilot(AgentRig):
             # It unpacks itself on first use, which takes seconds.
             "COPILOT_PKG_CACHE_HOME": os.path.join(os.path.dirname(self.binary), "..", ".cache"),
         }
+        (self.config / "config.json").write_text(
+            json.dumps({"trustedFolders": [str(self.project)]})
+        )
 
     def install_plugin(self, source):
         self.cli("plugin", "marketplace", "add", str(source))
@@ -232,8 +300,8 @@ class Copilot(AgentRig):
     def remember(self, content):
         return Call("rainman-remember", {"content": content})
 
-    def arguments(self, prompt):
-        return ["--allow-all-tools", "--allow-all-paths", "-p", prompt]
+    def arguments(self, prompt, mode="-p"):
+        return ["--allow-all-tools", "--allow-all-paths", mode, prompt]
 
     def kind(self, path, body):
         if "<overview>" in json.dumps(body["messages"][-1]):
@@ -284,8 +352,8 @@ class Gemini(AgentRig):
     def remember(self, content):
         return Call("mcp_rainman_remember", {"content": content})
 
-    def arguments(self, prompt):
-        return ["--approval-mode", "yolo", "-p", prompt]
+    def arguments(self, prompt, mode="-p"):
+        return ["--approval-mode", "yolo", mode, prompt]
 
     def resume(self, prompt, script):
         return self.run(prompt, script, "--resume", "latest")

@@ -115,7 +115,7 @@ class CopilotSession(_Session):
 
     def user(self, text, **fields):
         self.prompt_id = self.next_id()
-        return self.record("user.message", content=text, **fields)
+        return self.record("user.message", content=text, **fields).record("assistant.turn_start")
 
     def bash(self, command, output="", exit_code=0):
         content = f"{output}\n<shellId: 1 completed with exit code {exit_code}>"

@@ -28,8 +28,9 @@ def handle(call: Call) -> None:
     broken = [guard for guard in current if _is_broken(guard, actions[guard.is_global])]
     if broken:
         ids = [guard.rule.id for guard in broken]
-        insists = call.host.can_ask and _lately_stopped(call).issuperset(ids)
-        call.stop(_reason(broken, insists, call.host.can_ask), broken, ask=insists)
+        can_ask = call.host.can_ask(call.hook)
+        insists = can_ask and _lately_stopped(call).issuperset(ids)
+        call.stop(_reason(broken, insists, can_ask), broken, ask=insists)
 
 
 def _is_broken(guard: Guard, actions: list[Action]) -> bool:

@@ -89,7 +89,6 @@ class HookEvent:
 
 
 class Host(ABC):
-    can_ask = True  # a hook can have a tool call put to the user
     instruction_names: tuple[str, ...] = ()  # of those in a project, if not Claude Code's
     # A host that has no event after a compaction names what its transcript gets then.
     compaction_marks: tuple[bytes, ...] = ()
@@ -104,6 +103,10 @@ class Host(ABC):
     @abstractmethod
     def render(self, hook: HookEvent, context: str = "", notice: str = "") -> str:
         """What to print so that the model gets `context`, and the user `notice`."""
+
+    def can_ask(self, hook: HookEvent) -> bool:
+        """Whether a before_tool's call can be put to the user."""
+        return True
 
     def render_stop(self, hook: HookEvent, reason: str, *, ask: bool, notice: str = "") -> str:
         """What to print so that a before_tool's call is refused, or with `ask` put to the user.

@@ -42,6 +42,7 @@ class Cursor(transcripts.Cursor):
     reply: list[int] = field(default_factory=list)  # agent text since the last tool call
     turn: str = ""  # the agent's latest record in a turn that has not ended
     turn_is_over: bool = False
+    scripted: bool = False  # a program sent the latest prompt
 
 
 class TurnReader(ABC):
@@ -61,14 +62,14 @@ class TurnReader(ABC):
     @abstractmethod
     def _agent_text(self, record: Record) -> str: ...
 
-    def _must_wait(self, record: Record) -> bool:
-        """Whether only a line that is not written yet can tell what this one is."""
+    def _needs_next(self, record: Record) -> bool:
+        """Whether only a later line can tell what this one is."""
         return False
 
     def batches(self) -> Iterator[list[Event]]:
         for start, end, record in read_records(self._file, self._cursor.offset):
             self._line, self._next_line = start, end
-            if self._must_wait(record):
+            if self._needs_next(record) and not self._ahead(1):
                 break
             batch = list(self._events(record))
             self._cursor.offset = self._next_line
@@ -102,15 +103,19 @@ class TurnReader(ABC):
     def _reread(self, offset: int) -> Record:
         return record_at(self._file, offset)
 
+    def _ahead(self, count: int) -> list[Record]:
+        position = self._file.tell()
+        found = [record for *_, record in islice(read_records(self._file, self._next_line), count)]
+        self._file.seek(position)
+        return found
+
     def _here(self, uuid: str, stamp: str = "") -> Event:
         cursor = self._cursor
         cursor.time = epoch(stamp) or cursor.time
         uuid = uuid or f"{stamp}-{self._line}"
         return Event(uuid=uuid, time=cursor.time, cwd=cursor.cwd, branch=cursor.branch)
 
-    def _prompt(
-        self, at: Event, text: str, *, mid_turn: bool = False, scripted: bool = False
-    ) -> Iterator[Event]:
+    def _prompt(self, at: Event, text: str, *, mid_turn: bool = False) -> Iterator[Event]:
         if not (text := bounded(text).replace("\r\n", "\n")):
             return
         if not mid_turn:
@@ -119,6 +124,7 @@ class TurnReader(ABC):
         if self._subagent:
             yield events.Assignment(**vars(at), text=text)
         else:
+            scripted = self._cursor.scripted
             yield events.Prompt(**vars(at), text=text, mid_turn=mid_turn, scripted=scripted)
 
     def _speech(self, at: Event, record: Record, *, is_last: bool) -> Iterator[Event]:

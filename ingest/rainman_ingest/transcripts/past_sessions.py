@@ -76,7 +76,7 @@ def learn_past_sessions(
                 created += _learn_notes(engine, path, result)
             elif opening := starts[path]:
                 created += _learn_transcript(engine, path, opening, result)
-                if paths:
+                if paths and not path.endswith(".json"):
                     result.skipped += _unreadable_lines(path)
             elif paths:
                 result.skipped.append(f"{path}: it holds no conversation of a known agent")
@@ -133,10 +133,14 @@ def _given(paths: Iterable[str | os.PathLike[str]]) -> Sources:
 
 def _search(top: str, found: Sources) -> None:
     for folder, _, names in os.walk(top):
-        paths = (os.path.join(folder, name) for name in names if name.lower().endswith(".jsonl"))
-        found.transcripts += [p for p in paths if os.path.isfile(p) and not _is_subagents(p)]
+        paths = filter(os.path.isfile, (os.path.join(folder, name) for name in names))
+        found.transcripts += [p for p in paths if _is_transcript(p) and not _is_subagents(p)]
         if os.path.basename(folder) == "memory":
             found.memory_files += memory_files.memory_files(folder)
+
+
+def _is_transcript(path: str) -> bool:
+    return path.lower().endswith(".jsonl") or (path.endswith(".json") and bool(_opening(path)))
 
 
 def _is_subagents(path: str) -> bool:

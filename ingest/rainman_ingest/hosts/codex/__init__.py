@@ -44,7 +44,6 @@ _TAIL_BYTES = (1 << 17, 1 << 23)
 
 class Codex(dialect.Dialect):
     name, kinds = NAME, KINDS
-    can_ask = False  # it runs the call
     instruction_names = ("AGENTS.md",)
     work_marks = (b'"UserMessage"', b'"user_message"', b'"CommandExecution"', b'_call_output"')
 
@@ -73,6 +72,9 @@ class Codex(dialect.Dialect):
             hook.shell, hook.command = "PowerShell" if os.name == "nt" else "Bash", command
             if hook.kind == "tool_use":
                 _add_outcome(hook)
+
+    def can_ask(self, hook: HookEvent) -> bool:
+        return False  # it calls "ask" unsupported, and runs the call
 
     def render_stop(self, hook: HookEvent, reason: str, *, ask: bool, notice: str = "") -> str:
         output = {"permissionDecision": "deny", "permissionDecisionReason": reason}

@@ -36,7 +36,7 @@ class Reader(turns.TurnReader):
         session = _payload(turns.header(file))
         super().__init__(file, cursor, subagent or is_subagent(session))
         self._has_items = session.get("history_mode") == "paginated"
-        self._is_scripted = is_scripted(session)
+        cursor.scripted = is_scripted(session)
         cursor.cwd = cursor.cwd or as_text(session.get("cwd"))
 
     def _events(self, record: Record) -> Iterator[Event]:
@@ -99,7 +99,7 @@ class Reader(turns.TurnReader):
             yield events.Plan(**vars(at), tool="plan", action="plan", text=plan)
         else:
             mid_turn = bool(cursor.turn) and not cursor.turn_is_over
-            yield from self._prompt(at, text, mid_turn=mid_turn, scripted=self._is_scripted)
+            yield from self._prompt(at, text, mid_turn=mid_turn)
 
     def _result(self, at: Event, offset: int, output: str) -> Iterator[Event]:
         call = tools.Call(_payload(self._reread(offset)))

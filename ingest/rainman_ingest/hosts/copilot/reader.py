@@ -19,6 +19,8 @@ _POLLS = ("read_bash", "read_powershell")
 _EDITS = ("apply_patch", "create", "edit", "str_replace_editor")
 _REJECTED = "The user rejected this tool call"
 _FEEDBACK = "User feedback: "
+_UNATTENDED = "You are running in non-interactive mode"
+_LINES_TO_THE_SYSTEM_MESSAGE = 8
 _ADDED = pattern(
     r'\n\n(?:Tool "[^"\n]{1,200}" \w{1,20}\. )?Additional guidance from \w{1,30} hooks:'
 )
@@ -46,6 +48,7 @@ class Reader(turns.TurnReader):
                 cursor.branch = as_text(context.get("branch")) or cursor.branch
             case "user.message":
                 if data.get("source") in (None, "user") and not data.get("isAutopilotContinuation"):
+                    self._note_mode()
                     text = HOST.typed_text(as_text(data.get("content")))
                     yield from self._prompt(at, text, mid_turn=data.get("delivery") == "steering")
             case "assistant.message":
@@ -65,6 +68,18 @@ class Reader(turns.TurnReader):
 
     def _agent_text(self, record: Record) -> str:
         return as_text(_data(record).get("content"))
+
+    def _needs_next(self, record: Record) -> bool:
+        return record.get("type") == "user.message"
+
+    def _note_mode(self) -> None:
+        """Only the system message tells of `copilot -p`, and it is recorded after the prompt."""
+        for record in self._ahead(_LINES_TO_THE_SYSTEM_MESSAGE):
+            if record.get("type") == "system.message":
+                opening = as_text(_data(record).get("content")).partition("\n")[0]
+                self._cursor.scripted = _UNATTENDED in opening
+            if as_text(record.get("type")).startswith(("system.message", "assistant.", "user.")):
+                return
 
     def _result(self, at: Event, offset: int, data: Record) -> Iterator[Event]:
         start = _data(self._reread(offset))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from rainman_core.system.untyped import as_dict, as_text
+from rainman_core.system.untyped import as_dict, as_dicts, as_text
 from rainman_core.text.quoting import without_blocks
 from rainman_ingest.hosts import dialect, with_notice
 
@@ -40,12 +40,14 @@ _MACHINE_OPENINGS = (
 )
 _TRAILERS = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 _LINES_OF_A_READ = 2_000
+_AFTER_A_PROMPTS_TIME = b'","type":"user","content":[{"text":'
+_TAIL_BYTES = 1 << 23
+_SECONDS_TO_SEND = 30
 
 
 class Gemini(dialect.Dialect):
     name, kinds = NAME, KINDS
     compaction_marks = (f'"text":"{AFTER_SUMMARY}"'.encode(),)
-    can_ask = False  # without a terminal it waits for ever
     instruction_names = ("GEMINI.md",)
     work_marks = (b'"functionResponse"', b'"displayContent"')
 
@@ -78,7 +80,22 @@ class Gemini(dialect.Dialect):
                 case int(first), int(last) if 0 < first <= last:
                     hook.first_line, hook.line_count = first - 1, last - first + 1
 
+    def can_ask(self, hook: HookEvent) -> bool:
+        """Only if the latest prompt was typed: without a terminal it would wait for ever."""
+        from rainman_ingest.hosts.transcripts import epoch
+
+        tail = dialect.read_bytes(hook.transcript, -_TAIL_BYTES, _TAIL_BYTES)
+        stamp = tail.rpartition(_AFTER_A_PROMPTS_TIME)[0].rpartition(b'"')[2]
+        sent = epoch(stamp.decode("ascii", "replace"))
+        return any(
+            0 <= sent - epoch(as_text(entry.get("timestamp"))) < _SECONDS_TO_SEND
+            for entry in typed_entries(hook.transcript)
+            if sent and entry.get("sessionId") == hook.session_id
+        )
+
     def render_stop(self, hook: HookEvent, reason: str, *, ask: bool, notice: str = "") -> str:
+        if ask:
+            return json.dumps({"decision": "ask", "systemMessage": reason})
         return json.dumps(with_notice({"decision": "deny", "reason": reason}, notice))
 
     def is_agent_shell(self) -> bool:
@@ -99,6 +116,15 @@ HOST = Gemini()
 
 def config_folder() -> str:
     return os.path.join(dialect.home_folder("GEMINI_CLI_HOME"), ".gemini")
+
+
+def typed_entries(transcript: str) -> list[dict[str, Any]]:
+    """What was typed at a terminal in this project. Nothing else shows that a person is there."""
+    path = os.path.join(os.path.dirname(os.path.dirname(transcript)), "logs.json")
+    try:
+        return as_dicts(json.loads(dialect.read_bytes(path, 0, -1)))
+    except (ValueError, RecursionError):
+        return []
 
 
 def outcome(result: str) -> tuple[str, int | None]:

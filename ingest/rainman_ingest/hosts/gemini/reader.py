@@ -1,13 +1,18 @@
 """A Gemini CLI chat as events.
 
 A message is written again, under the same id, whenever it changes. A compaction writes its summary
-as a user's message, and then the messages that it keeps, under new ids.
+as a user's message, and then the messages that it keeps, under new ids. An older chat is
+one JSON document.
 """
 
 from __future__ import annotations
 
+import hashlib
+import io
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -17,8 +22,15 @@ from rainman_core.text.quoting import without_blocks
 from rainman_ingest import events, paths
 from rainman_ingest.events import Event
 from rainman_ingest.hosts import turns
-from rainman_ingest.hosts.gemini import AFTER_SUMMARY, EDIT_TOOLS, HOST, SHELL_TOOL, outcome
-from rainman_ingest.hosts.lines import Record, read_records
+from rainman_ingest.hosts.gemini import (
+    AFTER_SUMMARY,
+    EDIT_TOOLS,
+    HOST,
+    SHELL_TOOL,
+    outcome,
+    typed_entries,
+)
+from rainman_ingest.hosts.lines import Record
 from rainman_ingest.hosts.patches import Change
 from rainman_ingest.hosts.transcripts import remember
 
@@ -39,8 +51,10 @@ class Reader(turns.TurnReader):
     _cursor: Cursor
 
     def __init__(self, file: BinaryIO, cursor: Cursor, subagent: bool = False) -> None:
-        super().__init__(file, cursor, subagent or turns.header(file).get("kind") == "subagent")
-        cursor.cwd = cursor.cwd or launch_folder(as_text(getattr(file, "name", "")))
+        self._path, lines = as_text(getattr(file, "name", "")), as_lines(file)
+        self._header = turns.header(lines)
+        super().__init__(lines, cursor, subagent or self._header.get("kind") == "subagent")
+        cursor.cwd = cursor.cwd or launch_folder(self._path)
 
     def _events(self, record: Record) -> Iterator[Event]:
         at = self._here(as_text(record.get("id")), as_text(record.get("timestamp")))
@@ -54,6 +68,9 @@ class Reader(turns.TurnReader):
         elif record.get("type") == "user" and at.uuid not in self._cursor.prompts:
             text = HOST.typed_text(_text(record.get("displayContent") or record.get("content")))
             if text and not self._is_among_copies():
+                # An editor's prompts are not among the typed either, but have no `displayContent`.
+                is_from_cli = self._cursor.scripted or "displayContent" in record
+                self._cursor.scripted = is_from_cli and not self._was_typed(text)
                 yield from self._prompt(at, text)
         elif record.get("type") == "info" and record.get("content") == "Request cancelled.":
             yield from self._interrupt(at)
@@ -61,13 +78,20 @@ class Reader(turns.TurnReader):
     def _agent_text(self, record: Record) -> str:
         return as_text(record.get("content"))
 
-    def _must_wait(self, record: Record) -> bool:
-        if record.get("type") != "user":
-            return False
-        position = self._file.tell()
-        is_last = next(read_records(self._file, self._next_line), None) is None
-        self._file.seek(position)
-        return is_last
+    def _needs_next(self, record: Record) -> bool:
+        return record.get("type") == "user"
+
+    @cached_property
+    def _typed(self) -> list[Record]:
+        return typed_entries(self._path)
+
+    def _was_typed(self, text: str) -> bool:
+        """Taken to be so for a chat that was copied out of its folder."""
+        session = self._header.get("sessionId")
+        return not launch_folder(self._path) or any(
+            entry.get("sessionId") == session or entry.get("message") == text
+            for entry in self._typed
+        )
 
     def _is_among_copies(self) -> bool:
         """A new prompt is followed by the time of the update, and a copy by more of its kind."""
@@ -90,13 +114,31 @@ class Reader(turns.TurnReader):
                     )
 
 
-def launch_folder(transcript: str) -> str:
-    """A chat holds only a hash of it, and the folder above the chats has it in a file."""
+def as_lines(file: BinaryIO) -> BinaryIO:
+    """An older chat as it would be written today, or else the file itself."""
+    if not as_text(getattr(file, "name", "")).endswith(".json"):
+        return file
+    file.seek(0)
     try:
-        marker = Path(transcript).parent.parent / ".project_root"
-        return marker.read_text("utf-8", "replace").strip() if transcript else ""
+        chat = as_dict(json.loads(file.read().decode("utf-8-sig", "replace")))
+    except (ValueError, RecursionError):
+        return file
+    records = [chat]
+    for message in as_dicts(chat.pop("messages", None)):
+        records += [message, {"$set": {}}]
+    return io.BytesIO("".join(f"{json.dumps(record)}\n" for record in records).encode())
+
+
+def launch_folder(transcript: str) -> str:
+    """The folder above the chats has it in a file. Older ones are named by its hash."""
+    above = Path(transcript).parent.parent
+    try:
+        if (marker := above / ".project_root").is_file():
+            return marker.read_text("utf-8", "replace").strip() if transcript else ""
+        near = [Path.cwd(), *Path.cwd().parents]
     except OSError:
         return ""
+    return next((str(p) for p in near if hashlib.sha256(bytes(p)).hexdigest() == above.name), "")
 
 
 def _is_copy(record: Record) -> bool:
