@@ -64,7 +64,7 @@ _ERRAND = pattern(
     r"(?<![^\W_])(?:commit\w*|push\w*|prs?|pull request|rebase|merge it|(?:new|this|a) branch"
     r"|review\w*|comments?|todos?|phases?|plans?|sub-?agents?|skills?|sessions?|proceed|continue"
     r"|go ahead|investigate|research|double check|verify|try again|let'?s|(?:can|could) you|please"
-    r"|pls|bitte|por favor|s'il)(?![a-zé])|https?://|\[image|ください|下さい|お願い|[请請]|[幫帮]我|[吗嗎]"
+    r"|pls|bitte|por favor|s'il)(?![a-zà-ÿ])|https?://|\[image|ください|下さい|お願い|[请請]|[幫帮]我|[吗嗎]"
     r"|what do you think|^(?:[^。]{0,30}[，, ])?(?:增加|添加|新增|[调調]整|更新|同步|修改|追加)"
 )
 _ORDER = pattern(

@@ -17,6 +17,7 @@ OVERRULED = "Before that, and rejected where it differs from the above:"
 ASKED = "The user first asked: "
 IDEA = "The agent's earlier idea: "
 PLANNED = "Implement the approved plan: "  # the request of a session that begins with a plan
+BEFORE = "The user had said: "
 _KEY = "subject:"
 
 
@@ -40,6 +41,12 @@ def listed(memory: Memory) -> tuple[list[str], list[str]]:
     return _items(said), _items(overruled)
 
 
+def users_lines(memory: Memory) -> list[str]:
+    """All that the user said to settle it, in earlier sessions too."""
+    said, overruled = listed(memory)
+    return [line.removeprefix(BEFORE) for line in overruled if line.startswith(BEFORE)] + said
+
+
 def point(memory: Memory) -> str:
     """The user's last word in a conversation's record; empty for any other memory."""
     return "".join(listed(memory)[0][-1:]) if memory.form == FORM else ""
@@ -48,7 +55,7 @@ def point(memory: Memory) -> str:
 def outcome(memory: Memory) -> str:
     """The record without its labels, and without the first request."""
     text = "\n".join(line for line in memory.content.split("\n") if ASKED not in line)
-    for label in (SAID, ENDED, OVERRULED, IDEA):
+    for label in (SAID, ENDED, OVERRULED, IDEA, BEFORE):
         text = text.replace(label, "")
     return text
 

@@ -31,7 +31,7 @@ _LEAD = 1.05  # enough to stay ahead of a passage that is a little newer
 _AGENTS_WORD = 0.4  # the agent says so much that some of it matches anything
 _TOPIC_RARITY = 0.85
 _FEWEST_WORDS = 2
-_AMENDING_COVERAGE = 0.08
+_SAME_FILE, _SAME_FOLDER = 1.0, 2.0  # the evidence that makes an amendment
 _REPEATED = 0.7
 # Where a script has no spaces, its terms are overlapping pairs of characters.
 _FIRST_UNSPACED = "\u0e00"
@@ -83,14 +83,20 @@ def settled(store: Store, prompt: str, where: Filter) -> Memory | None:
     return best.memory if best.sureness(topic=1) >= BAR or best.stands_out(found) else None
 
 
-def taken_up(store: Store, opening: str, files: set[str], where: Filter) -> Memory | None:
-    """The conversation that a new one amends: they share a file, and begin on the same subject."""
-    found = [
-        overlap
-        for overlap in _overlaps(store, opening[:_LONGEST_PROMPT], where)
-        if files.intersection(overlap.memory.file_refs) and overlap.coverage >= _AMENDING_COVERAGE
-    ]
-    return max(found, key=lambda overlap: overlap.coverage).memory if found else None
+def taken_up(store: Store, said: str, files: set[str], where: Filter) -> Memory | None:
+    """The conversation that a new one amends: they share a subject, and a file or a folder."""
+    folders = {path.rpartition("/")[0] for path in files}
+
+    def is_amended(overlap: _Overlap) -> bool:
+        cited = overlap.memory.file_refs
+        if files.intersection(cited):
+            return overlap.evidence >= _SAME_FILE
+        is_near = any(path.rpartition("/")[0] in folders for path in cited)
+        return is_near and overlap.evidence >= _SAME_FOLDER
+
+    found = filter(is_amended, _overlaps(store, said[:_LONGEST_PROMPT], where))
+    best = max(found, key=lambda overlap: overlap.evidence, default=None)
+    return best.memory if best else None
 
 
 class _Overlap:
@@ -101,7 +107,7 @@ class _Overlap:
     ) -> None:
         self.memory = memory
         asked = _terms(memory.title)
-        said = _terms(" ".join(conversation.listed(memory)[0]))
+        said = _terms(" ".join(conversation.users_lines(memory)))
         size = query.size + _ASSUMED_DOCUMENTS
 
         def rarity(term: str) -> float:
@@ -119,14 +125,14 @@ class _Overlap:
             (weight, max(map(worth, word)), bool(word & (asked | said)), bool(word & topic))
             for word, weight in words
         ]
-        self.coverage = sum(w * value for w, value, *_ in self._words) / sum(w for _, w in words)
+        self.evidence = sum(weight * value for weight, value, *_ in self._words)
+        self.coverage = self.evidence / sum(weight for _, weight in words)
 
     def stands_out(self, rivals: list[_Overlap]) -> bool:
         """Few words are shared, but they are rare, mostly the user's, and fit no other as well."""
         users = sum(weight * worth for weight, worth, is_users, _ in self._words if is_users)
         is_ahead = all(each is self or _MARGIN * each.coverage <= self.coverage for each in rivals)
-        evidence = self.coverage * sum(weight for weight, *_ in self._words)
-        is_enough = evidence >= _LEAST_EVIDENCE and self.coverage >= _LEAST_COVERAGE
+        is_enough = self.evidence >= _LEAST_EVIDENCE and self.coverage >= _LEAST_COVERAGE
         return is_ahead and is_enough and users >= _USERS_SHARE * _LEAST_EVIDENCE
 
     def sureness(self, *, topic: int) -> float:
@@ -175,7 +181,7 @@ def _terms(text: str) -> set[str]:
 
 
 def _is_repeated(record: Memory, prompt: str) -> bool:
-    said = subject_terms(" ".join(conversation.listed(record)[0]))
+    said = subject_terms(" ".join(conversation.users_lines(record)))
     return len(said & subject_terms(prompt)) >= _REPEATED * len(said)
 
 

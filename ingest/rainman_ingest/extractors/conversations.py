@@ -19,7 +19,6 @@ from rainman_ingest.timeline.requests import NO_SUBJECT, Request
 
 _SAID_LENGTH = 900  # all of the user's lines
 _OVERRULED_LENGTH = 220  # each
-_MOST_OVERRULED = 3
 _MOST_LINES = 5  # of a conversation that is still about one thing
 _MOST_FILES = 8
 _MOST_KEYS = 12
@@ -54,7 +53,7 @@ class Conversations(ExchangeExtractor[State]):
         amended = self.state.amended
         files = {path for request in said for path in request.files}
         if record_id not in amended and files and not self.engine.find(record_id):
-            about = f"{said[0].words} {said[0].reply}"
+            about = " ".join(f"{request.words} {request.reply}" for request in said)
             if found := self.engine.amended_conversation(about, files, said[0].time):
                 amended[record_id] = found.id
                 self.state.amended = dict(list(amended.items())[-_REMEMBERED:])
@@ -68,19 +67,22 @@ class Conversations(ExchangeExtractor[State]):
         corrections: list[Request],
         earlier: Memory | None,
     ) -> Iterator[Finding]:
-        old_lines, old_overruled = records.listed(earlier) if earlier else ([], [])
-        lines = [*old_lines, *(self.clean(steering.quoted(request)) for request in corrections)]
+        lines = [self.clean(steering.quoted(request)) for request in corrections]
         lines = steering.latest([*dict.fromkeys(filter(None, lines))], _SAID_LENGTH)
         if not lines:
             return
-        overruled = [*old_overruled[:1], *map(self.clean, _overruled(said, corrections))]
-        overruled = [*filter(None, overruled)][:_MOST_OVERRULED]
+        overruled = [*filter(None, map(self.clean, _overruled(said, corrections)))]
+        before: list[str] = []
+        if earlier:  # it is not known which of the old lines has changed, so all are marked
+            before = [line for line in records.users_lines(earlier) if line not in lines]
+            before = steering.latest(before, _SAID_LENGTH - sum(map(len, lines)))
+            opening = [line for line in records.listed(earlier)[1] if records.BEFORE not in line]
+            overruled = [*(records.BEFORE + line for line in before), *opening[:1], *overruled[-1:]]
         files = [path for request in said for path in request.files]
         files = [*dict.fromkeys(files + (earlier.file_refs if earlier else []))]
         was_firm = earlier is not None and earlier.category == records.SETTLED
-        is_firm = (
-            steering.is_firm(said, corrections, was_firm=was_firm) and len(lines) <= _MOST_LINES
-        )
+        is_short = len(before) + len(lines) <= _MOST_LINES
+        is_firm = is_short and steering.is_firm(said, corrections, was_firm=was_firm)
         record = self.memory(
             event,
             records.render(lines, self.clean(_last_statement(said, corrections)), overruled),

@@ -40,6 +40,8 @@ def corrections(subject: list[Request], *, amending: bool = False) -> list[Reque
     if first is None:
         return []
     start = follow_ups.index(first)
+    while start and _led_to_an_edit(follow_ups[start - 1]):  # what it may only be adding to
+        start -= 1
     return [r for r in follow_ups[start:] if r is first or _qualifies(r)]
 
 
@@ -88,13 +90,15 @@ def is_firm(subject: list[Request], corrections: list[Request], *, was_firm: boo
     idea = subject[subject.index(corrections[0]) - 1]
     is_full = len(subject_terms(corrections[0].words)) > _FEWEST_TERMS
     answers_idea = is_full and not (idea.files or corrections[0].mid_turn or is_errand(idea.text))
-    return answers_idea or any(opens_with_no(r.words) or sets_a_limit(r.words) for r in stated)
+    is_piecemeal = len(stated) > 1 and not any(complaint(r.words) for r in corrections)
+    objects = any(opens_with_no(r.words) or sets_a_limit(r.words) for r in stated)
+    return answers_idea or is_piecemeal or objects
 
 
 def quoted(request: Request) -> str:
     """The user's words, with the question that they answer if they need it."""
     question = _question(request)
-    asked = f" (asked: {shorten(question, _QUESTION_LENGTH)})" if question else ""
+    asked = f" (asked: {shorten(question, _QUESTION_LENGTH)})" if subject_terms(question) else ""
     return shorten(request.words, 2 * _LONGEST) + asked
 
 
@@ -106,6 +110,12 @@ def latest(lines: list[str], room: int) -> list[str]:
             break
         kept.insert(0, line)
     return kept
+
+
+def _led_to_an_edit(request: Request) -> bool:
+    words = request.words
+    is_remark = request.via == "prompt" and not (request.pasted or len(words) > _LONGEST)
+    return bool(request.files) and is_remark and not (is_errand(words) or is_approval(words))
 
 
 def _sets_a_value(request: Request) -> bool:

@@ -13,6 +13,7 @@ from rainman_core.language.reactions import (
     is_pushback,
     is_short_answer,
     opens_with_no,
+    orders_new_work,
     sets_a_limit,
 )
 from rainman_core.text.subject_terms import subject_terms
@@ -78,12 +79,21 @@ def _follows(new: Request, earlier: list[Request], latest: int, share: float, as
         return True
     if not is_built and new.files and not is_question:
         return True  # it ends a discussion
+    if _is_next_door(new, members(earlier, latest)) and not orders_new_work(new.text):
+        return True
     own = subject_terms(new.text[:_READ])
     said = subject_terms(" ".join(r.text[:_READ] for r in members(earlier, latest)))
     narrows = sets_a_limit(new.text) and not (is_question or new.files)
     if len(own) <= _BRIEF and (own & said or narrows):
         return True
     return share >= _RELATED or is_short_answer(new.text) or not (own or new.files)
+
+
+def _is_next_door(new: Request, subject: list[Request]) -> bool:
+    """A remark on the edit just made, which led to one in the same folder, or to a test."""
+    folders = {path.rpartition("/")[0] for path in subject[-1].files}
+    is_near = (path.rpartition("/")[0] in folders or "test" in path.lower() for path in new.files)
+    return subject[-1].exchange == new.exchange - 1 and bool(folders) and any(is_near)
 
 
 def _share(new: Request, subject: list[Request], last_reply: str) -> float:
