@@ -105,6 +105,8 @@ class ToolCall(Event):
     is_error: bool = False
     external: bool = False  # its output comes from the web or from another service
     urging: str = ""  # the passages of its whole output that may ask the agent to keep something
+    attempt: str = ""  # what of it the host could forbid, such as "git push"
+    obstacle: str = ""  # advice, if the host turned it down for a reason that will last
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -38,7 +38,8 @@ _WORDS_OF_A_FINDING = 10
 _REMAINING = pattern(
     r"^(?:what(?:'s)? )?(?:remain(?:s|ing)|still (?:to do|open|missing)|left to do|next steps?"
     r"|not (?:yet )?done)\b|\b(?:still needs?|not yet (?:been )?\w+ed"
-    r"|have(?:n't| not) \w+ .{0,60}yet|(?:is|are) still (?:to do|missing|failing)|remains? to be)\b"
+    r"|have(?:n't| not) \w+ .{0,60}yet|(?:is|are) still (?:to do|missing|failing)|remains? to be"
+    r"|(?:is|are)(?:n't| not) \w+ yet)\b"
 )
 _CONCEDES = pattern(
     r"(?i)\W*(?:you'?re (?:\w+ly )?right|good (?:call|point|catch)|got it|understood|agreed|fair\b"

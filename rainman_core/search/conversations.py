@@ -31,7 +31,7 @@ _LEAD = 1.05  # enough to stay ahead of a passage that is a little newer
 _AGENTS_WORD = 0.4  # the agent says so much that some of it matches anything
 _TOPIC_RARITY = 0.85
 _FEWEST_WORDS = 2
-_SAME_FILE, _SAME_FOLDER = 1.0, 2.0  # the evidence that makes an amendment
+_SAME_FILE, _SAME_FOLDER = 0.7, 2.0  # the evidence that makes an amendment
 _REPEATED = 0.7
 # Where a script has no spaces, its terms are overlapping pairs of characters.
 _FIRST_UNSPACED = "\u0e00"

@@ -156,7 +156,7 @@ def test_undoing_an_import_takes_its_sightings_back(sessions, engine, tmp_path):
 
 def test_a_mistake_that_has_become_rare_waits_for_its_error(sessions):
     twice(sessions, unknown_flag)
-    for _ in range(9):
+    for _ in range(19):
         sessions.learn(sessions.start().reply("It is fine."))
     assert sessions.brief() == ""
     assert "Leave `--timeout=60` out" in sessions.told("pytest --timeout=60", NO_TIMEOUT)

@@ -39,6 +39,8 @@ def opened(engine, earlier, tmp_path):
     [
         "continue",
         "ok, where were we?",
+        "what's left?",
+        "What did we do yesterday?",
         "mach weiter",
         "続きをお願いします",
         "继续",
@@ -62,6 +64,7 @@ def test_it_gives_the_task_its_amendments_the_files_and_what_remains(opened, pro
         ["continue", "where were we?"],
         ["hi", "ls", "pwd", "where were we?"],
         [TASK],
+        ["does the duration parser take negative values?"],
     ],
 )
 def test_it_is_not_volunteered(opened, prompts):
@@ -89,6 +92,18 @@ def test_a_task_outlives_a_session_that_only_carried_it_on(opened, engine, clock
     fire(engine, "SessionEnd", session="second", transcript_path=str(path))
     text = opened("continue")
     assert TASK in text and AMENDMENT in text and "README.md" in text
+
+
+def test_a_session_that_only_asked_does_not_replace_the_task(opened, engine, clock, tmp_path):
+    aside = Transcript(engine.project.root, start=clock() - 600).user("explain the licence terms")
+    path = aside.reply("It is MIT.").write(tmp_path / "aside.jsonl")
+    fire(engine, "SessionEnd", session="aside", transcript_path=str(path))
+    assert TASK in opened("continue")
+
+
+def test_a_file_that_took_a_commands_output_is_not_edited(opened, earlier):
+    earlier.bash("make | tee build.log")
+    assert "build.log" not in opened("continue")
 
 
 def test_a_long_questionnaire_does_not_push_out_the_request(opened, earlier):

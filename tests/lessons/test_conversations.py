@@ -82,7 +82,7 @@ def test_a_later_session_amends_the_record(sessions, engine, words):
     later = sessions.new().user(words).edit("fees.py")
     sessions.learn(later.reply("The fee starts above 250 now."))
     text = told(engine, REPORT)
-    assert text.index(CONTRACT) < text.index(words)
+    assert text.index(words) < text.index(OVERRULED) < text.index(CONTRACT)
     assert len(sessions.stored("conversation")) == 1
 
 

@@ -32,6 +32,8 @@ _CARRY_ON = pattern(
 )
 _WHERE_WERE_WE = pattern(
     r"\bwhere (?:(?:were|was) (?:we|i)|(?:did )?(?:we|i|you) (?:le(?:ft|ave) off|stop(?:ped)?))\b"
+    r"|\bwhat did (?:we|i|you) (?:do|work on) (?:yesterday|last time)\b"
+    r"|^\W{0,3}what(?:'s| is| else is) (?:still )?(?:left|remaining|open)(?: to do)?\b"
     r"|\bwhat (?:were we|was i) (?:doing|working on)\b|\bwo waren wir(?: stehen ?geblieben)?"
     r"|\bd[óo]nde (?:est[áa]bamos|nos quedamos|lo dejamos)|\bo[ùu] en [ée]t(?:ions-nous|ait-on)"
     r"|\bonde (?:paramos|est[áa]vamos)|\bdove eravamo(?: rimasti)?|на ч[её]м мы остановились"
@@ -93,12 +95,16 @@ def _wanted(
         return None
     cue, named = _read(prompt, first=place == 1)
     if cue and not named:
-        return next((task for task in left if task["branch"] == branch), left[0])
-    if not cue and (place > 1 or len(named) < _FEWEST_TERMS):
+        here = [task for task in left if task["branch"] == branch] or left
+        # A session that only asked something has not replaced the work before it.
+        return next((task for task in here[:2] if task["files"] or task["remains"]), here[0])
+    if not cue and (place > 1 or len(named) < _FEWEST_TERMS or prompt.rstrip().endswith("?")):
         return None
     for task in left if cue else filter(_is_unfinished, left):
-        said = " ".join([task["task"][:_LONGEST_PROMPT], *task["amendments"], *task["remains"]])
-        own = subject_terms(said)
+        amendments = task["amendments"] if cue else []  # these touch on many other matters
+        own = subject_terms(
+            " ".join([task["task"][:_LONGEST_PROMPT], *amendments, *task["remains"]])
+        )
         is_sent_again = len(subject_terms(task["task"]) - named) < _FEWEST_TERMS
         if len(named & own) >= _SAME_WORK * len(named) and (cue or not is_sent_again):
             return task

@@ -23,7 +23,7 @@ _MOST_MISTAKES = 4
 _MOST_COMMANDS = 5
 # The share of recent sessions in which a thing must have come up. Nothing is known yet of this
 # session's task, so what is rarer would be noise: a rare mistake is answered when it is made.
-_WITH_REMEDY, _WITHOUT_REMEDY, _COMMAND = 0.2, 0.3, 0.3
+_WITH_REMEDY, _WITHOUT_REMEDY, _COMMAND = 0.1, 0.15, 0.3
 _SESSIONS_TO_TELL = 12
 _AS_MUCH = 0.75  # of the sessions that ran a task's most used command
 _TASKS = ("test", "types", "lint", "build")

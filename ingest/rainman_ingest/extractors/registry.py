@@ -8,6 +8,7 @@ from rainman_ingest.extractors.base import Extractor
 from rainman_ingest.extractors.commands.cards import Cards
 from rainman_ingest.extractors.commands.evidence import SessionCount
 from rainman_ingest.extractors.commands.mistakes import Mistakes
+from rainman_ingest.extractors.commands.obstacles import Obstacles
 from rainman_ingest.extractors.commands.outcomes import Outcomes
 from rainman_ingest.extractors.commands.runbooks import Runbooks
 from rainman_ingest.extractors.commands.working_commands import WorkingCommands
@@ -25,6 +26,7 @@ EXTRACTORS: tuple[type[Extractor[Any]], ...] = (
     SessionCount,
     Mistakes,
     WrongForms,
+    Obstacles,
     WorkingCommands,
     Runbooks,
     Rules,

@@ -91,7 +91,7 @@ def _follows(new: Request, earlier: list[Request], latest: int, share: float, as
 
 def _is_next_door(new: Request, subject: list[Request]) -> bool:
     """A remark on the edit just made, which led to one in the same folder, or to a test."""
-    folders = {path.rpartition("/")[0] for path in subject[-1].files}
+    folders = {path.rpartition("/")[0] for path in subject[-1].files} - {""}
     is_near = (path.rpartition("/")[0] in folders or "test" in path.lower() for path in new.files)
     return subject[-1].exchange == new.exchange - 1 and bool(folders) and any(is_near)
 

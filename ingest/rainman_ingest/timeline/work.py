@@ -18,6 +18,7 @@ _MOST_FILES = 60
 _MOST_TASKS = 60
 _MOST_AGENTS = 30
 _MAKES_NO_FILE = ("rm", "rmdir", "mkdir", "chmod", "chown", "remove-item", "git")
+_OUTPUTS = (".log", ".out")  # where a command's output was put
 _NOT_LITERAL = frozenset("$*?`{~")
 
 
@@ -98,4 +99,5 @@ def _written(run: Run) -> list[str]:
         written = written[-1:]
     elif run.program.endswith("-content"):  # the path, and then the value
         written = written[:1]
+    written = [path for path in written if not path.endswith(_OUTPUTS)]
     return [p for p in written if _NOT_LITERAL.isdisjoint(p) and not is_sensitive(p, ())]

@@ -9,6 +9,7 @@ from itertools import groupby
 
 from rainman_core.memory import Memory, derive_id
 from rainman_core.model.forms import COMMAND
+from rainman_core.redaction.spans import MASK
 from rainman_core.shell import error_kinds, programs, reruns
 from rainman_core.shell.runs import Run
 from rainman_core.shell.verdict import PASSED
@@ -56,7 +57,8 @@ class WorkingCommands(Extractor[State]):
     def _worked(self, event: events.ShellRun, command: Standalone) -> Iterator[Finding]:
         run, folder = command.run, self.session.folder(command.folder)
         text = changes.quote(self.session.root, _general(command), 1_000)
-        if folder is None or not 0 < len(text) <= _LONGEST or "$" in text or is_temporary(text):
+        is_runnable = not ("$" in text or MASK in text or is_temporary(text))
+        if folder is None or not (0 < len(text) <= _LONGEST and is_runnable):
             return
         key = self._key(run, folder)
         if (mark := f"{key}:{derive_id(text)}") in self.state.noted:

@@ -12,7 +12,7 @@ from rainman_core.system.patterns import pattern
 from rainman_core.system.untyped import as_dict, as_dicts, as_text
 from rainman_ingest import events, paths
 from rainman_ingest.events import Action, Event, ToolCall
-from rainman_ingest.hosts.claude_code import SHELLS
+from rainman_ingest.hosts.claude_code import SHELLS, obstacles
 from rainman_ingest.hosts.claude_code.machine_text import INTERRUPT, without_added_text
 from rainman_ingest.hosts.lines import bounded
 from rainman_ingest.hosts.transcripts import own_operation
@@ -59,15 +59,20 @@ def tool_event(
 ) -> Event:
     """`details` is the host's structured result, which older releases and failures lack."""
     urging, output = urging_in(output), without_added_text(bounded(output))
+    action, external = ACTIONS.get(tool, "other"), tool.startswith(_EXTERNAL)
+    path = _first(arguments, "file_path", "notebook_path", "path")
+    tried = obstacles.attempt(tool, action, arguments)
     call = ToolCall(
         **vars(at),
         tool=tool,
-        action=ACTIONS.get(tool, "other"),
-        path=_first(arguments, "file_path", "notebook_path", "path"),
+        action=action,
+        path=path,
         output=output,
         is_error=is_error,
-        external=tool.startswith(_EXTERNAL),
+        external=external,
         urging=urging,
+        attempt=tried,
+        obstacle=obstacles.obstacle(tool, tried, path, output) if is_error and not external else "",
     )
     if operation := _own_operation(call, arguments):
         return events.OwnTool(**vars(replace(call, output="")), operation=operation)
