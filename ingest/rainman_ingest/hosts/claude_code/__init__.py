@@ -64,7 +64,7 @@ class ClaudeCode(Host):
         hook.installation = os.environ.get("CLAUDE_PLUGIN_ROOT", "")
         hook.has_commands = bool(hook.installation)  # they come with the plugin
         hook.is_scripted = os.environ.get("CLAUDE_CODE_ENTRYPOINT") in SCRIPTED_ENTRYPOINTS
-        if self.is_agent_shell() and not self.project_folder():
+        if self._is_run_by_agent():
             # The agent has run the hook itself, so it wrote the payload and any file named there.
             hook.is_scripted, hook.transcript, hook.agent_transcript = True, "", ""
         hook.legacy = bool(legacy_name)
@@ -117,6 +117,13 @@ class ClaudeCode(Host):
         # An IDE's terminals have CLAUDECODE alone, and older releases set only the other two.
         is_older = get("CLAUDECODE") and get("CLAUDE_CODE_ENTRYPOINT")
         return bool(get("CLAUDE_CODE_CHILD_SESSION") or is_older)
+
+    def _is_run_by_agent(self) -> bool:
+        """Only a hook is given the project's folder, but an agent that tries one may set that."""
+        # Such as claude-code_2-1-358_agent, where a hook has `_harness`. Older releases lack it.
+        name = os.environ.get("AI_AGENT", "")
+        is_named = name.startswith("claude-code_") and name.endswith("_agent")
+        return self.is_agent_shell() and (is_named or not self.project_folder())
 
     def session_id(self) -> str:
         return os.environ.get("CLAUDE_CODE_SESSION_ID", "")  # MCP servers get it too
