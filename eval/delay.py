@@ -17,7 +17,7 @@ from pathlib import Path
 from statistics import median
 
 from eval import latency
-from eval.support import datasets
+from eval.support import datasets, empty_plugins
 from eval.support.timing import percentile, timed, wait_for_workers
 from rainman_core.system import faults
 from tests.support.rig import NO_SERVERS, Request, Rig, Turn, say, tool
@@ -69,18 +69,10 @@ class Session:
 
     def play(self, *, counted: bool = True) -> None:
         """One round, in a new context so that each push is due again."""
-        project = self.rig.project
         self._send("/clear", [])
         self._send("Hello", [say("Hello.")])  # the first request of a context is slow in itself
         self._steps = []
-        script = [
-            tool("Bash", command="echo 3 passed"),
-            tool("Read", file_path=str(project / "notes.txt")),
-            tool("Read", file_path=str(project / "ledger.py")),
-            tool("Bash", command="sh connect.sh"),
-            say("Because they can be revoked."),
-        ]
-        self._send(latency.QUESTION, script)
+        self._send(latency.QUESTION, tool_calls(self.rig.project))
         self._send("Thanks. Now make the header of the settings page a little wider", [say("OK.")])
         if counted:
             for (step, answer), (seconds, request) in zip(STEPS.items(), self._steps, strict=True):
@@ -119,18 +111,15 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="reuse the store here, as eval.latency does")
     parser.add_argument("--peer", type=Path, help="a Python that has rainman-memory installed")
     parser.add_argument("--peer-rounds", type=int, default=3)
-    parser.add_argument("--plugins", type=Path, nargs="+", default=[], help="others to compare")
+    parser.add_argument("--empty", action="store_true", help="beside hooks that do nothing")
     options = parser.parse_args()
     corpora, started = datasets.read_corpora(options.data), time.time()
     with latency.installed_home(options.keep) as (home, python), ExitStack() as stack:
-        project = _with_files(latency.filled(home, corpora, options.size))
-        timed([latency.LAUNCHER, "add", "--layer=local", "-c", "solution", FIX], project)
+        project = prepared(home, corpora, options.size)
         sessions: dict[str, Session] = {}
 
         def start(name: str, folder: Path, plugins: list[Path], args: Sequence[str] = ()) -> None:
-            own = {"CLAUDE_CONFIG_DIR": str(home / f"claude-{len(sessions)}")}
-            own["RAINMAN_HOME"] = os.environ["RAINMAN_HOME"]
-            rig = Rig(home, folder, plugins=plugins, env=own, claude=str(options.claude.absolute()))
+            rig = new_rig(home, folder, plugins, options.claude, len(sessions))
             sessions[name] = stack.enter_context(closing(Session(stack.enter_context(rig), args)))
             sessions[name].wait_for_servers()
             sessions[name].play(counted=False)
@@ -138,8 +127,8 @@ def main() -> None:
         start("no plugin", project, [])
         start("Rainman", project, [latency.ROOT])
         start("Rainman, with no server", project, [latency.ROOT], NO_SERVERS)
-        for plugin in options.plugins:
-            start(plugin.name, project, [plugin])
+        for name in empty_plugins.KINDS if options.empty else ():
+            start(f"Empty: {name}", project, [empty_plugins.write(home, name)])
         ours, floors = list(sessions.values()), []
         if options.peer:
             # It has no hook for a prompt or an error. Its first write cuts its store to 2,000.
@@ -156,6 +145,28 @@ def main() -> None:
                 sessions["rainman-memory"].play()
         _report(sessions, median(floors))
         print(f"Faults logged: {len(faults.recent(started))}")
+
+
+def prepared(home: Path, corpora: list[datasets.Corpus], size: int) -> Path:
+    project = _with_files(latency.filled(home, corpora, size))
+    timed([latency.LAUNCHER, "add", "--layer=local", "-c", "solution", FIX], project)
+    return project
+
+
+def new_rig(home: Path, project: Path, plugins: list[Path], claude: Path, number: int) -> Rig:
+    own = {"CLAUDE_CONFIG_DIR": str(home / f"claude-{number}")}
+    own["RAINMAN_HOME"] = os.environ["RAINMAN_HOME"]
+    return Rig(home, project, plugins=plugins, env=own, claude=str(claude.absolute()))
+
+
+def tool_calls(project: Path) -> list[Turn]:
+    return [
+        tool("Bash", command="echo 3 passed"),
+        tool("Read", file_path=str(project / "notes.txt")),
+        tool("Read", file_path=str(project / "ledger.py")),
+        tool("Bash", command="sh connect.sh"),
+        say("Because they can be revoked."),
+    ]
 
 
 def _with_files(project: Path) -> Path:

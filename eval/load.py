@@ -9,7 +9,6 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
-from statistics import median
 from threading import Event
 
 import psutil
@@ -17,14 +16,12 @@ import psutil
 from eval.support import bystanders
 from eval.support.sandbox import new_project, run_rainman, throwaway_home
 from eval.support.scripted_work import rule_about, work_on
-from eval.support.timing import percentile
+from eval.support.timing import LIMIT_SECONDS, NOT_WAITED_FOR, report_waits
 from rainman.demo.session import ScriptedSession
 from rainman_core.engine import Engine
 from rainman_core.model.filters import EVERYTHING, Filter
 from rainman_core.system import faults
 
-_DEADLINE_SECONDS = 2.0
-_NOT_WAITED_FOR = ("Stop", "SessionEnd")
 _SUMMARY_TURNS = 4  # a compaction takes the model as long as this many ordinary turns
 _LINGERING_SECONDS = 90
 
@@ -42,7 +39,7 @@ class Session(ScriptedSession):
     def hook(self, event: str, **fields: object) -> str:
         started = time.monotonic()
         given = super().hook(event, **fields)
-        if event not in _NOT_WAITED_FOR:
+        if event not in NOT_WAITED_FOR:
             name = "recovery brief" if fields.get("source") == "compact" else event
             self.waits.append((name, time.monotonic() - started))
         turns = _SUMMARY_TURNS if event == "PreCompact" else 1
@@ -96,20 +93,11 @@ def check_store(project: Path, sessions: list[Session], written: list[str]) -> l
 
 
 def check_hooks(sessions: list[Session]) -> list[str]:
-    waits: dict[str, list[float]] = {}
-    for name, seconds in (wait for session in sessions for wait in session.waits):
-        waits.setdefault(name, []).append(seconds)
-    waits["all"] = [seconds for each in waits.values() for seconds in each]
-    for name, each in waits.items():
-        print(
-            f"{name:20} {len(each):4} hooks: median {median(each):.2f} s,"
-            f" p95 {percentile(each, 0.95):.2f} s, longest {max(each):.2f} s"
-        )
+    late = report_waits([wait for session in sessions for wait in session.waits])
     briefs = Counter(session.brief or "never" for session in sessions)
     print(f"Recovery briefs: {dict(briefs)}")
-    late = sum(seconds > _DEADLINE_SECONDS for seconds in waits["all"])
     logged = Counter(f"{f['where']}: {f['error']} {f['detail']}" for f in faults.recent(0))
-    wrong = logged + Counter({f"a hook took over {_DEADLINE_SECONDS} s": late})
+    wrong = logged + Counter({f"a hook took over {LIMIT_SECONDS} s": late})
     wrong += Counter(
         {f"a brief came {when}": briefs[when] for when in ("never", "at once and late")}
     )

@@ -8,9 +8,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 import psutil
 
+LIMIT_SECONDS = 2
+NOT_WAITED_FOR = ("Stop", "SubagentStop", "SessionEnd")
 _STOPWATCH = Path(__file__).with_name("stopwatch.py")
 
 
@@ -38,6 +41,17 @@ def timed(command: Sequence[str | Path], folder: Path, stdin: str = "") -> Timed
 
 def percentile(values: Sequence[float], share: float) -> float:
     return sorted(values)[min(int(share * len(values)), len(values) - 1)]
+
+
+def report_waits(waits: Sequence[tuple[str, float]]) -> int:
+    """Print the seconds that hooks took, by event, and return how many were over the limit."""
+    print(f"| Hook | Median, s | 95th | Slowest | Over {LIMIT_SECONDS} s |\n|---|--:|--:|--:|--:|")
+    for event in [*dict(waits), "all"]:
+        times = [seconds for name, seconds in waits if event in (name, "all")]
+        late = sum(seconds > LIMIT_SECONDS for seconds in times)
+        cells = " | ".join(f"{s:.2f}" for s in (median(times), percentile(times, 0.95), max(times)))
+        print(f"| {event} | {cells} | {late} of {len(times)} |")
+    return late
 
 
 def wait_for_workers() -> None:
