@@ -26,12 +26,13 @@ _SEPARATOR = (
 )
 # A backslash or a quote inside a bare value, as opposed to one that ends it.
 _INNER = r"\\(?![n\"'\\])|[\"'](?<=\w.)(?=\w)"
-_DIRECTIVES = ("requirepass", "masterauth", "rootpw")
+_DIRECTIVES = ("requirepass", "masterauth", "rootpw", "bindpw")
 _SETTER = r"(?:\b(?:ENV|ARG|setx?|setenv|export)|\bset -\w+|\bconfig(?:ure)? (?:set|--\w+))[ ]$"
 _NAMES_A_SECRET = r"(?i)pass|pwd|secret|token|key|cred|auth"
 _SURELY_A_CREDENTIAL = r"(?i)(?:api|access|auth|secret|db).?(?:key|tok|pa)|^Pwd$"
 _SETS_BY_NAME = r"(?i)(?:set|put|def|env)[\w.]{0,80}\(.$"
 _SQL_TYPE_OR_SYNTAX = r"(?i)(?:n?(?:var)?char2?|(?:var)?binary)\((?:\d+|max)\b|[a-z]+\(\W\)?$"
+_COMMAND = r"[a-z][\w-]{1,20}(?: [a-z]{2,20}){0,3} --?[a-z]{1,20} "  # that makes or fetches it
 _SENTENCE = (
     r"(?i)\b(?:pass\w+|secret|is|must|should|be|not|the|required|invalid|please|your|for|to)\b"
 )
@@ -57,7 +58,7 @@ def is_secret_field(name: str, value: str) -> bool:
         return False
     if values.is_version(value) or compiled(_SQL_TYPE_OR_SYNTAX).match(value):
         return False
-    if values.is_dummy(value) or values.is_syntax(value):
+    if values.is_dummy(value) or values.is_syntax(value) or compiled(_COMMAND).match(value):
         return False
     if level == names.HINT:
         return _is_generated(name, value)
@@ -66,7 +67,8 @@ def is_secret_field(name: str, value: str) -> bool:
     if compiled(r"[A-Z]+(?:_[A-Z]+)+$").match(value) and _is_reference(value):
         return False
     if level == names.PASSWORD:
-        return len(value) >= 3
+        is_issued = "secret" in name.lower() and compiled(r"[_-]").search(value)
+        return len(value) >= 3 and not (is_issued and values.is_dummy_token(value))
     if values.is_dummy_token(value):
         return False
     if name.lower() in ("auth", "authorization") and value.isalpha() and values.is_wordy(value):
@@ -169,6 +171,9 @@ def _is_bare_secret(lead: str, name: str, separator: re.Match[str], value: str, 
     if value.isdigit():
         return len(value) >= 4
     if compiled(r"\d{1,3}[-+]\d{0,3}$").match(value):  # "Password: 8-64 characters"
+        return False
+    is_variable = compiled(r"[a-z]{2,}\d*(?:[A-Z][a-z]{2,}\d*){0,4}[A-Z][a-z]{2,}$").match(value)
+    if is_variable and separator[0].endswith(" ") and after.startswith((",", ";", ")", " }")):
         return False
     if not values.is_wordy(value):
         return value.isascii() or separator[0] == "=" or any(map(str.isdigit, value))

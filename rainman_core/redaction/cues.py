@@ -23,11 +23,11 @@ PIN = (
     r"|пин|код (?:подтв|доступ|из)|c[óo]digo de (?:ver|acc?es)|codice (?:di|otp)|passkey|\bsms\b"
     r"|code (?:de v[ée]rif|d'acc|secret)|(?:bestätigungs|zugangs|sicherheits)code"
     r"|\b(?:authenticator|authy|keypad|lockbox|padlock|combination"
-    r"|disarm\w{0,3}|two-factor|texted|unlock)\b"
+    r"|disarm\w{0,3}|two-factor|texted|unlock|pairing|asks for (?:the|a) code)\b"
 )
 PASSWORD = (
     rf"passw(?:or[dt]|d)|{PASSWORD_WORDS}|(?<![a-z])(?:(?:root)?pw|psk|pswd|p/w|mdp|clave)(?![a-z])"
-    r"|(?<=[_/])p(?:ass|wd)\b|getpass"
+    r"|(?<=[_/])p(?:ass|wd)\b|getpass|(?<=[=#])p(?:ass|wd)(?=[\]'\"]|  )|\bпасс\b|パス(?=[はが:：])"
 )
 # Tests pass and shells have a pwd, so these count only just before a value.
 PASS = r"(?<![a-z])(?:pass|pwd)(?=[:=\"'](?! ?\$)|\s(?:is|for)\b)"
@@ -70,13 +70,14 @@ ACCOUNT = (
     r"|\s(?:-u|-a|--user|--auth)[ =][\"']?[\w.@-]{1,64}[:%]"
     r"|:\d{4,5}:[\w*-]{1,64}:[\w-]{1,64}:"  # .pgpass
     r"|(?<![a-z])(?:u|user(?:name)?) ?[:=] ?\S{1,40}\s{1,3}(?:p|pass|pwd|password)(?: ?[:=] ?| )"
-    r"|\b(?:user(?:name)?|account)\b[^\n]{1,40} (?:/|with|and) )[\"'`]?$"
+    r"|\b(?:user(?:name)?|account)\b[^\n]{1,40} (?:/|with|and) "
+    r"|\b(?:user(?:pwd|pass)?|auth|cred(?:ential)?s)\W? ?[=:] ?[\"'][\w.@-]{1,40}:)[\"'`]?$"
 )
 # A call that takes a password after an account: `login("bob", "x")`.
 SIGN_IN = (
     r"(?:log ?_?in|sign ?_?in|auth|authenticate|credentials?|user|bind|pdo|begin|basic"
     r"|sequelize)\w{0,8}(?: ?[(=]\(?| as )(?:[^()\n]{0,80}, ?)?[\"'][^\"'\n]{1,60}[\"']"
-    r"(?:, ?| with | and )[\"']$"
+    r"(?:, ?| with | and )[\"']$|\b(?:log ?_?in|sign ?_?in|authenticate)\([\w.]{1,40}, ?[\"']$"
     r"|connect(?:ion)?\([^(),\n]{1,80}, ?[\"'][^\"'\n]{1,60}[\"'], ?[\"']$"
 )
 # What joins a word to its value: "is", a colon, an arrow.

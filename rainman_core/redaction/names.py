@@ -22,7 +22,8 @@ _PASSWORDS = (
     "mnemonic",
     "psk",
 )
-_FUSED = ("sshpass", "storepass", "keypass", "requirepass", "masterauth", "dbpass", "rootpw")
+_FUSED = {"sshpass", "storepass", "keypass", "requirepass", "masterauth", "dbpass", "rootpw"}
+_FUSED |= {"bindpw"}
 _TOKENS = ("token", "apikey", "secretkey", "accesskey", "privatekey", "authkey")
 _SHORT = {"pass", "pwd", "psw", "pw", "auth", "authorization", "credential", "credentials", "creds"}
 _SHORT |= {"bearer", "jwt", "pat", "cookie", "jsessionid", "phpsessid"}
@@ -35,6 +36,7 @@ _SECRET_KEYS = {"api", "secret", "access", "private", "auth", "signing", "encryp
 _SECRET_KEYS |= {"license", "account", "app", "client", "subscription", "shared", "admin", "hmac"}
 # After these, "pass" is no render pass or second pass.
 _ACCOUNTS = {"db", "ssh", "smtp", "ftp", "mail", "admin", "user", "root", "sudo", "become", "vault"}
+_ACCOUNTS |= {"wifi", "mysql", "pg", "redis", "mqtt", "ldap", "proxy", "imap", "vpn", "keystore"}
 # In Kubernetes these hold the name of a secret: imagePullSecret, existingSecret.
 _NAMED_SECRETS = {"pull", "existing", "tls"}
 # Words that turn the name into something public: cache_key, token_id, next_page_token.

@@ -11,14 +11,15 @@ _PASSWORD = rf"(?:password|{cues.PASS})"
 _WHOSE = (
     r"(?: (?:for|of|on|to|at|in|that|i|we|you|he|she|they|für|vom|von|zum|de|du|pour|del|do|da|dos"
     r"|para|per|di|della|van|voor|till|för|dla|untuk|của|от|для|к) [^\n,;]{1,50}?)?"
+    r"(?: \([^()\n]{1,30}\)(?=:))?"
 )
 _CHANGED = r"(?: (?:was|has been|got) (?:changed|reset|set|updated))?"
 _NAMED = rf"{_PASSWORD}\w{{0,6}}{_WHOSE}{_CHANGED}{cues.LINK}"
 _NAMED_AFTER = r"^[\"'`]? (?:as|is|for) (?:the|my|our|your|its) (?:\w+ ){0,2}password\b"
 # A call whose argument is a password: typed into a form, hashed or checked.
 _TAKES_A_PASSWORD = (
-    r"(?:password|\bpass\b|crypt|argon).{0,60}\b(?:type|fill|keys|hash\w{0,6}|check\w{0,6}|verify"
-    r"|compare|encode|matches|make|set text)(?: sync)?\((?:\[\]byte\(|b)?.$"
+    r"(?:password|\bpass\b|crypt|argon).{0,60}(?:\b|_)(?:type|fill|keys|hash\w{0,6}|check\w{0,6}"
+    r"|verify|compare|encode|matches|make|set text)(?: sync)?\((?:\[\]byte\(|b)?.$"
     r"|(?:password(?:_hash|_verify| hash)?|\bcrypt)\((?:\[\]byte\(|b)?.$"
     r"|password[\"']? (?:field )?with .$"
 )
@@ -34,7 +35,7 @@ _BEFORE_A_NOUN = (
 )
 _AFTER_A_LOGIN = (
     r"(?:(?:\b(?:is|are|as|with|use)|:) [\w.@-]{1,40}(?: ?[/:] ?| and | with )|\bkey(?::| is) "
-    r"|(?:unlock|crypt).{0,30} with )[\"'`]?$"
+    r"|(?:unlock|crypt|locked|protected).{0,30} with )[\"'`]?$"
 )
 # With no word between that we know: only the value is in Latin letters.
 _IN_ANOTHER_SCRIPT = r"password[^\n.a-z]{0,40}[^\x00-\u024f]{4} $"
@@ -51,11 +52,12 @@ _UNLINKED = (
 _BEFORE_A_CODE = (
     r"password $|\bunlock(?:[^\n.]{0,40} with |\W{2})$|\byour \w+ code: $"
     r"|\b(?:(?:the|my|your|der|dein|ihr|le|votre|el|tu|su|o|seu) (?:code|c[óo]digo)"
-    r"|screen lock)\b[^\n\d.]{0,30} (?:is|ist|est|es):? $"
+    r"|screen lock)\b[^\n\d.]{0,30} (?:is|ist|lautet|est|es):? $"
 )
 _BEFORE_SIX_DIGITS = (
     r"password[^\d.]{0,30}$|(?<!error )(?<!exit )(?<!zip )(?<!postal )(?<!status )(?<!source )"
     r"\b(?:the|this|my|a|new|digit) code\b[^\d.]{0,20}(?:is|was|it's|to|:) \W?$|^code: $"
+    r"|^code (?:from|in|on|for) [^\d.]{1,24}(?: is|:) $"
     r"|\b(?:use|enter|type|try|with) (?:the )?code $"
 )
 _NEW_CLIENT = r"(?:client|\.init|\.start)\((?:\S{1,40}, )?[\"']$"
@@ -64,16 +66,19 @@ _COOKIE = r"(?:\s-b|cookie\W?) \W?\w+=$"
 # A link that is its own key: a webhook, an invitation, a password reset, an API's endpoint.
 _SECRET_LINK = (
     r"://(?!localhost|127\.)\S{0,80}(?:/v\d|\bapi\.[^\s/]{0,60}"
-    r"|(?:hook|invit|reset|verif|magic|token|secret|private|confirm|activat|\bping)[^\s?]{0,60})/$"
+    r"|(?:hook|invit|/join|reset|verif|magic|token|secret|private|confirm|activat|\bping)[^\s?]{0,60})/$"
 )
 _ABOUT_A_HASH = (
     r"\b(?:in|at|by|of|from|see|since|after)\W{1,3}$|\bgit |sha\d|commit|[/@]$|\bv\d:$|primary"
 )
 _OF_AN_ACCOUNT = (
     r"\b(?:admin|root|account|(?:asks?|asked|prompts?|prompted) (?:\w+ )?for)\b.{0,24}$"
+    r"|\b(?:asks?|asked|prompts?|prompted),? (?:just )?(?:use|enter|type|it's) $"
 )
+_BEFORE_A_NAME = r"(?:[/@.=#-]|-[uh] |\b(?:as|into|to|on|at|in|(?<!asks )user?s?|ssh) )$"
 _SIGNING_IN = (
     r"\b(?:log ?in|sign ?in|cred(?:ential)?s|wi-?fi|ssid|unlock|(?:de|en)crypt)\w{0,3}\b[ :]"
+    r"|\b(?:locked|protected)\b.{0,20} open"
 )
 _BEFORE_THE_WORD = (
     r"^\W? (?:\(|(?:is|was|as|at|for) (?:the|my|our|your) |.{0,20}(?:#|//)).{0,20}password"
@@ -184,6 +189,8 @@ class Surroundings:
             r"|\b(?:prompt(?:s|ed)?|asks?|asked)\b.{0,40}\b(?:enter|type|use|it's|give it) \W?$"
             r"|(?:secret|key)(?:[^\n.,:]{0,30} is:? |\w{0,9}\(.{1,40})\W?$"
             r"|(?:secret|token|\w key)s?[\"']?[:=]? \W{0,2}$|\b(?:borg|restic|age -p)\b"
+            r"|\b(?:fras[ei]|ssh key|private key|keyring|wallet|protected|locked)\b[^.]{0,40}$"
+            r"|(?:, key |\bpragma (?:re)?key ?= ?\W)$"
         )
         if _has(_IS_THE_KEY, self.after):
             return True
@@ -203,7 +210,7 @@ class Surroundings:
             return False  # a line of git's log
         names = r"secret|token(?!i[sz])|(?:api|access|licen[sc]e|auth|signing).?key|\bpat\b"
         if not is_commit_sized:
-            names += rf"|{_NEW_CLIENT}|(?:activation|recovery|invite) code"
+            names += rf"|{_NEW_CLIENT}|(?:activation|recovery|invite|product) (?:code|key)"
         if _has(r"^\W{0,4} ?(?:#|//|as|is|for|that|this|<-+|>|\|)|^\W? \(", after):
             close = f"{after[:40]}\n{close}"
         if _has(cues.ACCOUNT, line) or _has(names, close) or self._is_named():
@@ -244,7 +251,7 @@ class Surroundings:
         if self._is_near_a_password() or _has(r"(?:^|\(|, |as |and )(?:pass|pwd)\W{1,2}$", line):
             return True
         if _has(r"^[A-Za-z][a-z]{3,}\d{2,4}$", self.word) and _has(_OF_AN_ACCOUNT, line):
-            return not _has(r"(?:[/@.=#-]|-[uh] |\b(?:as|into|to|on|at|in|user?s?|ssh) )$", line)
+            return not _has(_BEFORE_A_NAME, line)
         _, *rest = cues.compiled(cues.TOKEN).split(line)
         named = rf"^(?! name)[^.,]{{0,30}}{cues.LINK}|^(?: \d)?\W{{1,4}}$"
         return bool(rest) and _has(named, rest[-1])

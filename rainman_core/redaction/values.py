@@ -16,9 +16,12 @@ _DUMMY_MARK = (
     r"test(?:ing)?|fake|dummy|mock|stub|example|sample|placeholder|wrong|invalid|bad|bogus|expired"
     r"|redacted|foo|bar|abc|xyz|x{3,}|changeme|unused"
 )
+_SURE_DUMMY_MARKS = {"placeholder", "dummy", "fake", "example", "redacted", "changeme"}
+# A JSON Web Token's header alone, and the key of AWS's manuals.
+_SAMPLE_TOKEN = r"eyJ(?:hbGci|0eXAi)[\w-]{0,32}|A[KS]IA\w{9}EXAMPLE"
 _DEFAULT_ACCOUNTS = ("postgres", "mysql", "redis", "mongo", "minioadmin", "root", "guest")
 _CREDENTIAL = r"(?:api)?key|token|secret|pass(?:word)?|pwd?"
-_COUNTING = r"(?:123){1,3}|0?1234(?:5|56|567|5678|567890?)?|0*\d|456|789|999"
+_COUNTING = r"(?:123){1,3}|0?1234(?:5|56|567|5678|567890?)?|0*\d|456|789|111|222|333|444|999"
 _PLAIN_WORDS = frozenset(
     """true false yes no on off none null nil undefined empty blank unset missing required optional
     str string text bytes int integer number bool boolean any object char varchar secretstr
@@ -29,10 +32,10 @@ _PLAIN_WORDS = frozenset(
 )
 _PATH = r"(?:~|\.{1,2})?/[a-z_.][\w.-]*(?:/|$)|/Users/|~/|\.\.?[/\\]|[A-Za-z]:[\\/]|\\\w+\\|\w+://"
 _FILE = r"[\w./\\-]+\.(?:pem|key|json|txt|ya?ml|xml|py|[jt]sx?|go|java|rs|rb|exs?|md)(?::\d+)*$"
-_DOT = r"(?:\??\.|::|->)"
+_DOT = r"(?:\??\.|(?<=[a-z])!\.(?=[a-z]{3})|::|->)"
 _CODE = (
     rf"[&*@:(\[!]{{0,2}}[A-Za-z_]\w*(?:{_DOT}[A-Za-z_]\w*)*(?:\?\.|!)?"
-    r"(?:\((?:[\w.,=*]*\)[)!?]*(?:$|[.\[])|[A-Za-z_.:]*(?:$|[(\[]))|\[[A-Za-z_]*(?:[+-]?\d)?(?:\]"
+    r"(?:\((?:[\w.,:=*]*\)[)!?]*(?:$|[.\[])|&?[A-Za-z_.:]*(?:$|[(\[]))|\[[A-Za-z_]*(?:[+-]?\d)?(?:\]"
     r"|$)"
     r"|<[A-Za-z]+[<>,]|\{[A-Za-z]*(?:=|$))"
     rf"|[&*@]?[A-Za-z_]\w*(?:{_DOT}[A-Za-z_]+\d?)+!?$"
@@ -41,7 +44,7 @@ _CODE = (
 )
 # A version, an algorithm, "32-byte" or "and/or".
 _TERM = (
-    r"(?i)(?:v?\d[\d.]*(?:-?[a-z]{1,8}\d?)?|v?\d+-[a-z-]+|[a-z]+(?:['/][a-z]+)+|[a-z-]+[)}\]]+"
+    r"(?i)(?:v?\d[\d.]*(?:-?[a-z]{1,8}\d?)?|v?\d+-[a-z-]+|[a-z]+(?:['/+][a-z]+)+|[a-z-]+[)}\]]+"
     r"|[a-z]\d{1,2}[a-z](?:-[a-z]+)+|[a-z]{3,12}\(\W{0,2}"
     r"|(?:n?(?:var)?char2?|(?:var)?binary|text|string|bytea)\((?:\d{1,5}|max)\)?"
     r"|(?:sha|md|aes|aws|rsa|hs|rs|es|ed|base|utf|oauth|argon"
@@ -75,6 +78,7 @@ _OF_SOFTWARE = (
     r"(?:^|-)(?:the|and|for|not|non|with|per|from|one|all|new|add|fix|get|set|use|feat|test|api|app"
     r"|web|dev|prod|git|cli|sdk|aws|auth|user|data|file|page|form|flow|code|key|token|secret|login"
     r"|pass\w*|sign|reset|server|service|client|config|plugin|check|update|create|error|when"
+    r"|feature|bugfix|hotfix|chore|refactor|release|oauth|handler|callback|provider|backend|module"
     r"|\w+(?:tion|ment)|[^aeiouy-]+)s?(?:-|$)"
 )
 _PUBLIC = (
@@ -89,7 +93,7 @@ _TECHNICAL = (
     r"|@(?:latest|localhost)|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$|^[a-z]+\d?(?:[_.-](?:[a-z]+\d{0,2}|e2e"
     r"|\d{1,2}))+$"
     r"|(?i:^(?:[a-z]+-)?(?:secp|sha|aes|rsa|hkdf|hmac|pbkdf|argon|x25|ed25|chacha|base|utf|u?int"
-    r"|float|win"
+    r"|float|win|aarch|riscv|ppc|mips|cuda"
     r"|bcrypt|arm|amd|x86|node|python|oauth|http|ipv|tls|pkcs|iso|rfc|eip|erc|bip|cve|es|ts|port"
     r"|line)-?\d)"
     r"|[_-]20\d\d[01]\d[0-3]\d$|\.\.|A-Z|a-z|0-9|^[a-z]+(?:[A-Z][a-z]+)+\$\d$|^[a-z]+\.[A-Za-z]{8}"
@@ -134,6 +138,8 @@ def is_dummy(value: str) -> bool:
     """It says of itself that it opens nothing: `test-key`, `wrong-secret`, `sk-fake123`."""
     if value in _DEFAULT_ACCOUNTS:  # as in `postgres:postgres@localhost`
         return True
+    if compiled(_SAMPLE_TOKEN).fullmatch(value):
+        return True
     if not compiled(r"[\w. -]{3,80}$").match(value):
         return False
     pieces = [piece.lower() for piece in compiled(_PIECE).findall(value.replace("e2e", "test"))]
@@ -142,7 +148,7 @@ def is_dummy(value: str) -> bool:
     if others == pieces or not all(map(_is_word_or_count, others)):
         return False
     # `bad-otter` may be a real password, while `bad-github-token` is no one's.
-    if any(map(compiled(_CREDENTIAL).fullmatch, others)):
+    if any(map(compiled(_CREDENTIAL).fullmatch, others)) or _SURE_DUMMY_MARKS.intersection(pieces):
         return True
     return len(others) < 4 and all(len(piece) < 4 or piece.isdigit() for piece in others)
 
@@ -151,7 +157,9 @@ def is_dummy_token(value: str) -> bool:
     """Providers issue tokens, so `123123` and `my-key` were typed to fill the place."""
     if compiled(_COUNTING).fullmatch(value):
         return True
-    names_itself = compiled(r"(?i)(?=[\w-]{3,40}$).*(?:key|token|secret)").match(value)
+    names_itself = compiled(
+        r"(?i)(?=[\w-]{3,40}$).*(?:(?<!mon|tur|don|hoc|joc|his)key|token|secret)"
+    ).match(value)
     pieces = compiled(_PIECE).findall(value)
     return bool(names_itself) and all(map(_is_word_or_count, pieces)) and not looks_random(value)
 
@@ -186,7 +194,9 @@ def is_location(value: str) -> bool:
 def is_code(value: str) -> bool:
     """A call, a subscript or an attribute, such as `os.environ[` or `self.password`."""
     found = compiled(_CODE).match(value)
-    return found is not None and not (len(found[0]) >= 20 and looks_random(found[0], 2.6))
+    if found is None:
+        return False
+    return "::" in found[0] or len(found[0]) < 20 or not looks_random(found[0], 2.6)
 
 
 def is_wordy(value: str) -> bool:
