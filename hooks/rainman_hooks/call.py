@@ -136,10 +136,10 @@ class Call:
             self._context = f"{self._context}\n{text}".lstrip()
             cause = ""
             if why in CUED:
-                from rainman_hooks.push.announcing import cause_of, push_line
+                from rainman_hooks.push.announcing import ANNOUNCED, cause_of, push_line
 
                 cause = cause_of(self.hook, self.engine.project, memories) if memories else ""
-                if self.settings["announce"] and why != "file":
+                if self.settings["announce"] and why in ANNOUNCED:
                     self.tell(push_line(self.hook, memories))
             kept = None if why in REPLIES else self._kept(text, cause, memories)
             self.record("push", why=why, ids=list(ids), chars=len(text), kept=kept)

@@ -13,7 +13,7 @@ from rainman_core.project.describe import counted, one_line
 
 _MOST_RULES = 8
 _MOST_OTHERS = 3
-_WIDTH = 110
+_WIDTH = 94  # a hook cannot see the terminal: this fits 100 columns, with the host's indent
 
 
 class Commands(NamedTuple):

@@ -60,6 +60,24 @@ def test_a_push_is_announced_and_wrong_ends_it(engine):
     assert "name one" in typed(engine, "/rainman:wrong", session="s4").message
 
 
+def test_wrong_archives_nothing_that_the_user_did_not_see_or_name(engine, repo):
+    (repo / "ledger.py").write_text("TOTAL = 0\n")
+    hooks, seen = guarded(engine), note(engine, WEBHOOKS)
+    unseen = note(
+        engine, "Auditors read this by hand", category="decision", file_refs=["ledger.py"]
+    )
+    typed(engine, PROMPT)
+    read = {"tool_name": "Read", "tool_input": {"file_path": str(repo / "ledger.py")}}
+    assert unseen.content in fire(engine, "PostToolUse", **read).context
+    assert "Nothing was changed" in typed(engine, f"/rainman:wrong {hooks.id[:3]} advice").message
+    assert seen.id in typed(engine, "/rainman:wrong").message
+
+    editing.restore(engine, seen.id, by="user")
+    fire(engine, "PreToolUse", **SKIP)
+    assert f"/rainman:guard off {hooks.id}" in typed(engine, "/rainman:wrong").message
+    assert {engine.get(each.id).state for each in (hooks, seen, unseen)} == {"active"}
+
+
 def test_a_fix_and_a_stop_are_announced_without_the_calls_own_words(sessions, engine):
     card, hooks = sessions.fixed(), guarded(engine)
     (line,) = failing(engine, "pytest --password zanzibar cart.py").message.split("\n")
@@ -128,7 +146,7 @@ def test_the_account_counts_what_was_seen_in_the_last_week(engine, clock):
     assert shown.context == wrap("The user has been shown the result of /rainman:status.")
     assert account_of(engine).week.pushes == week.pushes  # an answer is no push
     assert shown.message.count(memory.id) == 1
-    typed(engine, "/rainman:wrong")
+    typed(engine, f"/rainman:wrong {memory.id}")
     assert "(pushed once, archived)" in typed(engine, "/rainman:status").message
 
 

@@ -65,7 +65,8 @@ def test_a_break_is_denied_in_the_users_words_then_asked_about_and_logged(
     engine, guarded, clock, cli
 ):
     first = answer(engine)
-    assert first["permissionDecision"] == "deny" and WORDS in first["permissionDecisionReason"]
+    shown_to_the_user = first["permissionDecisionReason"].splitlines()[0]
+    assert first["permissionDecision"] == "deny" and WORDS in shown_to_the_user
     assert [decision(engine), decision(engine)] == ["ask", "ask"]
     assert decision(engine, agent_id="sub") == decision(engine, session="other") == "deny"
     clock.advance(seconds=3_600)

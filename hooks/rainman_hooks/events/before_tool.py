@@ -87,8 +87,9 @@ def _reason(broken: list[Guard], insists: bool, can_ask: bool) -> str:
         if can_ask
         else "say why and stop: only the user can turn the guard off."
     )
-    return wrap(
+    text = wrap(
         f"This call was not run, because it breaks a rule that the user has turned on: {rules}\n"
         "Keep to the rule, and don't get the same effect another way. If the call is really needed,"
         f" {way_out}"
     )
+    return text.replace("\n", " ", 1)  # Claude Code shows the user only the first line

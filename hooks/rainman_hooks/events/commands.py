@@ -23,6 +23,7 @@ _MOST_GUARDS = 15
 _MOST_QUESTIONS = 7
 _ROOM = 6_000  # Claude Code cuts a message at 10,000 characters
 _QUOTED_CHARS = 100
+_SHORTEST_ID = 4  # or the "a" of "a bit dated" would name a memory
 _ANSWERS = {"yes": True, "approve": True, "no": False, "reject": False}
 
 
@@ -77,20 +78,33 @@ def _status(call: Call, given: str) -> str:
 def _wrong(call: Call, given: str) -> str:
     """`[ID]`, by default of the memory that was last announced. Any reason after it is ignored."""
     from rainman_core.lifecycle.editing import withdraw
-    from rainman_core.project.activity import CUED
 
-    pushes = [each for each in call.log.pushes() if each["why"] in CUED and not each.get("agent")]
-    named = given.split()[:1] or [each for push in pushes[-1:] for each in push.get("ids", ())[:1]]
-    if not named:
-        raise InvalidInput("no memory was just recalled, so name one: /rainman:wrong ID")
+    named = given.split()[0] if given else _last_announced(call)
     for engine in _projects(call):
-        if engine.ids_starting_with(named[0].lower(), 1) or engine.find(named[0]):
-            memory = withdraw(engine, named[0], by=_actor(call))
+        is_start = len(named) >= _SHORTEST_ID and engine.ids_starting_with(named.lower(), 1)
+        if is_start or engine.find(named):
+            memory = withdraw(engine, named, by=_actor(call))
             call.record("wrong", ids=[memory.id])
             call.say("command", f"The user says that memory {memory.id} is wrong. Ignore it.", [])
             text, undo = one_line(memory.content, _QUOTED_CHARS), f"rainman restore {memory.id}"
             return f"“{text}” is archived, and will not be recalled again. To undo: {undo}"
-    raise NotFound(f"no memory has the id {named[0][:80]!r}")
+    alone = "/rainman:wrong alone means the one just recalled"
+    raise NotFound(f"no memory has the id {named[:80]!r}; {alone}")
+
+
+def _last_announced(call: Call) -> str:
+    """Never one that the user has not seen, such as a file's warning."""
+    from rainman_hooks.push.announcing import ANNOUNCED
+
+    for entry in reversed(call.log.entries()):
+        if entry.get("event") == "guard":
+            way = f"/rainman:guard off {entry['ids'][0]}"
+            raise InvalidInput(f"a guard stopped the last call; to turn it off, type {way}")
+        if entry.get("event") == "push" and entry["why"] in ANNOUNCED:
+            if entry.get("ids") and call.settings["announce"] and not entry.get("agent"):
+                return str(entry["ids"][0])
+            break
+    raise InvalidInput("no memory was just shown to you, so name one by its id")
 
 
 def _projects(call: Call) -> Iterator[Engine]:

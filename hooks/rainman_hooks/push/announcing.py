@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from rainman_core.project.project import Project
     from rainman_ingest.hosts import HookEvent
 
+ANNOUNCED = ("prompt", "error")
 _QUOTED_CHARS = 80
 _MOST_WORDS = 6
 _LONGEST_NAME = 16  # of a program or a subcommand: a longer word may be a key
