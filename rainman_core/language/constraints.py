@@ -19,30 +19,22 @@ from rainman_core.system.patterns import pattern
 
 _NOT_A_LIMIT = r"(?!worry|know|think|see|understand|mind|care|remember|get\b|have\b|hesitate)"
 _LIMITING_CLAUSE = pattern(
-    rf"(?:(?:you|we) |let'?s |(?:can|could|would) (?:you|we) (?:please )?(?=not|only|avoid|stop))?"
-    rf"(?:don't {_NOT_A_LIMIT}|avoid |only |(?:must|shouldn't|mustn't)\b"
-    r"|stop \w+ing|stick (?:to|with)|stay (?:in|on|within|out|away)|hold off|refrain|make sure"
-    r"|be (?:sure|careful)|keep (?!going|working|on\b|it up))"
-    r"|(?:let'?s|you) not |(?:can|could|would) (?:you|we) (?:please )?not |try not to "
+    rf"(?:(?:you|we) |let'?s )?(?:don't {_NOT_A_LIMIT}|avoid |only |(?:must|shouldn't|mustn't)\b"
+    r"|stop \w+ing|stick (?:to|with)|stay |hold off|make sure|be (?:sure|careful)"
+    r"|keep (?!going|working|on\b|it up))|(?:let'?s|you|try|(?:can|could) you(?: please)?) not "
     r"|no (?:new|more|other|extra|need|\w+ing\b|(?:\w+ )?(?:changes|edits|commits|mocks))"
-    r"|(?:ask|check with|wait for|confirm with) (?:me|my|first|before)|under no circumstances"
-    r"|use .{1,60} (?:instead|rather than)|limit .{1,60} to "
+    r"|(?:ask|check with|wait for) (?:me|my|first|before)|use .{1,60} (?:instead|rather than)"
 )
 _LIMITING_PHRASE = pattern(
     r"\bi (?:don't|never) want\b|\bi(?:'d| would) (?:rather|prefer)\b|\bleave .{1,60}\b(?:alone"
-    r"|as[ -]is|as (?:it is|they are)|untouched|unchanged|to me|for now|for later)"
-    r"|\bwithout (?:\w+ing|my|any|new)\b|\b(?:must|should) (?:not|never|only|stay|remain)\b"
-    r"|\b(?:off[ -]limits|out of scope|not allowed|forbidden|nothing else|read-only for)\b"
-    r"|\b(?:has|have|needs?) to (?:stay|remain|keep)\b|\bnot (?:just )?yet\b|\buse \S+, not \S"
-    r"|\bi(?:'ll| will) .{1,40}\bmyself\b|\b(?:don't|never) .{0,80}\byet\b"
+    r"|as[ -]is|untouched|unchanged|to me|for now|for later)|\bwithout (?:\w+ing|my|any|new)\b"
+    r"|\b(?:must|should) (?:not|never|only|stay|remain)\b|\b(?:out of scope|not allowed|not yet)\b"
+    r"|\b(?:has|have|needs?) to (?:stay|remain|keep)\b|\bbefore e(?:very|ach)\b|\bmust have\b"
 )
 # The work stops at a point until the user has had their say.
 _AWAITS_USER = pattern(
-    r"\b(?:show|tell|ask|let|give|check with|run it by|walk) me\b.{0,80}\b(?:before|first)\b"
-    r"|\bbefore (?:you )?(?:\w+ ){1,6}?(?:show|tell|ask|let|check with) me\b"
-    r"|\bbefore (?:you )?[^,]{1,60}, (?:show|tell|ask|let|check)\b"
-    r"|\b(?:until|unless|once|after) (?:i|we)(?:'ve| have)? (?:say|said|tell|approv|confirm|agree"
-    r"|review|give|ok)|\b(?:once|until) (?:agreed|approved|confirmed)\b|\bwait for (?:me|my)\b"
+    r"\b(?:show|tell|ask|let|give|check with) me\b.{0,80}\b(?:before|first)\b|\bwait for m[ey]\b"
+    r"|\b(?:until|unless|once) (?:i|we) (?:say|tell|approv|confirm|agree)"
     r"|\b(?:just|only) (?:plan|propose|analy[sz]e|investigate|explain|research)\b"
     r"|\b(?:plan|propose|discuss|analy[sz]e|explain)\b.{0,60}\b(?:first|before)\b"
 )

@@ -21,7 +21,7 @@ _RECORD_WORDS = pattern(
 _CLASSES = {
     "always": pattern(
         r"\b(?:always|never|ever|whenever|(?:every|each) ?time|future|from (?:now|here) on|anymore"
-        r"|by default|in general|generally|usually)\b"
+        r"|by default|in general|generally|usually|(?:before|after) e(?:very|ach)|(?:when|if) i ask)\b"
     ),
     "ban": pattern(
         r"(?:^|[,;:] |\b(?:and|but|please|pls|so|also|just|we|you|let's) )"
@@ -47,6 +47,7 @@ _AT_HAND = pattern(
     # These hold back one piece of work, however often they are said.
     r"|\bdon't \w+(?: (?:any\w*|the|code|changes|files|edits|it|this|that|them)){0,3}[.!]?$"
 )
+_NUMBERED = pattern(r"\b(?:option|approach|alternative|point|step|phase|task) #?\d")
 _TERSE = 64  # bytes, so that a Chinese sentence counts for what it says
 
 
@@ -69,6 +70,11 @@ def signs(sentence: str) -> set[str]:
         and len(sentence.encode("utf-8", "replace")) <= _TERSE
     )
     return found | ({"absolute"} if is_foreign_order or gives_absolute_order(sentence) else set())
+
+
+def needs_its_conversation(sentence: str) -> bool:
+    """As "option 1 doesn't work" does."""
+    return _NUMBERED.search(plain(sentence)) is not None
 
 
 def without_request(sentence: str) -> str:

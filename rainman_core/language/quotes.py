@@ -18,10 +18,8 @@ _LONGEST_QUOTE = 600
 
 # An exception, a reason or the alternative: the rule is wrong or lame without it.
 _COMPLETES = pattern(
-    r"(?:except|unless|but |(?:the )?(?:only |one )?exceptions?\b|only (?:if|when|for)|because"
-    r"|otherwise|instead|(?:it|they|those|these)(?:'s|'re| is| are| \w+s\b| break| get)"
-    r"|that (?:way|includes|goes for|means))|.{1,120}\b(?:instead|(?:is|are) (?:fine|ok|okay|exempt"
-    r"|the exception)(?: though)?)[.!]?$|if .{1,80}\b(?:ask|tell) me\b"
+    r"(?:except|unless|but |(?:the )?(?:only )?exception|only (?:if|when|for)|because|otherwise"
+    r"|instead|(?:it|they)(?:'s|'re| is| are| \w+s\b))|.{1,120}\b(?:instead|(?:is|are) fine)\W?$"
 )
 _TASK = pattern(
     r"(?:(?:can|could) you (?:please )?|let's |now |i (?:want|need) (?:you )?to )?(?:add|fix"
@@ -29,11 +27,8 @@ _TASK = pattern(
     r"|migrate|finish|continue|write|set up|revert|commit|generate|draft)\b"
 )
 _PAUSE = pattern(r"(?:[,;]| [—–-])\s(?:(?:and|but)\s)?|\s(?:and|but)\s")
-_INTERJECTION = pattern(r"(?:(?:hm+|ok(?:ay)?|oh|ah|ugh|btw),? ){1,3}", re.IGNORECASE)
 _BARE_REMEMBER = pattern(
-    r"(?:yes,? )?(?:please )?(?:remember (?:that|this|it)|keep (?:that|this) in mind|make (?:that"
-    r"|it) a rule)(?:,? (?:please|for next time|for (?:the )?future|from now on"
-    r"|going forward))?[.!]?"
+    r"(?:yes,? )?(?:please )?remember (?:that|this|it)(?:,? (?:please|for next time))?[.!]?"
 )
 _DICTATION = pattern(r"(.{1,80}?(?:\.md|memory|rules?)`?)(?::| that) (.+)", re.IGNORECASE)
 _POINTS_BACK = pattern(
@@ -116,8 +111,7 @@ def _without_request(sentence: str) -> str:
             head, tail = sentence[: pause.start()], sentence[pause.end() :]
             if states_rule(tail) and not (states_rule(head) or _points_back(tail)):
                 return tail
-    noise = _INTERJECTION.match(sentence)
-    return sentence[noise.end() :] if noise else sentence
+    return sentence
 
 
 def _points_back(sentence: str) -> bool:

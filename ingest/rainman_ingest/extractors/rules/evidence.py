@@ -92,7 +92,8 @@ def infer(session: Session, statement: Statement) -> Iterator[Finding]:
         scope = statement.scope(session, sentence)._replace(all_projects=False)
         rule = statement.rule(session, content, words, sentence, scope)
         _note_line(line, rule)
-        if is_strong and not (is_question(sentence) or words.endswith(":")):
+        is_whole = not (words.endswith(":") or cues.needs_its_conversation(sentence))
+        if is_strong and is_whole and not is_question(sentence):
             statement.rules[rule.id] = words
             yield from book.add(rule)
         elif not scope.one_session:
