@@ -107,9 +107,10 @@ def read_answers(folder: Path) -> Mapping[str, str]:
     answers = {}
     for path in sorted(folder.glob("answers-*.jsonl")):
         asked = {
-            row["id"]: "" for row in _rows(path.with_name(path.name.replace("answers", "batch")))
+            row["id"]: ""
+            for row in read_rows(path.with_name(path.name.replace("answers", "batch")))
         }
-        given = {row["id"]: row["line"] for row in _rows(path)}
+        given = {row["id"]: row["line"] for row in read_rows(path)}
         if unknown := given.keys() - asked.keys():
             raise SystemExit(f"{path} answers what its batch does not ask: {sorted(unknown)}")
         answers |= asked | given
@@ -118,7 +119,7 @@ def read_answers(folder: Path) -> Mapping[str, str]:
     return answers
 
 
-def _rows(path: Path) -> list[Json]:
+def read_rows(path: Path) -> list[Json]:
     return [json.loads(line) for line in path.read_text("utf-8").split("\n") if line.strip()]
 
 
