@@ -12,7 +12,7 @@ from functools import lru_cache
 from rainman_core.language.prompts import typed_words
 from rainman_core.language.reactions import is_approval
 from rainman_core.language.rules import gives_absolute_order, is_for_now, states_rule
-from rainman_core.language.scope import may_withdraw, named_folder, withdraws
+from rainman_core.language.scope import ANY_CHANGE, may_withdraw, named_folder, withdraws
 from rainman_core.language.sentences import clauses, is_question, plain, split_sentences
 from rainman_core.language.words import topic_words
 from rainman_core.system.patterns import pattern
@@ -50,7 +50,7 @@ _PERMISSION = pattern(
 _START_WORK = pattern(r"(?:now )?(?:go ahead|proceed|implement|start|do it|apply|build it)\b")
 _NEGATION = pattern(r"n't\b|\b(?:not|never|no|without|avoid|before)\b")
 _FORBIDDEN = pattern(r"\b(?:don't|never|not|no|avoid|without|hold off(?: on)?) (.{1,80})")
-_ANY_CHANGE = topic_words("touch edit change modify leave alone file files")
+_ANY_CHANGE = ANY_CHANGE | topic_words("leave alone file files")
 
 
 def is_constraint(sentence: str) -> bool:

@@ -21,7 +21,7 @@ _RECORD_WORDS = pattern(
 _CLASSES = {
     "always": pattern(
         r"\b(?:always|never|ever|whenever|(?:every|each) ?time|future|from (?:now|here) on|anymore"
-        r"|by default|in general|generally|usually|(?:before|after) e(?:very|ach)|(?:when|if) i ask)\b"
+        r"|by default|in general|generally|usually)\b"
     ),
     "ban": pattern(
         r"(?:^|[,;:] |\b(?:and|but|please|pls|so|also|just|we|you|let's) )"

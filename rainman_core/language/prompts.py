@@ -39,8 +39,9 @@ _INTRODUCTION = pattern(
     r"|(?:from|in) (?:the|our|their|a|my) (?:docs?|readme|issue|ticket|review\w*|blog|article|wiki)"
     r"|(?:output|logs?|error|feedback|comments?|response|transcript|email)(?= ?:)"
     r"|(?:it|they|ci|\w{1,20} (?:log|page|error|tool|bot)) "
-    r"(?:told me|tells me|print(?:s|ed)|shows))"
-    r"[^:.!?]{0,60}:(?=\s|$)",
+    r"(?:told me|tells me|print(?:s|ed)|shows)"
+    r"|schreibt|schrieb|sagt|übersetze|écrit|(?<!ai )dit|dice|escribió|escreveu|tradu(?:is|ce|z)"
+    r"|пишет|переведи)[^:.!?]{0,60}:(?=\s|$)|(?:(?<!我)[说說]|[写寫]道|翻[译譯訳].{0,9})[:：]",
     re.IGNORECASE,
 )
 # The same, of the lines below: "What does this error mean?", "Found this online:".
@@ -50,12 +51,17 @@ _POINTS_AHEAD = pattern(
     r"|e-?mail|message|trace(?:back)?|text|comment|article|report|doc|thread|post|readme"
     r"|description|summary|draft|prompt|note|paragraph|letter|policy|instruction|snippet)s?\b"
     r"|\b(?:classify|translate|summari[sz]e|proofread|rephrase|reword) (?:this|these)\b"
-    r"|\bbelow\b|\bthis(?: error)?(?: mean)?\?$|\bthis\b[^:.!?]{0,30}:$",
+    r"|\bbelow\b|\bthis(?: error)?(?: mean)?\?$|\bthis\b[^:.!?]{0,30}:$"
+    r"|\b(?:diese[nrs]?|folgende[nrs]?|cet?|cette|es[st][ea]|quest[oa]|эт(?:от?|у)) (?:\w{1,9}-)?"
+    r"(?:te[xs]t[eo]?|(?:e-?)?mail|beschreibung|nachricht|descri[pçz]|mens?s?a[gj]|[ck]om+ent"
+    r"|текст|описани|письм|сообщени)"
+    r"|(?:この|以下の|[这這][段篇封个個]).{0,6}(?:説明|文章|メール|描述|[话話]|[邮郵]件)",
     re.IGNORECASE,
 )
 _ANNOUNCES_RULES = pattern(
     r"\b(?:rules?|conventions?|constraints?|remember|in mind|from now on|going forward|future"
-    r"|always|never|this (?:task|project|repo\w{0,6}))\b",
+    r"|always|never|this (?:task|project|repo\w{0,6})|regeln?|règles?|reg[lr]as?)\b"
+    r"|[规規][则則]|ルール",
     re.IGNORECASE,
 )
 
@@ -139,7 +145,7 @@ def _leads_to_paste(words: str, following: list[_Line]) -> bool:
     ending = words[-_LINE_SAMPLE:]
     if not after or after.kind != "prose" or _ANNOUNCES_RULES.search(ending):
         return False
-    return bool(_POINTS_AHEAD.search(ending)) or (words[-1] == ":" and not is_bullet(after.words))
+    return bool(_POINTS_AHEAD.search(ending)) or (words[-1] in ":：" and not is_bullet(after.words))
 
 
 def _lines(text: str) -> list[_Line]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from rainman_core.language.cues import asks_to_record
 from rainman_core.language.prompts import typed_paragraphs
+from rainman_core.language.reactions import is_pushback
 from rainman_core.language.rules import is_for_now, may_specify, states_rule
 from rainman_core.language.sentences import is_question, plain, without_filler
 from rainman_core.language.words import topic_words
@@ -15,6 +16,7 @@ from rainman_core.system.patterns import pattern
 
 _MOST_LISTED = 12
 _LONGEST_QUOTE = 600
+_WORDS_OF_A_SUBJECT = 3
 
 # An exception, a reason or the alternative: the rule is wrong or lame without it.
 _COMPLETES = pattern(
@@ -50,7 +52,11 @@ def rule_quotes(prompt: str) -> list[Quote]:
     if whole and is_for_now(whole[0]) and whole[0].endswith(":"):
         return []
     quotes = [quote for paragraph in _joined(paragraphs) for quote in _quotes(paragraph)]
-    task = " ".join(filter(is_task, whole))
+    # Whatever else a prompt says sets a task, unless it objects to what the agent has done.
+    rest = [each for each in whole if not any(each in quote.text for quote in quotes)]
+    task = " ".join(
+        filter(_sets_a_subject if quotes and not is_pushback(prompt) else is_task, rest)
+    )
     return [
         q for q in quotes if not (task and may_specify(q.sentence, task.replace(q.sentence, "")))
     ]
@@ -63,6 +69,10 @@ def says_remember(sentence: str) -> bool:
 
 def is_task(sentence: str) -> bool:
     return _TASK.match(without_filler(plain(sentence))) is not None
+
+
+def _sets_a_subject(sentence: str) -> bool:
+    return is_task(sentence) or len(topic_words(sentence)) >= _WORDS_OF_A_SUBJECT
 
 
 def _joined(paragraphs: list[list[str]]) -> list[list[str]]:

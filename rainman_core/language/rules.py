@@ -33,7 +33,7 @@ _MUSING = pattern(
 _REMEMBER = pattern(
     r"(?:(?:can|could) you )?(?:remember|keep in mind|don't forget)"
     r"(?: that\b| (?:this|these(?: \w+)?):|:|,| (?=we |i |our |the \S+ (?:\S+ )?(?:is|are) ))"
-    r"|(?:new )?rules?:"
+    r"|for future reference|(?:new )?rules?:"
 )
 # After "always" or "never" these describe what happens, or happened; they give no order.
 _NOT_AN_ORDER = (
@@ -47,7 +47,8 @@ _WORK = (
     r"|delete|install|import|mock|force|deploy|prefer|pin|update|check|log|format|follow)\b"
 )
 _ABSOLUTE = pattern(
-    r"(?:(?:you|we) (?:should|must) |(?:make sure|remember|i want you) (?:to|you) )?"
+    r"(?:(?:you|we) (?:should|must|need to) |(?:make sure|remember|i want you) (?:to|you) "
+    r"|(?:can|could) you (?:please )?)?"
     rf"(?:always|never(?: ever)?|don't ever) {_NOT_AN_ORDER}"
 )
 _CUSTOM = rf"(?:we )?(?:don't {_WORK}|(?:only )?(?:use|prefer|follow) (?!the|this|that))"
@@ -55,14 +56,19 @@ _THE_PROJECT = r"(?:in|for|not just) (?:this|our|all|every|all my) (?:project|re
 # Each of these opens a sentence, or a clause after a pause.
 _LASTING = pattern(
     rf"we (?:always|never) {_WORK}|we {_WORK} .{{1,80}}\b(?:not|never|instead of)\b"
-    rf"|{_THE_PROJECT},? {_CUSTOM}|{_CUSTOM}.{{0,80}} {_THE_PROJECT}|in future\b"
+    rf"|{_THE_PROJECT},? (?:{_CUSTOM}|.{{1,40}} must )|{_CUSTOM}.{{0,80}} {_THE_PROJECT}"
+    rf"|in (?:the )?future,? (?:please |you |don't |always |{_WORK})|under no circumstances"
+    r"|our (?:convention|policy|rule) is\b|commit(?:s| messages) (?:should|must) (?:always|never)"
+    rf"|(?:remember to )?{_WORK}.{{0,80}} (?:before|after) e(?:very|ach) (?:commit|change|edit|pr)"
     r"|(?:whenever|every time) you [^,]{1,120}, (?!it|the|you|i\b|we|there|this|that|my)"
-    r"|don't (?:(?!\b(?:the|this|that|it|them|anything)\b).){1,80} unless (?:i ask|\w+ly|asked)"
+    # A ban that only the user's word lifts, unless it is about the thing at hand.
+    r"|(?:don't|no|only) (?:(?!\b(?:the|this|that|it|them|anything)\b).){1,80}"
+    r" (?:(?:unless|when) (?:i ask|asked)|unless \w+ly|without asking)"
 )
 _FROM_NOW_ON = pattern(r"\b(?:from (?:now|here) on|going forward(?! with)|ever again)\b")
 # It is about the product, someone else or the thing at hand.
 _NO_RULE = pattern(
-    r"(?:from now on|going forward|in future),? (?:the \S+|it) (?:(?!is\b)\w+s|should return)\b"
+    r"(?:from now on|going forward),? (?:the \S+|it) (?:(?!is\b)\w+s|should return)\b"
     r"|(?:this|that|it) (?!(?:project|repo|is|should|must)\b)|.{0,80}\b(?:he|she|they) will\b"
     r"|(?:always|never) (?:\w+ (?:this|that) (?:branch|pr|commit|change)\b|.*\band tell me what\b"
     r"|(?:show|display|render|hide) th\w+ (?!diff|plan|output|command|full|result|test|changes))"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from re import Match
+import re
 
 from rainman_core.language.glossary import in_english
 from rainman_core.language.sentences import is_question, plain
@@ -45,17 +45,19 @@ _NAMED_FOLDER = pattern(
 _HERE = pattern(r"\b(?:here|hier|ici|aqu[ií]|this (?:folder|directory|package))\b")
 _PERMITS = pattern(
     r"\b(?:(?:it's|is|are) (?:now )?(?:fine|ok|okay|allowed)"
-    r"|(?:you|we) (?:can|may) (?!not|only|stop))"
+    r"|(?:you|we) (?:can|may) (?!not|only|stop)|feel free)"
 )
 _AS_OF_NOW = pattern(r"\b(?:now|again)\b")
 _EXCUSES = pattern(
-    r"\b(?:no (?:more )?need (?:to|for)|(?:don't|no longer) (?:need|have) to|needn't|stop \w+ing"
-    r"|don't .{1,80} any ?more)\b"
+    r"\b(?:no (?:more )?need (?:to|for)|(?:don't|no longer) (?:need|have) to|needn't"
+    r"|(?:stop|quit) \w+ing|don't .{1,80} any ?more)\b"
 )
+_DONE_BY_ANOTHER = r"\b(?:does|handles|runs|covers|takes care of) (?:it|that|this|them)\b"
 # "No need to run it again" or "stop running it" is about this once, unless a reason comes with it.
 _FOR_GOOD = pattern(
     r"\b(?:any ?more|no longer|no more|can stop|from now on)\b|\bnow\b.{1,200}\b(?:need|stop)"
-    r"|\bstop .{1,120}(?:\b(?:because|since)|(?:[,;:—–]| -) ?(?:an?|the|it|they|we|ci))\b"
+    r"|\b(?:stop|quit) .{1,120}(?:\b(?:because|since)|(?:[,;:—–]| -) ?(?:an?|the|it|they|we|ci))\b"
+    rf"|{_DONE_BY_ANOTHER}"
 )
 _OFFERS_ANOTHER = pattern(r"\binstead\b|(?:[,;:]| and) (?:use|switch|run)\b")
 _AWAITS_LEAVE = pattern(r"\b(?:unless|until|without|only (?:when|if))\b")
@@ -65,6 +67,7 @@ _RETRACTS = pattern(
     r"(?<!n't )\b(?:forget|drop|scrap|remove|ignore) (?:the|that|my) (?:\S+ ){0,3}rule\b"
     r"|\brule\b.{0,60}\b(?:no longer|doesn't) appl|(?<!n't )\b(?:forget|never ?mind) what i said\b"
 )
+ANY_CHANGE = topic_words("touch edit change modify")
 _RETRACTING_WORDS = "forget drop scrap remove ignore mind rule apply earlier"
 
 
@@ -89,7 +92,7 @@ def named_folder(sentence: str) -> str:
     return (found[1] or found[2] or found[3]).removeprefix("./").rstrip("/") if found else ""
 
 
-def _as_path(found: Match[str]) -> str:
+def _as_path(found: re.Match[str]) -> str:
     return found[0] if found[1].lower() == "this" else f"{found[1]}/"
 
 
@@ -97,10 +100,12 @@ def says_here(sentence: str) -> bool:
     return _HERE.search(plain(sentence)) is not None
 
 
-def may_withdraw(sentence: str) -> bool:
+def may_withdraw(sentence: str, following: str = "") -> bool:
+    """Its reason may be the `following` sentence, as "A hook does that" is."""
     text = plain(sentence)
+    is_for_good = _FOR_GOOD.search(text) or re.search(_DONE_BY_ANOTHER, plain(following))
     lifts = (_PERMITS.search(text) and _AS_OF_NOW.search(text)) or (
-        _EXCUSES.search(text) and _FOR_GOOD.search(text) and not _OFFERS_ANOTHER.search(text)
+        _EXCUSES.search(text) and is_for_good and not _OFFERS_ANOTHER.search(text)
     )
     return bool(lifts or _RETRACTS.search(text)) and not is_question(sentence)
 
@@ -122,5 +127,7 @@ def withdraws(sentence: str, rule: str) -> bool:
         return False  # the user gives the word that the rule waits for
     # Many rules share an occasion, such as "before committing".
     subject = topic_words(_OCCASION.sub(" ", rule)) or subject
+    if named & ANY_CHANGE and subject & ANY_CHANGE:
+        named |= ANY_CHANGE
     shared = len(named & subject)
     return is_ban == permits and shared >= min(2, len(subject) or 1) and 2 * shared >= len(subject)

@@ -154,6 +154,9 @@ def test_an_exception_for_one_session_ends_no_standing_rule(sessions, engine):
         ("you can stop running ruff format", False),
         ("a hook does it now, no need to run ruff format", False),
         ("stop running ruff format, a hook does it", False),
+        ("Stop running ruff format. A hook does it.", False),
+        ("you don't have to run ruff format, the hook handles that", False),
+        ("Stop running ruff format. The bug is in the parser.", True),
         ("don't run ruff format anymore", False),
         ("stop running ruff format and look at the bug", True),
         ("no need to run ruff format for now", True),
@@ -175,6 +178,8 @@ def test_a_rule_is_withdrawn_in_ordinary_words(sessions, engine, later, stands):
     ("ban", "leave", "stands"),
     [
         ("Never edit vendor/.", "you can edit vendor/ now", False),
+        ("Never touch vendor/.", "you can edit vendor/ now", False),
+        ("Never edit vendor/.", "feel free to edit vendor/ from now on", False),
         ("Never edit vendor/.", "From now on you may edit vendor/.", False),
         ("Never edit vendor/.", "actually it's fine to edit vendor/ now", False),
         ("Never edit vendor/.", "you can edit vendor/ this once", True),
@@ -194,6 +199,19 @@ def test_agreeing_with_a_ban_does_not_lift_it(sessions, engine, opening):
     said = f"{opening}no need to run the seed script anymore"
     sessions.learn(sessions.new().user(said).reply("Ok."))
     assert served(engine) == ["Never run the seed script."]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Always use npm.", "A partir de ahora usa pnpm en vez de npm."),
+        ("antworte mir ab jetzt immer auf Deutsch", "désormais réponds en français"),
+    ],
+)
+def test_a_rule_in_another_language_replaces_its_rival(sessions, engine, old, new):
+    for said in (old, new):
+        sessions.learn(sessions.new().user(said).reply("Ok."))
+    assert served(engine) == [new]
 
 
 def test_conflicting_rules_are_never_both_served_however_they_arrived(engine, clock):

@@ -88,6 +88,13 @@ def test_what_the_agent_writes_down_of_the_users_words_is_a_rule(sessions, engin
     assert served(engine) == []
 
 
+def test_a_remark_on_a_numbered_option_is_no_rule_even_if_written_down(sessions, engine):
+    said = "Option 1 doesn't work, we never amend a pushed commit."
+    session = sessions.new().user(said).edit("CLAUDE.md", "# A", f"# A\n- {said}")
+    sessions.learn(session.reply("You're right."))
+    assert served(engine) == [] and len(review.pending(engine)) == 1
+
+
 def test_a_request_to_record_that_names_nothing_is_no_candidate(sessions):
     sessions.learn(sessions.new().user("Can you add this to CLAUDE.md?").reply("Done."))
     assert sessions.stored("rule") == []

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from rainman_core.language import scope
 from rainman_core.language.compare.claims import claim
@@ -137,7 +138,9 @@ class Rules(ExchangeExtractor[State]):
             yield from self._corrections(statement, sentences, is_pushback(text))
 
     def _withdrawals(self, statement: Statement, sentences: list[str]) -> Iterator[Finding]:
-        for sentence in filter(scope.may_withdraw, sentences):
+        for sentence, following in pairwise([*sentences, ""]):
+            if not scope.may_withdraw(sentence, following):
+                continue
             meant = [r for r in self._book.standing() if scope.withdraws(sentence, order_of(r))]
             if len(meant) == 1 and not is_for_now(sentence):
                 statement.outright.append(sentence)
