@@ -12,6 +12,7 @@ PASSWORD_WORDS = (
     "|contrasena|senha|palavra-passe|parola|wachtwoord|hasło|haslo|hasłem|heslo|lösenord|passord"
     "|adgangskode|salasana|jelszó|şifre|sifre|kata sandi|mật khẩu|mat khau|recovery phrase"
     "|frase de paso|frase secreta|magic word|secret word|secret phrase"
+    "|lösenfras|passfras|wachtzin|frase-senha|frase segreta|кодовая фраза|кодовое слово"
     "|парол|κωδικ|密码|密碼|口令|パスワード|パスフレーズ|비밀번호|비번"
     "|암호"
     "|รหัสผ่าน|पासवर्ड|סיסמ|كلمة المرور|كلمة مرور|كلمة السر|رمز عبور"

@@ -8,7 +8,7 @@ from rainman_core.redaction.spans import Span, compiled
 _VALUE = r"[\"']?(?P<value>[^\s\"'`\\-][^\s\"'`\\]{3,127})"
 _USER = r"[\w.@\\-]{1,64}"
 _ARGUMENTS = r"(?: [^\s|;&]{1,128}){0,6}?"
-_ORACLE = r"(?:sqlplus|(?:ex|im)pdp)(?: -\w)? \w{1,64}/(?P<value>[^\s@]{4,128})"
+_ORACLE = r"(?:sqlplus|(?:ex|im)pdp)(?: -\w)? \w{1,64}/(?P<value>\S{4,128}(?=@)|[^\s@]{4,128})"
 _CISCO = (
     rf"(?m)^(?:enable|username {_USER}(?: privilege \d+)?) (?:secret|password) (?:\d )?{_VALUE}$"
 )

@@ -26,7 +26,7 @@ _PLAIN_WORD = (
 _NEAR_A_PLAIN_WORD = (
     f"{cues.PASSWORD_WORDS}|pass:|, pass |pw|login|log in|logged in|logging in|sign in|signin"
     "|cred|auth(|auth=|connect(|connection(| -u |pass'|pass\"|crypt|argon| secret |security "
-    "|pass is|psk|mdp|ssid|wifi|unlock|basic(|identified by|bind|locked|protected"
+    "|pass is|psk|mdp|ssid|wifi|unlock|basic(|identified by|bind|locked|protected|clave"
 ).split("|")
 # What only its place could mark as a secret must stand on its own, and not end a longer name.
 _MUST_STAND_ALONE = (

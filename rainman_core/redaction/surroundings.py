@@ -21,7 +21,7 @@ _TAKES_A_PASSWORD = (
     r"(?:password|\bpass\b|crypt|argon).{0,60}(?:\b|_)(?:type|fill|keys|hash\w{0,6}|check\w{0,6}"
     r"|verify|compare|encode|matches|make|set text)(?: sync)?\((?:\[\]byte\(|b)?.$"
     r"|(?:password(?:_hash|_verify| hash)?|\bcrypt)\((?:\[\]byte\(|b)?.$"
-    r"|password[\"']? (?:field )?with .$"
+    r"|password[\"']? (?:field )?with .$|password\)? \{ .$|\b(?:with|using) the password .$"
 )
 _NAMED_SECRET = rf"\b(?:secret|security (?:question|answer)){_WHOSE}{cues.LINK}"
 _BESIDE_A_PASSWORD = (
@@ -45,6 +45,11 @@ _AFTER_AN_ACCOUNT = (
     r"|(?: is| are|:) [\w.@-]{1,40}(?: / |:)$"
 )
 _SIGNS_IN_WITH = r"\b(?:log|sign)\w* ?in (?:with|as) [\w.@-]{1,40} (?:and|with|/) $"
+_AFTER_A_USER = (
+    r"\s-u \S+ -p $|\b(?:user|log|sign).{0,80}(?: with| and|,) password \W?$"
+    r"|\b(?:usu[aá]rio|benutzer|utilisateur|utente|gebruiker) \S{1,40} (?:y|e|und|et|en)"
+    r"(?: (?:l[ae]|a|dem))? password \W?$"
+)
 _UNLINKED = (
     r"(?:, |\b(?:use|using|with|enter|try) (?:the )?)password $|(?:^\W*|[,/] )pass:? $"
     r"|password \| $|(?:^\W*|\b(?:the|wi-?fi|root|admin|sudo|db) )password (?=\W)\W$"
@@ -116,7 +121,7 @@ class Surroundings:
         ends_a_clause = _has(r"^[\"'`*]{0,2}(?:$|[.,;!)](?: |$)| [-(])", after)
         if ends_a_clause and self._is_called_secret(is_quoted):
             return True
-        if _has(r"\s-u \S+ -p $|\b(?:user|log|sign).{0,80}(?: with| and|,) password \W?$", line):
+        if _has(_AFTER_A_USER, line):
             return True
         if line.endswith("password ("):
             return is_long and after.startswith(") ")

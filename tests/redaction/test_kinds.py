@@ -102,6 +102,8 @@ def test_a_key_is_masked(template):
         "http -a ann:@@ x.test/api",
         "btoa('ann:@@')",
         "bindpw @@",
+        "let(:password) { '@@' }",
+        "mit Benutzer ann und dem Passwort @@",
         "field('passwd').send_keys('@@')",
         "security answer (first pet): @@",
         "the pdf is locked, open it with @@",
