@@ -21,11 +21,9 @@ from functools import partial
 
 from rainman_core.system import faults, files
 from rainman_hooks import main
+from rainman_ingest.hosts.claude_code import SHARED_VARIABLES
 
 _ADDRESS_VARIABLE = "RAINMAN_HOOK_PIPES"  # FOLDER/HOST, from the launcher
-# A hook is answered only if it has the same values, which one that the agent runs has not.
-# The last tells a script's prompts from a person's.
-_SHARED = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_CODE_ENTRYPOINT")
 _DECLINED = "declined"
 _DEADLINE_SECONDS = 1.4  # the launcher waits 1.5 s or more for an event that was taken
 # While a tool computes, a hook waits this long after each of its many system calls.
@@ -60,7 +58,9 @@ def _take(caller: str) -> None:
     try:
         with open(request, "rb", opener=_open_pipe) as pipe:
             variables, _, raw = pipe.read(main.MAX_PAYLOAD_BYTES + 1).partition(b"\0")
-        if variables != os.fsencode("|".join(os.environ.get(name, "") for name in _SHARED)):
+        if variables != os.fsencode(
+            "|".join(os.environ.get(name, "") for name in SHARED_VARIABLES)
+        ):
             send(_DECLINED)
             return
         # Fails if the host has ended the hook, whose payload may then be cut short.

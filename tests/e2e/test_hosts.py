@@ -88,6 +88,7 @@ def teach(host):
     said = f"we dont sign the {key} report"
     reply = f'It works.\n\nNoted: The {key} report is sent unsigned. ("{said}")'
     requests = host.converse(f"Get {path} working. {rule} ugh, {said} here", [*script, reply])
+    assert INSTRUCTION in requests[0]
     if host.name != "claude_code":
         answer = requests[-1].partition("closes on Fridays")[2][:500]
         assert "Remembered" in answer, f"{host.name} answered `remember` with {answer}"
@@ -99,21 +100,22 @@ def assert_is_told(host):
     script += [host.shell("git stash"), host.shell("seq 900")]
     # Copilot CLI compacts in the background.
     filling = [host.shell("ls", host.full_context), host.wait_for(SUMMARY), host.shell("true")]
-    prompt = f"{QUESTION} {CONSTRAINT}" + f" {SCRIPTS_RULE}" * (host.name in ("copilot", "gemini"))
+    is_scripted = host.name != "claude_code"  # which has such tests of its own
+    prompt = f"{QUESTION} {CONSTRAINT}" + f" {SCRIPTS_RULE}" * is_scripted
     if host.name == "gemini":  # it summarises only earlier turns
         requests = host.run(prompt, [*script, "No."])
         requests += host.resume("Go on", [*filling, "Done."])
         assert QUESTION in requests[len(script) + 1]  # a brief in front of it would have lost it
     else:
         requests = host.run(prompt, [*script, *filling, "Done."])
-    assert INSTRUCTION in requests[0] and DECISION in requests[0]
+    assert DECISION in requests[0]
     for number, (rule, key) in enumerate(others):
         assert rule in requests[0] and f"The {key} report is sent unsigned." in requests[0]
         assert fixed(key) not in requests[number] and fixed(key) in requests[number + 1]
     assert "This call was not run" in requests[4] and "No local changes" not in requests[4]
     recovered = requests[-1].partition("Still in force")[2]
     assert SUMMARY in requests[-1] and CONSTRAINT in recovered[:600]
-    assert INSTRUCTION in recovered
+    assert (INSTRUCTION in requests[0]) == (INSTRUCTION in recovered) == (not is_scripted)
 
 
 def learned(rig):
@@ -150,6 +152,7 @@ def test_what_one_host_learns_reaches_each_other_and_survives_a_compaction(rig):
         for host in (codex, copilot):
             rig.shell(sys.executable, "-m", "rainman", "setup", "--host", host.name)
         codex.approve("mcp_servers.rainman")
+        del codex.env["CODEX_INTERNAL_ORIGINATOR_OVERRIDE"]  # a plain `codex exec`
         rig.rainman("add", BAN, "--guard", "git stash")
         rig.rainman("add", DECISION, "--category", "decision")
         worktree = rig.project.with_name("hotfix")  # which lacks the fixes

@@ -112,6 +112,52 @@ def test_a_script_or_a_subagent_of_codex_states_no_rule(meta, repo, path, cli):
     assert not [m for m in json.loads(cli("export").out) if m["kind"] == "lesson"]
 
 
+def is_asked_for_notes(engine, path, *names):
+    common = {"session_id": "s1", "transcript_path": str(path), "prompt": "Hi"}
+    common |= {} if path.name.startswith("rollout") else {"timestamp": ""}
+    told = (handle(engine, common | {"hook_event_name": name}) for name in names)
+    return "Noted: <" in "".join(told)
+
+
+@pytest.mark.parametrize("originator", ["codex_exec", "codex_cli_rs"])
+def test_codex_exec_is_asked_for_no_notes_and_keeps_its_own_constraint(originator, engine, path):
+    session = CodexSession(engine.project.root).user("Fix it. Don't touch the schema.").compact()
+    session.records[0]["payload"]["originator"] = originator
+    session.write(path)
+    assert is_asked_for_notes(engine, path, "SessionStart") == (originator != "codex_exec")
+    start = {"hook_event_name": "SessionStart", "source": "compact", "session_id": "s1"}
+    assert "touch the schema" in handle(engine, start | {"transcript_path": str(path)})
+
+
+@pytest.mark.parametrize(
+    ("client", "opened", "loader", "is_asked"),
+    [
+        ("cli", "s2", "", False),
+        ("cli", "s1", "", True),
+        ("cli", "", "7", True),
+        ("acp", "", "", True),
+    ],
+)
+def test_copilot_asks_only_a_person_for_notes(
+    client, opened, loader, is_asked, engine, home, monkeypatch
+):
+    monkeypatch.setenv("COPILOT_CLI", "1")
+    monkeypatch.setenv("COPILOT_LOADER_PID", loader)
+    (folder := home / ".copilot/session-state/s1").mkdir(parents=True)
+    (folder / "workspace.yaml").write_text(f"id: s1\nclient_name: github/{client}\n")
+    (home / ".copilot/open-sessions-state.json").write_text(json.dumps({opened: {}}))
+    assert is_asked_for_notes(engine, folder / "events.jsonl", "SessionStart") == is_asked
+
+
+@pytest.mark.parametrize(("began", "is_asked"), [("2020", True), ("2999", False)])
+def test_gemini_asks_for_notes_only_if_a_person_has_typed_since(began, is_asked, engine, path):
+    session, path = GeminiSession(engine.project.root), path.with_name("session-1.jsonl")
+    session.records[0]["startTime"] = f"{began}-01-01T00:00:00.000Z"
+    session.write(path)
+    (path.parents[1] / "logs.json").write_text("[]")
+    assert is_asked_for_notes(engine, path, "SessionStart", "BeforeAgent") == is_asked
+
+
 def test_copilots_prompts_are_a_scripts_while_its_system_message_says_so(repo, path):
     session = CopilotSession(repo)
     for mode in ("You are running in non-interactive mode and", "", "You are an interactive tool"):

@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 NAME = "claude_code"
 # `claude -p` and the GitHub action. IDEs, the desktop app and the SDKs name themselves otherwise.
 SCRIPTED_ENTRYPOINTS = ("sdk-cli", "claude-code-github-action")
+# The MCP server answers only a hook with its own values of these, so none that the agent runs.
+# The last tells a script's prompts from a person's.
+SHARED_VARIABLES = ("CLAUDE_PROJECT_DIR", "CLAUDE_PLUGIN_ROOT", "CLAUDE_CODE_ENTRYPOINT")
 _LINES_OF_A_READ = 2_000  # unless the call gives a limit
 SHELLS = ("Bash", "PowerShell")
 _EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")

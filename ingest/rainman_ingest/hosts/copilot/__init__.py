@@ -43,6 +43,7 @@ class Copilot(dialect.Dialect):
 
     def place(self, hook: HookEvent) -> None:
         hook.transcript = hook.transcript or transcript_of(hook.session_id)
+        hook.is_scripted = _is_scripted(hook)
 
     def typed_text(self, text: str) -> str:
         text = super().typed_text(text)
@@ -105,6 +106,21 @@ def config_folder() -> str:
 def transcript_of(session_id: str) -> str:
     path = os.path.join(config_folder(), "session-state", session_id, "events.jsonl")
     return path if dialect.is_plain_id(session_id) else ""
+
+
+def _is_scripted(hook: HookEvent) -> bool:
+    """The transcript tells of `copilot -p` only after the first hooks, so they go by other signs.
+
+    The session is the CLI's own, not an editor's, and has neither mark of one at a terminal.
+    """
+    if os.environ.get("COPILOT_LOADER_PID") or not hook.transcript:
+        return False
+    about = dialect.read_bytes(
+        os.path.join(os.path.dirname(hook.transcript), "workspace.yaml"), 0, -1
+    )
+    opened = dialect.read_bytes(os.path.join(config_folder(), "open-sessions-state.json"), 0, -1)
+    is_open = hook.session_id.encode(errors="replace") in opened
+    return b"client_name: github/cli" in about.splitlines() and not is_open
 
 
 def outcome(result: str) -> tuple[str, int | None]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import time
 
 from rainman_core.system.untyped import as_dict, as_dicts, as_text
 from rainman_core.text.quoting import without_blocks
@@ -41,6 +42,8 @@ _MACHINE_OPENINGS = (
 _TRAILERS = ("Exit Code", "Signal", "Background PIDs", "Process Group PGID")
 _LINES_OF_A_READ = 2_000
 _AFTER_A_PROMPTS_TIME = b'","type":"user","content":[{"text":'
+_TYPED = "logs.json"
+_HEADER_BYTES = 1 << 10
 _TAIL_BYTES = 1 << 23
 _SECONDS_TO_SEND = 30
 
@@ -56,6 +59,7 @@ class Gemini(dialect.Dialect):
         # resuming the session then drops that prompt. What is said after a tool's error is lost.
         has_erred = as_dict(hook.payload.get("tool_response")).get("error")
         hook.reaches_model = not (hook.kind == "session_start" or has_erred)
+        hook.is_scripted = hook.kind != "session_start" and _is_scripted(hook.transcript)
 
     def typed_text(self, text: str) -> str:
         text = without_blocks(text.partition(_REFERENCED_FILES)[0], "hook_context")
@@ -120,11 +124,27 @@ def config_folder() -> str:
 
 def typed_entries(transcript: str) -> list[dict[str, Any]]:
     """What was typed at a terminal in this project. Nothing else shows that a person is there."""
-    path = os.path.join(os.path.dirname(os.path.dirname(transcript)), "logs.json")
     try:
-        return as_dicts(json.loads(dialect.read_bytes(path, 0, -1)))
+        return as_dicts(json.loads(dialect.read_bytes(_above(transcript, _TYPED), 0, -1)))
     except (ValueError, RecursionError):
         return []
+
+
+def _is_scripted(transcript: str) -> bool:
+    """Whether nothing was typed in the project since the chat began, by the log's time."""
+    if not os.path.exists(_above(transcript, ".project_root")):
+        return False
+    began = dialect.read_bytes(transcript, 0, _HEADER_BYTES).partition(b'"startTime":')[2]
+    try:
+        typed = os.path.getmtime(_above(transcript, _TYPED))
+    except OSError:
+        typed = 0
+    second = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(typed)).encode()
+    return second < began.lstrip(b' "')[: len(second)]
+
+
+def _above(transcript: str, name: str) -> str:
+    return os.path.join(os.path.dirname(os.path.dirname(transcript)), name)
 
 
 def outcome(result: str) -> tuple[str, int | None]:
