@@ -98,7 +98,9 @@ def set_guard(engine: Engine, memory_id: str, check: str = "", *, by: str) -> Gu
     if by == "user":
         activations.save(engine.env, Activation(rule.id, rule.layer, check, _seal(rule)))
     guard = guard_of(engine, rule) or Guard(rule, check, is_on=False)
-    if not guard.is_on:
+    if guard.is_on:
+        notices.take_back(engine.env, f"/rainman:guard {rule.id}")
+    else:
         _offer(engine, guard)
     return guard
 

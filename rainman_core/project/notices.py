@@ -32,6 +32,13 @@ def leave_once(env: Environment, name: str, text: str) -> None:
         leave(env, text)
 
 
+def take_back(env: Environment, words: str) -> None:
+    """Those that hold the words and still wait, since they are no longer true."""
+    for path in files.list_folder(state_files.path(env, state_files.NOTICES)):
+        if path.endswith(".json") and words in str(files.read_json(path)):
+            files.remove(path)
+
+
 def take(env: Environment) -> list[str]:
     """The waiting notices, each given to just one caller."""
     taken = []

@@ -87,6 +87,13 @@ def test_a_fix_and_a_stop_are_announced_without_the_calls_own_words(sessions, en
     assert fire(engine, "PreToolUse", **SKIP).message.endswith(f"/rainman:guard off {hooks.id}")
 
 
+def test_a_guard_that_is_on_is_no_longer_offered(engine):
+    hooks = rule(engine, "Never use `git commit --no-verify`.")
+    guards.offer_one(engine)
+    (line,) = typed(engine, f"/rainman:guard {hooks.id}").message.split("\n")
+    assert line.startswith("Rainman: On: ")
+
+
 def test_without_the_plugin_the_line_names_a_shell_command(engine, monkeypatch):
     monkeypatch.delenv("CLAUDE_PLUGIN_ROOT")
     memory = note(engine, WEBHOOKS)
