@@ -36,12 +36,14 @@ from rainman_core.system.lock import locked
 class Erased(NamedTuple):
     changed: list[str]  # the ids of the memories that held it
     beyond_reach: list[str]
+    was_found: bool  # also in what has no id
 
 
 class TextEraser:
     def __init__(self, known: Iterable[str]) -> None:
-        self._blank = partial(Fingerprints(known).mask, mark=MARK)
+        self._known = Fingerprints(known)
         self.changed: dict[str, Memory | None] = {}  # as they were
+        self.has_found = False
 
     def erase_state(self, value: Any) -> Any:
         return blank_texts(value, self._blank, in_names=True)
@@ -65,26 +67,42 @@ class TextEraser:
         record = memory.to_stored()
         return self.erase_state(record) is not record
 
+    def _blank(self, text: str) -> str:
+        blanked = self._known.mask(text, MARK)
+        self.has_found |= blanked != text
+        return blanked
+
     def _holds_escaped(self, line: str) -> bool:
         plain = line.replace('\\"', '"').replace("\\n", "\n").replace("\\\\", "\\")
         return self._blank(plain) != plain
 
 
 def memories_holding(engine: Engine, text: str) -> list[Memory]:
-    """In this project and the global layer."""
-    return list(filter(TextEraser([_fingerprint_of(text)]).holds, engine.select(EVERYTHING)))
+    """In every project."""
+    holds = TextEraser([_fingerprint_of(text)]).holds
+    found = list(filter(holds, engine.select(EVERYTHING)))
+    for other in places.other_projects(engine):
+        found += filter(holds, other.select(EVERYTHING.but(layers=["local"])))
+    return found
+
+
+def is_in_session_state(engine: Engine, text: str) -> bool:
+    eraser = TextEraser([_fingerprint_of(text)])
+    for path in _state_files(engine):
+        eraser.erase_state((files.read_json_lines if ".jsonl" in path else files.read_json)(path))
+    return eraser.has_found
 
 
 def erase_text(engine: Engine, text: str) -> Erased:
     engine.state_dir()
-    changed = _erase(engine, _fingerprint_of(text), engine.project.root)
+    eraser = _erase(engine, _fingerprint_of(text), engine.project.root)
     beyond = ["Claude Code's own transcripts, and any export or backup"]
     if engine.store.project_layer().exists():
         beyond.append("git history and other checkouts of .rainman/")
     for remote in load_remotes(engine.env):
         kept = ", and git's history there" if remote.kind == "git" else ""
         beyond.append(f"the {remote.scope} remote until the next `rainman sync`{kept}")
-    return Erased(changed, beyond)
+    return Erased(list(eraser.changed), beyond, eraser.has_found)
 
 
 def erase_as_told(engine: Engine, blocks: Iterable[object]) -> bool:
@@ -143,30 +161,30 @@ def _requests(engine: Engine) -> str:
     return os.path.join(engine.dirs.data, "erasing")
 
 
-def _erase(engine: Engine, known: str, work_tree: str) -> list[str]:
+def _erase(engine: Engine, known: str, work_tree: str) -> TextEraser:
     folder = _requests(engine)
     path = os.path.join(folder, f"{derive_id(known)}.json")
     with locked(folder):
         files.write_json(path, {"version": 1, "text": known, "work_tree": work_tree})
-        changed = _erase_everywhere(engine, known, work_tree)
+        eraser = _erase_everywhere(engine, known, work_tree)
         files.remove(path)
-    return changed
+    return eraser
 
 
-def _erase_everywhere(engine: Engine, known: str, work_tree: str) -> list[str]:
+def _state_files(engine: Engine) -> list[str]:
+    patterns = ("projects/*/state", "projects/*/forgetting", "forgetting")
+    folders = (folder for pattern in patterns for folder in Path(engine.dirs.data).glob(pattern))
+    return [str(path) for folder in folders for path in places.json_files(folder)]
+
+
+def _erase_everywhere(engine: Engine, known: str, work_tree: str) -> TextEraser:
     if not any(entry.get("text") == known for entry in files.read_json_lines(engine.dirs.erased)):
         entry = {"version": 1, "at": round(engine.now()), "text": known}
         files.append_line(engine.dirs.erased, json.dumps(entry), durable=True)
     eraser = TextEraser([known])
     # First, because a learner that holds a state file's lock may be waiting for a layer's.
-    data = Path(engine.dirs.data)
-    for folder in [
-        *data.glob("projects/*/state"),
-        *data.glob("projects/*/forgetting"),
-        data / "forgetting",
-    ]:
-        for path in list(places.json_files(folder)):
-            places.erase_in_state(str(path), eraser)
+    for each in _state_files(engine):
+        places.erase_in_state(each, eraser)
     activations.remove_where(engine.env, lambda check: eraser.erase_state(check) != check)
     if work_tree == engine.project.root:
         engine.writer.holding("project", partial(_erase_in_shared_files, engine, eraser))
@@ -176,17 +194,16 @@ def _erase_everywhere(engine: Engine, known: str, work_tree: str) -> list[str]:
     for other in places.other_projects(engine):
         _erase_in_project(other, known, eraser)
     # A kept brief shortens what it cites, and names the single words that matched it.
-    for path in (
-        data.glob(f"projects/*/state/{state_files.ACTIVITY}/*{BRIEF_SUFFIX}")
-        if eraser.changed
-        else ()
-    ):
+    briefs = f"projects/*/state/{state_files.ACTIVITY}/*{BRIEF_SUFFIX}"
+    for path in Path(engine.dirs.data).glob(briefs) if eraser.changed else ():
         if any(map(str(files.read_json(str(path))).__contains__, eraser.changed)):
             files.remove(str(path))
     engine.store.project_layer().index.database.discard()
     places.remove_other_indexes(engine)
+    if work_tree:  # else a sync is using git's copy of its remote, and removes that itself
+        files.remove_folder(os.path.join(engine.dirs.cache, "sync"))
     engine.store.refresh_after_write()
-    return list(eraser.changed)
+    return eraser
 
 
 def _erase_in_project(engine: Engine, known: str, eraser: TextEraser) -> None:

@@ -126,7 +126,13 @@ def leave_global(engine: Engine, original: Memory) -> None:
         as_global = Memory.from_dict(original.to_stored() | {"layer": "global"})
         is_there = moved or duplicates.find_duplicate(engine.store, as_global)  # or forgotten
         if original.layer == "local" and is_there:
-            engine.writer.save("local", [original])
+            back = deepcopy(original)
+            # `forget` or `erase` may have blanked some of it since.
+            for memory in moved:
+                back.title, back.history = memory.title, memory.history
+                back.metadata = memory.metadata
+            Validator(engine.env).validate(back)
+            engine.writer.save("local", [back])
         if unchanged := [memory.id for memory in moved if memory.content == original.content]:
             engine.writer.holding("global", partial(engine.writer.drop, "global", unchanged))
 

@@ -43,6 +43,7 @@ class Inbox:
         if self._layer != "project" and erase_as_told(self._engine, blocks):
             self._admission = Admission(self._engine.env, self._layer)  # which now keeps it out
             self._report.erased = True
+            self._report.notices.append("erased a text here, as `rainman erase` did elsewhere")
         verdicts = self._admission.judge(arrival.changes)
         with self._ledger.database:
             self._ledger.note_replaced(arrival.steps)

@@ -11,14 +11,16 @@ from rainman_core.engine import Engine
 from rainman_core.forget import places
 from rainman_core.forget.forget import finish_forgetting
 from rainman_core.forget.texts import erase_text
+from rainman_core.lifecycle import linking, review
 from rainman_core.memory import Memory
+from rainman_core.model import marks
 from rainman_core.search.semantic import vectors
 from rainman_core.store.index import text_hash
 from rainman_core.system import files
 from rainman_core.system.errors import InvalidInput
 from support.devices import Device, settle
 from support.hooks import fire
-from support.projects import files_holding, make_repository, run_rainman
+from support.projects import files_holding, git, make_repository, run_rainman
 from support.transcript import Transcript
 
 WORD = "swordfish"  # which no redactor could know from a word
@@ -103,6 +105,39 @@ def test_a_dry_run_and_an_agent_erase_nothing(engine, repo):
     assert WORD in engine.get(memory.id).content
 
 
+def test_it_says_where_the_text_is_and_when_it_is_nowhere(engine, cli, tmp_path):
+    files.write_json(os.path.join(engine.state_dir(), "sessions", "s.json"), [WORD])
+    with closing(Engine(make_repository(tmp_path / "other"))) as other:
+        elsewhere = other.add(Memory(f"The vault opens with {WORD}")).memory
+    named = cli("erase", "--dry-run", stdin=WORD.encode()).out
+    assert named == f"Would change {elsewhere.id} (lesson)\nWould change session state\n"
+    assert "check how you typed it" in cli("erase", stdin=b"sowrdfish").out
+    assert cli("erase", stdin=WORD.encode()).out.startswith("Erased it")
+    assert "check how you typed it" in cli("erase", "--dry-run", stdin=WORD.encode()).out
+
+
+def test_undoing_an_answer_in_review_does_not_bring_it_back(engine):
+    earlier = [{"content": f"Say {WORD}"}]
+    rule = engine.add(Memory("Greet the gate", tags=[WORD], history=earlier, trust="user")).memory
+    linking.propose(engine, rule, marks.GLOBAL, "")
+    (item,) = review.pending(engine)
+    review.approve(engine, item, by="user")
+    erase_text(engine, WORD)
+    review.take_back(engine, item, by="user")
+    assert engine.get(rule.id).layer == "local" and files_holding(WORD) == []
+
+
+def test_gits_copy_of_a_remote_goes_without_waiting_for_a_sync(tmp_path):
+    git(tmp_path, "init", "-q", "--bare", "remote.git")
+    laptop = Device(tmp_path, "laptop").join(tmp_path / "remote.git", "team")
+    laptop.add(f"The vault opens with {WORD}")
+    laptop.sync()
+    assert list(laptop.home.rglob("objects"))
+    with laptop.engine() as engine:
+        erase_text(engine, WORD)
+    assert not list(laptop.home.rglob("objects")) and laptop.sync().pushed
+
+
 @pytest.mark.parametrize("scope", ["personal", "team"])
 def test_it_leaves_the_remote_and_the_other_machine(tmp_path, scope):
     remote = tmp_path / "remote"
@@ -117,6 +152,8 @@ def test_it_leaves_the_remote_and_the_other_machine(tmp_path, scope):
 
     with laptop.engine() as engine:
         erase_text(engine, WORD)
+    laptop.sync()
+    assert any("rainman erase" in told for told in desk.sync().notices) == (scope == "personal")
     settle(laptop, desk)
 
     assert "The vault opens with [forgotten]" in desk.texts() and laptop.texts() == desk.texts()

@@ -8,9 +8,12 @@ from pathlib import Path
 import psutil
 import pytest
 
+from rainman_core.forget.texts import erase_text
+from rainman_core.lifecycle import encrypting
 from rainman_core.memory import Memory
 from rainman_core.project.state_files import PAUSES
 from rainman_core.system import faults
+from support.encrypted import leaks
 from support.hooks import Reply, payload_for
 from support.plugin import ROOT, counting_python
 from support.processes import settle, wait_until
@@ -91,6 +94,17 @@ def test_the_server_answers_as_a_hook_would_and_leaves_nothing_behind(session, h
         assert session.python_starts() == before + 1
     wait_until(lambda: session.pipes() == [".calls"])
     assert faults.recent(0) == []
+
+
+def test_a_running_server_follows_encrypt_and_erase(session, engine, tmp_path):
+    assert WARNING in session.told(session.start("a"))
+    encrypting.encrypt(engine.dirs, str(tmp_path / "key"))
+    assert WARNING in session.told(session.start("b"))
+    assert leaks(["Totals", "cart.py"]) == []
+    erase_text(engine, "in cents")
+    assert "Totals are [forgotten]" in session.told(session.start("c"))
+    encrypting.decrypt(engine.dirs)
+    assert leaks(["in cents"]) == [] and session.python_starts() == 0 and faults.recent(0) == []
 
 
 def test_a_server_that_hangs_or_dies_with_an_event_in_hand_loses_no_push(session):

@@ -11,6 +11,9 @@ from rainman_core.forget.forget import finish_forgetting
 from rainman_core.lifecycle.authority import require_user
 from rainman_core.system.streams import is_terminal
 
+# The text is typed unseen, and a slip must not pass for success.
+_NOT_FOUND = "No memory or session on this machine holds that exact text; check how you typed it."
+
 
 @click.command("erase")
 @click.option("--dry-run", is_flag=True, help="Only name the memories that hold it.")
@@ -33,13 +36,15 @@ def command(dry_run: bool, yes: bool) -> None:
     else:
         text = options.text_argument(("-",))
     if dry_run or (options.at_terminal() and not yes):
-        for memory in texts.memories_holding(engine, text):
-            output.say(f"Would change {memory.id} ({memory.form or memory.kind})")
+        held = [f"{m.id} ({m.form or m.kind})" for m in texts.memories_holding(engine, text)]
+        held += ["session state"] * texts.is_in_session_state(engine, text)
+        output.say("\n".join(f"Would change {each}" for each in held) or _NOT_FOUND)
         if dry_run:
             return
         click.confirm("Erase it everywhere, and never store it again?", abort=True)
     finish_forgetting(engine)
     erased = texts.erase_text(engine, text)
     changed = f", and from {', '.join(erased.changed)}" if erased.changed else ""
-    output.say(f"Erased it from all session state{changed}. It will not be stored again.")
+    done = f"Erased it from all session state{changed}." if erased.was_found else _NOT_FOUND
+    output.say(f"{done} It will not be stored again.")
     output.tell(f"copies may remain in: {'; '.join(erased.beyond_reach)}")
