@@ -15,7 +15,8 @@ _SHORTEST_SUBJECT = 25
 _PER_SHARED_NAME = 6
 _MOST_SHARED_NAMES = 3
 _MOST_WORDS = 400
-_OPENING = re.compile(rf"^(Asked: )?({conversation.PLANNED}(Plan: )?)?")  # many rows would share it
+# Many rows would begin with these words.
+_OPENING = re.compile(rf"^(Asked: |The user said: )?({conversation.PLANNED}(Plan: )?)?")
 _ID = re.compile(r"\b[0-9a-f]{12}\b")
 
 
