@@ -1,12 +1,14 @@
 # Hands a hook to the session's MCP server, whose Python is already running. The other end is
 # hooks/rainman_hooks/listener.py. Named pipes carry the payload, which is not redacted yet.
 #
-# Sourced by the launcher, with $pipes, $calls, $server and $payload set. Fails if the hook is still
-# to be run. Whoever removes the request's pipe owns the event, so the two never both take it.
+# Sourced by the launcher, with $pipes, $calls and $server set. Fails if the hook is still to be
+# run, on $payload. Whoever removes the request's pipe owns the event, so only one takes it.
 
 ask_server() {
     request=$pipes/$$.request reply=$pipes/$$.reply
-    mkfifo -m 600 "$request" "$reply" || return 1
+    mkfifo -m 600 "$request" "$reply" & # side by side, since starts are most of the time
+    payload=$(cat)
+    wait $! || return 1
     # Opening a pipe both ways never blocks. `command` keeps a failure from ending the shell.
     # shellcheck disable=SC2094
     command exec 3<>"$request" 4<"$request" 3>"$request" 5<>"$reply" 6<"$reply" 5>&- || return 1
