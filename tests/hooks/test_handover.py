@@ -101,6 +101,14 @@ def test_a_session_that_only_asked_does_not_replace_the_task(opened, engine, clo
     assert TASK in opened("continue")
 
 
+def test_work_that_a_later_session_finished_is_not_volunteered(opened, engine, clock, tmp_path):
+    later = Transcript(engine.project.root, start=clock() - 600)
+    later.user("Document the units of the duration parser").edit("README.md").reply("Done.")
+    path = later.write(tmp_path / "later.jsonl")
+    fire(engine, "SessionEnd", session="later", transcript_path=str(path))
+    assert "task in hand" not in opened("the duration parser needs its units documented")
+
+
 def test_a_file_that_took_a_commands_output_is_not_edited(opened, earlier):
     earlier.bash("make | tee build.log")
     assert "build.log" not in opened("continue")

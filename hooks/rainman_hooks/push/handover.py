@@ -100,14 +100,14 @@ def _wanted(
         return next((task for task in here[:2] if task["files"] or task["remains"]), here[0])
     if not cue and (place > 1 or len(named) < _FEWEST_TERMS or prompt.rstrip().endswith("?")):
         return None
-    for task in left if cue else filter(_is_unfinished, left):
+    for task in left:
         amendments = task["amendments"] if cue else []  # these touch on many other matters
         own = subject_terms(
             " ".join([task["task"][:_LONGEST_PROMPT], *amendments, *task["remains"]])
         )
         is_sent_again = len(subject_terms(task["task"]) - named) < _FEWEST_TERMS
-        if len(named & own) >= _SAME_WORK * len(named) and (cue or not is_sent_again):
-            return task
+        if len(named & own) >= _SAME_WORK * len(named):  # an older session on it is out of date
+            return task if cue or (_is_unfinished(task) and not is_sent_again) else None
     return None
 
 

@@ -41,7 +41,7 @@ def obstacle(tool: str, tried: str, path: str, error: str) -> str:
         name = paths.portable(path).rpartition("/")[2]
         return f"`{name}` is a symlink, which {tool} refuses. Edit the file that it points to."
     if _DENIED.match(error) and tried:
-        return f"The user's settings deny `{tried}`. Find another way."
+        return f"The user's settings deny `{tried}`, so do not try it."
     if (found := _HOOK.match(error)) and OPEN.strip() not in error:
         reason = shorten(" ".join(error[found.end() :].split()), _LONGEST_REASON)
         return "" if reason == "No stderr output" else f"A hook stops {tool} with: {reason}"
