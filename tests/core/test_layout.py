@@ -31,7 +31,8 @@ def test_no_cycle_passes_through_a_packages_own_init():
 OPENING_OTHER_FILES = {
     "the home's own files, and the key": "system/files.py system/vault.py system/keys.py",
     "the home's databases": "store/database.py system/cipher.py",
-    "pipes and devices": "system/streams.py cli/__init__.py worker/spawn.py repository/git.py",
+    "pipes and devices": "system/streams.py cli/__init__.py worker/spawn.py repository/git.py"
+    " listener.py",
     "a checksum of an event": "duplicate_hooks.py",
     "the repository": "project/project.py project/instructions.py project/staleness.py"
     " lifecycle/instructing.py repository/walk.py",
