@@ -53,8 +53,9 @@ def _session(rig: Rig) -> list[tuple[str, float, bool]]:
     """Each hook's event, its seconds, and whether the CLI took it for an error."""
     rig.api.script, began, hooks = delay.tool_calls(rig.project), {}, []
     command = [rig.claude, "-p", latency.QUESTION, *rig.flags()]
-    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
-    with rig, subprocess.Popen(command, cwd=rig.project, env=rig.env, **streams) as cli:
+    # As in a terminal of its own: Linux shares the processor out by session first.
+    how = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "start_new_session": True}
+    with rig, subprocess.Popen(command, cwd=rig.project, env=rig.env, **how) as cli:
         for event in map(json.loads, cli.stdout):
             if event.get("subtype") == "hook_started":
                 began[event["hook_id"]] = time.perf_counter()
