@@ -51,6 +51,7 @@ class Session:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",
+            start_new_session=True,  # as in a terminal of its own
         )
 
     def close(self) -> None:
@@ -110,7 +111,6 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=30)
     parser.add_argument("--keep", type=Path, help="reuse the store here, as eval.latency does")
     parser.add_argument("--peer", type=Path, help="a Python that has rainman-memory installed")
-    parser.add_argument("--peer-rounds", type=int, default=3)
     parser.add_argument("--empty", action="store_true", help="beside hooks that do nothing")
     options = parser.parse_args()
     corpora, started = datasets.read_corpora(options.data), time.time()
@@ -129,20 +129,15 @@ def main() -> None:
         start("Rainman, with no server", project, [latency.ROOT], NO_SERVERS)
         for name in empty_plugins.KINDS if options.empty else ():
             start(f"Empty: {name}", project, [empty_plugins.write(home, name)])
-        ours, floors = list(sessions.values()), []
         if options.peer:
-            # It has no hook for a prompt or an error. Its first write cuts its store to 2,000.
+            # It has no hook for a prompt or an error, and reads its store on none of these calls.
             folder = _with_files(latency.peer_project(home, corpora, options.size))
-            store = folder / ".rainman" / "memories.json"
-            whole = store.read_bytes()
             start("rainman-memory", folder, [], _peer_hook(options.peer.absolute()))
+        floors = []
         for number in range(options.rounds):
-            for session in random.Random(number).sample(ours, len(ours)):
+            for session in random.Random(number).sample(list(sessions.values()), len(sessions)):
                 session.play()
                 floors.append(timed([python, "-c", "import json, sqlite3"], project).seconds)
-            if options.peer and number < options.peer_rounds:
-                store.write_bytes(whole)
-                sessions["rainman-memory"].play()
         _report(sessions, median(floors))
         print(f"Faults logged: {len(faults.recent(started))}")
 
@@ -189,7 +184,7 @@ def _report(sessions: dict[str, Session], floor: float) -> None:
     for step in STEPS:
         cells = []
         for session in sessions.values():
-            added = [a - b for a, b in zip(session.seconds[step], bare[step], strict=False)]
+            added = [a - b for a, b in zip(session.seconds[step], bare[step], strict=True)]
             middle, high = median(added), percentile(added, 0.75)
             cells.append(f"{middle * 1000:,.0f}, {middle / floor:.2f} ({high / floor:.2f})")
         print(f"| {step} | {median(bare[step]) * 1000:.0f} | {' | '.join(cells)} |")
