@@ -151,6 +151,11 @@ def _our_cases(home: Path, project: Path, corpora: list[Corpus]) -> list[Case]:
         payload["transcript_path"] = str(home / "empty.jsonl")
         return [LAUNCHER, "hook"], json.dumps(payload | fields), answer
 
+    def prompt_in(host: str, event: str, transcript: str, **fields: object) -> Case:
+        fields |= {"prompt": QUESTION, "transcript_path": str(home / transcript)}
+        command: list[str | Path] = ["env", "COPILOT_CLI=1", LAUNCHER, "hook"]
+        return Case(f"a prompt in {host}", lambda: (command, *hook(event, DECISION, **fields)[1:]))
+
     def long_prompt() -> Attempt:
         memory = next(long_memories)
         return hook("UserPromptSubmit", memory["id"], prompt=memory["content"])
@@ -171,6 +176,9 @@ def _our_cases(home: Path, project: Path, corpora: list[Corpus]) -> list[Case]:
         Case("SubagentStart", lambda: hook("SubagentStart", RULE, agent_id="a")),
         Case("PreCompact", lambda: hook("PreCompact", "constraints")),
         Case("recovery brief", lambda: hook("SessionStart", "the lock file", **compact)),
+        prompt_in("Codex", "UserPromptSubmit", "rollout-1.jsonl"),
+        prompt_in("Copilot CLI", "UserPromptSubmit", "events.jsonl", timestamp=""),
+        prompt_in("Gemini CLI", "BeforeAgent", "chats/session-1.jsonl", timestamp=""),
         Case("rainman recall", lambda: ([LAUNCHER, "recall", QUESTION], "", DECISION)),
         Case("rainman add", lambda: ([LAUNCHER, "add", "--layer=local", _note()], "", "id:")),
     ]

@@ -2,7 +2,7 @@
 # Runs Rainman on Windows Python under Wine: eval/windows.sh FOLDER [PYTEST ARGUMENTS...]
 #
 # Needs wine, micromamba, binutils and the .venv. FOLDER keeps the Wine prefix between runs. With
-# no further argument it runs the main job (tests/windows) and other tests that need no git.
+# no further argument it runs the main job (tests/windows) and the other tests that need no git.
 set -eu
 source=$(cd "$(dirname "$0")/.." && pwd)
 mkdir -p "$1/home" && cd "$1" && shift
@@ -41,7 +41,8 @@ if [ ! -f ready ]; then
     windows 'C:\Python312\python.exe' -m venv --without-pip 'C:\venv'
     pip install --python-platform windows --python-version 3.12 --only-binary :all: \
         --target "$packages" --requirement "$source/scripts/requirements.txt" \
-        pytest pytest-xdist psutil hypothesis grimp
+        --requirement "$source/scripts/requirements-encryption.txt" \
+        botocore obstore pyrage grimp hypothesis numpy playwright psutil pytest pytest-xdist uv
     echo 'import _winapi; vars(_winapi).pop("CopyFile2", 0)' >"$packages/wine.pth" # not in Wine 8
     printf 'C:\\src%s\n' '' '\hooks' '\ingest' '\mcp_server' >"$packages/rainman.pth"
     : >ready
@@ -52,7 +53,7 @@ git -C "$source" ls-files -z --cached --others --exclude-standard |
     tar -C "$source" --null -T - -cf - | tar -C "$drive/src" -xf -
 cd "$drive/src"
 if [ $# = 0 ]; then
-    set -- tests/windows tests/core tests/hooks tests/recovery tests/transcripts tests/cli \
-        tests/search tests/lifecycle tests/redaction tests/sync tests/mcp_server
+    # These need an agent's CLI, a shell that can fork, or a browser.
+    set -- tests --ignore tests/e2e --ignore tests/install --ignore tests/viewer/test_page.py
 fi
 windows 'C:\venv\Scripts\python.exe' -m pytest -q -p no:cacheprovider --tb=short "$@"

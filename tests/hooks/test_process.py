@@ -87,6 +87,16 @@ def test_hooks_that_the_agent_waits_for_import_nothing_heavy(ruled, repo, tmp_pa
             ("PreCompact", {}),
         ]
     ]
+    gemini = {"UserPromptSubmit": "BeforeAgent", "PostToolUse": "AfterTool"}
+    for each in payloads[:2] + payloads[3:4]:
+        event, stamped = each["hook_event_name"], each | {"timestamp": ""}
+        payloads += [
+            each | {"session_id": "codex", "transcript_path": str(tmp_path / "rollout-1.jsonl")},
+            stamped | {"session_id": "copilot", "transcript_path": ""},
+            stamped
+            | {"session_id": "gemini", "hook_event_name": gemini.get(event, event)}
+            | {"transcript_path": str(tmp_path / "chats" / "session-1.jsonl")},
+        ]
     script = (
         "import sys; before = set(sys.modules)\n"
         "from rainman_core.engine import Engine\n"
@@ -95,10 +105,11 @@ def test_hooks_that_the_agent_waits_for_import_nothing_heavy(ruled, repo, tmp_pa
         f"for each in {payloads!r}: main.handle(Engine(each['cwd'], blocking=False), each)\n"
         "print(*set(sys.modules) - before)"
     )
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "COPILOT_CLI": "1"}
     done = subprocess.run([sys.executable, "-S", "-c", script], capture_output=True, env=env)
     imported = set(done.stdout.decode().split())
     assert "rainman_hooks.push.startup" in imported and imported & HEAVY == set()
+    assert {f"rainman_ingest.hosts.{host}" for host in ("codex", "copilot", "gemini")} < imported
     assert faults.recent(0) == []
 
 
