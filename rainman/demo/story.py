@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -46,7 +45,7 @@ def play(home: Path) -> Iterator[tuple[str, str]]:
     environment |= dict.fromkeys(("HOME", "USERPROFILE"), str(home))
     environment["RAINMAN_HOME"] = str(home / "rainman")
     environment[FOREGROUND_VARIABLE] = "1"
-    project = _make_shop(home, environment)
+    project = _make_shop(home)
 
     first = ScriptedSession(project, home, environment)
     first.hook("SessionStart", source="startup")
@@ -81,11 +80,12 @@ def play(home: Path) -> Iterator[tuple[str, str]]:
     later.hook("SessionEnd", reason="other")
 
 
-def _make_shop(home: Path, environment: dict[str, str]) -> Path:
+def _make_shop(home: Path) -> Path:
     project = home / "shop"
     for name, text in _FILES.items():
         (project / name).parent.mkdir(parents=True, exist_ok=True)
         (project / name).write_text(text, "utf-8")
-    subprocess.run(["git", "init", "--quiet"], cwd=project, env=environment, check=True)
+    for name in ("objects", "refs"):
+        (project / ".git" / name).mkdir(parents=True)
     (project / ".git" / "HEAD").write_bytes(b"ref: refs/heads/main\n")
     return project

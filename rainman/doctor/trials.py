@@ -3,6 +3,7 @@
 import json
 import os
 import secrets
+import shutil
 import subprocess
 import tempfile
 import threading
@@ -60,12 +61,14 @@ class _Scratch:
 
 @contextmanager
 def _scratch() -> Iterator[_Scratch]:
-    with tempfile.TemporaryDirectory(prefix="rainman-", ignore_cleanup_errors=True) as name:
-        home = Path(name)
+    home = Path(name := tempfile.mkdtemp(prefix="rainman-"))
+    try:
         (home / "project").mkdir()
         env = {k: v for k, v in os.environ.items() if not k.startswith(_SESSION_VARIABLES)}
         env |= {"HOME": name, "USERPROFILE": name, "RAINMAN_HOME": name}
         yield _Scratch(home / "project", home / "data", env)
+    finally:
+        shutil.rmtree(home, ignore_errors=True)  # Windows keeps what a late worker holds open
 
 
 def redaction(engine: Engine) -> Iterator[Finding]:
@@ -160,11 +163,12 @@ def _run_with_workers(
 ) -> subprocess.CompletedProcess[str]:
     """A worker inherits our pipe from its hook, so the pipe's end shows that both have gone."""
     reading, writing = os.pipe()
+    folder = tempfile.mkdtemp(dir=scratch.project)
     try:
         return subprocess.run(
             command,
             input=stdin,
-            cwd=scratch.project,
+            cwd=folder,
             env=scratch.env,
             capture_output=True,
             encoding="utf-8",
@@ -178,8 +182,17 @@ def _run_with_workers(
         waiter.start()
         waiter.join(_SECONDS)
         os.close(reading)
-        if os.name == "nt":  # no pipe is inherited there
-            time.sleep(1)
+        _remove_once_left(folder)
+
+
+def _remove_once_left(folder: str) -> None:
+    """On Windows a worker inherits no pipe, but its working folder cannot be removed."""
+    deadline = time.monotonic() + _SECONDS
+    while os.path.exists(folder) and time.monotonic() < deadline:
+        try:
+            os.rmdir(folder)
+        except PermissionError:
+            time.sleep(0.05)
 
 
 def mcp_round_trip(engine: Engine) -> Iterator[Finding]:

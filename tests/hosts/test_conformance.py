@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,7 @@ from rainman_ingest.hosts.transcripts import transcripts_of
 from support.hooks import configure
 
 RULE = "Always use pnpm in this repository."
+SHELLS = ("Bash", "PowerShell") if os.name == "nt" else ("Bash",)
 
 
 @pytest.fixture
@@ -45,7 +47,7 @@ def test_a_session_reads_as_events_that_carry_their_meaning(driver, transcripts,
     of = {type(event): event for event in found}
     run, edit, refusal = of[events.ShellRun], of[events.FileEdit], of[events.Refusal]
     assert [e.text for e in found if isinstance(e, events.Prompt)] == ["Fix the cart"]
-    assert (run.action, run.shell, run.command, run.exit_code) == ("run", "Bash", "pytest", 1)
+    assert (run.action, run.command, run.exit_code) == ("run", "pytest", 1) and run.shell in SHELLS
     assert (edit.action, Path(edit.path), edit.new) == ("edit", repo / "cart.py", "b")
     assert (refusal.action, refusal.target) == ("run", "git push")
     assert refusal.reason == ("not yet" if driver.records_reasons else "")
@@ -93,7 +95,8 @@ def test_payloads_become_hook_events_that_reach_the_worker_whole(driver, repo):
     assert (start.session_id, start.cwd, start.transcript) == ("s1", str(repo), driver.path)
     assert (prompt.kind, prompt.prompt, edit.kind) == ("prompt", "Hi", "tool_use")
     assert repo / edit.path == repo / "a.py"
-    assert (run.shell, run.command, run.failed) == ("Bash", "make", True) and "rule" in run.output
+    assert (run.command, run.failed) == ("make", True) and "rule" in run.output
+    assert run.shell in SHELLS
     assert vars(Message.decode(Message("", [], prompt).encode()).hook) == vars(prompt)
 
 

@@ -156,3 +156,9 @@ def test_asking_for_a_memory_follows_a_rename_made_just_now(repo, note, command)
     shown = run_rainman(repo, command, memory.id if command == "show" else "idempotency").stdout
     assert "charge.py" in shown
     assert "gone" not in shown
+
+
+def test_without_git_a_missing_file_is_no_fault(engine, monkeypatch):
+    engine.add(Memory("The old ledger rounds down", file_refs=["gone.py"]))
+    monkeypatch.setenv("PATH", "")
+    assert follow_renames(engine) == 0

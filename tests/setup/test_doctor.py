@@ -11,7 +11,7 @@ import pytest
 
 from rainman.doctor import connections, installation, stores, trials
 from rainman.doctor.examination import run_check
-from rainman.setup import claude, hook_entries
+from rainman.setup import claude
 from rainman.setup.connect import connect
 from rainman.setup.hosts import HOSTS
 from rainman_core.engine import Engine
@@ -19,7 +19,7 @@ from rainman_core.memory import Memory
 from rainman_core.system import faults
 from support.plugin import SH
 from support.processes import settle
-from support.projects import run_rainman
+from support.projects import needs_git, run_rainman
 
 
 def statuses(check, engine, **options):
@@ -30,10 +30,12 @@ def statuses(check, engine, **options):
 
 def run_settings_hook(repo, event, **fields):
     payload = json.dumps({"hook_event_name": event, "session_id": "s", "cwd": str(repo), **fields})
-    command = [SH, "-c", hook_entries.installed_hooks(claude.open_settings())[event]]
+    hook = claude.open_settings().get(["hooks", event, 0, "hooks", 0], dict)
+    command = [hook["command"], *hook["args"]] if "args" in hook else [SH, "-c", hook["command"]]
     return subprocess.run(command, input=payload, capture_output=True, text=True, cwd=repo)
 
 
+@needs_git
 def test_every_part_is_run_and_the_exit_code_tells(repo, home):
     connect("claude", repo)
     connect("git", repo)
@@ -78,6 +80,7 @@ def test_an_index_that_differs_from_the_json_is_found_and_rebuilt(damage, engine
     assert engine.get(memory.id).content == "Tabs are four wide"
 
 
+@needs_git
 def test_drifted_settings_and_a_lost_git_hook_are_repaired(engine, repo, home):
     assert statuses(connections.claude_code, engine, fix=True) == ["warn"]
     assert not (home / ".claude").exists()

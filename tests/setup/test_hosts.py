@@ -10,7 +10,7 @@ import tomlkit
 from rainman.setup.connect import connect
 from rainman.setup.hosts import HOSTS
 from rainman_core.system.errors import InvalidInput
-from support.projects import run_rainman
+from support.projects import needs_git, run_rainman
 
 ON_LINUX = {
     "claude": ("~/.claude.json", "mcpServers"),
@@ -154,6 +154,7 @@ def test_a_rename_refused_while_a_reader_holds_the_file_is_tried_again(repo, mon
     assert os.listdir(repo / ".cursor") == ["mcp.json"] and not refusals
 
 
+@needs_git
 def test_the_commands_keep_stdout_for_the_snippet_and_fail_in_one_line(repo):
     for arguments in (["mcp-config", "--host", "Cursor"], ["setup", "--host", "generic"]):
         assert "rainman" in json.loads(run_rainman(repo, *arguments).stdout)["mcpServers"]

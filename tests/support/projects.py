@@ -6,11 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
+needs_git = pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+
 
 def git(folder, *arguments):
     if not shutil.which("git"):  # as under Wine
-        import pytest
-
         pytest.skip("needs git")
     done = subprocess.run(
         ["git", *map(str, arguments)], cwd=folder, capture_output=True, encoding="utf-8", check=True

@@ -13,6 +13,7 @@ from rainman_core.engine import Engine
 from rainman_core.memory import Memory, derive_id
 from rainman_core.model.filters import Filter
 from rainman_core.project import staleness
+from rainman_core.system.programs import find_program
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import read_commits
 from rainman_ingest.repository.state import load_state, save_state
@@ -86,7 +87,7 @@ def follow_renames(engine: Engine, memories: Iterable[Memory] | None = None) -> 
             if path in citing or not _exists(root, path):
                 citing.setdefault(path, []).append(memory.id)
                 states[path] = states.get(path) or staleness.cited(memory).get(path, {})
-    if not citing:
+    if not (citing and find_program("git")):
         return 0
 
     git = Git(root)
