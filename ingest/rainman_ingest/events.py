@@ -135,7 +135,7 @@ class FileEdit(ToolCall):
     new: str = ""
     created: bool = False
     plan_draft: bool = False  # the file is where the host keeps a plan, and no part of the project
-    memory_note: bool = False  # the file is part of the host's own memory
+    memory_note: str = ""  # what a note in the host's own memory is about: user, work or unknown
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -88,6 +88,20 @@ def test_what_the_agent_writes_down_of_the_users_words_is_a_rule(sessions, engin
     assert served(engine) == []
 
 
+@pytest.mark.parametrize(
+    ("said", "kind", "stands"),
+    [
+        ("tarefas ambíguas vão para o modelo maior", "feedback", True),
+        ("Don't just plan the editor, keep the editor's plan in the repository.", "project", False),
+    ],
+)
+def test_the_type_of_a_hosts_note_tells_a_wish_from_a_task(sessions, engine, said, kind, stands):
+    folder, note = "/home/dev/.claude/projects/-shop/memory", f"---\ntype: {kind}\n---\n{said}"
+    session = sessions.new().user(said).edit(f"{folder}/a.md", "", note)
+    sessions.learn(session.edit(f"{folder}/MEMORY.md", "", f"- [A](a.md) {said}").reply("Ok."))
+    assert served(engine) == [said] * stands
+
+
 def test_a_remark_on_a_numbered_option_is_no_rule_even_if_written_down(sessions, engine):
     said = "Option 1 doesn't work, we never amend a pushed commit."
     session = sessions.new().user(said).edit("CLAUDE.md", "# A", f"# A\n- {said}")

@@ -9,9 +9,11 @@ from rainman_core.language import cues
 from rainman_core.language.prompts import typed_sentences
 from rainman_core.language.quotes import end_of_thought
 from rainman_core.language.replies import concedes
+from rainman_core.language.rules import is_for_now
 from rainman_core.language.sentences import is_question
 from rainman_core.memory import Memory, derive_id
 from rainman_core.model.rules import CANDIDATE, WRITTEN
+from rainman_core.system.patterns import pattern
 from rainman_core.text.subject_terms import subject_terms
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Finding, Revision, Session
@@ -24,6 +26,7 @@ _LONGEST_LINE = 600
 _MOST_SENTENCES = 40
 _MOST_LINES = 200
 _LONG_PROMPT = 4  # sentences
+_INDEX_ENTRY = pattern(r"- \[.{1,200}\]\(\S{1,200}\.md\)")
 
 # What each sign adds to the log odds that an order is meant to last, as
 # `python -m eval.statement_signs` fits them.
@@ -60,19 +63,27 @@ def note_writing(statement: Statement, edit: events.FileEdit) -> None:
     statement.signs = sorted({*statement.signs, "instructions edited"})
     old = set(edit.old.splitlines())
     added = [line.strip()[:_LONGEST_LINE] for line in edit.new.splitlines() if line not in old]
-    lines = [(line, subject_terms(line)) for line in added[:_MOST_LINES] if line]
+    lines = [(line, subject_terms(line)) for line in added[:_MOST_LINES] if _says_something(line)]
+    # A note on the user is about one thing, whereas each line of another file is.
+    note = subject_terms(" ".join(added[:_MOST_LINES])) if edit.memory_note == "user" else set()
     for sentence in _sentences(statement) if lines else ():
         wanted = _subject(sentence)
         line, held = max(lines, key=lambda each: len(wanted & each[1]))
-        if len(wanted & held) >= max(2, len(wanted) / 2):
+        if len(wanted & (held | note)) >= max(2, len(wanted) / 2):
             statement.written[sentence] = line
+            statement.is_feedback |= bool(note) and not is_for_now(statement.typed)
+
+
+def _says_something(line: str) -> bool:
+    """An entry of an index only points to a note."""
+    return bool(line) and not _INDEX_ENTRY.match(line)
 
 
 def infer(session: Session, statement: Statement) -> Iterator[Finding]:
     """Every sentence with strong evidence becomes a rule. The likeliest other goes to review."""
     book, sentences = Rulebook(session.engine, session.id), _sentences(statement)
     # Asked to record something, the agent writes down the sentence that was meant.
-    is_asked = any(map(cues.asks_to_record, sentences))
+    is_asked = statement.is_feedback or any(map(cues.asks_to_record, sentences))
     meant = max(statement.written, key=lambda each: len(subject_terms(each)), default="")
     candidates: list[tuple[float, Memory]] = []
     for at, sentence in enumerate(sentences):

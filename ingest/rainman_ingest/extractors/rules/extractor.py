@@ -107,7 +107,9 @@ class Rules(ExchangeExtractor[State]):
                     note_writing(statement, call)
 
     def _holds_instructions(self, edit: events.FileEdit) -> bool:
-        return edit.memory_note or is_instruction_file(paths.portable(edit.path))
+        if edit.memory_note:
+            return edit.memory_note != "work"  # that retells the task, in the user's words
+        return is_instruction_file(paths.portable(edit.path))
 
     def _did(self, verb: str, target: str) -> None:
         """Note the agent's latest act, for a "never do that again" to refer to."""

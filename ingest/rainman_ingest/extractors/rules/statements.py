@@ -28,6 +28,7 @@ class Statement:
     refuses: bool = False
     signs: list[str] = field(default_factory=list)  # of when it was typed, and how it was taken
     replied: bool = False
+    is_feedback: bool = False  # the agent filed it in its own memory as how the user wants things
     rules: dict[str, str] = field(default_factory=dict)  # the id of each rule, and its words
     outright: list[str] = field(default_factory=list)  # words that needed no note to take effect
     written: dict[str, str] = field(default_factory=dict)  # a sentence, and the agent's line for it

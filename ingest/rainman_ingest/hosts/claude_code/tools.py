@@ -30,7 +30,7 @@ _READ_ONLY_AGENTS = ("Explore", "Plan", "claude-code-guide")
 _EXTERNAL = ("WebFetch", "WebSearch", "mcp__", "ReadMcpResource")
 _MEMORY_FILE = pattern(r"/projects/[^/]{1,300}/memory/[^/]{1,200}\.md$|/MEMORY\.md$")
 # The folder can be moved, so a note is also known by its front matter.
-_MEMORY_NOTE = pattern(r"---\n(?:.{0,600}\n){0,6} *type: (?:feedback|user|project|reference)\n")
+_MEMORY_NOTE = pattern(r"---\n(?:.{0,600}\n){0,6} *type: (feedback|user|project|reference)\n")
 _PLAN_FOLDER = "/.claude/plans/"
 
 _REJECTED = ("The user doesn't want to proceed", "The user doesn't want to take this action")
@@ -149,7 +149,7 @@ def _edit(call: ToolCall, arguments: _Details, details: _Details) -> Event:
         new=bounded(new),
         created=created,
         plan_draft=_PLAN_FOLDER in paths.portable(call.path),
-        memory_note=bool(_MEMORY_FILE.search(paths.portable(call.path)) or _MEMORY_NOTE.match(new)),
+        memory_note=_memory_note(call.path, new),
     )
 
 
@@ -224,3 +224,9 @@ _BUILDERS: dict[str, Callable[[ToolCall, _Details, _Details], Event]] = {
     "TaskCreate": _task,
     "TaskUpdate": _task,
 }
+
+
+def _memory_note(path: str, text: str) -> str:
+    if typed := _MEMORY_NOTE.match(text):
+        return "user" if typed[1] in ("feedback", "user") else "work"
+    return "unknown" if _MEMORY_FILE.search(paths.portable(path)) else ""
