@@ -27,6 +27,7 @@ _CHECKS: dict[str, Check] = {
     "git hook": connections.git,
     "sync": connections.remotes,
     "container": installation.container,
+    "metrics": installation.exporter,
     "faults": installation.recent_faults,
 }
 

@@ -14,7 +14,7 @@ from rainman.setup import program
 from rainman_core import __version__
 from rainman_core.engine import Engine
 from rainman_core.project.describe import age
-from rainman_core.system import containers, faults
+from rainman_core.system import containers, faults, metrics
 from rainman_ingest.hosts.claude_code.folders import lasting_places
 
 REINSTALL = "install Rainman again; with the plugin, delete `envs` in the data folder"
@@ -61,6 +61,12 @@ def name_clash(engine: Engine) -> Iterator[Finding]:
         )
     else:
         yield passed("not installed in this environment")
+
+
+def exporter(engine: Engine) -> Iterator[Finding]:
+    if reason := metrics.why_unusable():
+        remedy = "correct that, or set RAINMAN_OTEL_METRICS_EXPORTER to none"
+        yield warning(f"nothing is sent: {reason}", remedy)
 
 
 def recent_faults(engine: Engine) -> Iterator[Finding]:

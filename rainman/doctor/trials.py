@@ -66,6 +66,8 @@ def _scratch() -> Iterator[_Scratch]:
         (home / "project").mkdir()
         env = {k: v for k, v in os.environ.items() if not k.startswith(_SESSION_VARIABLES)}
         env |= {"HOME": name, "USERPROFILE": name, "RAINMAN_HOME": name}
+        # A trial is not to be counted, and an exporter's fault is not a hook's.
+        env["RAINMAN_OTEL_METRICS_EXPORTER"] = "none"
         yield _Scratch(home / "project", home / "data", env)
     finally:
         shutil.rmtree(home, ignore_errors=True)  # Windows keeps what a late worker holds open

@@ -83,6 +83,22 @@ def keep_exporting() -> None:
         threading.Thread(target=repeat, daemon=True).start()
 
 
+def why_unusable() -> str:
+    """What is wrong with the exporter that is named. Empty if nothing is, or if none is named."""
+    if not _exporter():
+        return ""
+    protocol = _setting("OTEL_EXPORTER_OTLP_PROTOCOL", _PROTOCOL)
+    if (_exporter(), protocol) != ("otlp", _PROTOCOL):
+        return f"the exporter must be otlp, over {_PROTOCOL}, not {_exporter()} over {protocol}"
+    try:
+        import opentelemetry.exporter.otlp.proto.http.metric_exporter  # noqa: F401
+    except ImportError:
+        from rainman_core.system.extras import missing_extra
+
+        return missing_extra("metrics", _PACKAGES)
+    return ""
+
+
 def _log(error: Exception) -> None:
     from rainman_core.system import faults
 
@@ -94,8 +110,12 @@ def _log(error: Exception) -> None:
 
 
 def _exporter() -> str:
-    name = os.environ.get(_PREFIX + _EXPORTER, os.environ.get(_EXPORTER, "")).strip().lower()
+    name = _setting(_EXPORTER, "")
     return "" if name == "none" else name
+
+
+def _setting(name: str, default: str) -> str:
+    return os.environ.get(_PREFIX + name, os.environ.get(name, default)).strip().lower()
 
 
 def _waiting() -> str:
@@ -130,17 +150,12 @@ def _set_up() -> Callable[[], object]:
         return flush
     for name in [name for name in os.environ if name.startswith(f"{_PREFIX}OTEL_")]:
         os.environ[name.removeprefix(_PREFIX)] = os.environ[name]
-    protocol = os.environ.get("OTEL_EXPORTER_OTLP_PROTOCOL", _PROTOCOL)
-    if (_exporter(), protocol) != ("otlp", _PROTOCOL):
-        raise OSError(0, f"the exporter must be otlp, over {_PROTOCOL}")  # the log keeps this
-    try:
-        from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
-        from opentelemetry.sdk.metrics import MeterProvider
-        from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
-    except ImportError:
-        from rainman_core.system.extras import missing_extra
+    if reason := why_unusable():
+        raise OSError(0, reason)  # the log keeps this
+    from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
+    from opentelemetry.sdk.metrics import MeterProvider
+    from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
 
-        raise OSError(0, missing_extra("metrics", _PACKAGES)) from None
     # Many short processes each send a part, which only adds up as deltas.
     os.environ.setdefault("OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE", "delta")
     os.environ.setdefault("OTEL_SERVICE_NAME", "rainman")

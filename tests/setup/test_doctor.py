@@ -41,9 +41,12 @@ def test_every_part_is_run_and_the_exit_code_tells(repo, home):
     connect("git", repo)
     (repo / ".git" / "hooks" / "post-commit").unlink()
     run_settings_hook(repo, "SubagentStart")
-    done = run_rainman(repo, "doctor", "--format", "json", env={"PYTHONIOENCODING": "cp1252"})
+    env = {"PYTHONIOENCODING": "cp1252", "RAINMAN_OTEL_METRICS_EXPORTER": "console"}
+    done = run_rainman(repo, "doctor", "--format", "json", env=env)
     rows = json.loads(done.stdout)
-    assert [row["check"] for row in rows if row["status"] != "pass"] == ["git hook"], rows
+    wrong = [row for row in rows if row["status"] != "pass"]
+    assert [row["check"] for row in wrong] == ["git hook", "metrics"], rows
+    assert "not console" in wrong[1]["detail"]
     assert done.returncode == 1
     hooks = [row["detail"] for row in rows if row["check"] == "hooks"]
     assert [line.split()[0] for line in hooks if "never" not in line] == ["SubagentStart"]
