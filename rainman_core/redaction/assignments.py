@@ -151,6 +151,8 @@ def _assigns(lead: str, name: str, separator: re.Match[str]) -> bool:
         return lead.endswith("<")
     if separator[0] == ":" and compiled(r"\w:$").search(lead):
         return False  # a Maven coordinate, an ARN, a task's name
+    if separator[0] == ":" and lead.endswith("${"):
+        return not separator.string.startswith(("+", "?"), separator.end())  # the shell's tests
     # Test runners print `PASS: name`, and `/etc/passwd: ...` opens an error message.
     return separator["sign"] != ":" or not (name == "PASS" or lead.endswith(("/", "\\")))
 

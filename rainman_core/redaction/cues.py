@@ -93,9 +93,9 @@ LINK = (
 # The value is then said to be something else.
 PUBLIC = (
     r"(?:(?<![a-z])(?<!secret[ _])(?:u?ids?|uuid|guid|sid|h1|integrity|wallet|mint|tx|pubkey|slug"
-    r"|ref|sha\d{0,3}|md5|hash(?:ed)?|digest|checksum|commit|etag|cid"
+    r"|sha\d{0,3}|md5|hash(?:ed)?|digest|checksum|commit|etag|cid"
     r"|fingerprint|revision|version|branch|build|tag|nonce|cursor|address|trace|request|session"
-    r"|user(?:name)?|host|pod|container|ticket|issue|named?)"
+    r"|user(?:name)?|host|pod|container|ticket|issue|named?)|(?<![a-z])ref|--tenant"
     r"|(?:pub(?:lic|lishable)?|site|cache|idempotency|partition|page|host)"
     r"[ _-]?(?:key|token))(?: is| was)?[\s\"'`:=(#*]{1,5}$"
 )

@@ -19,8 +19,8 @@ _WORD = (
 )
 # A plain word can be a value only if it is long, is in quotes, or ends a clause or a command.
 _PLAIN_WORD = (
-    r"(?<![\w.$@{<-])[A-Za-z][a-z]{4,39}(?=[\"'`]|\*\*|[.,;!)]?(?:\s{0,4}$| [-#(|])|[.,;!)] "
-    r"| ?[^\x00-\u024f]|(?<=[a-z]{9}) "
+    r"(?<![\w.$@{<-])[A-Za-z][a-z]{4,39}(?!'s\b)(?=[\"'`]|\*\*|[.,;!)]?(?:\s{0,4}$| [-#(|])"
+    r"|[.,;!)] | ?[^\x00-\u024f]|(?<=[a-z]{9}) "
     r"| (?:now|today|this|last|btw|and|but|so|if|as|for|on|in|at|to|und|et|y|e)\b)"
 )
 _NEAR_A_PLAIN_WORD = (
@@ -122,6 +122,8 @@ def _passes(check: _Check, text: str, start: int, end: int) -> bool:
     before = text[max(start - 2, 0) : start]
     if text[end : end + 1] in ("(", "[", "=") or before.endswith(("\\", "<")):
         return False  # a name in code, a Windows path or a tag
+    if text.startswith((":~", ":/"), end) and "@" in text[start:end]:
+        return False  # a shell's prompt or a remote path
     if check in _MUST_STAND_ALONE and not compiled(_BEFORE_A_VALUE).search(before):
         return False
     return check(Surroundings(text, start, end))

@@ -25,7 +25,8 @@ _TAKES_A_PASSWORD = (
 )
 _NAMED_SECRET = rf"\b(?:secret|security (?:question|answer)){_WHOSE}{cues.LINK}"
 _BESIDE_A_PASSWORD = (
-    r"password(?!\w{0,40}\()(?:(?!\w[.!] )[^\n\"`$\[\]{}/]){0,48}[\s*:(][\"'`]?$(?<!', ')"
+    r"(?<!\$)password(?!\w{0,40}\(|=\S|\.[a-z])"  # not a variable, a call, a file, or one just set
+    r"(?:(?!\w[.!] )[^\n\"`$\[\]{}/]){0,48}[\s*:(][\"'`]?$(?<!', ')"
     r"|(?:\bpass is|identified by|password[\"'`]|password \S{1,40} ?/) \W?$"
 )
 # What follows is a tool, or what the password is for.
@@ -39,7 +40,14 @@ _AFTER_A_LOGIN = (
 )
 # With no word between that we know: only the value is in Latin letters.
 _IN_ANOTHER_SCRIPT = r"password[^\n.a-z]{0,40}[^\x00-\u024f]{4} $"
-_ACCOUNT_NAME = r"\blogin\W{0,2} ?(?::|[=!]=) ?\W?$"
+# What follows names an account, or an entry of a vault.
+_ACCOUNT_NAME = (
+    r"\blogin\W{0,2} ?(?::|[=!]=) ?\W?$|(?:^|[{,(\"']) {0,40}(?:account|owner)\W? ?[:=] ?[\"']$"
+    r"|(?:\s-u| in as) \W{0,2}$|\bsecrets? [a-z]{1,12} (?:[^\s|;&]{1,64} ){0,4}-n $"
+)
+_NUMBERED_NAME = r"^[A-Za-z]+-\d{1,4}[a-z]?$"
+_IN_A_PHRASE = r"\b(?:on|in|into|as|for|by|of|from|the|an?|than) \W?$"
+_GIVEN_AS_A_PASSWORD = r"(?:password\w*|password.{0,50} to|wi-?fi(?::| is)) \W?$"
 _AFTER_AN_ACCOUNT = (
     r"\b(?:admin|root) / $|(?: is|'s| are| with| use|:) (?:admin|root)/$"
     r"|(?: is| are|:) [\w.@-]{1,40}(?: / |:)$"
@@ -146,7 +154,7 @@ class Surroundings:
         """`481516`: called a password, a PIN or a one-time code."""
         line, after, length = self.line, self.after, len(self.word)
         is_a_count = _has(r"^[-:,.]\d|^[a-z_]|^, ?\d|^ (?:ch|by|bit|sec|ms|it|li|ro)", after)
-        if is_a_count or _has(r"\bpass\W*$|://\S{0,80}:$|#$", line):
+        if is_a_count or _has(r"\bpass\W*$|://\S{0,80}:$|#$|\b(?:adr|rfc|issue|pr|port) $", line):
             return False
         if self._is_named() or (length > 5 and _has(_BEFORE_A_CODE, line)):
             return True
@@ -186,7 +194,7 @@ class Surroundings:
             return True
         if self.word.count("-") < 3 or line.endswith("/") or _has(_ACCOUNT_NAME, line):
             return False
-        if self._is_public():
+        if self._is_public() or (_has(r"\b(?:the|an?) $", line) and "password" not in self.after):
             return False
         telling = (
             r"\b(?:phrase|gpg|vault|seed|mnemonic|words|secret\W?:|zip .{0,80}-p )"
@@ -247,6 +255,8 @@ class Surroundings:
     def tell_of_chosen_password(self) -> bool:
         """`Summer2024`: a word for a password or for logging in, on its line."""
         line = self.line
+        if _has(_NUMBERED_NAME, self.word):
+            return self._tell_of_numbered_name()
         if self._follows_an_account():
             return True
         if self._is_public() or (_has(_ACCOUNT_NAME, line) and _has(r"^[\w-]+$", self.word)):
@@ -299,6 +309,22 @@ class Surroundings:
     def _is_named(self) -> bool:
         return ("pass" in self.line or "pwd" in self.line) and _has(_NAMED, self.line)
 
+    def _tell_of_numbered_name(self) -> bool:
+        """`Latin-1` or `Week-5`: prose is full of them, so a word nearby is not enough."""
+        line = self.line
+        if self._is_named() or _has(_GIVEN_AS_A_PASSWORD, line) or _has(_NAMED_AFTER, self.after):
+            return True
+        if self._is_public() or _has(_IN_A_PHRASE, line):
+            return False
+        if _has(r"\d\d$", self.word) and _has(_PASSWORD, self.before):
+            return True
+        is_signing_in = _has(_SIGNING_IN, line)
+        if self._follows_an_account():
+            return is_signing_in or not _has(r"(?:,| with|(?<!admin)(?<!root) and) $", line)
+        if is_signing_in and _has(r"(?:/|: \S{1,40}) $", line):
+            return True
+        return _has(r"(?:(?:\(|pass )[\"']| -p )$", line) and self._is_near_a_password()
+
     def _tell_of_unusual_word(self) -> bool:
         line, after = self.line, self.after
         if self._is_public() or _has(r"^[\w/:=(-]|^\.\w| ?=", after[:2]):
@@ -326,14 +352,18 @@ class Surroundings:
     def _is_near_a_password(self) -> bool:
         ends_line = not self.after.strip(" \"'`.,;)|") or self.after.startswith("</")
         reach = self.before if ends_line else self.line
-        return _has(_PASSWORD, f"{reach} {self.after}") or _has(
-            cues.LOGIN, f"{self.line} {self.after[:30]}"
+        return (
+            "password" in f"{reach} {self.after}"
+            or _has(cues.PASS, f"{reach[-_CLOSE:]} {self.after}")
+            or _has(cues.LOGIN, f"{self.line} {self.after[:30]}")
         )
 
     def _is_a_product(self) -> bool:
         """`Chrome120` or `user42` in the middle of a sentence, which names a thing."""
-        if not _has(r"^i?[A-Za-z][a-z]+\d{1,3}$", self.word):
+        if not _has(r"^i?[A-Za-z][a-z]+\d{1,4}$", self.word):
             return False
+        if self.word[-4:].isdigit():  # as many passwords end, so only `in Cp1252`
+            return _has(r"\b(?:on|in|by|of|from) $(?<!log in )(?<!sign in )", self.line)
         goes_on = r"^ (?!(?:as|is|for|to|and|but|if|on|in)\b)[a-z]{3,20}(?:[ ,]|\.?$)"
         if _has(r"(?:^|\b(?:on|in|as|for|by|or|of|from|the|an?|than) )$", self.line):
             return True

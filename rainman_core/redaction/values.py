@@ -11,7 +11,10 @@ _STAND_IN = (
     r"|[#@]?\{\{|[#@]?\{[\w.\[\]'\"()]*(?:\}|$)|<[\w .:/|-]*(?:>|$)|<%|\[[A-Za-z _-]*\]?$|[A-Z_]+>$"
     r"|[ -/:-@\[-`{-~xX•●…]*$|![A-Z][a-z]+$|![a-z]+$|[\w-]{0,16}(?:\.\.\.|…|\*\*\*|[_.-][xX]{3,}$)"
     r"|(?i:(?:[a-z]{1,8}[_-]){0,2}(?:your|insert|replace|enter)[a-z_ -]*$|[a-z_-]*[_-]here$)"
+    r"|\[(?:\^|A-Z|a-z|0-9)[^\]]{0,40}\][*+]$"
 )
+# How a regular expression for a value begins, also in sed's syntax.
+_ANY_TEXT = r"(?:\\?\()?(?:\.?\.[*+]|\[\^|\[(?:A-Z|a-z|0-9|\[:)|\\[Swds][*+])|\).?\.\*"
 _DUMMY_MARK = (
     r"test(?:ing)?|fake|dummy|mock|stub|example|sample|placeholder|wrong|invalid|bad|bogus|expired"
     r"|redacted|foo|bar|abc|xyz|x{3,}|changeme|unused"
@@ -35,8 +38,8 @@ _FILE = r"[\w./\\-]+\.(?:pem|key|json|txt|ya?ml|xml|py|[jt]sx?|go|java|rs|rb|exs
 _DOT = r"(?:\??\.|(?<=[a-z])!\.(?=[a-z]{3})|::|->)"
 _CODE = (
     rf"[&*@:(\[!]{{0,2}}[A-Za-z_]\w*(?:{_DOT}[A-Za-z_]\w*)*(?:\?\.|!)?"
-    r"(?:\((?:[\w.,:=*]*\)[)!?]*(?:$|[.\[])|&?[A-Za-z_.:]*(?:$|[(\[]))|\[[A-Za-z_]*(?:[+-]?\d)?(?:\]"
-    r"|$)"
+    r"(?:\((?:[\w.,:=*]*\)[)!?]*(?:$|[.\[])|&?[A-Za-z_.:]*(?:$|[(\[])|[a-z_]{3,}=$)"
+    r"|\[[A-Za-z_]*(?:[+-]?\d)?(?:\]|$)"
     r"|<[A-Za-z]+[<>,]|\{[A-Za-z]*(?:=|$))"
     rf"|[&*@]?[A-Za-z_]\w*(?:{_DOT}[A-Za-z_]+\d?)+!?$"
     r"|!{0,2}[A-Za-z_]{3}\w*(?:!?(?:\.|::)[A-Za-z_]\w*)+(?:\(|\}$)|[a-z]+!\[|[A-Z]\w+<[uif]\d"
@@ -95,7 +98,7 @@ _TECHNICAL = (
     r"|(?i:^(?:[a-z]+-)?(?:secp|sha|aes|rsa|hkdf|hmac|pbkdf|argon|x25|ed25|chacha|base|utf|u?int"
     r"|float|win|aarch|riscv|ppc|mips|cuda"
     r"|bcrypt|arm|amd|x86|node|python|oauth|http|ipv|tls|pkcs|iso|rfc|eip|erc|bip|cve|es|ts|port"
-    r"|line)-?\d)"
+    r"|line)-?\d|^pkcs#\d)|^\+[a-z]+$|@[1-4]x$|^[a-z_.]+![rsa]$"
     r"|[_-]20\d\d[01]\d[0-3]\d$|\.\.|A-Z|a-z|0-9|^[a-z]+(?:[A-Z][a-z]+)+\$\d$|^[a-z]+\.[A-Za-z]{8}"
     r"|^[\w.]+[*^][\w.]*(?:[*^]|\.[A-Za-z]|\d\.\d)"
     r"|^[a-z]+_\w+\*|^[a-z]+\.(?:sha|md)\d+$|^\d+(?:\.\d+)?[A-Za-z]{1,5}$|^\d+-[A-Za-z-]+$"
@@ -172,7 +175,7 @@ def _is_word_or_count(piece: str) -> bool:
 
 def is_syntax(value: str) -> bool:
     """Words among brackets, bars or slashes: a search pattern, a list or an expression."""
-    if compiled(r"\(?(?:\.[*+]|\[\^|\[(?:A-Z|a-z|0-9)|\\[Swds][*+])|\).?\.\*").match(value):
+    if compiled(_ANY_TEXT).match(value):
         return True
     if not compiled(r"[|\\()\[\]{}<>/,=]|\.[*+]|\?$|^[!*]").search(value):
         return False
@@ -306,7 +309,7 @@ def is_unmistakable_password(value: str) -> bool:
     kinds = (r"[a-z]", r"[A-Z]", r"\d", r"[A-Za-z\d][!#$%&*@^]+[A-Za-z\d]|[A-Za-z\d]!$|\d\d[#$]$")
     is_pattern = compiled(
         r"\.[*+]|&&|\*\*|/|%[0-9A-F]{2}|%.%|^[%+.-]|\$[A-Z_]{3}"
-        r"|[23]D!$|@[a-z]+$|[#@]L?v?[\d.-]+$"
+        r"|[23]D!$|@[a-z]+$|[#@]L?v?[\d.-]+$|^\*.*\*$|\*[A-Za-z][a-z]{2,}\.[A-Za-z]{2,}$"
     )
     return (
         8 + 2 * value[-1].isalnum() <= len(value) <= 64

@@ -217,12 +217,69 @@ def test_a_providers_token_needs_no_word_near_it(token):
         f"uid: {KEYS[0]}",
         f"the login design is at https://docs.x.test/d/{KEYS[0]}/edit",
         f"the public key is {KEYS[0]}",
+        r"sed -n 's/^API_TOKEN=\(.*\)$/\1/p' .env",
+        r"sed 's/DB_PASSWORD=\([[:alnum:]]*\)/\1/' .env",
+        "grep -rE '://[a-z]+:[a-z0-9]+@' .",
+        'echo "${DB_PASSWORD:+present} ${API_TOKEN:?missing}"',
+        "PGPASSWORD=$PW pgbouncer -d",
+        "./with_password.sh pgbouncer -d",
+        "reset the password to Keycloak's default",
+        "connect(account='KQWERTZ-AB12345', password=pw)",
+        "docker login -u BraveOtter771 --password-stdin",
+        "the CLI is signed in as **maria88** (owner)",
+        "az keyvault secret show --vault-name kv -n orders-lake-reader",
+        "the SMTP fakes hide the slow-reader-blocks-writer shape",
+        'notify(hook_secret_ref="orders-hook-abc123")',
+        "az account get-access-token --tenant 3f2b8c1e-7a4d-4e96-b05c-91d6e2a7c483",
+        "see RFC 6238 (the OTP standard)",
+        "Reviewer pass: check that the text of the warning still points the reader at phase02b",
+        'raise KeyError(f"no secret {path!r} here")',
+        "an encrypted (PKCS#12) bundle",
+        "open Overview@2x now",
+        "ann@Anns-MacBook-Air-3:~/shop$ make",
+        'find . -path "*Run1*final*42*"',
+        "t=(i/n)*2*Math.PI;",
+        'patch(lambda secret: Stub3Client(status="gone"))',
         f"request id req_{make.run(16)} failed with an invalid token",
     ],
     ids=lambda text: text[:20],
 )
 def test_a_look_alike_stays(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "The warehouse sends its stock file by SFTP at 05:00, in @@ with semicolons.",
+        "The encoding of the SFTP feed is @@.",
+        "The user uploads it over SFTP with @@",
+        "Any authenticated user can read it, which will do for the @@ demo",
+        "Passwords are stored in @@",
+    ],
+)
+def test_a_numbered_name_stays_beside_a_weak_cue(template):
+    for name in ("Latin-1", "Windows-1252", "Week-12", "Sept-2026"):
+        assert redact(template.replace("@@", name)) == template.replace("@@", name)
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "the password is @@",
+        "I changed the password to @@",
+        "try @@ as the password",
+        "admin / @@",
+        "sign in with ann@example.com and @@",
+        "wifi: @@",
+        "creds for the dashboard: viewer / @@",
+        "<th>Password</th><td>@@</td>",
+        "request.basic_auth('ann', Some('@@'))",
+        "psql ${DB_PASSWORD:-@@}",
+    ],
+)
+def test_a_numbered_name_is_masked_where_it_is_given_as_a_password(template):
+    assert_masked(template, ["Otter-42", "Summer-2024"])
 
 
 def test_a_secret_is_masked_in_the_rest_of_its_text_but_a_plain_word_is_not():
