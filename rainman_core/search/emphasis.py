@@ -39,7 +39,7 @@ def emphasis(text: str, *, is_prose: bool, damp_names: bool) -> dict[str, float]
                 shares[term] = max(shares[term], share)
             else:
                 counts[term], places[term], shares[term] = 1, place, share
-    first_line = set(terms(text.partition("\n")[0][:_LONGEST_FIRST_LINE]))
+    first_line = first_line_terms(text)
     weights = {}
     for term, count in counts.items():
         weight = shares[term] * (1 + _REPEAT_WEIGHT * math.log(count))
@@ -48,6 +48,10 @@ def emphasis(text: str, *, is_prose: bool, damp_names: bool) -> dict[str, float]
             weight *= 1 + _FIRST_LINE_BONUS * (term in first_line)
         weights[term] = weight * _NUMBER_WEIGHT if is_number(term) else weight
     return weights
+
+
+def first_line_terms(text: str) -> set[str]:
+    return set(terms(text.partition("\n")[0][:_LONGEST_FIRST_LINE]))
 
 
 def is_stack_trace(text: str) -> bool:

@@ -36,7 +36,12 @@ class Hit:
 def used(hits: Sequence[Hit]) -> list[Memory]:
     """What an asked recall counts as used: its best hit, and any that is nearly as good.
 
-    The rest are mostly wrong, and would rise with each recall that they happened to pad.
+    The rest are mostly wrong, and would rise with each recall that they happened to pad. One
+    that ranks lower only for being like the best is as good.
     """
-    best = max((hit.score for hit in hits), default=0.0)
-    return [hit.memory for hit in hits if hit.score >= USED_SHARE * best]
+    least = USED_SHARE * max((hit.score for hit in hits), default=0.0)
+    return [
+        hit.memory
+        for hit in hits
+        if hit.score >= least * hit.explain.get("factors", {}).get("crowd", 1.0)
+    ]

@@ -34,6 +34,7 @@ class Match:
         self.relevance = sum(terms.values())
         self.parts = {"terms": self.relevance}
         self.opening: list[str] = []  # its first terms
+        self.length = 0  # how many different terms it has
         self.factors: dict[str, float] = {}  # see reranking.py
         self.memory: Memory | None = None  # see `with_memories`
 
@@ -150,5 +151,5 @@ class Matches:
         query = self.query
         for doc, (gains, terms) in layer.index.postings.scores_of(passing, query.lookups).items():
             match = Match(layer, doc, passing[doc], query.by_term(gains))
-            match.opening = terms[:_OPENING_TERMS]
+            match.opening, match.length = terms[:_OPENING_TERMS], len(terms)
             self.found[layer][doc] = match

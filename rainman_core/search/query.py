@@ -21,6 +21,7 @@ _GUESS_WEIGHT = 0.7
 _LANGUAGE_MARK = "@"  # see text/languages.py, which a store without one never imports
 _MOST_LANGUAGES = 40
 _MOST_STEMMED = 300  # words times languages, so that a long prompt costs no more
+_TERMS_THAT_SHOW_LANGUAGE = 4  # in longer English, only a word that the store lacks may be foreign
 # A store of three cannot tell "use" from "pgbouncer". So every store counts as if it also held
 # this many memories of ordinary text, in a share of which each common word occurs.
 _ASSUMED_DOCUMENTS = 100
@@ -109,10 +110,14 @@ class Query:
         marks = self.starting_with(_LANGUAGE_MARK, _MOST_LANGUAGES)
         if not marks:
             return {}
-        from rainman_core.text.languages import stems
+        from rainman_core.text.languages import languages_of, stems
 
+        text = self.text
+        if len(self.emphasis) > _TERMS_THAT_SHOW_LANGUAGE and not languages_of(text):
+            known = self.count(self.emphasis).keys()
+            text = " ".join(word for word in text.split() if known.isdisjoint(terms(word)))
         likeliest = sorted(marks, key=marks.__getitem__, reverse=True)
-        found = stems(self.text, [mark[1:] for mark in likeliest], most=_MOST_STEMMED)
+        found = stems(text, [mark[1:] for mark in likeliest], most=_MOST_STEMMED)
         asked = {stem: found[stem] & self.emphasis.keys() for stem in self.count(found)}
         return {stem: plain for stem, plain in asked.items() if plain}
 

@@ -26,7 +26,7 @@ CANDIDATES = 45
 HOOK_CANDIDATES = 16
 POSTINGS = 2_000
 _USUAL_TERMS = 24
-_USUAL_SIZE = 100_000
+_USUAL_SIZE = 11_000
 _MOST_GROWTH = 3.0
 # Boosts are small, so only this many matches beyond the limit can still rise into it.
 _CONTENDERS = 6
@@ -76,7 +76,7 @@ def recall(
 
 
 def _budget(query: Query) -> int:
-    """How many postings to read. A long query spreads them thin, and so does a vast store."""
+    """How many postings to read. A long query spreads them thin, and so does a large store."""
     needs = [len(query.weights) / _USUAL_TERMS, (query.size / _USUAL_SIZE) ** 0.5]
     return round(POSTINGS * math.prod(min(max(need, 1.0), _MOST_GROWTH) for need in needs))
 
@@ -103,7 +103,7 @@ def best_hits(
         from rainman_core.search import reranking
 
         ranked = _contenders(ranked, reranking.DEPTH, limit)
-        reranking.rerank(ranked)
+        reranking.rerank(query, ranked, now)
         ranked.sort(key=estimate, reverse=True)
     contenders = _contenders(ranked, 0, limit)
     best = max((match.relevance for match in matches), default=0.0)

@@ -1,9 +1,14 @@
-"""A second look at the best matches, for what a sum over the query's terms cannot show."""
+"""A second look at the best matches, for what a sum over the query's terms cannot show.
+
+docs/recall.md explains each factor.
+"""
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 
+from rainman_core.search.emphasis import first_line_terms
 from rainman_core.text.terms import terms
 
 TYPE_CHECKING = False
@@ -11,17 +16,49 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from rainman_core.search.matching import Match
+    from rainman_core.search.query import Query
 
 DEPTH = 30
-OVERLAP_POWER = 0.5
-CROWD_POWER = 0.1
-OPENING_WEIGHT = 0.6
-FILES_WEIGHT = 0.35
+OVERLAP_POWER = 0.85
+CROWD_POWER = 0.16
+BREADTH_POWER = 0.28
+HEADLINE_WEIGHT = 0.35
+OPENING_WEIGHT = 0.75
+FIRST_WORD_WEIGHT = 0.12
+CONTEXT_WEIGHT = 0.65
+LENGTH_POWER = 0.16
+AGE_POWER = 0.09
+FILES_WEIGHT = 0.55
+FILE_NAME_WEIGHT = 0.3
+_SHORT_QUERY = 11  # terms
+_LONGEST_QUERY = 110
+_MOST_FILES = 20
+_USUAL_LENGTH = 30
+_FORTNIGHT = 14 * 86_400
 
 
-def rerank(matches: Sequence[Match]) -> None:
-    """Set the `factors` of matches, which come best first. Sets are bit masks here, for speed."""
-    matches = [match for match in matches if match.terms]
+def rerank(query: Query, matches: Sequence[Match], now: float) -> None:
+    """Set the `factors` of matches, which come best first."""
+    # A long query shares something with any long or old text.
+    excess = math.log(min(max(len(query.emphasis), _SHORT_QUERY), _LONGEST_QUERY) / _SHORT_QUERY)
+    headline = {term: query.weights.get(term, 0.0) for term in first_line_terms(query.text)}
+    whole = sum(headline.values()) or 1.0
+    for match in matches:
+        held, age = match.terms, 1 + max(now - match.last_used, 0) / _FORTNIGHT
+        covered = sum([headline[term] for term in headline.keys() & held]) / whole
+        opens = 1 + FIRST_WORD_WEIGHT * any(term in held for term in match.opening[:1])
+        match.factors = {
+            "breadth": max(len(held), 1) ** BREADTH_POWER * (1 + HEADLINE_WEIGHT * covered),
+            "opening": opens * (1 + OPENING_WEIGHT * _share_asked(match.opening, match)),
+            "context": 1 + CONTEXT_WEIGHT * match.parts.get("neighbours", 0.0) / match.relevance,
+            "length": (max(match.length, 1) / _USUAL_LENGTH) ** (-LENGTH_POWER * excess),
+            "age": age ** (-AGE_POWER * excess),
+        }
+    _compare([match for match in matches if match.terms])
+
+
+def _compare(matches: Sequence[Match]) -> None:
+    """The factors that depend on the other matches. Sets are bit masks here, for speed."""
     holders: dict[str, int] = {}
     for place, match in enumerate(matches):
         for term in match.terms:
@@ -34,17 +71,16 @@ def rerank(matches: Sequence[Match]) -> None:
         held, size = sum(map(bits.__getitem__, match.terms)), len(match.terms)
         crowd = sum([((held & other).bit_count() ** 2 / (size * n)) ** 4 for other, n in above])
         above.append((held, size))
-        match.factors = {
-            "overlap": (distinct / match.parts["terms"]) ** OVERLAP_POWER,
-            "crowd": (1 + crowd) ** -CROWD_POWER,
-            "opening": 1 + OPENING_WEIGHT * _share_asked(match.opening, match),
-        }
+        match.factors["overlap"] = (distinct / match.parts["terms"]) ** OVERLAP_POWER
+        match.factors["crowd"] = (1 + crowd) ** -CROWD_POWER
 
 
 def files_factor(paths: Sequence[str], match: Match) -> float:
     """A memory that cites just the file that was asked about beats one that cites many."""
-    names = set(terms(" ".join(path.rpartition("/")[2] for path in paths)))
-    return 1 + FILES_WEIGHT * _share_asked(list(names), match)
+    names = [terms(path.rpartition("/")[2].partition(".")[0]) for path in paths[:_MOST_FILES]]
+    named = max([match.terms.get(name[0], 0.0) for name in names if name], default=0.0)
+    asked = _share_asked(list({term for name in names for term in name}), match)
+    return (1 + FILES_WEIGHT * asked) * (1 + FILE_NAME_WEIGHT * named / match.relevance)
 
 
 def _share_asked(own: list[str], match: Match) -> float:

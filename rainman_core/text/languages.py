@@ -62,7 +62,7 @@ _MAX_CACHED = 20_000
 
 def language_terms(text: str) -> dict[str, set[str]]:
     """The further terms to index a text under, each with the plain terms that it stands for."""
-    if not (languages := _languages_of(text)):
+    if not (languages := languages_of(text)):
         return {}
     return {MARK + language: set() for language in languages} | stems(text, languages)
 
@@ -84,7 +84,7 @@ def _words(text: str) -> list[str]:
     return [word.strip(_PUNCTUATION) for word in text.lower().split()]
 
 
-def _languages_of(text: str) -> list[str]:
+def languages_of(text: str) -> list[str]:
     """Those with the most signs, which for a short note may be several. None for English."""
     opening = text[: 10 * _WORDS_READ]
     words = set(opening.lower().split())
