@@ -38,7 +38,7 @@ def other_projects(engine: Engine) -> Iterator[tuple[str, Engine]]:
         with closing(other), suppress(RainmanError):
             if other.settings["enabled"]:
                 other.store.reading(lambda: None)
-                yield folder, other
+                yield os.path.realpath(folder), other  # on Windows the registry has lower case
 
 
 def inner_projects(engine: Engine) -> Iterator[tuple[str, Engine]]:
@@ -46,7 +46,7 @@ def inner_projects(engine: Engine) -> Iterator[tuple[str, Engine]]:
     for folder in repositories_below(engine.project):
         with closing(Engine(folder, clock=engine.now)) as other, suppress(RainmanError):
             if other.settings["enabled"]:
-                yield folder, other
+                yield os.path.realpath(folder), other  # on Windows the registry has lower case
 
 
 def recall_everywhere(

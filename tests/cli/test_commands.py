@@ -120,7 +120,7 @@ def test_on_a_terminal_list_and_status_lead_with_lessons(cli, engine, monkeypatc
     engine.put(Memory(f"Section {n}", kind="reference", timestamp=2_000 + n) for n in range(60))
     piped = cli("list").out
     assert "Money" not in piped and "\nTotal memories: 61\n" in cli("status").out
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setattr("rainman.cli.output.is_terminal", lambda stream: True)
     rows = cli("list").out.splitlines()[1:]
     assert "Money" in rows[0] and "Section 59" in rows[1] and len(rows) == 50
     assert cli("list", "-F", "plain").out.startswith("Section 59")

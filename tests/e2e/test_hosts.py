@@ -29,7 +29,7 @@ LESSONS = {
     "claude_code": ("Always write dates in ISO format.", "currency"),
     "codex": ("Always use pnpm in this repository.", "warehouse"),
     "copilot": ("Never commit directly to the release branch.", "discount"),
-    "gemini": ("Always indent templates with tabs.", "postcode"),
+    "gemini": ("Always use tabs in templates.", "postcode"),
 }
 
 
@@ -97,7 +97,7 @@ def teach(host):
 def assert_is_told(host):
     others = [lesson for name, lesson in LESSONS.items() if name != host.name]
     script = [host.shell(check(key)) for _, key in others]
-    script += [host.shell("git stash"), host.shell("seq 900")]
+    script += [host.shell("git stash"), host.shell("git stash"), host.shell("seq 900")]
     # Copilot CLI compacts in the background.
     filling = [host.shell("ls", host.full_context), host.wait_for(SUMMARY), host.shell("true")]
     is_scripted = host.name != "claude_code"  # which has such tests of its own
@@ -112,7 +112,8 @@ def assert_is_told(host):
     for number, (rule, key) in enumerate(others):
         assert rule in requests[0] and f"The {key} report is sent unsigned." in requests[0]
         assert fixed(key) not in requests[number] and fixed(key) in requests[number + 1]
-    assert "This call was not run" in requests[4] and "No local changes" not in requests[4]
+    assert "This call was not run" in requests[4]
+    assert "No local changes" not in requests[5]  # nobody is there to ask
     recovered = requests[-1].partition("Still in force")[2]
     assert SUMMARY in requests[-1] and CONSTRAINT in recovered[:600]
     assert (INSTRUCTION in requests[0]) == (INSTRUCTION in recovered) == (not is_scripted)
@@ -166,12 +167,13 @@ def test_what_one_host_learns_reaches_each_other_and_survives_a_compaction(rig):
     assert not list(rig.home.rglob("faults.jsonl"))
 
 
-def test_gemini_puts_a_second_try_to_the_person_at_its_terminal(rig):
-    with Gemini(rig) as gemini:
-        rig.shell(sys.executable, "-m", "rainman", "setup", "--host", "gemini")
+@pytest.mark.parametrize(("kind", "question"), [(Copilot, "1. Yes"), (Gemini, "Allow once")])
+def test_a_second_try_is_put_to_the_person_at_the_terminal(rig, kind, question):
+    with kind(rig) as host:
+        rig.shell(sys.executable, "-m", "rainman", "setup", "--host", host.name)
         rig.rainman("add", "Never run touch.", "--guard", "touch")
-        call, made = gemini.shell("touch made"), rig.project / "made"
-        with gemini.terminal("Make it", [call, call, "Done."]) as terminal:
-            terminal.wait(lambda: "Allow once" in terminal.text())
+        call, made = host.shell("touch made"), rig.project / "made"
+        with host.terminal("Make it", [call, call, "Done."]) as terminal:
+            terminal.wait(lambda: question in terminal.text())
             assert "the agent is trying again" in terminal.text() and not made.exists()
             terminal.wait(made.exists, pressing="\r")
