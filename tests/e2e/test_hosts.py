@@ -98,8 +98,9 @@ def assert_is_told(host):
     others = [lesson for name, lesson in LESSONS.items() if name != host.name]
     script = [host.shell(check(key)) for _, key in others]
     script += [host.shell("git stash"), host.shell("git stash"), host.shell("seq 900")]
-    # Copilot CLI compacts in the background.
-    filling = [host.shell("ls", host.full_context), host.wait_for(SUMMARY), host.shell("true")]
+    # Copilot CLI compacts in the background, and its transcript shows that a moment later.
+    last = host.wait_for("Still in force") if host.name == "copilot" else host.shell("true")
+    filling = [host.shell("ls", host.full_context), host.wait_for(SUMMARY), last]
     is_scripted = host.name != "claude_code"  # which has such tests of its own
     prompt = f"{QUESTION} {CONSTRAINT}" + f" {SCRIPTS_RULE}" * is_scripted
     if host.name == "gemini":  # it summarises only earlier turns

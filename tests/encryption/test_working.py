@@ -70,7 +70,7 @@ def test_a_search_of_every_byte_finds_no_stored_word(engine, key_file, cli, repo
     ):
         assert cli(*command).code == 0
     words = words_of(RULE, NOTE, REPLY, "flamingo labrador tangerine porcupine chandelier")
-    words |= {str(repo), KEY}
+    words |= {json.dumps(str(repo))[1:-1], KEY}
     if order == "used first":
         assert {word for word, _ in leaks(words)} == words - {KEY}
         assert cli("encrypt", "--key-file", key_file).code == 0

@@ -236,6 +236,7 @@ def test_a_fault_of_ours_lets_the_call_through(engine, guarded, repo):
     assert run_hook(repo, payload).printed == ""
 
 
+@pytest.mark.skipif(os.name == "nt", reason="stands a shell script in for Python")
 @pytest.mark.parametrize("installed_by", ["plugin", "setup"])
 def test_with_no_guard_no_python_starts(engine, proposed, tmp_path, installed_by, monkeypatch):
     python, started = tmp_path / "python", tmp_path / "started"

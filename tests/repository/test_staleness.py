@@ -3,6 +3,7 @@ import pytest
 from rainman_core.memory import Memory
 from rainman_core.project import staleness
 from rainman_ingest.repository.renames import follow_renames
+from support.hooks import fire
 from support.projects import git, run_rainman
 from support.work_tree import commit, write
 
@@ -158,7 +159,7 @@ def test_asking_for_a_memory_follows_a_rename_made_just_now(repo, note, command)
     assert "gone" not in shown
 
 
-def test_without_git_a_missing_file_is_no_fault(engine, monkeypatch):
+def test_without_git_a_session_starts_with_no_fault(engine, monkeypatch):
     engine.add(Memory("The old ledger rounds down", file_refs=["gone.py"]))
     monkeypatch.setenv("PATH", "")
-    assert follow_renames(engine) == 0
+    assert fire(engine, "SessionStart", source="startup").message == ""

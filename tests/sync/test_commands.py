@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 
 import pytest
 from filelock import FileLock
@@ -22,7 +23,10 @@ from support.projects import git
 def test_from_adding_a_remote_to_removing_it(cli, engine, device, place):
     assert "no memory leaves" in cli("remote", "show").out
     assert cli("sync").code == 1
-    assert f"rainman remote add {place} shop" in cli("remote", "add", place, "Shop").err
+    assert (
+        f"rainman remote add {shlex.quote(str(place))} shop"
+        in cli("remote", "add", place, "Shop").err
+    )
     cli("add", "--layer", "project", "Refunds go through the ledger")
     assert "push 1" in cli("sync", "--dry-run").out and os.listdir(place.url) == []
     assert cli("sync").out == "Synced [team]: pulled 0, pushed 1, deleted 0\n"

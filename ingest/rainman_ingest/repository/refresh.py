@@ -10,6 +10,7 @@ from filelock import Timeout
 from rainman_core.engine import Engine
 from rainman_core.project.pause import is_paused
 from rainman_core.system.errors import InvalidInput
+from rainman_core.system.programs import find_program
 from rainman_ingest.repository import history
 from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.references import DOCUMENTS, SOURCE_FILES
@@ -61,8 +62,8 @@ def refresh_repository(engine: Engine) -> int:
 
 
 def will_refresh(engine: Engine) -> bool:
-    is_repository = bool(engine.project.common_dir)
-    return is_repository and _may_learn(engine) and bool(engine.settings["ingest.background"])
+    is_readable = bool(engine.project.common_dir and find_program("git"))
+    return is_readable and _may_learn(engine) and bool(engine.settings["ingest.background"])
 
 
 def learn_commit(engine: Engine, revision: str = "HEAD") -> str:
