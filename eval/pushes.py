@@ -83,9 +83,13 @@ def _kind(row: Json) -> str:
     return "error" if row["kind"] in ("Bash", "PowerShell") else "file"
 
 
+def _played(replay: Path, skipped: int) -> list[tuple[int, list[Json]]]:
+    return [(n, pushes(project, rows)) for project, n, rows in sessions(replay) if n >= skipped]
+
+
 def draw(replay: Path, options: argparse.Namespace) -> tuple[list[Json], list[list[Json]]]:
     """Single pushes, and all the pushes of some later sessions, silent ones included."""
-    played = [(number, pushes(project, rows)) for project, number, rows in sessions(replay)]
+    played = _played(replay, options.skip)
     every = [push for _, found in played for push in found]
     later = [found for number, found in played if number >= _SETTLING_IN]
     dice = random.Random(options.seed)
@@ -127,7 +131,7 @@ def _verdicts(folder: Path | None) -> dict[str, str]:
     return {row["id"]: row["verdict"] for row in rows}
 
 
-def headed_off(replay: Path) -> Counter[tuple[str, bool]]:
+def headed_off(replay: Path, skipped: int) -> Counter[tuple[str, bool]]:
     """Of the errors met in two earlier sessions: whether this one had been told of it by then."""
     counts: Counter[tuple[str, bool]] = Counter()
     met: dict[tuple[Path, str], set[int]] = defaultdict(set)
@@ -141,7 +145,7 @@ def headed_off(replay: Path) -> Counter[tuple[str, bool]]:
             verdict = verdict_of(event)
             for error in verdict.errors[:1] if verdict.status == FAILED else ():
                 earlier = met[project, error.fingerprint]
-                if number not in earlier and len(earlier) >= 2:
+                if number not in earlier and len(earlier) >= 2 and number >= skipped:
                     told = " ".join(row["told"] for row in rows[: places.get(event.uuid, 0) + 1])
                     counts[project.name, _tells_of(told, error.message)] += 1
                 earlier.add(number)
@@ -156,13 +160,13 @@ def _tells_of(told: str, message: str) -> bool:
 def report(options: argparse.Namespace) -> None:
     verdicts = _verdicts(options.verdicts)
     for replay in options.replays:
-        played = [(number, pushes(project, rows)) for project, number, rows in sessions(replay)]
+        played = _played(replay, options.skip)
         later = [found for number, found in played if number >= _SETTLING_IN]
         kinds = Counter(push["kind"] for _, found in played for push in found)
         size = sum(len(push["push"]) for found in later for push in found) / (len(later) or 1)
         print(f"{replay}: {len(played)} sessions, pushes {dict(kinds)}")
         print(f"  characters a session, after the tenth: {size:.0f}")
-        counts = headed_off(replay)
+        counts = headed_off(replay, options.skip)
         told = sum(count for (_, was_told), count in counts.items() if was_told)
         print(f"  failures of two earlier sessions that it told of: {told} of {counts.total()}")
         if verdicts:
@@ -188,6 +192,7 @@ def main() -> None:
     parser.add_argument("--verdicts", type=Path)
     parser.add_argument("--pushes", type=int, default=200)
     parser.add_argument("--sessions", type=int, default=80)
+    parser.add_argument("--skip", type=int, default=0, help="each project's first N sessions")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     (sample if options.job == "sample" else report)(options)

@@ -195,6 +195,14 @@ def read_text(path: str) -> str:
     return decode(read_bytes(path))
 
 
+def read_if_small(path: str, most: int = 1 << 20) -> str:
+    """A repository's file, or "" if it is missing, huge or no ordinary file."""
+    try:
+        return read_text(path) if os.path.isfile(path) and os.path.getsize(path) <= most else ""
+    except (OSError, ValueError):
+        return ""
+
+
 def read_stored(path: str, start: int, size: int) -> bytes:
     """Bytes as they are on the disk, sealed or not."""
     with open(path, "rb") as stream:

@@ -1,5 +1,7 @@
 """A mistake is a slip once, a lesson when it returns, and dropped when it is none any more."""
 
+from pathlib import Path
+
 import pytest
 
 from rainman_core.engine import Engine
@@ -190,3 +192,20 @@ def test_a_program_that_is_found_only_after_activating_is_still_missing(sessions
     twice(sessions, no_python)
     sessions.learn(sessions.start().bash("source .venv/bin/activate && python a.py", "ok"))
     assert len(sessions.stored("mistake")) == 1
+
+
+def test_a_lint_rule_that_the_latest_sessions_did_not_meet_is_left_out(sessions):
+    for _ in range(2):
+        twice(sessions, MISTAKES["`ruff check` often rejects new work for: B905"])
+    assert "B905" in sessions.brief()
+    for _ in range(5):
+        sessions.learn(sessions.start().reply("It is fine."))
+    assert sessions.brief() == ""
+
+
+def test_the_manifests_plain_scripts_alone_make_no_brief(sessions, engine):
+    Path(engine.project.root, "package.json").write_text('{"scripts": {"test": "vitest"}}')
+    twice(sessions, lambda session: session.bash("npm test", GREEN))
+    assert sessions.brief() == ""
+    twice(sessions, lambda session: no_python(session).bash("npm test", GREEN))
+    assert "Tests: `npm test`" in sessions.brief()

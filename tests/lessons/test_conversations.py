@@ -50,6 +50,15 @@ def test_other_work_a_plan_or_the_same_words_bring_nothing(sessions, engine, pro
     assert told(engine, prompt) == ""
 
 
+def test_a_pick_from_a_numbered_list_is_not_pushed(sessions, engine):
+    session = sessions.new().user("The fee is miscalculated for some orders")
+    session.reply("1. Round the fee\n2. Log it\n3. Test it").user(
+        "no, 1, 3 are enough for the contract fee, we never log amounts"
+    )
+    sessions.learn(session.edit("fees.py").reply("The fee is rounded and tested."))
+    assert sessions.stored("conversation") and told(engine, REPORT) == ""
+
+
 def test_a_correction_needs_no_english(sessions, engine):
     session = sessions.new().user("Der Rabatt für Stammkunden ist zu hoch")
     session.reply("Ich könnte den Rabatt bei zehn Prozent deckeln.")

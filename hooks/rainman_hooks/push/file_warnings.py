@@ -19,7 +19,6 @@ if TYPE_CHECKING:
 _MOST_WARNINGS = 2
 _MOST_READ = 30
 _MOST_FILES = 3  # a lesson that cites more is about a change, not about this file
-_LARGEST_FILE = 1 << 20
 _LINES_ABOVE_AN_EDIT = 30  # where the name of the function around it may stand
 _MOST_LINES_IN_VIEW = 200  # to read more is to survey a file, and touches no part of it
 _SHOWN_SHARE = 0.85
@@ -38,7 +37,7 @@ def warnings_for(engine: Engine, path: str, use: HookEvent) -> list[Memory]:
     lessons = [lesson for lesson in engine.select(where, _MOST_READ) if _is_warning(lesson)]
     if not lessons:
         return []
-    text = _read(os.path.join(engine.project.root, relative))
+    text = files.read_if_small(os.path.join(engine.project.root, relative))
     touched = _touched(text, use)
     lessons = [m for m in lessons if _concerns(m, text, touched) and not _is_shown(m, text)]
     lessons.sort(key=lambda lesson: (lesson.trust == "user", lesson.importance), reverse=True)
@@ -51,14 +50,6 @@ def _is_warning(lesson: Memory) -> bool:
         return False
     is_specific = len(lesson.file_refs) <= _MOST_FILES and lesson.category != "note"
     return form_of(lesson).warning and (is_specific or lesson.trust == "user")
-
-
-def _read(path: str) -> str:
-    try:
-        is_small = os.path.isfile(path) and os.path.getsize(path) <= _LARGEST_FILE
-        return files.read_text(path) if is_small else ""
-    except (OSError, ValueError):
-        return ""
 
 
 def _touched(text: str, use: HookEvent) -> str:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import os
+
 from rainman_core.model import marks
 from rainman_core.model.filters import Filter
 from rainman_core.model.forms import COMMAND, seen_in
+from rainman_core.system import files
 from rainman_core.system.untyped import as_dict, as_text
 from rainman_hooks.push.rules import standing_rules
 from rainman_ingest import hosts
@@ -23,12 +26,16 @@ _MOST_MISTAKES = 4
 _MOST_COMMANDS = 5
 # The share of recent sessions in which a thing must have come up. Nothing is known yet of this
 # session's task, so what is rarer would be noise: a rare mistake is answered when it is made.
-_WITH_REMEDY, _WITHOUT_REMEDY, _COMMAND = 0.1, 0.15, 0.3
+_WITH_REMEDY, _WITHOUT_REMEDY, _COMMAND = 0.1, 0.3, 0.3
+_ALREADY_FAILS = 0.15  # it spares the agent a search for what it has broken
+_SELF_EXPLAINING = 0.25  # the error would say as much, so only a frequent one is worth a warning
+_LATEST = 5  # sessions; a lint rule that none of them met may have been changed
 _SESSIONS_TO_TELL = 12
 _AS_MUCH = 0.75  # of the sessions that ran a task's most used command
 _TASKS = ("test", "types", "lint", "build")
 # What any agent would try first, in the root of a repository in that language.
 _OBVIOUS = ("go", "cargo", "dotnet", "swift", "zig", "mix", "terraform")
+_PLAIN_FAULTS = ("The shell here", "There is no `")
 _PLAIN_WORDS = ("run", "npx", "bunx", "--noEmit")
 
 
@@ -45,14 +52,21 @@ def startup_memories(
     mistakes = [
         lesson
         for lesson, share in shares.items()
-        if lesson.form == "mistake"
-        and share >= (_WITH_REMEDY if lesson.category == "solution" else _WITHOUT_REMEDY)
-        and not _is_said(lesson, said)
+        if lesson.form == "mistake" and share >= _least_share(lesson) and not _is_said(lesson, said)
     ]
-    commands = {
-        m: share for m, share in shares.items() if m.form == "command" and share >= _COMMAND
-    }
-    return [*chosen, *_distinct(mistakes)[:_MOST_MISTAKES], *_best_commands(commands, said)]
+    chosen += _distinct(mistakes)[:_MOST_MISTAKES]
+    commands = _best_commands(
+        {m: share for m, share in shares.items() if m.form == "command" and share >= _COMMAND}, said
+    )
+    # The agent reads the root's manifest anyway, so its plain scripts are no reason to speak.
+    is_filler = not chosen and all(_is_listed(each, engine.project.root) for each in commands)
+    return [] if is_filler else chosen + commands
+
+
+def _least_share(mistake: Memory) -> float:
+    if mistake.category != "solution":
+        return _ALREADY_FAILS if "already fails" in mistake.content else _WITHOUT_REMEDY
+    return _SELF_EXPLAINING if mistake.content.startswith(_PLAIN_FAULTS) else _WITH_REMEDY
 
 
 def _others_rules(engine: Engine) -> list[Memory]:
@@ -71,20 +85,24 @@ def _shares(engine: Engine) -> dict[Memory, float]:
     from rainman_core.project.identity import is_for_this_machine
     from rainman_core.project.recent_sessions import recent_sessions
 
-    recent = {wide: recent_sessions(engine.env, everywhere=wide).keys() for wide in (False, True)}
-    shares = {
-        lesson: len(sessions & seen_in(lesson)) / max(len(sessions), _fewest_sessions(lesson))
-        for lesson in lessons
-        if (sessions := recent[lesson.layer == "global"])
-        and is_for_this_machine(lesson, engine.dirs.data)
-    }
+    recent = {wide: recent_sessions(engine.env, everywhere=wide) for wide in (False, True)}
+    shares = {}
+    for lesson in lessons:
+        sessions = recent[lesson.layer == "global"]
+        met = sessions.keys() & seen_in(lesson)
+        if _is_of_code(lesson) and met.isdisjoint(
+            sorted(sessions, key=sessions.__getitem__)[-_LATEST:]
+        ):
+            continue
+        if met and is_for_this_machine(lesson, engine.dirs.data):
+            # In a young project two sessions are a large share, which says little of a lint rule.
+            shares[lesson] = len(met) / max(len(sessions), _SESSIONS_TO_TELL * _is_of_code(lesson))
     return dict(sorted(shares.items(), key=lambda pair: (pair[0].category != "solution", -pair[1])))
 
 
-def _fewest_sessions(lesson: Memory) -> int:
-    """In a young project two sessions are a large share, which says little of a lint rule."""
+def _is_of_code(lesson: Memory) -> bool:
     is_of_code = any(key.startswith(("rule:", "failing:")) for key in lesson.keys)
-    return _SESSIONS_TO_TELL if is_of_code and lesson.category != "solution" else 1
+    return is_of_code and lesson.category != "solution"
 
 
 def _distinct(mistakes: list[Memory]) -> list[Memory]:
@@ -124,11 +142,20 @@ def _best_commands(shares: dict[Memory, float], said: str) -> list[Memory]:
 def _is_known(command: Memory, said: str) -> bool:
     text, folder = _part(command, "text"), _part(command, "folder")
     words = [word for word in text.split() if word not in _PLAIN_WORDS]
-    if words == ["tsc"] or (not folder and len(words) <= 3 and words[:1] and words[0] in _OBVIOUS):
+    is_obvious = 0 < len(words) <= 3 and words[0] in _OBVIOUS
+    if words == ["tsc"] or (is_obvious and (not folder or f"{folder}/" in said)):
         return True
     start = [word for word in _part(command, "start").split() if word not in _PLAIN_WORDS]
     named = [word for word in said.replace("`", " ").split() if word not in _PLAIN_WORDS]
     return f" {' '.join(start)}" in f" {' '.join(named)}" and folder in said
+
+
+def _is_listed(command: Memory, root: str) -> bool:
+    """A script of the root's package.json, run as it stands."""
+    words = [word for word in _part(command, "text").split() if word not in _PLAIN_WORDS]
+    if len(words) != 2 or _part(command, "folder"):
+        return False
+    return f'"{words[1]}":' in files.read_if_small(os.path.join(root, "package.json"))
 
 
 def _part(command: Memory, name: str) -> str:

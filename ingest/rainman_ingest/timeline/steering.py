@@ -18,6 +18,7 @@ from rainman_core.language.reactions import (
     sets_a_limit,
 )
 from rainman_core.language.sentences import is_question, shorten, split_sentences
+from rainman_core.system.patterns import pattern
 from rainman_core.text.subject_terms import subject_terms
 from rainman_ingest.timeline.requests import Request
 
@@ -26,6 +27,7 @@ _FEWEST_TERMS = 3
 _FEW_FILES = 5
 _EARLY = 3  # requests
 _QUESTION_LENGTH = 160
+_OPTION_NUMBER = pattern(r"(?<![\w.,])[1-9](?: ?[,+] ?[1-9]\b|[.:] \D.{0,200}\b[1-9][.:] )")
 
 
 def corrections(subject: list[Request], *, amending: bool = False) -> list[Request]:
@@ -80,6 +82,8 @@ def is_firm(subject: list[Request], corrections: list[Request], *, was_firm: boo
     if len(files) > _FEW_FILES or corrections[0] not in subject[:_EARLY]:
         return False
     if any(r.pasted or is_errand(r.words) or len(r.words) > _LONGEST for r in corrections):
+        return False
+    if any(_OPTION_NUMBER.search(r.words) for r in corrections):  # it needs the list beside it
         return False
     if subject[0].via == "plan" or says_still_broken(corrections[-1].words):
         return False
