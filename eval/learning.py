@@ -11,11 +11,14 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from eval.retrieval import model_folder
 from eval.support.closing_replies import closing_replies, search
 from eval.support.labels import LABELS, Label, content_hash, read_verdicts, sessions
 from eval.support.sandbox import new_project, run_rainman, throwaway_home
+from rainman_core.search.semantic.choice import DEFAULT_MODEL
 
 HITS = 5
 BASELINE = "closing replies"
@@ -64,7 +67,7 @@ def ask_baseline(project: Project) -> list[Result]:
     return [Result(label, hits) for label, hits in zip(project.labels, found, strict=True)]
 
 
-def ask_rainman(project: Project) -> tuple[list[Result], list[Lesson]]:
+def ask_rainman(project: Project, model: Path | None) -> tuple[list[Result], list[Lesson]]:
     """The results, and the lessons learned from the split's own sessions."""
     # A home for each project, so that a global memory cannot cross between stores.
     with throwaway_home() as home:
@@ -75,6 +78,8 @@ def ask_rainman(project: Project) -> tuple[list[Result], list[Lesson]]:
         records = json.loads(run_rainman(folder, "export"))
         if project.distractors:
             run_rainman(folder, "ingest", "--transcripts", *project.distractors)
+        if model:
+            run_rainman(folder, "semantic", "enable", "--model", model)
         store = Rainman(str(folder))
         results = []
         for label in project.labels:
@@ -134,6 +139,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--data", type=Path, required=True, help="holds dev/ and heldout/")
     parser.add_argument("--split", choices=("dev", "heldout"), required=True)
     parser.add_argument("--misses", action="store_true", help="list the unanswered questions")
+    parser.add_argument("--semantic", nargs="?", const=DEFAULT_MODEL, metavar="MODEL")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--baseline-only", action="store_true", help="do not run Rainman")
     mode.add_argument(
@@ -148,11 +154,13 @@ def main() -> None:
     verdicts = read_verdicts(LABELS / f"verdicts-{options.split}.jsonl")
     results = {BASELINE: [result for project in projects for result in ask_baseline(project)]}
     lessons: list[Lesson] = []
-    for project in [] if options.baseline_only else projects:
-        print(f"Learning {project.name}", file=sys.stderr)
-        answers, learned = ask_rainman(project)
-        results.setdefault(PRODUCT, []).extend(answers)
-        lessons += learned
+    with TemporaryDirectory() as downloads:
+        model = options.semantic and model_folder(options.semantic, Path(downloads))
+        for project in [] if options.baseline_only else projects:
+            print(f"Learning {project.name}", file=sys.stderr)
+            answers, learned = ask_rainman(project, model)
+            results.setdefault(PRODUCT, []).extend(answers)
+            lessons += learned
     if options.lessons:
         for lesson in lessons:
             print(json.dumps(lesson | {"keep": verdicts.get((lesson["id"], lesson["hash"]))}))

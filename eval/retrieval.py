@@ -48,6 +48,11 @@ ABLATIONS: dict[str, dict[str, object]] = {
         "search.recall.LEAST_LONE_COVERAGE": 0,
     },
     "no budget": {"search.recall.POSTINGS": 10**6, "search.recall.CANDIDATES": 300},
+    "no reranking": {
+        "search.reranking.rerank": lambda *_: None,
+        "search.reranking.files_factor": lambda *_: 1.0,
+    },
+    "no variants": {"search.variants.add_variants": lambda _: None},
     "no opening weight": {"store.term_weights._OPENING_COUNTS": []},
 }
 CLASSIC = "classic preset"

@@ -116,3 +116,8 @@ def test_an_excerpt_keeps_to_its_size_and_holds_the_match(text):
         shown = excerpt(text, {"缓存": 1.0}, size)
         assert len(shown) <= size
         assert size < 40 or "缓存" in shown
+
+
+def test_a_foreign_word_in_an_english_question_matches_by_its_stem(store, ask):
+    store(**MEMORIES, note="Faktury zaokrąglamy w dół")
+    assert ask("what is the rounding rule that we apply to a faktura total")[:1] == ["note"]

@@ -187,3 +187,21 @@ def test_an_expired_memory_or_a_copy_takes_no_place_from_an_answer(engine, store
     store(days_old=90, other="An old invoice export, in a longer text", last="Export it")
     assert ask("invoice export", 1) == ["own"]
     assert ask("invoice export", 2) == ["own", "other"]
+
+
+def test_the_memory_that_cites_just_the_named_file_comes_first(engine):
+    text, paths = "Handle a missing value", ["src/Cart.java", "src/Tax.java", "src/Stock.java"]
+    engine.put([Memory(text, id="one", file_refs=paths[:1])])
+    engine.put([Memory(f"{text} too", id="many", file_refs=paths)])
+    one, many = engine.recall("missing value in Cart", track=False)
+    assert (one.memory.id, many.memory.id) == ("one", "many")
+    assert one.explain["factors"]["files"] > many.explain["factors"]["files"] > 1
+
+
+def test_only_a_long_query_holds_its_age_against_a_memory(engine):
+    engine.put([Memory("The invoice export times out")])
+    engine.now.advance(days=100)
+    short = "invoice export times out"
+    long = f"{short} whenever finance downloads twelve months of ledger rows from our Berlin office"
+    assert "age" not in engine.recall(short, track=False)[0].explain["factors"]
+    assert engine.recall(long, track=False)[0].explain["factors"]["age"] < 1
