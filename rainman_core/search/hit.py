@@ -23,7 +23,9 @@ class Hit:
         """At most `size` characters of the content, from around the words that matched."""
         from rainman_core.search.excerpts import excerpt
 
-        return excerpt(self.memory.content, self.explain.get("terms", {}), size)
+        # A conversation's outcome comes first, and it is often the rejected idea that matches.
+        terms = {} if self.memory.form == "conversation" else self.explain.get("terms", {})
+        return excerpt(self.memory.content, terms, size)
 
     def to_dict(self) -> dict[str, Any]:
         elsewhere = {"project": self.project} if self.project else {}

@@ -59,6 +59,13 @@ def test_a_pick_from_a_numbered_list_is_not_pushed(sessions, engine):
     assert sessions.stored("conversation") and told(engine, REPORT) == ""
 
 
+def test_an_excerpt_gives_the_outcome_though_the_rejected_idea_matched(sessions, engine):
+    sessions.learn(fees(sessions))
+    hits = engine.recall("fractions of a cent")
+    (record,) = (hit for hit in hits if hit.memory.form == "conversation")
+    assert CONTRACT in record.excerpt(150)
+
+
 def test_a_correction_needs_no_english(sessions, engine):
     session = sessions.new().user("Der Rabatt für Stammkunden ist zu hoch")
     session.reply("Ich könnte den Rabatt bei zehn Prozent deckeln.")
