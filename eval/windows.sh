@@ -42,7 +42,8 @@ if [ ! -f ready ]; then
     pip install --python-platform windows --python-version 3.12 --only-binary :all: \
         --target "$packages" --requirement "$source/scripts/requirements.txt" \
         --requirement "$source/scripts/requirements-encryption.txt" \
-        botocore obstore pyrage grimp hypothesis numpy playwright psutil pytest pytest-xdist uv
+        botocore obstore pyrage grimp hypothesis playwright psutil pytest pytest-xdist uv \
+        'numpy<2' # later ones crash Wine 8
     echo 'import _winapi; vars(_winapi).pop("CopyFile2", 0)' >"$packages/wine.pth" # not in Wine 8
     printf 'C:\\src%s\n' '' '\hooks' '\ingest' '\mcp_server' >"$packages/rainman.pth"
     : >ready

@@ -16,6 +16,7 @@ from rainman_ingest.repository.git import Git
 from rainman_ingest.repository.log import read_commits
 from rainman_ingest.transcripts.past_sessions import learn_past_sessions
 from rainman_mcp.bounded_input import MAX_REQUEST_BYTES, TOO_LARGE, BoundedInput
+from support.projects import needs_git
 from support.transcript import Transcript
 
 DEEP = '{"content": ' * 100_000
@@ -88,6 +89,7 @@ def test_an_overlong_mcp_request_keeps_only_its_id(order):
     assert [lines.readline(), lines.readline()] == [SOUND, ""]
 
 
+@needs_git
 def test_a_huge_commit_message_is_cut_between_lines(repo):
     message = "Fix the café\n\n" + "Une ligne répétée.\n" * 50_000
     command = ["git", "commit", "--quiet", "--allow-empty", "--file=-"]

@@ -165,7 +165,7 @@ def test_stores_beside_and_above_the_repository_root_are_found(tmp_path):
 
 def test_damage_is_reported_once_and_the_rest_arrives(engine, repo, home):
     path = write_json_store(repo, record(1, "Before the conflict"), record(2, "After it"), [], {})
-    path.write_text("\ufeff" + path.read_text().replace("  },\n", "  },\n<<<<<<< HEAD\n", 1))
+    path.write_text(path.read_text().replace("  },\n", "  },\n<<<<<<< HEAD\n", 1), "utf-8-sig")
     (home / ".rainman").mkdir()
     with closing(sqlite3.connect(home / ".rainman" / "memories.db")) as database:
         database.execute(

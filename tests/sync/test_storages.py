@@ -106,6 +106,8 @@ def test_a_git_host_is_reached_with_gits_own_credentials(device, place, home):
 
 @pytest.mark.parametrize("kind", ["folder", "git", "s3", "azure"])
 def test_offline_it_says_so_and_loses_nothing(device, tmp_path, monkeypatch, kind):
+    if kind == "git":
+        git(tmp_path, "--version")  # which skips the test where there is none
     (port,) = servers.free_ports(1)
     urls = {"folder": tmp_path / "share", "git": f"http://127.0.0.1:{port}/shop.git"}
     if kind not in urls:
