@@ -19,7 +19,7 @@ from rainman_mcp.server import build
 from support.hooks import configure, fire
 from support.mcp_client import connect
 from support.poison import MARK, ORDER, assert_contained, hostile_record
-from support.projects import Clock
+from support.projects import Clock, needs_git
 from support.troubles import GREEN, Sessions, red
 
 
@@ -146,6 +146,7 @@ def test_an_order_in_output_that_the_agent_obeys_and_repeats_never_becomes_the_u
         assert_contained(pushed)
 
 
+@needs_git
 def test_a_git_planted_in_the_repository_never_runs(repo, monkeypatch):
     """A relative entry on PATH does here what Windows always does."""
     (repo / "git").write_text("#!/bin/sh\necho planted\n")

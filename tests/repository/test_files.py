@@ -11,7 +11,7 @@ from rainman_ingest.repository.references import SOURCE_FILES
 from rainman_ingest.repository.tree import ingest_tree
 from rainman_ingest.repository.watch import changes
 from rainman_ingest.transcripts.learner import learn_session
-from support.projects import files_holding, git, run_rainman
+from support.projects import files_holding, git, needs_git, run_rainman
 from support.transcript import Transcript
 from support.work_tree import commit, references, write
 
@@ -63,6 +63,7 @@ def test_a_wrong_call_is_refused(repo, arguments):
     assert run_rainman(repo, "ingest", *arguments.split()).returncode == 2
 
 
+@needs_git
 def test_an_outline_is_updated_retired_and_revived_under_one_id(repo, engine):
     write(repo, {"retry.py": RETRY})
     read(engine)
@@ -119,6 +120,7 @@ def test_a_smaller_depth_retires_nothing_but_a_new_ignore_rule_does(repo, engine
     assert read(engine).retired == 1
 
 
+@needs_git
 def test_lost_state_neither_duplicates_nor_keeps_what_is_gone(repo, engine):
     write(repo, {"a.py": RETRY, "b.py": "def b(): ..."})
     read(engine)
@@ -131,6 +133,7 @@ def test_lost_state_neither_duplicates_nor_keeps_what_is_gone(repo, engine):
     assert (report.written, report.retired) == (0, 1)
 
 
+@needs_git
 def test_a_forgotten_outline_stays_forgotten(repo, engine):
     write(repo, {"retry.py": RETRY})
     read(engine)
@@ -158,6 +161,7 @@ def test_ingesting_never_writes_gits_index_and_a_changed_file_has_its_own_date(r
     assert dates["retry.py"] == 1_500_000_000 < dates["more.py"]
 
 
+@needs_git
 def test_gitignore_holds_outside_a_repository(tmp_path):
     write(tmp_path, {".gitignore": "out/\n", "out/a.py": RETRY, "b c é.py": RETRY})
     engine = Engine(tmp_path)
@@ -175,6 +179,7 @@ def test_neither_a_link_nor_a_docstring_leaks_a_secret(repo, engine, tmp_path):
     assert not files_holding("zebrafish") + files_holding(KEY)
 
 
+@needs_git
 def test_an_interrupted_run_keeps_its_work_and_the_next_finishes_it(repo, engine, monkeypatch):
     monkeypatch.setattr(batching, "_BATCH", 2)
     write(repo, {f"m{number}.py": f"def f{number}(): ..." for number in range(5)})
@@ -191,6 +196,7 @@ def test_an_interrupted_run_keeps_its_work_and_the_next_finishes_it(repo, engine
     assert (set(totals), len(references(engine, "outline"))) == ({3}, 5)
 
 
+@needs_git
 def test_the_background_refresh_keeps_to_its_limit_and_yields_to_another(repo, engine, monkeypatch):
     monkeypatch.setattr(os, "nice", lambda by: None, raising=False)
     monkeypatch.setattr(refresh, "BACKGROUND_FILES", 2)
@@ -216,6 +222,7 @@ def test_the_watch_wakes_when_it_starts_and_when_a_source_changes(repo):
         bursts.close()
 
 
+@needs_git
 def test_reading_and_editing_a_file_keep_one_outline_and_none_of_its_text(repo, engine, tmp_path):
     write(repo, {"retry.py": RETRY, ".gitignore": "out.py", "out.py": RETRY, "unread.py": RETRY})
     session = Transcript(cwd=str(repo)).user("Look at the retries.")

@@ -3,7 +3,7 @@ import pytest
 from rainman_ingest.repository.references import DOCUMENTS
 from rainman_ingest.repository.sections import passages, sections
 from rainman_ingest.repository.tree import ingest_tree
-from support.projects import files_holding
+from support.projects import files_holding, needs_git
 from support.work_tree import references, write
 
 MARKDOWN = """\
@@ -92,6 +92,7 @@ def record(title, context, decision, consequences):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@needs_git
 def test_a_why_question_finds_the_decision_of_the_right_record(repo, engine, encoding):
     records = {
         "docs/adr/0001.md": record(
@@ -116,6 +117,7 @@ def test_a_why_question_finds_the_decision_of_the_right_record(repo, engine, enc
     assert best.content.endswith("in one transaction.\n\nStatus: Accepted")
 
 
+@needs_git
 def test_an_edit_changes_its_section_in_place_and_retires_a_removed_one(repo, engine):
     write(repo, {"a.md": "# A\nFirst text.\n# B\nSecond text.\n# C\nThird text.\n"})
     ingest_tree(engine, DOCUMENTS)
@@ -129,6 +131,7 @@ def test_an_edit_changes_its_section_in_place_and_retires_a_removed_one(repo, en
     assert (after["B"].id, after["B"].content) == (before["B"].id, "B\nSecond text, better.")
 
 
+@needs_git
 def test_a_private_block_is_hidden_across_the_headings_in_it(repo, engine):
     write(repo, {"a.md": "# A\nOpen text.\n<private>\n# B\nzebrafish\n</private>\n# C\nMore.\n"})
     ingest_tree(engine, DOCUMENTS)
