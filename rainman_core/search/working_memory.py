@@ -19,7 +19,7 @@ from rainman_core.system import files
 _CAPACITY = 7
 _SPAN_SECONDS = 2 * 3_600
 _TERMINAL = "terminal"  # the session of whoever has none
-_PRIMING = 0.1
+_PRIMING = 0.2  # more than reranking takes from the second of two like matches
 _ENTERING = 3  # of one recall's hits
 _LONGEST_LOG = 8_000
 
