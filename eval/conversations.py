@@ -1,10 +1,10 @@
 """Does a later report bring the rule that a conversation settled, and never what it rejected?
 
-    python -m eval.conversations [FILE] [--plain] [--show]
+    python -m eval.conversations [FILE] [--together N] [--plain] [--show]
 
-Plays every conversation of FILE through the hooks into one store, so that each has the others as
-distractors. Then each report and each unrelated prompt opens a session of its own.
-eval/labels/README.md has the format.
+Plays the conversations of FILE through the hooks, all into one store or N into each, so that each
+has the others there as distractors. Then each report and each unrelated prompt opens a session of
+its own. eval/labels/README.md has the format.
 """
 
 import argparse
@@ -124,12 +124,15 @@ def main() -> None:
     parser.add_argument("file", type=Path, nargs="?", default=LABELS / "conversations-dev.jsonl")
     parser.add_argument("--show", action="store_true", help="print each prompt and its push")
     parser.add_argument("--plain", action="store_true", help="use reports that name the feature")
+    parser.add_argument("--together", type=int, metavar="N", help="conversations in one store")
     options = parser.parse_args()
     lines = options.file.read_text(encoding="utf-8").split("\n")
     cases = [json.loads(line) for line in lines if line.strip()]
     if options.plain:
         cases = [case | {"report": case["plain_report"]} for case in cases]
-    counts = measure(cases, show=options.show)
+    size = options.together or len(cases)
+    stores = (cases[start : start + size] for start in range(0, len(cases), size))
+    counts = sum((measure(each, show=options.show) for each in stores), Counter[str]())
     for name in MEASURES:
         print(f"{name:<60}{counts[name]:>3}/{len(cases)} {counts[name] / len(cases):>5.0%}")
 

@@ -27,7 +27,7 @@ import time
 from contextlib import redirect_stdout, suppress
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from eval.support.histories import (
     History,
@@ -59,7 +59,7 @@ class Replay:
         os.chdir(self.project)
         # Hooks run in this process, which saves their start. On a busy machine no deadline passes.
         time.time, time.monotonic = lambda: self.now, lambda: 0.0
-        os.fsync, os._exit = lambda _: None, _leave_hook
+        os.fsync, os._exit = lambda _: None, lambda _: None  # type: ignore[assignment]
         os.nice = lambda _: 0  # or the first background job would slow the whole replay
         self.events = (out / "events.jsonl").open("w", buffering=1)
 
@@ -166,10 +166,6 @@ def _run_hook(payload: Json) -> Json:
     return reply
 
 
-def _leave_hook(status: int) -> NoReturn:
-    raise SystemExit(status)
-
-
 def replay(history: History, options: argparse.Namespace) -> None:
     started, exit_process = time.perf_counter(), os._exit
     player = Replay(history, options.out / history.name)
@@ -181,7 +177,10 @@ def replay(history: History, options: argparse.Namespace) -> None:
         (player.out / "export.json").write_bytes(player.cli("export"))
     finally:
         os._exit = exit_process
-    print(f"{history.repository}: {time.perf_counter() - started:.0f} s", flush=True)
+    logs = (player.out / "home").rglob("faults.jsonl*")
+    faults = sum(len(log.read_bytes().splitlines()) for log in logs)
+    seconds = time.perf_counter() - started
+    print(f"{history.repository}: {seconds:.0f} s, {faults} faults", flush=True)
 
 
 def main() -> None:

@@ -126,11 +126,11 @@ class Engine:
 
         return sure_hits(self.store, prompt, where)
 
-    def settled_conversation(self, prompt: str, where: Filter = ACTIVE) -> Memory | None:
+    def settled_conversation(self, prompt: str, *, opens_session: bool = False) -> Memory | None:
         """The conversation that a prompt is surely about, and usually none. This is no use."""
         from rainman_core.search.conversations import settled
 
-        return self.store.searching(lambda: settled(self.store, prompt, where))
+        return self.store.searching(lambda: settled(self.store, prompt, ACTIVE, opens_session))
 
     def amended_conversation(self, opening: str, files: set[str], at: float) -> Memory | None:
         from rainman_core.model.conversation import SETTLED

@@ -68,11 +68,14 @@ _ERRAND = pattern(
     r"|what do you think|^(?:[^。]{0,30}[，, ])?(?:增加|添加|新增|[调調]整|更新|同步|修改|追加)"
 )
 _ORDER = pattern(
-    r"^(?:add|make|use|support|implement|create|update|rename|show|let)\b|\bshould\b"
+    r"^(?:add|make|use|support|implement|create|update|rename|show|let|allow|put|send|generate"
+    r"|remove|replace|move|write|enable|bump|upgrade|translate)\b|\b(?:should|soll(?:en|te)?)\b"
+    r"|てほしい|したい|^把|改成|주세요"
     r"|^(?!is|are|was|has|did|does|why|how|wh|all|after|on|in|for|since)\w+ (?:the|an?|les?|el|la) "
 )
 _FAULT = pattern(
     r"\b(?:fix|why|wrong|incorrect|bug|complain\w*|(?:mis|over|under)[a-z]{3,}ed"
+    r"|investigate|look into|take a look|figure out|(?:can|could) you check"
     r"|too (?:high|low|much|many|few)|falsch|warum|faux|pourquoi|mal|por qué|errad[oa])\b"
     r"|почему|неверн|なぜ|間違|おかしい|为什么|為什麼|不对|不對"
 )

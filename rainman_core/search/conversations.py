@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 BAR = 0.35
 _BAR_FOR_NEW_WORK = 0.6
 _LEAST_EVIDENCE, _LEAST_COVERAGE, _USERS_SHARE, _MARGIN = 1.2, 0.2, 0.7, 1.4
+# A session often opens with a symptom, which shares only one rare word with its cause. The more
+# conversations there are, the likelier it is that one of them shares such a word by chance.
+_OPENING_EVIDENCE, _OPENING_COVERAGE, _PER_RIVAL, _FEW = 0.7, 0.05, 0.3, 4
 _FORMS = ("exchange", "prompt", conversation.FORM)
 _SEEDS = 8
 _MOST_MEMBERS = 40
@@ -63,14 +66,19 @@ def _lead(matches: Matches, record: Match, passages: list[Match], *, is_short: b
             matches.found[passage.layer].pop(passage.doc, None)
 
 
-def settled(store: Store, prompt: str, where: Filter) -> Memory | None:
+def settled(store: Store, prompt: str, where: Filter, opens_session: bool) -> Memory | None:
     """The one conversation that a prompt is surely about, if the user settled something in it."""
     if len(prompt) > _LONGEST_PROMPT:
         return None  # a plan or a specification has its own answers, and some words of anything
     where = where.but(categories=[conversation.SETTLED])
     found = _overlaps(store, prompt, where)
+    if not found:
+        return None
     likely = [each for each in found if each.sureness(topic=2) >= BAR or each.stands_out(found)]
     best = max(likely, key=lambda overlap: overlap.sureness(topic=2), default=None)
+    if best is None and opens_session:
+        least = _OPENING_EVIDENCE + _PER_RIVAL * math.log(max(store.count(where) / _FEW, 1))
+        best = next((each for each in found if each.is_hinted(found, least)), None)
     if best is None or _is_repeated(best.memory, prompt):
         return None
     from rainman_core.language.reactions import orders_new_work, reports_a_fault
@@ -80,7 +88,8 @@ def settled(store: Store, prompt: str, where: Filter) -> Memory | None:
         return best.memory
     if orders_new_work(prompt):
         return best.memory if best.sureness(topic=1) >= _BAR_FOR_NEW_WORK else None
-    return best.memory if best.sureness(topic=1) >= BAR or best.stands_out(found) else None
+    is_sure = best.sureness(topic=1) >= BAR or best.stands_out(found)
+    return best.memory if is_sure or opens_session else None
 
 
 def taken_up(store: Store, said: str, files: set[str], where: Filter) -> Memory | None:
@@ -134,6 +143,10 @@ class _Overlap:
         is_ahead = all(each is self or _MARGIN * each.coverage <= self.coverage for each in rivals)
         is_enough = self.evidence >= _LEAST_EVIDENCE and self.coverage >= _LEAST_COVERAGE
         return is_ahead and is_enough and users >= _USERS_SHARE * _LEAST_EVIDENCE
+
+    def is_hinted(self, rivals: list[_Overlap], least: float) -> bool:
+        is_ahead = all(each is self or _MARGIN * each.evidence <= self.evidence for each in rivals)
+        return is_ahead and self.evidence >= least and self.coverage >= _OPENING_COVERAGE
 
     def sureness(self, *, topic: int) -> float:
         """The evidence, times the share of the text that it makes up.

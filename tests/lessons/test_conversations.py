@@ -66,6 +66,15 @@ def test_an_excerpt_gives_the_outcome_though_the_rejected_idea_matched(sessions,
     assert CONTRACT in record.excerpt(150)
 
 
+def test_one_rare_word_is_enough_only_in_a_sessions_first_prompt(sessions, engine):
+    sessions.learn(fees(sessions))
+    symptom = "finance was invoiced a few pennies more than their contract says, please investigate"
+    assert CONTRACT in told(engine, symptom, session="opening")
+    assert told(engine, "send each new client their contract as a PDF", session="order") == ""
+    told(engine, "hello")
+    assert told(engine, symptom) == ""
+
+
 def test_a_correction_needs_no_english(sessions, engine):
     session = sessions.new().user("Der Rabatt für Stammkunden ist zu hoch")
     session.reply("Ich könnte den Rabatt bei zehn Prozent deckeln.")

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 _FORGET = "/rainman:forget"
 _REMEMBER = "/rainman:remember"
-_MOST_PUSHED = 3
+_EARLY = 3  # prompts; later ones are not counted
 
 
 def handle(call: Call) -> None:
@@ -31,12 +31,25 @@ def handle(call: Call) -> None:
 
 
 def _push(call: Call, prompt: str) -> None:
-    if call.may_push("prompt") and not (call.agent or call.is_scripted):
+    if call.agent or call.is_scripted or not call.may_push("prompt"):
+        _push_memories(call, prompt, opens_session=False)
+        return
+    events = [entry.get("event") for entry in call.log.entries() if not entry.get("agent")]
+    place = events.count("prompt") + 1
+    # A resumed session has no window of its own, and a compacted one has several.
+    if place <= _EARLY and events.count("window") == 1 and "handover" not in events:
         from rainman_hooks.push.handover import handover
 
-        if task := handover(call.engine, call.log, prompt, call.record):
+        if task := handover(call.engine, call.log.session_id, prompt, place):
+            call.record("handover")
             call.say("prompt", task, [])
-            return
+    if not call.has_spoken():
+        _push_memories(call, prompt, opens_session=place == 1 and events.count("window") <= 1)
+    if place <= _EARLY and (events or not call.engine.is_empty()):
+        call.record("prompt")
+
+
+def _push_memories(call: Call, prompt: str, *, opens_session: bool) -> None:
     if call.engine.is_empty():
         return
     if call.may_push("error"):
@@ -49,5 +62,5 @@ def _push(call: Call, prompt: str) -> None:
     if call.may_push("prompt"):
         from rainman_hooks.push.on_prompt import candidates
 
-        unseen = filter(None, map(call.unseen, candidates(call.engine, prompt)))
+        unseen = filter(None, map(call.unseen, candidates(call.engine, prompt, opens_session)))
         call.push("prompt", next(unseen, []))

@@ -11,13 +11,10 @@ from rainman_core.text.subject_terms import subject_terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
     from typing import Any
 
     from rainman_core.engine import Engine
-    from rainman_core.project.activity import SessionLog
 
-_EARLY = 3  # prompts
 _LONGEST_PROMPT = 300
 _FEWEST_TERMS = 2
 _SAME_WORK = 0.6  # the share of the prompt's terms that the task holds
@@ -46,23 +43,12 @@ _HEADING = (
 )
 
 
-def handover(engine: Engine, log: SessionLog, prompt: str, note: Callable[[str], None]) -> str:
-    """The task that the prompt takes up, or "". `note` adds an event to the log."""
-    events = [entry.get("event") for entry in log.entries() if not entry.get("agent")]
-    place = events.count("prompt") + 1
-    # A resumed session has no window of its own, and a compacted one has several.
-    if events.count("window") != 1 or "handover" in events or place > _EARLY:
-        return ""
-    left = [t for t in handovers.latest(engine.env) if safe_name(t["session"]) != log.session_id]
+def handover(engine: Engine, session: str, prompt: str, place: int) -> str:
+    """The task that a session's prompt number `place` takes up, or ""."""
+    left = [t for t in handovers.latest(engine.env) if safe_name(t["session"]) != session]
     left = [task for task in left if task["task"].strip(" .!?") != FORGOTTEN]
-    if not left:
-        return ""
-    note("prompt")
-    task = _wanted(prompt, _joined(left), engine.project.branch(), place)
-    if task is None:
-        return ""
-    note("handover")
-    return _text(task, engine.now())
+    task = _wanted(prompt, _joined(left), engine.project.branch(), place) if left else None
+    return _text(task, engine.now()) if task else ""
 
 
 def _joined(left: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -16,12 +16,12 @@ NOTES = Filter(kinds=["lesson"], forms=PROMPT_FORMS, trusts=["user", "team", "ag
 _MOST_RIVALS = 2
 
 
-def candidates(engine: Engine, prompt: str) -> Iterator[list[Memory]]:
+def candidates(engine: Engine, prompt: str, opens_session: bool) -> Iterator[list[Memory]]:
     """Each is one record, with whatever disputes it. A note comes before a conversation."""
     hits = engine.sure_hits(prompt, NOTES)[:1]
     if hits and _is_news(hits[0].memory, prompt):
         yield [hit.memory for hit in engine.with_rivals(hits, 1, NOTES)[: 1 + _MOST_RIVALS]]
-    conversation = engine.settled_conversation(prompt)
+    conversation = engine.settled_conversation(prompt, opens_session=opens_session)
     if conversation and _is_news(conversation, prompt):
         yield [conversation]
 
