@@ -23,8 +23,8 @@ _LEADING = {*terms("use run"), "is", "with"}  # what a value without capitals ma
 
 
 def amends(new_text: str, old_text: str) -> bool:
-    new = claim(new_text).all_words
-    if _restates(new, claim(old_text).all_words):
+    new = claim(new_text).pieces
+    if _restates(new, claim(old_text).pieces):
         return True
     if len(new) > LONGEST_REMARK or "\n" in new_text.strip():
         return False
@@ -33,14 +33,14 @@ def amends(new_text: str, old_text: str) -> bool:
     enough = _ENOUGH + (len(sentences) > _FEW_SENTENCES)
     return any(
         closeness(new_text, each) >= enough
-        and _remarks_on(new, claim(each).all_words, set(terms(old_text)))
+        and _remarks_on(new, claim(each).pieces, set(terms(old_text)))
         for each in sentences
     )
 
 
 def names_both_values(new_text: str, old_text: str) -> bool:
     """Surer than `amends`: the old text is said over again, or its value named beside the new."""
-    new, old = claim(new_text).all_words, claim(old_text).all_words
+    new, old = claim(new_text).pieces, claim(old_text).pieces
     whole = {word.stem for word in old}
     fresh = [at for at, word in enumerate(new) if word.sort and word.stem not in whole]
     return _restates(new, old) or any(_names_old_value(new, at, whole) for at in fresh)
@@ -48,7 +48,7 @@ def names_both_values(new_text: str, old_text: str) -> bool:
 
 def is_repeated_in(fact: str, said: str, *, was_given: bool = False) -> bool:
     """Whether a sentence of `said` passes on a fact. One that `was_given` just now needs less."""
-    values = {word.stem for word in claim(fact).all_words if word.sort}
+    values = {word.stem for word in claim(fact).pieces if word.sort}
     enough = 1.0 if was_given else max(_ENOUGH, closeness(fact, fact) / 2)
     return any(
         closeness(each, fact) >= enough and (not values or not values.isdisjoint(terms(each)))
@@ -61,7 +61,7 @@ def answers(remark: str, fact: str, said: str, objects: bool) -> bool:
 
     Unless the user `objects`, it must name the old value or the subject.
     """
-    new, old, heard = claim(remark).all_words, claim(fact).all_words, set(terms(said))
+    new, old, heard = claim(remark).pieces, claim(fact).pieces, set(terms(said))
     held = heard | {word.stem for word in old}
     fresh = [at for at, word in enumerate(new) if word.stem not in held and word.is_telling]
     values = [at for at in fresh if new[at].sort]

@@ -6,7 +6,7 @@ The word lists are English. In another language nothing reads as a plain correct
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from rainman_core.language.sentences import with_apostrophes
 from rainman_core.text.common_words import common_terms
@@ -17,6 +17,7 @@ LONGEST_REMARK = 20  # words
 
 _CLAUSE_END = re.compile(r"([,;:!?](?:\s|$)|[()\n—–]|\.(?:\s|$)| -+ | but | so | because )")
 _WORD = re.compile(r"\w(?:[\w./:@+#'-]{0,80}[\w+#])?")
+_PIECE = re.compile(r"\w(?:[\w.']*\w)?")
 _PHRASES = re.compile(
     r"\b(no longer|no more|instead of|rather than|used to|away from|any more)\b", re.IGNORECASE
 )
@@ -115,7 +116,11 @@ class Word:
 
 
 class Claim:
-    """The one parsed form of a text. `words` are those of `all_words` that name something."""
+    """The one parsed form of a text.
+
+    `words` are those that name something, whole. `pieces` are all of them, with compounds taken
+    apart: a value may be one part of "db:5432" or of "s/30/45/".
+    """
 
     def __init__(self, text: str) -> None:
         self.text = text = with_apostrophes(text[:LONGEST].replace("’", "'"))
@@ -127,13 +132,13 @@ class Claim:
         text = _PHRASES.sub(lambda match: match[0].lower().replace(" ", "_"), text)
         parts = ["", *_CLAUSE_END.split(text)]
         self.clauses = [_WORD.findall(clause.lower()) for clause in parts[1::2]]
-        self.all_words = [
+        self.words = [
             word
             for at, (joint, clause) in enumerate(zip(parts[::2], parts[1::2], strict=True))
             for word in _read(at, _WORD.findall(clause), is_reason=joint == " because ")
+            if word.is_topic
         ]
         self.tokens = {token for clause in self.clauses for token in clause}
-        self.words = [word for word in self.all_words if word.is_topic]
         self.stems = {word.stem for word in self.words}
         self.asserted = {word.stem for word in self.words if not word.denied}
         self.denied = self.stems - self.asserted
@@ -142,6 +147,14 @@ class Claim:
         self.overrules = not cues.isdisjoint(_OVERRULING) or text.startswith("no,")
         self.signals_change = self.overrules or not cues.isdisjoint(CUES)
         self.hedges = self.tokens & _HEDGES | set(re.findall(r"\?|for now|as well", text))
+
+    @cached_property
+    def pieces(self) -> list[Word]:
+        return [
+            Word(piece, at, place)
+            for at, clause in enumerate(_CLAUSE_END.split(self.text)[::2])
+            for place, piece in enumerate(_PIECE.findall(clause))
+        ]
 
     def clause_about(self, stems: set[str]) -> list[Word]:
         """The clause with most of `stems`, which leaves out lead-ins and reasons."""
@@ -158,8 +171,8 @@ def claim(text: str) -> Claim:
 
 def closeness(new_text: str, old_text: str) -> float:
     """How much the two share. A word that any text might hold counts for half."""
-    held = {word.stem for word in claim(old_text).all_words} | set(terms(old_text))
-    return sum({w.stem: w.weight for w in claim(new_text).all_words if w.stem in held}.values())
+    held = {word.stem for word in claim(old_text).pieces} | set(terms(old_text))
+    return sum({w.stem: w.weight for w in claim(new_text).pieces if w.stem in held}.values())
 
 
 def subject_of(text: str) -> str:

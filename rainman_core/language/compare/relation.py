@@ -70,11 +70,12 @@ def relation(new_text: str, old_text: str) -> str:
         return CORRECTS
     if conflicts:
         return CONFLICTS
-    if ask_the_same(new, old):
+    is_amended = amends(new_text, old_text)
+    if ask_the_same(new, old) and not is_amended:
         return REPEATS
     if is_changed or pair.retells_it_otherwise() or (is_on_subject and pair.differs()):
         return MAY_CORRECT
-    if amends(new_text, old_text) and not (new.hedges - old.hedges) & _ADDITIONS:
+    if is_amended and not (new.hedges - old.hedges) & _ADDITIONS:
         return MAY_CORRECT
     return REPEATS if is_on_subject and pair.repeats() else ""
 
