@@ -126,7 +126,8 @@ class Call:
 
             budget = BUDGETS[why] + (extra_room(memories) if why in ("startup", "subagent") else 0)
             body, ids = listing(self.engine, memories, budget, heading, omitted)
-            self.say(why, body, ids, [memory for memory in memories if memory.id in ids])
+            if ids or why not in CUED:  # a bare count is not worth interrupting for
+                self.say(why, body, ids, [memory for memory in memories if memory.id in ids])
 
     def say(self, why: str, body: str, ids: Iterable[str], memories: Sequence[Memory] = ()) -> None:
         if body and self.hook.reaches_model:

@@ -1,5 +1,7 @@
 """What each hook gives the agent, and above all when it stays silent."""
 
+from pathlib import Path
+
 import pytest
 
 from rainman_core.lifecycle import configuring
@@ -7,6 +9,7 @@ from rainman_core.memory import Memory
 from rainman_core.project import notices
 from rainman_core.project.activity import recent_activity
 from rainman_core.project.pause import set_paused
+from rainman_hooks.call import BUDGETS
 from rainman_hooks.main import handle
 from support.hooks import Reply, configure, fire, payload_for
 from support.projects import files_holding
@@ -232,3 +235,12 @@ def test_a_bad_settings_file_is_named_to_the_user_when_a_session_starts(engine, 
 def test_a_terse_rule_comes_with_the_line_that_the_agent_made_of_it(engine, written, is_shown):
     add(engine, "yes but not the route", category="convention", metadata={"written": written})
     assert (f"“{written}”" in start(engine).context) == is_shown
+
+
+def test_a_long_note_that_ends_in_padded_rows_is_cut_to_fit(engine):
+    rows = "".join(f"\nstep {n}" for n in range(150)) + f"\ntotal{' ' * 200}1" * 5
+    Path(engine.project.root, "pay.py").write_text("")
+    note = add(engine, f"Refunds fail in order{rows}", category="failure", file_refs=["pay.py"])
+    warning = read(engine, "pay.py")
+    assert "Refunds fail in order" in warning and note.id in warning
+    assert len(warning) <= BUDGETS["file"]

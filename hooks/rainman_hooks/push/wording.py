@@ -49,8 +49,7 @@ def listing(
         left = room - (0 if title in sections else len(title) + 1)
         text = line(memory, engine, len(memory.content))
         if host_length(text) >= left and title != _RULES and not ids:
-            about = host_length(text) - len(memory.content)
-            text = line(memory, engine, left // min(len(memories), 2) - about - len(_CUT) - 1)
+            text = _cut_line(memory, engine, left // min(len(memories), 2))
         if host_length(text) < left:
             sections.setdefault(title, []).append(text)
             ids.append(memory.id)
@@ -84,6 +83,14 @@ def line(memory: Memory, engine: Engine, size: int) -> str:
     is_quoted = _section(memory) not in (_RULES, _FACTS)
     text = "\n    ".join(quote(row) if is_quoted else row for row in rows if row)
     return f"- {text}{_as_written(memory)} [{', '.join(about)}]"
+
+
+def _cut_line(memory: Memory, engine: Engine, room: int) -> str:
+    """Quoting adds to each row and spaces are squeezed, so only trying shows what fits."""
+    size = room
+    while host_length(text := line(memory, engine, size)) >= room and size > 0:
+        size -= max(host_length(text) - room, room // 10, 1)
+    return text
 
 
 def _as_written(rule: Memory) -> str:
