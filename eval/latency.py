@@ -158,7 +158,8 @@ def _our_cases(home: Path, project: Path, corpora: list[Corpus]) -> list[Case]:
 
     def long_prompt() -> Attempt:
         memory = next(long_memories)
-        return hook("UserPromptSubmit", memory["id"], prompt=memory["content"])
+        # Less its last word: a memory that the prompt holds whole is rightly not pushed.
+        return hook("UserPromptSubmit", memory["id"], prompt=memory["content"].rsplit(None, 1)[0])
 
     (home / "empty.jsonl").touch()
     long_memories = cycle(list(_long_answers(corpora)))
@@ -233,7 +234,10 @@ def _measure(cases: list[Case], project: Path, rounds: int) -> None:
             wait_for_workers()
             if round_number:  # the first round warms the caches
                 case.tries += 1
-                case.runs += [run] * (answer in run.output)
+                if answer in run.output:
+                    case.runs.append(run)
+                else:  # on a busy machine, the time shows a hook that met its deadline
+                    print(f"{case.name}: no answer after {run.seconds:.2f} s: {run.output[:200]!r}")
 
 
 def _report(cases: list[Case], cpu: bool) -> dict[str, float]:
