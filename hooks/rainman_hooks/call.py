@@ -1,4 +1,7 @@
-"""One run of a hook: what it was told, and what it has decided to say and to start."""
+"""One run of a hook: what it was told, and what it has decided to say and to start.
+
+Being pushed does not count as a use, or popular memories would feed themselves.
+"""
 
 from __future__ import annotations
 

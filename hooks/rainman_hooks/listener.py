@@ -8,6 +8,11 @@ of the process that it belongs to:
     SERVER.stalled      a hook has waited in vain, so the next need not
     HOOK.request        a pipe with the payload. Whoever removes it owns the event
     HOOK.reply          a pipe for one line
+
+Claude Code's own `mcp_tool` hooks are not used: without a server each shows an error and loses its
+event, and the model could call the tool. If the server dies with an event, the hook runs it itself.
+If it hangs, the hook says nothing, and the memory comes at its next cue. This needs CLAUDE_PID,
+which Claude Code 2.1.220 gives to hooks and 2.1.170 does not.
 """
 
 from __future__ import annotations

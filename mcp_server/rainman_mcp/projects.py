@@ -1,4 +1,9 @@
-"""Which project a request is about. No project is better than a wrong one."""
+"""Which project a request is about. No project is better than a wrong one.
+
+On stdio the first of these counts, worked out again for each call: RAINMAN_PROJECT, the client's
+roots, the folder that the host names, the working directory. Over HTTP it is `?project=` or the
+Rainman-Project header (both percent-encoded), the client's one root, then RAINMAN_PROJECT.
+"""
 
 from __future__ import annotations
 

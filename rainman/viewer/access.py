@@ -1,4 +1,9 @@
-"""How a browser gets the run's token, and what the page may do once it is loaded."""
+"""How a browser gets the run's token, and what the page may do once it is loaded.
+
+The token is new in each run, and is never written to disk. The page keeps it for one tab, so a new
+tab needs the printed address again. Started from an agent's shell, the page has only that agent's
+authority.
+"""
 
 from __future__ import annotations
 

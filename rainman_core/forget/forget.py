@@ -1,4 +1,8 @@
-"""Erasing a memory: its record, every quotation of it that we hold, and the index's copy."""
+"""Erasing a memory: its record, every quotation of it that we hold, and the index's copy.
+
+If it is killed, the next `forget` or session finishes it, unless the text has been added again. A
+lesson that says more is named and left whole if a person wrote it.
+"""
 
 from __future__ import annotations
 

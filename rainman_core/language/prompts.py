@@ -1,4 +1,10 @@
-"""Tell what the user wrote from what they pasted."""
+"""Tell what the user wrote from what they pasted.
+
+A rule is taken only from what was surely typed. That is what stands before the first and after the
+last marked paste or block, outside quoted and indented lines, and before a lead-in. Of a prompt
+with a log or a heading, and of a very long one, it is the first paragraph. Outside English only the
+commonest lead-ins are known.
+"""
 
 from __future__ import annotations
 

@@ -2,6 +2,8 @@
 
 Rules also arrive by import, sync and review, and instruction files change at any time. So this is
 decided when rules are served, and kept until a rule or a file changes. Waited hooks import this.
+
+Of conflicting rules a pinned one is served, else this project's, else the newer.
 """
 
 from __future__ import annotations

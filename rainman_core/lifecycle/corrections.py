@@ -1,4 +1,9 @@
-"""A new lesson against older ones: the user's plain correction supersedes, all else proposes."""
+"""A new lesson against older ones: the user's plain correction supersedes, all else proposes.
+
+"Staging now listens on port 5433" supersedes "Staging listens on port 5432". Without "now", with a
+hedge, or for a narrower case ("In CI, ...") it is a proposal. So is one project's correction of a
+global memory. Of two rules, it is enough that both cannot be followed.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""The sleep pass. It decides with no lock held, and then writes in short batches."""
+"""The sleep pass. It decides with no lock held, and then writes in short batches.
+
+It promotes what is much used, archives what has faded, and makes proposals for claims that came by
+import or git. In the background it waits GRACE_DAYS longer, so that a fresh import of old memories,
+or a project taken up after a year, has time to be used.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""When a memory has faded, and when it has earned promotion. docs/lifecycle.md has the table."""
+"""When a memory has faded, and when it has earned promotion."""
 
 from __future__ import annotations
 

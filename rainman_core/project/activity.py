@@ -1,6 +1,8 @@
 """What was learned and pushed in each session.
 
 A log holds ids and numbers, never text. The words of each push are kept in a file beside it.
+
+Appends are not atomic on Windows, so two hooks at once can lose a line there.
 """
 
 from __future__ import annotations

@@ -1,4 +1,7 @@
-"""Repositories inside a project's folder: clones side by side, submodules and vendored code."""
+"""Repositories inside a project's folder: clones side by side, submodules and vendored code.
+
+A recall in a plain folder also searches these, unless the folder is the user's home.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""The repository or folder being worked in, found by reading `.git` rather than running git."""
+"""The repository or folder being worked in, found by reading `.git` rather than running git.
+
+Outside git it is the nearest folder with a `.rainman/`, or else where the session started. A
+repository of dotfiles in the home folder does not claim the folders below it.
+"""
 
 from __future__ import annotations
 

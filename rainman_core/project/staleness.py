@@ -2,6 +2,9 @@
 
 `record` notes a small sample of line hashes for each file. `check` looks for those lines again.
 It never writes, so a file that is missing on one branch costs the memory nothing on the others.
+
+A memory ranks lower if a file has lost over half its lines, has grown more than fourfold, or is
+gone. If all are gone, only a rule is still pushed. Order, indentation and line ends are no change.
 """
 
 from __future__ import annotations

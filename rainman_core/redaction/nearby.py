@@ -1,6 +1,10 @@
 """A value near a telling word, whatever the grammar: prose, a login command or a test's code.
 
 The more a word looks like a secret, the less its surroundings need to say.
+
+A long random or mixed word needs nothing, unless the text calls it an id or a hash. A shorter one
+needs a hint on its line, `Summer2024` a word for a password, and a common word a place that takes
+only a password.
 """
 
 import functools

@@ -1,4 +1,9 @@
-"""From a query to the documents that match it, at a cost that does not grow with the store."""
+"""From a query to the documents that match it, at a cost that does not grow with the store.
+
+The query's weightiest terms share a fixed number of list entries, strongest first. So in a large
+store a memory that holds the query's words only weakly can be missed. An asked recall reads further
+than a hook does.
+"""
 
 from __future__ import annotations
 

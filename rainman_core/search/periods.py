@@ -1,4 +1,8 @@
-"""The time that a question names, as in "what broke last week" or "the outage in March"."""
+"""The time that a question names, as in "what broke last week" or "the outage in March".
+
+Periods are in local time, and the phrases are English only. "Last week" is the calendar week from
+its Monday, while "the last week" and "recently" are the seven days up to now.
+"""
 
 from __future__ import annotations
 

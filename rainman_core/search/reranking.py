@@ -1,6 +1,15 @@
 """A second look at the best matches, for what a sum over the query's terms cannot show.
 
-docs/recall.md explains each factor.
+Hooks, the classic preset and a query that matches an error's fingerprint skip this. A memory ranks
+higher by each factor if:
+
+    breadth      it holds more of the query's words, above all those of the first line
+    overlap      its words are separate evidence, and do not always come together
+    opening      it opens with words of the query
+    files        the query names the files that it cites, and it cites few others
+    context      the passages around it hold the words that it lacks
+    crowd        no better match holds the same words
+    length, age  it is short and recent; these count only for a long query
 """
 
 from __future__ import annotations

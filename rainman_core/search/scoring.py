@@ -1,4 +1,17 @@
-"""From relevance to a score, with the arithmetic kept. docs/recall.md explains each part."""
+"""From relevance to a score, with the arithmetic kept.
+
+Relevance is a sum of parts, which `--explain` prints under these names:
+
+    terms        each query term's weight times its strength in the memory, from 0 to 1 in all
+    key, file    the same error fingerprint; citing a file that was named
+    neighbours   terms that a passage borrows from those stored just before and after it
+    links        being linked to one of the best matches
+    meaning      the cosine to the query, when recall by meaning is on
+
+Boosts and factors order what is relevant, and are too small to lift what is not. `question` lowers
+a short text that only asks. `repetition` keeps one manual or conversation from crowding out the
+rest.
+"""
 
 from __future__ import annotations
 

@@ -1,6 +1,10 @@
 """An append-only JSON Lines file: a header, then `put`, `drop` and `note` entries.
 
 docs/formats.md gives the format. Callers hold the layer's lock while they write.
+
+A writer seals a torn last line, appends, and syncs before it reports success. Compacting writes a
+new generation aside and renames it. A journal that has lost only whole lines cannot be told from an
+edited one.
 """
 
 from __future__ import annotations

@@ -2,6 +2,9 @@
 
 The index commits its rows together with the offset that it has read to, a batch at a time. So a
 half-built index is only one that lags, and whoever reads next carries on from there.
+
+A hook never waits for a rebuild. It answers from what is there, and after an upgrade from the last
+release's index until the new one is whole.
 """
 
 from __future__ import annotations

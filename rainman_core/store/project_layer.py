@@ -3,6 +3,8 @@
 Anyone in the team can write these, so each is read like any outside input and gets `team` trust.
 What this user has to add (uses, approval, a pin, automatic links) is a note in their own local
 journal. The index holds one memory for each id: the later of file and remote, under the note.
+
+With many files, a running process may take a second to see one that was edited in place.
 """
 
 from __future__ import annotations

@@ -1,4 +1,8 @@
-"""What arrives is outside input: it is checked and redacted, and its trust is set here."""
+"""What arrives is outside input: it is checked and redacted, and its trust is set here.
+
+A record that `category_denylist` refuses is not fetched again when the list changes. It comes with
+its next change.
+"""
 
 from __future__ import annotations
 

@@ -3,6 +3,9 @@
 Each log has a random key, to which its head and segments are encrypted. The head carries that key,
 wrapped for a passphrase or for recipients. Its public half is never stored, so only those who can
 unwrap it can write a head that others accept.
+
+A device keeps the key in its data folder, so that background syncs ask for nothing. The storage
+still sees sizes, times and the workspace's name.
 """
 
 from __future__ import annotations

@@ -1,4 +1,9 @@
-"""Adding and removing a remote, which only the user does."""
+"""Adding and removing a remote, which only the user does.
+
+The default workspace is the origin's owner and name. With no origin it is "default" on a team's
+remote, and on a personal one a name that no other project has, which a second machine must be
+given.
+"""
 
 from __future__ import annotations
 

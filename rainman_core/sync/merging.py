@@ -2,6 +2,9 @@
 
 Only the device that syncs later merges, and it sends the result. So the rules need not be
 symmetric, and they use no clock.
+
+An edit takes back an approval made at the same time, and `forget` beats an edit. After a move and
+an edit at the same time, both layers keep their version.
 """
 
 from __future__ import annotations

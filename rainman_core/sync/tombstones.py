@@ -1,4 +1,8 @@
-"""Forgetting here what another device has forgotten."""
+"""Forgetting here what another device has forgotten.
+
+A personal remote gets a checksum of each forgotten text, even one that it never held, by which the
+user's other machines find their own copy.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,23 @@
-"""Where data, config and cache live."""
+"""Where data, config and cache live.
+
+The cache holds only what can be made again. In the data folder, with mode 0600:
+
+    global/, projects/ID/   memories.jsonl, the journal; uses.jsonl, uses not yet folded into it;
+                            damaged-*.txt, lines that could not be read; sync/, each remote with
+                            its key and ledger
+    projects/ID/state/      see project/state_files.py
+    projects/ID/team/       a journal of what the team's remote holds
+    forgetting/             the record that a `forget` is erasing, until it ends; also per project
+    erased.jsonl, erasing/  a salted hash of each text that was erased, or is being erased
+    pauses.jsonl, switches/ when Rainman was paused, and when `enabled` or `learn` was off
+    guards/                 the guards that are on; never exported or synced
+    registry.jsonl          this device's id, and the project of each origin and plain folder
+    missed/                 an empty file for each session that ran without the key
+    pipes/                  named pipes between hooks and their MCP server
+    envs/, bin/             the plugin's Python environments, and its `rainman` command
+    metrics.jsonl           measurements that are yet to be sent
+    faults.jsonl            faults for `rainman doctor`
+"""
 
 from __future__ import annotations
 

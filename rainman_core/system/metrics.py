@@ -2,6 +2,10 @@
 
 A hook cannot afford the SDK's import, and a host ends its server with no time to send. So with an
 exporter configured, measurements wait in a file until the server or a worker exports them.
+
+A hook's attributes are `event`, `host`, `outcome` (spoke, silent, error) and `process` (server,
+own), and its duration leaves out the start of its process. A tool's are `tool` and `outcome` (ok,
+error). They are sent as deltas by default, and what a collector does not take is dropped.
 """
 
 from __future__ import annotations

@@ -2,6 +2,9 @@
 
 A query is too short to show its language. So a memory in Polish is also indexed under "@polish"
 and under stems such as "polish:faktur", and a query is stemmed in each language that the store has.
+
+A memory's language is told from its letters and small words, and one that shows neither is taken
+for English.
 """
 
 from __future__ import annotations

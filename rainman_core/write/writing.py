@@ -1,4 +1,14 @@
-"""Adding, learning, updating and removing memories."""
+"""Adding, learning, updating and removing memories.
+
+There are three ways in:
+
+    add     a person's or an agent's. A duplicate refreshes the old memory
+    learn   an extractor's, with an id from the event. A duplicate refreshes it once for each event
+    put     import and ingest, in bulk. Nothing is merged or linked, and the same id is replaced
+
+What was forgotten blocks `learn` and `put`, but not `add`. Front ends go through `service`, which
+also settles corrections.
+"""
 
 from __future__ import annotations
 

@@ -1,9 +1,7 @@
 import json
 import re
 import shutil
-from pathlib import Path
 
-from rainman_core.project.settings import SETTINGS
 from support.peer_store import record, write_json_store
 from support.projects import make_repository
 
@@ -35,11 +33,6 @@ def test_config_names_sources_and_faults_and_mends_a_bad_file(cli, home):
     assert cli("config", "get", "learn").code == 1
     assert cli("config", "unset", "learn").code == cli("config", "unset", "old").code == 0
     assert cli("config", "get", "learn").out == "true\n"
-
-
-def test_every_setting_is_documented():
-    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
-    assert [name for name in SETTINGS if f"| `{name}` |" not in page] == []
 
 
 def test_an_agents_shell_cannot_do_what_is_the_users(cli, monkeypatch):

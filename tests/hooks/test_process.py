@@ -1,6 +1,7 @@
 """As a process, a hook never fails the host, never lingers, and imports little."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -115,9 +116,11 @@ def test_hooks_that_the_agent_waits_for_import_nothing_heavy(ruled, repo, tmp_pa
 
 def test_the_demo_shows_a_brief_and_leaves_the_real_home_alone(repo, home):
     before = set(home.rglob("*"))
-    learned, brief, start, report, error = run_rainman(repo, "demo").stdout.split("\n== ")[1:]
+    shown = run_rainman(repo, "demo").stdout
+    learned, brief, start, _, error = shown.split("\n== ")[1:]
     assert "generated/" in learned and "generated/" in start and "dont commit" not in start
     assert "dont commit until ive seen the diff" in brief and "src/cart.ts" in brief
     assert "pnpm install" in brief and "pnpm install" in error
-    assert blocks(ROOT / "README.md", "text")[0].strip() in report
+    quoted = blocks(ROOT / "docs" / "start.md", "text")
+    assert quoted and all(re.sub(r"\[\w{12}, .*", "", text).strip() in shown for text in quoted)
     assert set(home.rglob("*")) == before

@@ -33,6 +33,18 @@ def test_links_lead_somewhere_and_named_source_files_exist(page):
             assert any((ROOT / base / path).exists() for base in _BASES), path
 
 
+def test_the_manual_stays_short():
+    written = [page for page in PAGES if page not in reference.PAGES]
+    assert sum(len(page.read_text(encoding="utf-8").split()) for page in written) <= 15_000
+
+
+def test_the_pages_that_the_source_names_exist():
+    folders = ("rainman", "rainman_core", "ingest", "hooks", "mcp_server")
+    for path in (path for folder in folders for path in (ROOT / folder).rglob("*.py")):
+        named = re.findall(r"docs/[\w-]+\.md", path.read_text(encoding="utf-8"))
+        assert all((ROOT / page).is_file() for page in named), path
+
+
 def test_the_readme_leads_to_every_page():
     linked = {target for target, _ in links(ROOT / "README.md")}
     assert [page.name for page in PAGES if page not in linked] == ["README.md"]

@@ -2,22 +2,29 @@
 
 import inspect
 import json
+import os
 import re
 import textwrap
+from pathlib import Path
+from unittest import mock
 
 import click
 
 from rainman.cli import options
 from rainman.cli.app import app
+from rainman.setup.agents import AGENTS
+from rainman.setup.hosts import HOSTS
 from rainman_core.project.settings import SETTINGS
+from support.limits import limits
 from support.manual import ROOT
 
-PAGES = [ROOT / "docs" / "reference.md", ROOT / "docs" / "settings.md"]
+PAGES = [ROOT / "docs" / "reference.md"]
 _BLOCK = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def regenerated(page):
     writers = {"commands": _commands, "mcp": _mcp, "settings": _settings}
+    writers |= {"hosts": _hosts, "limits": _limits}
     text = page.read_text(encoding="utf-8")
     return _BLOCK.sub(lambda block: f"{block[1]}{writers[block[2]]()}{block[3]}", text)
 
@@ -104,3 +111,30 @@ def _settings():
         default = json.dumps(setting.default).strip('"')
         rows.append((f"`{name}`", f"`{default}`", meaning, "yes" if setting.shared else ""))
     return _table(("Name", "Default", "Meaning", "A repository may tighten it"), rows)
+
+
+def _hosts():
+    # Folders differ by system, and the page must come out the same on each.
+    home = Path("/~")
+    with (
+        mock.patch.dict(os.environ, clear=True, HOME=str(home), USERPROFILE=str(home)),
+        mock.patch("sys.platform", "linux"),
+        mock.patch("rainman.setup.hosts.user_config_path", _linux_config_path),
+    ):
+        paths = {name: host.user_file() for name, host in HOSTS.items()}
+    rows = []
+    for name, host in HOSTS.items():
+        user_file = paths[name].as_posix().partition("/")[2]
+        folder = user_file.rpartition("/")[0]
+        hooks_file = f"`{folder}/{AGENTS[name].hooks_file}`" if name in AGENTS else ""
+        project_file = host.project_file and f"`{host.project_file}`"
+        rows.append((f"`{name}`", f"`{user_file}`", project_file, f"`{host.section}`", hooks_file))
+    return _table(("`--host`", "Your file, on Linux", "A project's", "Under", "Hooks"), rows)
+
+
+def _linux_config_path(name, **_):
+    return Path.home() / ".config" / (name.lower() if name == "Zed" else name)
+
+
+def _limits():
+    return _table(("What", "Limit", "Past it"), limits())

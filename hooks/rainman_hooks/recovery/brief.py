@@ -1,4 +1,9 @@
-"""Put the recovery brief together, for one session or one subagent. Nothing is written."""
+"""Put the recovery brief together, for one session or one subagent. Nothing is written.
+
+A summary keeps most requests and file names. It tends to lose exact commands, failed attempts,
+refusals and what awaits approval, so those come first. Commands that no agent forgets (`ls`, `git
+status`) and inline scripts are left out.
+"""
 
 from __future__ import annotations
 

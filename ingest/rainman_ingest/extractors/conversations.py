@@ -1,4 +1,8 @@
-"""Conversations in which the user corrected or chose, each kept as one record of where it ended."""
+"""Conversations in which the user corrected or chose, each kept as one record of where it ended.
+
+The first answer is often the one that the user went on to reject, so the outcome comes first. A
+later session that changes the same file on the same subject replaces the record.
+"""
 
 from __future__ import annotations
 

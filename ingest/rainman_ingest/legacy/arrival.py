@@ -1,4 +1,9 @@
-"""Storing what is new in one of rainman-memory's files."""
+"""Storing what is new in one of rainman-memory's files.
+
+The user's own store goes to the global layer. A project's goes to the local layer with `team`
+trust, since anyone who can commit can write it. What is forgotten or archived here does not come
+back, and an edit there takes back the approval of the old text.
+"""
 
 from __future__ import annotations
 

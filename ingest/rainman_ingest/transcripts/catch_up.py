@@ -1,4 +1,8 @@
-"""A session's timeline as of now: what the learner saved, and what was written since. Read-only."""
+"""A session's timeline as of now: what the learner saved, and what was written since. Read-only.
+
+When too much is unread for a hook's time, the newest lines are read in full, and the rest is
+searched only for the user's words. The brief then says that earlier work is left out.
+"""
 
 from __future__ import annotations
 

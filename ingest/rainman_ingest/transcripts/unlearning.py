@@ -1,4 +1,9 @@
-"""Take back what was learned: from an import that is undone, or from turns that were rewound."""
+"""Take back what was learned: from an import that is undone, or from turns that were rewound.
+
+A host's reader reports a rewind as a span of time. What was stored in that span is removed and the
+session is read again without it, so the timeline and the extractors need no way to undo. A memory
+stays if the user has pinned or shared it, or another session has taught it too.
+"""
 
 from __future__ import annotations
 

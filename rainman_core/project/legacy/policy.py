@@ -1,4 +1,9 @@
-"""rainman-memory's safety settings, which stay in force. They only ever make Rainman stricter."""
+"""rainman-memory's safety settings, which stay in force. They only ever make Rainman stricter.
+
+They come from a project's .rainman/config.json, ~/.rainman/config.json and the organisation's
+policy. The strictest wins, except that the user's file overrides the organisation's `defaults`.
+`retention_days` hides and never erases, since a cloned repository could set it.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,10 @@
-"""Fix cards: an error, and the change after which the same run no longer met it."""
+"""Fix cards: an error, and the change after which the same run no longer met it.
+
+None is made for a slip (a typo, a wrong folder, a fault in what the agent has just written), for a
+change to tests or documents alone, for a pass with nothing changed, or for a bypass. Cards of the
+first release often paired an error with an unrelated edit, so those are pushed only if their fix is
+another command.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Evidence across sessions: in which of them a thing was seen, until it is worth a lesson."""
+"""Evidence across sessions: in which of them a thing was seen, until it is worth a lesson.
+
+A fork or a subagent is not another session.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,9 @@
-"""Rules that no wording marks and no note reports: what else shows that a sentence should last."""
+"""Rules that no wording marks and no note reports: what else shows that a sentence should last.
+
+A repeat in another session, or the agent's writing it to an instruction or memory file, makes a
+rule. A reproach, a reason for refusing a call, or an order with enough signs makes only a
+candidate, which waits in review and is never pushed.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""The agent's notes on what the user wants to last, each checked against what the user typed."""
+"""The agent's notes on what the user wants to last, each checked against what the user typed.
+
+The agent is not asked to note its own findings: too few of them were worth keeping.
+"""
 
 from __future__ import annotations
 
