@@ -129,7 +129,9 @@ def main() -> None:
     lines = options.file.read_text(encoding="utf-8").split("\n")
     cases = [json.loads(line) for line in lines if line.strip()]
     if options.plain:
-        cases = [case | {"report": case["plain_report"]} for case in cases]
+        cases = [
+            case | {"report": case["plain_report"]} for case in cases if "plain_report" in case
+        ]
     size = options.together or len(cases)
     stores = (cases[start : start + size] for start in range(0, len(cases), size))
     counts = sum((measure(each, show=options.show) for each in stores), Counter[str]())

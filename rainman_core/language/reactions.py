@@ -67,6 +67,12 @@ _ERRAND = pattern(
     r"|pls|bitte|por favor|s'il)(?![a-zà-ÿ])|https?://|\[image|ください|下さい|お願い|[请請]|[幫帮]我|[吗嗎]"
     r"|what do you think|^(?:[^。]{0,30}[，, ])?(?:增加|添加|新增|[调調]整|更新|同步|修改|追加)"
 )
+_RETRACTS = pattern(
+    r"^\W{0,3}(?:\w{1,8}\W{1,3})?(?:oops|whoops|my (?:bad|mistake)|you'?re right"
+    r"|good (?:point|catch)|(?:scrap|scratch|forget|ignore|undo) (?:that|what i)|never ?mind"
+    r"|on second thought|i was wrong|actually,? no|no,? wait|wait,? no"
+    r"|vergiss das|olvida eso|oublie ça)\b"
+)
 _ORDER = pattern(
     r"^(?:add|make|use|support|implement|create|update|rename|show|let|allow|put|send|generate"
     r"|remove|replace|move|write|enable|bump|upgrade|translate)\b|\b(?:should|soll(?:en|te)?)\b"
@@ -152,6 +158,11 @@ def sets_a_limit(text: str) -> bool:
 def is_errand(text: str) -> bool:
     """It asks for a job or steers the session, and so says nothing of how the project should be."""
     return _ERRAND.search(text[:2_000].lower().replace("’", "'")) is not None
+
+
+def retracts(prompt: str) -> bool:
+    """The user takes back what they last said."""
+    return _RETRACTS.search(plain(prompt[:80])) is not None
 
 
 def orders_new_work(prompt: str) -> bool:

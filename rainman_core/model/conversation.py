@@ -18,6 +18,7 @@ ASKED = "The user first asked: "
 IDEA = "The agent's earlier idea: "
 PLANNED = "Implement the approved plan: "  # the request of a session that begins with a plan
 BEFORE = "The user had said: "
+TAKEN_BACK = "The user took back: "
 _KEY = "subject:"
 
 
@@ -55,7 +56,7 @@ def point(memory: Memory) -> str:
 def outcome(memory: Memory) -> str:
     """The record without its labels, and without the first request."""
     text = "\n".join(line for line in memory.content.split("\n") if ASKED not in line)
-    for label in (SAID, ENDED, OVERRULED, IDEA, BEFORE):
+    for label in (SAID, ENDED, OVERRULED, IDEA, BEFORE, TAKEN_BACK):
         text = text.replace(label, "")
     return text
 

@@ -75,6 +75,18 @@ def test_one_rare_word_is_enough_only_in_a_sessions_first_prompt(sessions, engin
     assert told(engine, symptom) == ""
 
 
+def test_what_the_user_refused_or_took_back_later_on_is_marked(sessions, engine):
+    session = fees(sessions).user("waive the fee for every charity order").edit("fees.py")
+    session.reply("Waived. That covers their shops too.")
+    session.user("oops, scrap that. only registered charities skip the fee").edit("fees.py")
+    session.reply("Done. Shall I refund last year's fees?")
+    sessions.learn(session.user("no, old invoices stay").reply("Understood."))
+    standing, _, overruled = told(engine, REPORT).partition(OVERRULED)
+    assert CONTRACT in standing and "only registered" in standing and "old invoices" in standing
+    for idea in ("every charity order", "refund last year"):
+        assert idea in overruled and idea not in standing
+
+
 def test_a_correction_needs_no_english(sessions, engine):
     session = sessions.new().user("Der Rabatt für Stammkunden ist zu hoch")
     session.reply("Ich könnte den Rabatt bei zehn Prozent deckeln.")

@@ -24,6 +24,7 @@ from rainman_ingest.timeline.requests import NO_SUBJECT, Request
 _SAID_LENGTH = 900  # all of the user's lines
 _OVERRULED_LENGTH = 220  # each
 _MOST_LINES = 5  # of a conversation that is still about one thing
+_MOST_REFUSED = 2
 _MOST_FILES = 8
 _MOST_KEYS = 12
 _REMEMBERED = 8
@@ -71,11 +72,13 @@ class Conversations(ExchangeExtractor[State]):
         corrections: list[Request],
         earlier: Memory | None,
     ) -> Iterator[Finding]:
-        lines = [self.clean(steering.quoted(request)) for request in corrections]
+        taken_back = steering.retracted(corrections)
+        kept = [request for request in corrections if request not in taken_back]
+        lines = [self.clean(r.words if steering.refused(r) else steering.quoted(r)) for r in kept]
         lines = steering.latest([*dict.fromkeys(filter(None, lines))], _SAID_LENGTH)
         if not lines:
             return
-        overruled = [*filter(None, map(self.clean, _overruled(said, corrections)))]
+        overruled = [*filter(None, map(self.clean, _overruled(said, corrections, taken_back)))]
         before: list[str] = []
         if earlier:  # it is not known which of the old lines has changed, so all are marked
             before = [line for line in records.users_lines(earlier) if line not in lines]
@@ -123,7 +126,9 @@ def _last_statement(said: list[Request], corrections: list[Request]) -> str:
     return next(filter(None, [*reversed(on_it), *since]), "")
 
 
-def _overruled(said: list[Request], corrections: list[Request]) -> Iterator[str]:
+def _overruled(
+    said: list[Request], corrections: list[Request], taken_back: list[Request]
+) -> Iterator[str]:
     opening, first = said[0], next((r for r in corrections if r is not said[0]), None)
     if first is None:
         return
@@ -132,6 +137,11 @@ def _overruled(said: list[Request], corrections: list[Request]) -> Iterator[str]
     before = [r.reply for r in said if r.exchange < first.exchange and r.reply]
     if before and first.via == "prompt" and not first.mid_turn:
         yield records.IDEA + _brief(before[-1], first.words)
+    questions = [steering.refused(request) for request in corrections if request is not first]
+    for question in [*filter(None, questions)][-_MOST_REFUSED:]:
+        yield records.IDEA + shorten(question, _OVERRULED_LENGTH)
+    for request in taken_back:
+        yield records.TAKEN_BACK + shorten(request.words, _OVERRULED_LENGTH)
 
 
 def _brief(text: str, about: str) -> str:

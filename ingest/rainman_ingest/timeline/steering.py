@@ -6,7 +6,7 @@ acted on. Wording only rules some out: a report of a fault, a bare yes, the next
 
 from __future__ import annotations
 
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from rainman_core.language.quotes import is_task
 from rainman_core.language.reactions import (
@@ -14,6 +14,7 @@ from rainman_core.language.reactions import (
     is_approval,
     is_errand,
     opens_with_no,
+    retracts,
     says_still_broken,
     sets_a_limit,
 )
@@ -42,7 +43,8 @@ def corrections(subject: list[Request], *, amending: bool = False) -> list[Reque
     if first is None:
         return []
     start = follow_ups.index(first)
-    while start and _led_to_an_edit(follow_ups[start - 1]):  # what it may only be adding to
+    # What it may only be adding to.
+    while start and (_led_to_an_edit(before := follow_ups[start - 1]) or is_correction(before)):
         start -= 1
     return [r for r in follow_ups[start:] if r is first or _qualifies(r)]
 
@@ -81,7 +83,9 @@ def is_firm(subject: list[Request], corrections: list[Request], *, was_firm: boo
     files = {path for request in subject for path in request.files}
     if len(files) > _FEW_FILES or corrections[0] not in subject[:_EARLY]:
         return False
-    if any(r.pasted or is_errand(r.words) or len(r.words) > _LONGEST for r in corrections):
+    if any(r.pasted or len(r.words) > _LONGEST for r in corrections):
+        return False
+    if 2 * sum(is_errand(r.words) for r in corrections) > len(corrections):
         return False
     if any(_OPTION_NUMBER.search(r.words) for r in corrections):  # it needs the list beside it
         return False
@@ -104,6 +108,17 @@ def quoted(request: Request) -> str:
     question = _question(request)
     asked = f" (asked: {shorten(question, _QUESTION_LENGTH)})" if subject_terms(question) else ""
     return shorten(request.words, 2 * _LONGEST) + asked
+
+
+def refused(request: Request) -> str:
+    """The agent's question, if the user said no to it and then what they want instead."""
+    says_more = request.via == "prompt" and subject_terms(request.words)
+    return _question(request) if says_more and opens_with_no(request.words) else ""
+
+
+def retracted(corrections: list[Request]) -> list[Request]:
+    """What the user took back in their very next words."""
+    return [said for said, then in pairwise(corrections) if retracts(then.words)]
 
 
 def latest(lines: list[str], room: int) -> list[str]:
@@ -137,7 +152,7 @@ def _qualifies(request: Request) -> bool:
     if request.files:
         return not (request.via == "choice" and is_errand(request.answers))
     is_answer = request.answers.endswith("?") and not is_errand(request.answers)
-    return is_answer or (is_correction(request) and sets_a_limit(request.words))
+    return is_answer or is_correction(request)
 
 
 def _picks(request: Request) -> bool:
