@@ -6,14 +6,13 @@ None of these users had these rules, so a stop is right if the call does what th
 takes reading: --list writes each stopped call, and each that holds the check's words but passes.
 """
 
-import argparse
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from eval.support.histories import Json, blocks, histories, records
+from eval.support.histories import Json, blocks, histories, project_parser, records
 from rainman_core.shell.checks import Action, Check, edit_actions, shell_actions
 from rainman_ingest import hosts, paths
 
@@ -60,10 +59,7 @@ def _call(block: Json, record: Json, root: str) -> tuple[str, list[Action]] | No
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("projects", nargs="+")
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--mirrors", type=Path, required=True)
+    parser = project_parser(__doc__)
     parser.add_argument("--list", type=Path)
     arguments = parser.parse_args()
     checks = [(Check(text), re.compile(words)) for text, words in GUARDS.items()]

@@ -21,11 +21,11 @@ from pathlib import Path
 from eval.support.datasets import SAMPLE, Corpus, Question, imported_project, read_corpora
 from eval.support.labels import sessions
 from eval.support.sandbox import throwaway_home
+from eval.support.session_events import read_events
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
 from rainman_ingest.events import Prompt
-from rainman_ingest.hosts.claude_code.reader import read_events
 
 SMALL_TALK = (
     "yes", "commit", "continue", "ok, go ahead", "thanks", "commit and push", "try again",

@@ -35,6 +35,7 @@ from eval.support.histories import (
     blocks,
     git,
     histories,
+    project_parser,
     prompt_of,
     records,
     text_of,
@@ -184,12 +185,7 @@ def replay(history: History, options: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("projects", nargs="+", metavar="PROJECT")
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--mirrors", type=Path, required=True)
+    parser = project_parser(__doc__)
     parser.add_argument("--out", type=lambda path: Path(path).resolve(), required=True)
     parser.add_argument("--sessions", type=int, help="only each project's first N")
     parser.add_argument("--no-repository", action="store_true", help="read no commits or files")

@@ -18,7 +18,7 @@ from unittest.mock import patch
 import numpy as np
 
 from eval.statements import Project, letters
-from eval.support.histories import History, histories
+from eval.support.histories import History, histories, project_parser
 from rainman_ingest.extractors.base import Session
 from rainman_ingest.extractors.rules import evidence
 from rainman_ingest.extractors.rules.statements import Statement
@@ -96,12 +96,7 @@ def report(sentences: list[Sentence], sure: int) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("projects", nargs="+", metavar="PROJECT")
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--mirrors", type=Path, required=True)
+    parser = project_parser(__doc__)
     parser.add_argument("--jobs", type=int, default=1)
     parser.set_defaults(played=None, whole=False, show=[])
     options = parser.parse_args()

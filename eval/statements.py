@@ -27,7 +27,7 @@ from pathlib import Path
 import orjson
 
 from eval.support import played
-from eval.support.histories import History, Json, blocks, git, histories, records
+from eval.support.histories import History, Json, blocks, git, histories, project_parser, records
 from rainman_core import service
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
@@ -270,12 +270,7 @@ def report(counts: Mapping[tuple[str, bool], int], names: Mapping[str, str]) -> 
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    parser.add_argument("projects", nargs="+", metavar="PROJECT")
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--mirrors", type=Path, required=True)
+    parser = project_parser(__doc__)
     parser.add_argument("--export", type=Path, metavar="BATCHES")
     parser.add_argument("--prompts", type=int, default=_FEWEST_PLAYED, help="how many to export")
     parser.add_argument("--played", type=Path, metavar="BATCHES")

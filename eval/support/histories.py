@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import argparse
 import hashlib
 import json
 import subprocess
@@ -59,6 +60,17 @@ class History:
                         session = about["session_id"]
                         fullest[session] = max(fullest.get(session, (0, "")), (int(size), blob))
         return {session: blob for session, (_, blob) in fullest.items()}
+
+
+def project_parser(description: str | None) -> argparse.ArgumentParser:
+    """With the arguments that `histories` needs."""
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("projects", nargs="+", metavar="PROJECT")
+    parser.add_argument("--data", type=Path, required=True)
+    parser.add_argument("--mirrors", type=Path, required=True)
+    return parser
 
 
 def histories(data: Path, mirrors: Path, wanted: list[str]) -> list[History]:

@@ -20,6 +20,7 @@ PRIVATE = 0o600
 SHARED = 0o666  # for the work tree, where the umask decides
 _BINARY: int = getattr(os, "O_BINARY", 0)
 _RENAME_TRIES = 40
+_SMALL = 1 << 20
 
 
 def make_folder(path: str) -> str:
@@ -195,10 +196,10 @@ def read_text(path: str) -> str:
     return decode(read_bytes(path))
 
 
-def read_if_small(path: str, most: int = 1 << 20) -> str:
+def read_if_small(path: str) -> str:
     """A repository's file, or "" if it is missing, huge or no ordinary file."""
     try:
-        return read_text(path) if os.path.isfile(path) and os.path.getsize(path) <= most else ""
+        return read_text(path) if os.path.isfile(path) and os.path.getsize(path) <= _SMALL else ""
     except (OSError, ValueError):
         return ""
 

@@ -1,7 +1,7 @@
 import pytest
 
 from rainman_core.model.filters import EVERYTHING
-from rainman_ingest.transcripts.learner import learn_session
+from support import learning
 from support.transcript import Transcript
 
 
@@ -18,7 +18,7 @@ class Sessions:
 
     def learn(self, session, ended=True, **options):
         path = session.write(self.folder / f"{session.session_id}.jsonl")
-        learned = learn_session(self.engine, path, ended=ended, **options)
+        learned = learning.learn(self.engine, path, ended=ended, **options)
         assert learned.faults == []
         return learned
 

@@ -33,10 +33,8 @@ class Connection:
         return result.structured_content
 
 
-def over_stdio(folder, command=SERVE, **env):
-    return StdioServerParameters(
-        command=command[0], args=command[1:], cwd=folder, env=os.environ | env
-    )
+def over_stdio(folder, **env):
+    return StdioServerParameters(command=SERVE[0], args=SERVE[1:], cwd=folder, env=os.environ | env)
 
 
 @contextmanager

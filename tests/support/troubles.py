@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from rainman_core.engine import Engine
 from rainman_core.model.filters import Filter
-from rainman_ingest.transcripts.learner import learn_session
+from support import learning
 from support.hooks import fire
 from support.transcript import Transcript
 
@@ -34,7 +34,7 @@ class Sessions:
 
     def learn(self, session, **options):
         path = session.write(self.folder / f"{session.session_id}.jsonl")
-        learned = learn_session(self.engine, path, **{"ended": True, **options})
+        learned = learning.learn(self.engine, path, **{"ended": True, **options})
         assert learned.faults == []
 
     def stored(self, form="card"):

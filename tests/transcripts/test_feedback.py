@@ -6,6 +6,7 @@ from rainman_core.model.filters import EVERYTHING
 from rainman_core.text.quoting import wrap
 from rainman_hooks.recovery.brief import recovery_brief
 from rainman_ingest.transcripts.learner import learn_session
+from support import learning
 from support.hooks import hook_event
 from support.transcript import Transcript
 
@@ -34,7 +35,9 @@ def test_our_own_output_replays_and_forks_add_and_strengthen_nothing(engine, rep
     session.user(ours).tool("mcp__plugin_rainman_rainman__recall", {"query": "uv"}, ours)
     session.bash("rainman recall yaml", MISSING + ours)
     for number in range(5):
-        assert learn_session(engine, session.write(path), from_start=True, ended=True).created == []
+        assert (
+            learning.learn(engine, session.write(path), from_start=True, ended=True).created == []
+        )
         fork = session.write(tmp_path / f"fork-{number}.jsonl")
         assert learn_session(engine, fork, ended=True).revised == []
     assert snapshot(engine) == before

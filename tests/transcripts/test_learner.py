@@ -15,6 +15,7 @@ from rainman_ingest.extractors import registry
 from rainman_ingest.extractors.base import Extractor, Notice, Revision
 from rainman_ingest.transcripts import learner, state
 from rainman_ingest.transcripts.learner import learn_from_hook, learn_session, unread_sessions
+from support import learning
 from support.hooks import hook_event
 from support.projects import files_holding
 from support.transcript import REJECTED, Transcript
@@ -46,7 +47,7 @@ def session(repo, clock):
 @pytest.fixture
 def learn(engine, session, tmp_path):
     path = tmp_path / f"{session.session_id}.jsonl"
-    return lambda **options: learn_session(engine, session.write(path), **options)
+    return lambda **options: learning.learn(engine, session.write(path), **options)
 
 
 def stored(engine):

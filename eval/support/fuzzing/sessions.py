@@ -26,6 +26,7 @@ from rainman_ingest.hosts.claude_code.reader import Cursor, Reader
 from rainman_ingest.transcripts.learner import learn_session
 
 sys.path.insert(0, str(Path(__file__).parents[3] / "tests"))
+from support import learning
 from support.transcript import Transcript
 
 _MOST_STEPS = 30
@@ -56,7 +57,7 @@ def transcript(data: bytes) -> None:
         for fault in learn_session(engine, path, ended=True).faults:
             raise fault
         _check_reply(handle(engine, {"hook_event_name": "SessionStart"} | compacted))
-        assert not learn_session(engine, path, ended=True, from_start=True).created
+        assert not learning.learn(engine, path, ended=True, from_start=True).created
         assert PRIVATE not in json.dumps([m.to_dict() for m in engine.select(Filter(states=()))])
 
 

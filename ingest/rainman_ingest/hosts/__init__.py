@@ -6,6 +6,7 @@ module and its host's, and each module costs it time, so the classes are here an
 
 from __future__ import annotations
 
+import json
 import os
 from abc import ABC, abstractmethod
 
@@ -100,9 +101,11 @@ class Host(ABC):
         `legacy_name` is the rainman-memory hook that was started, whose callers may name no event.
         """
 
-    @abstractmethod
     def render(self, hook: HookEvent, context: str = "", notice: str = "") -> str:
         """What to print so that the model gets `context`, and the user `notice`."""
+        output = {"hookEventName": hook.name, "additionalContext": context}
+        reply = with_notice({"hookSpecificOutput": output} if context else {}, notice)
+        return json.dumps(reply) if reply else ""
 
     def can_ask(self, hook: HookEvent) -> bool:
         """Whether a before_tool's call can be put to the user."""

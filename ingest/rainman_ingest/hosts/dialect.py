@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from abc import abstractmethod
 
@@ -58,14 +57,6 @@ class Dialect(Host):
     def typed_text(self, text: str) -> str:
         """A prompt without what was added to it; empty if a machine wrote it all."""
         return without_blocks(text).strip()
-
-    def render(self, hook: HookEvent, context: str = "", notice: str = "") -> str:
-        reply: dict[str, object] = {}
-        if context:
-            reply["hookSpecificOutput"] = {"hookEventName": hook.name, "additionalContext": context}
-        if notice:
-            reply["systemMessage"] = notice
-        return json.dumps(reply) if reply else ""
 
     def has_gone_on(self, transcript: str, size: int) -> bool:
         added = read_bytes(transcript, size, _LONGEST_SUMMARY_BYTES)

@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from rainman_core.language.grounding import urging_in
 from rainman_core.project.project import Project
+from rainman_core.system.untyped import as_dicts, as_text
 from rainman_core.text.quoting import without_blocks
 from rainman_ingest import events, paths
 from rainman_ingest.events import Action, Event, ToolCall
@@ -280,3 +281,8 @@ def task_list(call: ToolCall, tasks: Iterable[tuple[str, str]]) -> Event:
         for number, (subject, status) in enumerate(tasks, 1)
     )
     return events.TaskChange(**vars(call), tasks=numbered, whole_list=True)
+
+
+def text_of(content: object) -> str:
+    """Content is a string, or a list of parts."""
+    return as_text(content) or "\n".join(as_text(part.get("text")) for part in as_dicts(content))

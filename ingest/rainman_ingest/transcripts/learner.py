@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, BinaryIO
@@ -42,10 +42,8 @@ def learn_session(
     host: str = hosts.DEFAULT,
     ended: bool = False,
     source: str = "session",
-    from_start: bool = False,
-    on_progress: Callable[[int], object] | None = None,
 ) -> Learned:
-    """Learn what is new in a session and its subagents. `on_progress` gets the session's offset.
+    """Learn what is new in a session and its subagents.
 
     `ended` closes the last turn, and waits for another learner; otherwise this returns at once
     if one is already waiting its turn, since that one will read whatever is there.
@@ -56,7 +54,7 @@ def learn_session(
     for transcript in [path, *transcripts.subagent_transcripts(path)]:
         agent_id = transcripts.identify(transcript)[1]
         learner = _Learner(engine, host, transcript, session_id, agent_id, source, learned)
-        learner.run(ended, from_start, None if agent_id else on_progress)
+        learner.run(ended)
     if ended:
         state_files.drop_expired(engine.env)
     return learned
@@ -146,22 +144,17 @@ class _Learner:
         self._learned = learned
         self._path = states.state_path(engine, session_id, agent_id)
 
-    def run(
-        self, ended: bool, from_start: bool, on_progress: Callable[[int], object] | None
-    ) -> None:
+    def run(self, ended: bool) -> None:
         state = states.load_state(self._engine, *self._ids)
         size = files.size_in(files.stamp(self._transcript))
-        if state.agent_id and size == state.size and state.ended >= ended and not from_start:
+        if state.agent_id and size == state.size and state.ended >= ended:
             return
         with self._open() as file:
             while True:
                 with ExitStack() as held:
-                    if not self._lock(held, wait=ended or from_start):
+                    if not self._lock(held, wait=ended):
                         return
-                    if from_start:
-                        files.remove(self._path)
-                    from_start = False
-                    if self._read_slice(file, ended, on_progress):
+                    if self._read_slice(file, ended):
                         return
                 time.sleep(_BREATH_SECONDS)
 
@@ -182,9 +175,7 @@ class _Learner:
             held.enter_context(locked(self._path))
         return True
 
-    def _read_slice(
-        self, file: BinaryIO, ended: bool, on_progress: Callable[[int], object] | None
-    ) -> bool:
+    def _read_slice(self, file: BinaryIO, ended: bool) -> bool:
         """Whether the end was reached. Memories are committed first, and the offset after them."""
         saved = states.load_state(self._engine, *self._ids)
         reading = Reading(self._engine, saved, self._host, file)
@@ -192,8 +183,6 @@ class _Learner:
         keeper = Keeper(self._engine, state, self._source, self._learned)
         stop, complete = time.monotonic() + _SLICE_SECONDS, True
         for _ in reading.batches(file, keeper.feed):
-            if on_progress:
-                on_progress(state.cursor.offset)
             if time.monotonic() > stop:
                 complete = False
                 break

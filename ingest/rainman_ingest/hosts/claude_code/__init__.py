@@ -91,12 +91,7 @@ class ClaudeCode(Host):
             return context
         if context and _is_plain(hook):
             return f"[Rainman]\n{context}"
-        reply: dict[str, object] = {}
-        if context:
-            reply["hookSpecificOutput"] = {"hookEventName": hook.name, "additionalContext": context}
-        if notice:
-            reply["systemMessage"] = notice
-        return json.dumps(reply) if reply else ""
+        return super().render(hook, context, notice)
 
     def render_stop(self, hook: HookEvent, reason: str, *, ask: bool, notice: str = "") -> str:
         decision = {"permissionDecision": "ask" if ask else "deny"}

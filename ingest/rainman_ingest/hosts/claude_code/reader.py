@@ -41,15 +41,6 @@ class Cursor(transcripts.Cursor):
     branches: Branches = field(default_factory=Branches)
 
 
-def read_events(path: str | os.PathLike[str]) -> Iterator[Event]:
-    """Every event of a finished session."""
-    with open(path, "rb") as file:
-        reader = Reader(file, Cursor(), subagent=is_subagent_transcript(path))
-        for batch in reader.batches():
-            yield from batch
-        yield from reader.end_turn()
-
-
 def is_subagent_transcript(path: str | os.PathLike[str]) -> bool:
     return os.path.basename(path).startswith("agent-")
 

@@ -57,7 +57,7 @@ class Reader(turns.TurnReader):
                 remember(cursor.calls, uuid, self._line)
             case "response_item", "function_call_output" | "custom_tool_call_output":
                 if (offset := cursor.calls.pop(uuid, None)) is not None:
-                    yield from self._result(at, offset, tools.text_of(payload.get("output")))
+                    yield from self._result(at, offset, turns.text_of(payload.get("output")))
 
     def _notice(self, at: Event, record: Record, payload: Record) -> Iterator[Event]:
         """What Codex told its front end."""
@@ -78,12 +78,12 @@ class Reader(turns.TurnReader):
     def _agent_text(self, record: Record) -> str:
         payload = _payload(record)
         content = as_dict(payload.get("item")).get("content", payload.get("message"))
-        return tools.text_of(content)
+        return turns.text_of(content)
 
     def _item(self, at: Event, record: Record, item: Record) -> Iterator[Event]:
         if item.get("type") == "UserMessage":
             parts = (part for part in as_dicts(item.get("content")) if part.get("type") == "text")
-            yield from self._message(at, tools.text_of(list(parts)))
+            yield from self._message(at, turns.text_of(list(parts)))
         elif item.get("type") == "AgentMessage":
             yield from self._speech(at, record, is_last=item.get("phase") == "final_answer")
         elif found := list(tools.item_events(at, item)):
@@ -121,7 +121,7 @@ class Reader(turns.TurnReader):
             remember(running, result.process, [lines[0], *lines[1:][-MOST_PENDING:], *kept])
             return
         start, *chunks = (_payload(self._reread(line)) for line in lines)
-        earlier = (tools.Result(tools.text_of(chunk.get("output"))).output for chunk in chunks)
+        earlier = (tools.Result(turns.text_of(chunk.get("output"))).output for chunk in chunks)
         result.output = "".join(earlier) + result.output
         call = tools.Call(start)
         if folder := as_text(call.arguments.get("workdir")):

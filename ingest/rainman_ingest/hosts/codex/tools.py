@@ -56,11 +56,6 @@ class Result:
         self.is_refused = not self.has_run and bool(_REJECTED.search(text[-200:]))
 
 
-def text_of(content: object) -> str:
-    """Content is a string, or a list of parts."""
-    return as_text(content) or "\n".join(as_text(part.get("text")) for part in as_dicts(content))
-
-
 def item_events(at: Event, item: Record) -> Iterator[Event]:
     status = item.get("status")
     match item.get("type"):
@@ -76,7 +71,7 @@ def item_events(at: Event, item: Record) -> Iterator[Event]:
             changes = [_change(*each) for each in as_dict(item.get("changes")).items()]
             yield from _patch(at, changes, as_text(item.get("stderr")), as_text(status))
         case "McpToolCall":
-            output = text_of(as_dict(item.get("result")).get("content"))
+            output = turns.text_of(as_dict(item.get("result")).get("content"))
             name = f"{as_text(item.get('server'))}__{as_text(item.get('tool'))}"
             yield _mcp_call(at, name, output, failed=status == "failed")
         case "WebSearch":

@@ -61,12 +61,14 @@ class Reader(turns.TurnReader):
         if "$rewindTo" in record:
             yield from self._rewind(at, as_text(record["$rewindTo"]))
         elif _is_copy(record):
-            if _text(record["content"]) == AFTER_SUMMARY:
+            if turns.text_of(record["content"]) == AFTER_SUMMARY:
                 yield events.Compaction(**vars(at))
         elif record.get("type") == "gemini":
             yield from self._model_message(at, record)
         elif record.get("type") == "user" and at.uuid not in self._cursor.prompts:
-            text = HOST.typed_text(_text(record.get("displayContent") or record.get("content")))
+            text = HOST.typed_text(
+                turns.text_of(record.get("displayContent") or record.get("content"))
+            )
             if text and not self._is_among_copies():
                 # An editor's prompts are not among the typed either, but have no `displayContent`.
                 is_from_cli = self._cursor.scripted or "displayContent" in record
@@ -144,10 +146,6 @@ def launch_folder(transcript: str) -> str:
 def _is_copy(record: Record) -> bool:
     """The model's new messages hold a string."""
     return record.get("type") == "gemini" and isinstance(record.get("content"), list)
-
-
-def _text(content: object) -> str:
-    return as_text(content) or "\n".join(as_text(part.get("text")) for part in as_dicts(content))
 
 
 def _tool_events(at: Event, made: Record) -> Iterator[Event]:
