@@ -7,6 +7,7 @@ from rainman_core.memory import derive_id
 
 PLACEHOLDER = "/fixture"
 ORIGIN = "https://example.com/acme/shop.git"  # only ever a name
+_JSON = (".json", ".jsonl", ".visits", ".briefed")
 
 
 def relocate(folder: Path, old: str, new: str) -> None:
@@ -16,7 +17,7 @@ def relocate(folder: Path, old: str, new: str) -> None:
         if remote:
             _rename_ledgers(data, remote_file.parents[1].name, remote, old, new)
     before, after = (json.dumps(name)[1:-1].encode() for name in (old, new))
-    for path in [*data.rglob("*.json"), *data.rglob("*.jsonl")]:
+    for path in [path for path in data.rglob("*") if path.suffix in _JSON]:
         path.write_bytes(path.read_bytes().replace(before, after))
 
 
