@@ -10,6 +10,7 @@ from rainman_core.engine import Engine
 from rainman_core.lifecycle.json_stream import read_values
 from rainman_core.lifecycle.sharing import for_the_team
 from rainman_core.memory import LAYERS, TRUST_LEVELS, Memory, derive_id
+from rainman_core.model.filters import EVERYTHING
 from rainman_core.model.records import has_unknown_category, parse_record
 from rainman_core.project import staleness
 from rainman_core.project.validation import REDACTED_NOTICE
@@ -57,10 +58,12 @@ def import_records(
                 report.uncategorised += memory.category == "note" and has_unknown_category(raw)
                 if adapt:
                     adapt(memory, raw)
+                if not layer and _is_shared_here(engine, memory, raw):
+                    continue
                 _claim_id(memory, raw, line, seen)
                 if by != "user" and engine.find(memory.id):
                     continue  # an agent's import only adds, or it could overwrite anything
-                if staleness.CITED not in memory.metadata:
+                if staleness.CITED not in memory.metadata and memory.kind != "reference":
                     staleness.record(memory, engine.project)
                 yield memory
             except InvalidInput as error:
@@ -74,6 +77,14 @@ def import_records(
 
     report.stored = engine.put(memories(), note)
     return report
+
+
+def _is_shared_here(engine: Engine, memory: Memory, raw: object) -> bool:
+    """The repository still holds it, so a local copy is worth having only for its higher trust."""
+    if not isinstance(raw, dict) or raw.get("layer") != "project":
+        return False
+    shared = engine.store.find_many([memory.id], EVERYTHING.but(layers=["project"])).values()
+    return any(m.content == memory.content and memory.trust in ("team", m.trust) for m in shared)
 
 
 def _claim_id(memory: Memory, raw: object, line: int, seen: dict[str, tuple[int, object]]) -> None:

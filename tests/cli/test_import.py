@@ -112,3 +112,17 @@ def test_an_assumed_encoding_is_told_and_another_can_be_named(cli):
     for name, said in [("utf-8", "not all utf-8"), ("klingon", "unknown"), ("hex", "unknown")]:
         done = cli("import", "-", "--encoding", name, stdin=data)
         assert done.code == 1 and said in done.err
+
+
+def test_a_backup_restored_where_it_was_made_changes_nothing(cli, repo):
+    (repo / "NOTES.md").write_text("# Money\n\nPrices are kept in cents and rounded per line.\n")
+    cli("ingest", "--docs")
+    cli("init")
+    cli("add", "-c", "convention", "Write British English")
+    backup = cli("export").out
+    assert {(m["kind"], m["layer"]) for m in json.loads(backup)} == {
+        ("reference", "local"),
+        ("lesson", "project"),
+    }
+    assert cli("import", "--mine", "-", stdin=backup.encode()).out.startswith("Imported 0 of")
+    assert cli("export").out == backup
