@@ -96,6 +96,7 @@ def test_a_cut_is_reported(cli):
 def test_the_help_fits_a_screen_and_names_every_command(cli):
     shown = cli("--help").out
     assert shown.count("\n") <= 24 and max(map(len, shown.splitlines())) < 80
+    assert "...\n" not in shown, "a description was cut short"
     modules = {module.name for module in pkgutil.iter_modules(commands.__path__)}
     assert modules <= set(re.findall(r"\w+", shown.replace("-", "_")))
 

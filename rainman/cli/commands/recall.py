@@ -48,7 +48,7 @@ def command(
 
     \b
     Examples:
-      rainman recall why did we pick Postgres
+      rainman recall why did we choose Postgres
       rainman recall --category failure --since 30d checkout
       rainman recall --since 1d
       npm test 2>&1 | rainman recall -

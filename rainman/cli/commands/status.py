@@ -24,7 +24,7 @@ _SECTIONS = {
 @click.command("status")
 @options.format_option
 def command(style: str) -> None:
-    """Show your rules, what awaits review, and what was pushed in the last week.
+    """Show your rules, what awaits review, and the week's pushes.
 
     It also counts what is stored, and reports anything damaged.
 
