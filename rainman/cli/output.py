@@ -14,6 +14,7 @@ import click
 from rainman_core.engine import Engine
 from rainman_core.memory import Memory
 from rainman_core.model import marks
+from rainman_core.model.rules import is_candidate
 from rainman_core.project.describe import age, caveats, one_line
 from rainman_core.search.hit import Hit
 from rainman_core.system.programs import runnable
@@ -145,6 +146,7 @@ def print_rows(engine: Engine, memories: Sequence[Memory]) -> None:
         table.add_column(title, no_wrap=True)
     table.add_column("memory", no_wrap=True, overflow="ellipsis", ratio=1)
     for memory in memories:
+        waits = is_candidate(memory) and memory.state == "active"
         table.add_row(
             Text(memory.id, "dim"),
             age(memory.timestamp, now),
@@ -152,7 +154,7 @@ def print_rows(engine: Engine, memories: Sequence[Memory]) -> None:
             Text(memory.category, _COLOURS.get(memory.category, ""))
             if memory.kind == "lesson"
             else Text(memory.kind, "dim"),
-            Text(_row_text(memory, 300)),
+            Text(("(awaits review) " if waits else "") + _row_text(memory, 300)),
         )
     Console().print(table)
 

@@ -128,3 +128,12 @@ def test_on_a_terminal_list_and_status_lead_with_lessons(cli, engine, monkeypatc
     status = cli("status").out
     places = [status.index(part) for part in ("Rules in force", "Money", "60 references")]
     assert places == sorted(places)
+
+
+def test_a_terminal_list_tells_a_possible_rule_from_one_in_force(cli, engine, monkeypatch):
+    rule = {"category": "convention", "form": "rule", "trust": "user"}
+    engine.put([Memory("Use tabs", id="a1", provisional=True, **rule), Memory("Use uv", **rule)])
+    monkeypatch.setattr("rainman.cli.output.is_terminal", lambda stream: True)
+    assert re.findall(r"\(awaits review\) (\w+ \w+)", cli("list").out) == ["Use tabs"]
+    cli("review", "approve", "a1")
+    assert "awaits review" not in cli("list").out
