@@ -112,7 +112,8 @@ def test_commands_that_are_only_mentioned_exist_with_their_options():
         if script := re.match(r"(?:python -m )?eval\.(\w+)", mention):
             source = (ROOT / "eval" / f"{script[1]}.py").read_text(encoding="utf-8")
             for shared in re.findall(r"from eval\.support\.(\w+) import", source):
-                source += (ROOT / "eval" / "support" / f"{shared}.py").read_text(encoding="utf-8")
+                for path in (ROOT / "eval" / "support").glob(f"{shared}.py"):  # not packages
+                    source += path.read_text(encoding="utf-8")
             assert not [flag for flag in flags - {"-m"} if f'"{flag}"' not in source], mention
         elif re.match(r"rainman [a-z]", mention):
             assert flags <= options_of(mention.split()[1:]), mention
