@@ -47,7 +47,10 @@ _AT_HAND = pattern(
     # These hold back one piece of work, however often they are said.
     r"|\bdon't \w+(?: (?:any\w*|the|code|changes|files|edits|it|this|that|them)){0,3}[.!]?$"
 )
-_NUMBERED = pattern(r"\b(?:option|approach|alternative|point|step|phase|task) #?\d")
+_POINTS_AT_THE_TASK = pattern(
+    r"\b(?:option|approach|alternative|point|step|phase|task) #?\d"
+    r"|^(?:\S+ ){0,4}(?:all|both|each) of (?:them|these|those)\b|\balso (?:needs?|have) to\b"
+)
 _TERSE = 64  # bytes, so that a Chinese sentence counts for what it says
 
 
@@ -73,8 +76,8 @@ def signs(sentence: str) -> set[str]:
 
 
 def needs_its_conversation(sentence: str) -> bool:
-    """As "option 1 doesn't work" does."""
-    return _NUMBERED.search(plain(sentence)) is not None
+    """As "option 1 doesn't work" and "fix all of them" do."""
+    return _POINTS_AT_THE_TASK.search(plain(sentence)) is not None
 
 
 def without_request(sentence: str) -> str:

@@ -29,7 +29,7 @@ _SEEDS = 8
 _MOST_MEMBERS = 40
 _CANDIDATES = 4
 _POSTINGS = 4_000
-_LONGEST_PROMPT = 500
+_LONGEST_PROMPT, _LONGEST_SYMPTOM = 500, 300
 _LEAD = 1.05  # enough to stay ahead of a passage that is a little newer
 _AGENTS_WORD = 0.4  # the agent says so much that some of it matches anything
 _TOPIC_RARITY = 0.85
@@ -76,7 +76,7 @@ def settled(store: Store, prompt: str, where: Filter, opens_session: bool) -> Me
         return None
     likely = [each for each in found if each.sureness(topic=2) >= BAR or each.stands_out(found)]
     best = max(likely, key=lambda overlap: overlap.sureness(topic=2), default=None)
-    if best is None and opens_session:
+    if best is None and opens_session and _may_be_a_symptom(prompt):
         least = _OPENING_EVIDENCE + _PER_RIVAL * math.log(max(store.count(where) / _FEW, 1))
         best = next((each for each in found if each.is_hinted(found, least)), None)
     if best is None or _is_repeated(best.memory, prompt):
@@ -90,6 +90,11 @@ def settled(store: Store, prompt: str, where: Filter, opens_session: bool) -> Me
         return best.memory if best.sureness(topic=1) >= _BAR_FOR_NEW_WORK else None
     is_sure = best.sureness(topic=1) >= BAR or best.stands_out(found)
     return best.memory if is_sure or opens_session else None
+
+
+def _may_be_a_symptom(prompt: str) -> bool:
+    """One short observation, unlike a list of questions or a paste."""
+    return len(prompt) <= _LONGEST_SYMPTOM and prompt.count("?") < 2 and "\n" not in prompt.strip()
 
 
 def taken_up(store: Store, said: str, files: set[str], where: Filter) -> Memory | None:

@@ -159,6 +159,7 @@ BOILERPLATE = (
     r"|(?:failures|errors|failed|error|fail|enoent)\W*$|fail\s|help \d|to see |re-run maven"
     r"|for more information|make(?:\[\d+\])?: \*\*\* \[|ld returned|process completed|test result"
     r"|interrupted: \d|elifecycle|(?:error: )?(?:recipe|job|script) \S+ (?:failed|exited)"
+    r"|(?:error:? +)?(?:\S{1,100}#\S{1,80}:? )?(?:error: )?command (?:\(|finished with error)"
     r"|err_pnpm_recursive_run|some errors were|this is related to|husky - |total errors"
     r"|[\w-]{1,20} (?:validation|hook|checks?) failed:?$|(?:started|completed|skipped)\]"
     r"|warn(?:ing)?\b|hint:|note:|help:|usage:|at \S|file \"|(?:run|pass|skip)\b|ok\s|npm run$)"

@@ -51,6 +51,7 @@ def test_a_fix_is_served_only_while_its_change_is_in_the_code(sessions, repo):
         "error: Recipe `check` failed on line 4 with exit code 1",
         "error: test failed, to rerun pass `--lib`",
         'error: script "lint" exited with code 1',
+        " ERROR  @shop/web#types: command (/src/web) /bin/pnpm run types exited (2)",
         "× Some errors were emitted while running checks.",
         "/home/dev/.bashrc: line 9: pyenv: command not found",
         "bash: warning: setlocale: LC_ALL: cannot change locale (en_US.UTF-8)",

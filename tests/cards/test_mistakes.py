@@ -33,6 +33,12 @@ MISTAKES = {
     "Use `bun run test`, not `wrap bun run test`": lambda s: s
     .bash("wrap bun run test | tail", "error: unrecognized subcommand 'bun'")
     .bash("bun run test", GREEN),
+    "Use `pnpm test:unit` in web/, not `pnpm test`": lambda s: s
+    .bash("cd web && pnpm test", 'ERR_PNPM_NO_SCRIPT  Missing script: test', 1)
+    .bash("cd web && pnpm test:unit", GREEN),
+    "Run `npx tidy@latest check --fix` first": lambda s: s.edit(f"m{s.time:.0f}.ts")
+    .bash("pnpm lint", f"m{s.time - 2:.0f}.ts:3:1: error Imports are not sorted sort-imports", 1)
+    .bash("npx tidy@latest check --fix").bash("pnpm lint"),
     "Run `go build` in src/": lambda s: s
     .bash("go build ./...", "go: cannot find main module", 1).bash("cd src && go build ./..."),
     "Run `go test` in src/": lambda s: s
@@ -209,3 +215,8 @@ def test_the_manifests_plain_scripts_alone_make_no_brief(sessions, engine):
     assert sessions.brief() == ""
     twice(sessions, lambda session: no_python(session).bash("npm test", GREEN))
     assert "Tests: `npm test`" in sessions.brief()
+
+
+def test_a_glob_that_matches_nothing_is_warned_of_only_beforehand(sessions):
+    twice(sessions, MISTAKES["quote any argument"])
+    assert sessions.told("ls *.md", "(eval):1: no matches found: *.md") == ""

@@ -87,6 +87,12 @@ def test_what_the_user_refused_or_took_back_later_on_is_marked(sessions, engine)
         assert idea in overruled and idea not in standing
 
 
+def test_remarks_on_a_text_are_not_pushed(sessions, engine):
+    session = sessions.new().user("The fee is explained badly").reply(IDEA).user(CONTRACT)
+    sessions.learn(session.edit("docs/fees.md").reply("The fee is now rounded down."))
+    assert sessions.stored("conversation") and told(engine, REPORT) == ""
+
+
 def test_a_correction_needs_no_english(sessions, engine):
     session = sessions.new().user("Der Rabatt für Stammkunden ist zu hoch")
     session.reply("Ich könnte den Rabatt bei zehn Prozent deckeln.")

@@ -179,3 +179,12 @@ def test_a_rule_that_names_the_tool_it_replaces_ends_the_older_one(sessions):
     sessions.learn(sessions.new().user("Always format this repo with black."))
     sessions.learn(sessions.new().user(said))
     assert [rule.content for rule in sessions.stored("rule")] == [said]
+
+
+@pytest.mark.parametrize(
+    "said", ["We should fix all of them and add tests.", "we also need to update the docs."]
+)
+def test_a_job_that_comes_up_in_every_task_is_no_standing_rule(sessions, engine, said):
+    for task in ("Rename the cart.", "Speed up the search."):
+        sessions.learn(sessions.new().user(f"{task} {said}").reply("Done."))
+    assert served(engine) == []

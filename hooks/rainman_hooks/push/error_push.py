@@ -81,7 +81,9 @@ def _has_advice(memory: Memory) -> bool:
     if memory.misled - memory.helped >= _DISCREDITED or memory.provisional:
         return False
     if memory.form == "mistake":  # to be told only that it has happened before helps nobody
-        return memory.category == "solution" or "already fails" in memory.content
+        # A glob that matches nothing says so itself, and quoting is often not the cure.
+        is_remedy = memory.category == "solution" and "no matches found" not in memory.content
+        return is_remedy or "already fails" in memory.content
     card = card_of(memory)
     if card and not memory.history:
         return bool(card.fix) and card.is_reliable

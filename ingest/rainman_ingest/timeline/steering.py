@@ -18,7 +18,7 @@ from rainman_core.language.reactions import (
     says_still_broken,
     sets_a_limit,
 )
-from rainman_core.language.sentences import is_question, shorten, split_sentences
+from rainman_core.language.sentences import is_question, shorten, split_sentences, without_filler
 from rainman_core.system.patterns import pattern
 from rainman_core.text.subject_terms import subject_terms
 from rainman_ingest.timeline.requests import Request
@@ -28,6 +28,7 @@ _FEWEST_TERMS = 3
 _FEW_FILES = 5
 _EARLY = 3  # requests
 _QUESTION_LENGTH = 160
+_WRITING = (".md", ".mdx", ".rst", ".adoc", ".tex", ".bib")
 _OPTION_NUMBER = pattern(r"(?<![\w.,])[1-9](?: ?[,+] ?[1-9]\b|[.:] \D.{0,200}\b[1-9][.:] )")
 
 
@@ -85,14 +86,16 @@ def is_firm(subject: list[Request], corrections: list[Request], *, was_firm: boo
         return False
     if any(r.pasted or len(r.words) > _LONGEST for r in corrections):
         return False
-    if 2 * sum(is_errand(r.words) for r in corrections) > len(corrections):
+    if not was_firm and 2 * sum(map(_is_job, corrections)) > len(corrections):
+        return False
+    if files and all(path.endswith(_WRITING) for path in files):  # the text shows how it ended
         return False
     if any(_OPTION_NUMBER.search(r.words) for r in corrections):  # it needs the list beside it
         return False
     if subject[0].via == "plan" or says_still_broken(corrections[-1].words):
         return False
     if was_firm:
-        return True
+        return not all(is_errand(r.words) for r in corrections)
     stated = [request for request in corrections if is_correction(request)]
     # An answer to an idea that the agent has not acted on needs no "not" to be an objection.
     idea = subject[subject.index(corrections[0]) - 1]
@@ -129,6 +132,17 @@ def latest(lines: list[str], room: int) -> list[str]:
             break
         kept.insert(0, line)
     return kept
+
+
+def _is_job(request: Request) -> bool:
+    """It only orders, asks, approves or complains, and says nothing of how things must be."""
+    words = without_filler(request.words)
+    if is_errand(words) or is_approval(words) or "@" in words:
+        return True
+    sentences = split_sentences(words)
+    return all(
+        is_question(s) or ((is_task(s) or complaint(s)) and not sets_a_limit(s)) for s in sentences
+    )
 
 
 def _led_to_an_edit(request: Request) -> bool:

@@ -16,6 +16,7 @@ from rainman_ingest.timeline.standalone import is_temporary
 _LONGEST_ERROR = 170
 _LONGEST_COMMAND = 100
 _MOST_WORDS = 4
+_TIDY_VERBS = ("check", "fix", "fmt", "format", "lint")  # any other word may be a folder
 
 
 def remedy(session: Session, failure: Failure, run: Run) -> str:
@@ -55,8 +56,12 @@ def fixer(failure: Failure) -> str:
     """The formatter that alone made a lint error go."""
     is_tidying = failure.fix and all(step.kind == changes.TIDY for step in failure.fix)
     run = parse_main(failure.fix[-1].text.removeprefix("ran ").strip("`")) if is_tidying else None
-    options = [word for word in run.arguments if word in ("--fix", "--write", "-w")] if run else []
-    return " ".join([*reruns.head(run), *options]) if run else ""
+    if run is None:
+        return ""
+    options = [word for word in run.arguments if word in ("--fix", "--write", "-w")]
+    start = reruns.head(run)
+    verbs = [word for word in run.arguments[:1] if word in _TIDY_VERBS and word not in start]
+    return " ".join([*start, *verbs, *options])
 
 
 def lint_rule(session: Session, failure: Failure, run: Run, error: Error, fixer: str) -> str:
@@ -101,7 +106,10 @@ def _instead(session: Session, failure: Failure, run: Run, works: Run) -> str:
         added = reruns.alike(new, rejected[0])[:1] if rejected else _options(works, new)
         wrong = _short(session, run, [*verbs, *rejected])
         right = _short(session, works, [*verbs, *added])
-    return f"Use `{right}`, not `{wrong}`, which fails: {error}" if wrong != right else ""
+    # A script that one package lacks may well exist in another.
+    folder = session.folder(failure.folder) if run.program in programs.SCRIPT_RUNNERS else ""
+    place = f" in {folder}/" if folder else ""
+    return f"Use `{right}`{place}, not `{wrong}`, which fails: {error}" if wrong != right else ""
 
 
 def _options(run: Run, new: list[str]) -> list[str]:
