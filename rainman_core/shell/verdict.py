@@ -125,6 +125,8 @@ def _named_by(error: ErrorLine, runs: list[Run]) -> list[Run]:
     from rainman_core.shell import error_kinds
     from rainman_core.shell.reruns import rejected_words
 
+    if path := re.search(r"pathspec '(.{1,300})' did not match", error.text):
+        return [run for run in runs if run.program == "git" and path[1] in run.text][:1]
     if len(runs) < 2 or error.file or error.test or not error_kinds.is_wrong_form(error.message):
         return []
     return [run for run in runs if rejected_words(run, error.message)][:1]

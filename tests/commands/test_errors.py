@@ -181,3 +181,9 @@ def test_a_pasted_error_is_the_same_as_a_printed_one(prompt):
 )
 def test_talk_of_errors_is_no_pasted_error(prompt):
     assert pasted_errors(prompt) == []
+
+
+def test_a_path_that_git_refuses_is_blamed_on_the_run_that_named_it():
+    error = "fatal: pathspec 'src/a.py' did not match any files"
+    verdict = judge("git add src/a.py && git commit -m x && git push", error, is_error=True)
+    assert verdict.run.name == "git add"
