@@ -201,7 +201,7 @@ def test_it_opens_on_the_account_where_rules_and_guards_are_managed(engine, visi
     press(page, "Turn guard on")
     expect(page.locator("dialog")).to_contain_text(hooks.content)
     press(page, "Turn on")
-    expect(rules).to_contain_text("guard on")
+    expect(rules).to_contain_text("Turn guard off")
     assert guards.active(engine)
     press(page, "Turn guard off")
     expect(rules).to_contain_text("guard proposed")
