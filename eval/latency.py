@@ -63,10 +63,8 @@ def main() -> None:
     parser.add_argument("--peer-runs", type=int, default=3)
     parser.add_argument("--encrypted", action="store_true", help="in an encrypted home")
     parser.add_argument("--cpu", action="store_true", help="count CPU time, on a busy machine")
-    parser.add_argument("--json", type=Path, help="also write the median seconds here")
     options = parser.parse_args()
     corpora = datasets.read_corpora(options.data)
-    medians = {}
     with installed_home(options.keep, options.encrypted) as (home, python):
         for size in options.sizes:
             print(f"\n## {size:,} memories\n", flush=True)
@@ -82,9 +80,7 @@ def main() -> None:
                 peer = options.peer.absolute()
                 cases += _peer_cases(peer_project(home, corpora, size), peer, options.peer_runs)
             _measure(cases, project, options.runs)
-            medians[size] = _report(cases, options.cpu)
-            if options.json:
-                options.json.write_text(json.dumps(medians, indent=1))
+            _report(cases, options.cpu)
             _report_warm_recall(project, corpora, options.cpu)
 
 
@@ -240,7 +236,7 @@ def _measure(cases: list[Case], project: Path, rounds: int) -> None:
                     print(f"{case.name}: no answer after {run.seconds:.2f} s: {run.output[:200]!r}")
 
 
-def _report(cases: list[Case], cpu: bool) -> dict[str, float]:
+def _report(cases: list[Case], cpu: bool) -> None:
     def seconds(case: Case) -> list[float]:
         return [run.cpu_seconds if cpu else run.seconds for run in case.runs]
 
@@ -254,7 +250,6 @@ def _report(cases: list[Case], cpu: bool) -> dict[str, float]:
             ratios = (f"{value / floor:.2f}" for value in (middle, percentile(times, 0.95)))
             cells = [f"{middle * 1000:,.0f}", *ratios, f"{peak:.0f}"]
         print(f"| {case.name} | {' | '.join(cells)} | {len(case.runs)} of {case.tries} |")
-    return {case.name: median(seconds(case)) for case in cases if case.runs}
 
 
 def _report_warm_recall(project: Path, corpora: list[Corpus], cpu: bool) -> None:

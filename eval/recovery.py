@@ -1,7 +1,17 @@
 """Does the recovery brief give the agent what it needs next, and nothing that is over?
 
-Cuts real sessions at each compaction and after every 40 tool calls. docs/benchmarks.md has the
-measures.
+Cuts real sessions at each compaction and after every 40 tool calls. The brief's text is scored,
+not the digest behind it.
+
+- Needed again: a command in the next 20 tool calls with the same program, subcommand, targets and
+  folder as an earlier one.
+- The project's own: all of those but git and plain file and process commands, such as `ls`.
+- Given: the brief holds it whole, with that folder and every variable that it is next run with,
+  and not merely as a form that was replaced.
+- The latest commands: the distinct lines that fit in the room that the brief gave to commands, or
+  in its whole budget. Each is credited with its folder for free.
+- The real summary counts if it names the command at all.
+- Revived: a request that the agent had answered is listed without the mark of history.
 """
 
 import argparse
