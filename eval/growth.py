@@ -106,7 +106,8 @@ def measure(name: str, read: Reader, texts: Iterable[Recipe], sizes: tuple[int, 
 
 def _growth(name: str, read: Reader, recipe: Recipe, size: int) -> Growth:
     large = _seconds(read, recipe.text(size * _SCALE))
-    small = min(_seconds(read, recipe.text(size)) for _ in range(2))
+    # Two texts, since a function may remember its answer to the first.
+    small = min(_seconds(read, recipe.text(size + extra)) for extra in (0, 8))
     exponent = math.log(large / max(small, _NOISE / _SCALE), _SCALE)
     return Growth(name, recipe, max(exponent, 0.0), large / (size * _SCALE))
 

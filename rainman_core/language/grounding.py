@@ -87,7 +87,7 @@ def adds_an_address(note: str, given: str) -> bool:
         if " " in code.strip() or before.rstrip().endswith(_RUNS)  # else it is only a name
         for word in _TOKEN.findall(code)
     }
-    for token in _TOKEN.findall(note.casefold()):
+    for token in set(_TOKEN.findall(note.casefold())):
         word = token.rstrip(".:")
         is_address = _ADDRESS.search(word)
         if not (word and (is_address or token in in_code)):
@@ -96,7 +96,7 @@ def adds_an_address(note: str, given: str) -> bool:
         bare = (
             word.removeprefix("./").rstrip("/").lstrip(".").removesuffix(".js").removesuffix(".md")
         )
-        inside = re.search(rf"(?<![\w.-]){re.escape(word)}(?![\w-]|\.\w)", given)
+        inside = word in given and re.search(rf"(?<![\w.-]){re.escape(word)}(?![\w-]|\.\w)", given)
         is_inflected = not is_address and set(terms(word)) <= set(terms(given))
         if not (bare in words or inside or is_inflected):
             return True

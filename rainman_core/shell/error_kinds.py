@@ -8,7 +8,8 @@ from rainman_core.shell.fingerprint import fingerprint, normalize
 from rainman_core.system.patterns import pattern
 
 _MISSING_PROGRAM = pattern(
-    r"command not found: (\S+)|([^\s:]+): (?:command )?not found$|'([^']+)' is not recognized"
+    r"command not found: (\S+)|(?<![^\s:])([^\s:]+): (?:command )?not found$"
+    r"|'([^']+)' is not recognized"
 )
 _WRONG_USAGE = pattern(
     r"(?i)\b(?:unknown|unrecogni[sz]ed|invalid|unexpected|illegal|unsupported|no such|bad)"

@@ -15,7 +15,7 @@ from rainman_core.sync.storage import HEAD, check_size
 from rainman_core.system.errors import Offline, SyncError
 
 _MISSING = (FileNotFoundError, exceptions.NotFoundError)
-_SECRET_VARIABLES = r"(AWS|AZURE|GOOGLE)_\w*(KEY|SECRET|TOKEN|SAS|STRING)\w*"
+_SECRET_VARIABLES = r"(AWS|AZURE|GOOGLE)_\w{0,80}(KEY|SECRET|TOKEN|SAS|STRING).*"
 
 
 class BucketStorage:

@@ -52,7 +52,7 @@ def is_repeated_in(fact: str, said: str, *, was_given: bool = False) -> bool:
     enough = 1.0 if was_given else max(_ENOUGH, closeness(fact, fact) / 2)
     return any(
         closeness(each, fact) >= enough and (not values or not values.isdisjoint(terms(each)))
-        for each in _SENTENCE_END.split(said)
+        for each in set(_SENTENCE_END.split(said))
     )
 
 
