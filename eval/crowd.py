@@ -5,15 +5,14 @@ CLI's own wait for a core, so the same is run with hooks that do nothing. `eval.
 CLI, and checks what long sessions leave in the store.
 """
 
-import argparse
 import json
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 from eval import delay, latency
 from eval.support import datasets, empty_plugins
+from eval.support.real_cli import real_cli_parser
 from eval.support.timing import NOT_WAITED_FOR, report_waits, wait_for_workers
 from rainman_core.system import faults
 from tests.support.rig import Rig
@@ -22,12 +21,8 @@ _ANSWERS = (latency.RULE, *filter(None, delay.STEPS.values()))
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--claude", type=Path, required=True, help="the Claude Code CLI")
-    parser.add_argument("--size", type=int, default=100_000)
+    parser = real_cli_parser(__doc__)
     parser.add_argument("--sessions", type=int, default=20)
-    parser.add_argument("--keep", type=Path, help="reuse the store here, as eval.latency does")
     options = parser.parse_args()
     with latency.installed_home(options.keep) as (home, _):
         project = delay.prepared(home, datasets.read_corpora(options.data), options.size)

@@ -5,7 +5,6 @@ from the model's reply, or the prompt, to the next request. Its cost is the medi
 of the difference from the CLI that has no plugin.
 """
 
-import argparse
 import json
 import os
 import random
@@ -18,6 +17,7 @@ from statistics import median
 
 from eval import latency
 from eval.support import datasets, empty_plugins
+from eval.support.real_cli import real_cli_parser
 from eval.support.timing import percentile, timed, wait_for_workers
 from rainman_core.system import faults
 from tests.support.rig import NO_SERVERS, Request, Rig, Turn, say, tool
@@ -104,12 +104,8 @@ class Session:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--claude", type=Path, required=True, help="the Claude Code CLI")
-    parser.add_argument("--size", type=int, default=100_000)
+    parser = real_cli_parser(__doc__)
     parser.add_argument("--rounds", type=int, default=30)
-    parser.add_argument("--keep", type=Path, help="reuse the store here, as eval.latency does")
     parser.add_argument("--peer", type=Path, help="a Python that has rainman-memory installed")
     parser.add_argument("--empty", action="store_true", help="beside hooks that do nothing")
     options = parser.parse_args()

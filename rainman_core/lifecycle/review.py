@@ -30,7 +30,7 @@ _QUESTIONS = {
 }
 _MOST_INFERRED = 7
 # The fields that an answer can change.
-_ANSWERED: tuple[str, ...] = (
+_ANSWERED = (
     "state",
     "trust",
     "provisional",
@@ -39,8 +39,11 @@ _ANSWERED: tuple[str, ...] = (
     "category",
     "keys",
     "links",
+    "tags",
+    "file_refs",
+    "uses",
+    "recall_count",
 )
-_ANSWERED += ("tags", "file_refs", "uses", "recall_count")
 _SUBJECTS = {marks.OUTDATED: "supersede", marks.CHALLENGED: "supersede"}
 
 

@@ -145,13 +145,15 @@ class _Overlap:
     def stands_out(self, rivals: list[_Overlap]) -> bool:
         """Few words are shared, but they are rare, mostly the user's, and fit no other as well."""
         users = sum(weight * worth for weight, worth, is_users, _ in self._words if is_users)
-        is_ahead = all(each is self or _MARGIN * each.coverage <= self.coverage for each in rivals)
         is_enough = self.evidence >= _LEAST_EVIDENCE and self.coverage >= _LEAST_COVERAGE
-        return is_ahead and is_enough and users >= _USERS_SHARE * _LEAST_EVIDENCE
+        return self._is_ahead(rivals) and is_enough and users >= _USERS_SHARE * _LEAST_EVIDENCE
 
     def is_hinted(self, rivals: list[_Overlap], least: float) -> bool:
-        is_ahead = all(each is self or _MARGIN * each.evidence <= self.evidence for each in rivals)
-        return is_ahead and self.evidence >= least and self.coverage >= _OPENING_COVERAGE
+        is_enough = self.evidence >= least and self.coverage >= _OPENING_COVERAGE
+        return self._is_ahead(rivals) and is_enough
+
+    def _is_ahead(self, rivals: list[_Overlap]) -> bool:
+        return all(each is self or _MARGIN * each.evidence <= self.evidence for each in rivals)
 
     def sureness(self, *, topic: int) -> float:
         """The evidence, times the share of the text that it makes up.

@@ -86,17 +86,15 @@ def _shares(engine: Engine) -> dict[Memory, float]:
     from rainman_core.project.recent_sessions import recent_sessions
 
     recent = {wide: recent_sessions(engine.env, everywhere=wide) for wide in (False, True)}
+    latest = {wide: sorted(each, key=each.__getitem__)[-_LATEST:] for wide, each in recent.items()}
     shares = {}
     for lesson in lessons:
-        sessions = recent[lesson.layer == "global"]
-        met = sessions.keys() & seen_in(lesson)
-        if _is_of_code(lesson) and met.isdisjoint(
-            sorted(sessions, key=sessions.__getitem__)[-_LATEST:]
-        ):
-            continue
-        if met and is_for_this_machine(lesson, engine.dirs.data):
+        wide, is_of_code = lesson.layer == "global", _is_of_code(lesson)
+        met = recent[wide].keys() & seen_in(lesson)
+        is_outdated = is_of_code and met.isdisjoint(latest[wide])
+        if met and not is_outdated and is_for_this_machine(lesson, engine.dirs.data):
             # In a young project two sessions are a large share, which says little of a lint rule.
-            shares[lesson] = len(met) / max(len(sessions), _SESSIONS_TO_TELL * _is_of_code(lesson))
+            shares[lesson] = len(met) / max(len(recent[wide]), _SESSIONS_TO_TELL * is_of_code)
     return dict(sorted(shares.items(), key=lambda pair: (pair[0].category != "solution", -pair[1])))
 
 
@@ -141,21 +139,25 @@ def _best_commands(shares: dict[Memory, float], said: str) -> list[Memory]:
 
 def _is_known(command: Memory, said: str) -> bool:
     text, folder = _part(command, "text"), _part(command, "folder")
-    words = [word for word in text.split() if word not in _PLAIN_WORDS]
+    words = _telling_words(text)
     is_obvious = 0 < len(words) <= 3 and words[0] in _OBVIOUS
     if words == ["tsc"] or (is_obvious and (not folder or f"{folder}/" in said)):
         return True
-    start = [word for word in _part(command, "start").split() if word not in _PLAIN_WORDS]
-    named = [word for word in said.replace("`", " ").split() if word not in _PLAIN_WORDS]
+    start = _telling_words(_part(command, "start"))
+    named = _telling_words(said.replace("`", " "))
     return f" {' '.join(start)}" in f" {' '.join(named)}" and folder in said
 
 
 def _is_listed(command: Memory, root: str) -> bool:
     """A script of the root's package.json, run as it stands."""
-    words = [word for word in _part(command, "text").split() if word not in _PLAIN_WORDS]
+    words = _telling_words(_part(command, "text"))
     if len(words) != 2 or _part(command, "folder"):
         return False
     return f'"{words[1]}":' in files.read_if_small(os.path.join(root, "package.json"))
+
+
+def _telling_words(text: str) -> list[str]:
+    return [word for word in text.split() if word not in _PLAIN_WORDS]
 
 
 def _part(command: Memory, name: str) -> str:

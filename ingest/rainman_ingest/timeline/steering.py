@@ -21,6 +21,7 @@ from rainman_core.language.reactions import (
 from rainman_core.language.sentences import is_question, shorten, split_sentences, without_filler
 from rainman_core.system.patterns import pattern
 from rainman_core.text.subject_terms import subject_terms
+from rainman_ingest.timeline.changes import PROSE
 from rainman_ingest.timeline.requests import Request
 
 _LONGEST = 320  # a longer text is a new specification, a review or a log
@@ -28,7 +29,7 @@ _FEWEST_TERMS = 3
 _FEW_FILES = 5
 _EARLY = 3  # requests
 _QUESTION_LENGTH = 160
-_WRITING = (".md", ".mdx", ".rst", ".adoc", ".tex", ".bib")
+_WRITING = (*PROSE, ".tex", ".bib")
 _OPTION_NUMBER = pattern(r"(?<![\w.,])[1-9](?: ?[,+] ?[1-9]\b|[.:] \D.{0,200}\b[1-9][.:] )")
 
 
