@@ -22,8 +22,8 @@ from pathlib import Path
 
 from eval.support.histories import Json, records
 from eval.support.session_events import read_events
-from rainman_core.shell.error_kinds import quirk_advice
 from rainman_core.shell.fingerprint import normalize
+from rainman_core.shell.quirks import quirk_advice
 from rainman_core.shell.verdict import FAILED
 from rainman_hooks.push.rules import INSTRUCTION
 from rainman_ingest.events import ShellRun

@@ -121,6 +121,7 @@ class ShellRun(ToolCall):
     # finished, if the session reports how it ended.
     unfinished: bool = False
     late: bool = False  # this is that second coming
+    unsandboxed: bool = False  # the agent had it run outside the host's sandbox
     hidden_failure: bool = False  # the host itself saw a failure behind a pipe
 
 

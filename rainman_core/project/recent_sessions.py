@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
     from rainman_core.project.environment import Environment
 
-KEPT = 20
+KEPT = 40
 _VERSION = 1
 
 

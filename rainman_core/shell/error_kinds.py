@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from rainman_core.shell.fingerprint import fingerprint, normalize
+from rainman_core.shell.quirks import quirk_advice
 from rainman_core.system.patterns import pattern
 
 _MISSING_PROGRAM = pattern(
@@ -22,7 +23,7 @@ _FAILED_CD = pattern(r"(?i)\b(?:cd|set-location|pushd):")
 _WRONG_PLACE = pattern(
     r"(?i)file or directory not found|no such file or directory"
     r"|(?:cannot find|does not contain) main module|not a git repository|pathspec"
-    r"|go\.mod file not found"
+    r"|go\.mod file not found|no package\.json (?:\(or [^)]{1,60}\) was )?found"
     r"|ambiguous argument|could not (?:find `cargo\.toml`|read package\.json)|can't (?:open|read) "
     r"|no (?:pom|test files|tests|makefile|configuration files?)\b|msb1003|enoent"
 )
@@ -39,36 +40,16 @@ _UNFINISHED_CODE = pattern(
 )
 _STYLE = pattern(
     r"(?i)\b(?:line (?:too long|length|is \d+ char)|(?:not|un)[ -]?(?:sorted|formatted)"
-    r"|would reformat|formatter would)"
+    r"|would reformat|formatter would|code style issues|should be sorted|not properly formatted)"
 )
+# The codes of tsc, dotnet and rustc, and mypy's.
+_TYPE_ERROR = pattern(r"^\[?(?:TS|CS|E0)\d{3,5}\b| \[[a-z][a-z-]{2,40}\]$")
 _EVERYDAY_GIT = pattern(
     r"(?i)^conflict \(|merge conflict|has no upstream branch|nothing (?:added )?to commit"
     r"|branch named .{1,200} already exists|(?:local|unstaged) changes"
     r"|\((?:fetch first|non-fast-forward|stale info)\)"
 )
 _WRONG_NAME = pattern(r"(?i)could not resolve to an? |not[ _]found|http 4(?:04|22)|invalid request")
-# Each quirk's message differs with every command that meets it, and the advice does not.
-_SHELL_QUIRKS = (
-    (
-        pattern(r"no matches found: "),
-        "The shell here is zsh: quote any argument with [ ], * or ?, or the whole command fails"
-        ' with "no matches found".',
-    ),
-    (
-        pattern(r"(?:^|: )={2,}\S{0,80}:? not found"),
-        "The shell here is zsh: quote a word that starts with =, as in echo '==='.",
-    ),
-    (
-        pattern(r"read-only variable: (?:status|pipestatus)"),
-        "The shell here is zsh, where `status` is read-only: give the variable another name.",
-    ),
-    (
-        pattern(
-            r"^sed: \d+: \".*(?:invalid command code|extra characters|undefined label|expects)"
-        ),
-        "sed here is BSD's: write `sed -i '' …` to edit in place.",
-    ),
-)
 _NAMED = pattern(r"""['"`‘“]([^\s'"`’”]{1,120})['"`’”]|(?<![\w-])(--?[A-Za-z][\w-]{0,60})""")
 # MD013, B905, (errcheck), [no-console], react-hooks/exhaustive-deps
 _LINT_RULE = pattern(
@@ -95,10 +76,6 @@ def is_failed_cd(message: str) -> bool:
     return _FAILED_CD.search(message) is not None
 
 
-def quirk_advice(message: str) -> str:
-    return next((advice for sign, advice in _SHELL_QUIRKS if sign.search(message)), "")
-
-
 def is_wrong_form(message: str) -> bool:
     """The command was typed wrongly, or in the wrong place: the code has nothing to do with it."""
     return bool(
@@ -116,6 +93,19 @@ def is_unfinished_code(message: str) -> bool:
 
 def is_style(message: str) -> bool:
     return _STYLE.search(message) is not None
+
+
+def is_snapshot(message: str) -> bool:
+    """Whether to accept a new one depends on the change, so having done so is no advice."""
+    return "snapshot" in message.lower() and "assert" in message.lower()
+
+
+def is_type_error(message: str) -> bool:
+    return _TYPE_ERROR.search(message) is not None
+
+
+def names_a_rule(message: str) -> bool:
+    return _LINT_RULE.search(message) is not None
 
 
 def is_routine(message: str, program: str) -> bool:

@@ -14,6 +14,7 @@ _MOST_WINDOWS = 32
 _MAX_CANDIDATES = 40
 _DETAIL_LINES = 6
 _START_OF_LINE = 100
+_LAST_LINES, _FIRST_LINES = 40, 5
 
 # These say nothing without the test that they came from.
 _ASSERTIONS = ("assert", "expect", "not equal", "should", "did not raise", "match (=)")
@@ -188,7 +189,8 @@ def _guess(lines: list[str]) -> list[ErrorLine]:
         if parts := _match(line, (":",), shapes.LOCATED):
             message = parts["message"] if " " in line else f"{parts['message']} {following}"
             return [ErrorLine(message, shapes.LIKELY, parts["file"])]
-    for line, following in pairs:
+    # A long run stops soon after its fault, and its start is full of steps that went well.
+    for line, following in pairs[-_LAST_LINES:] + pairs[:_FIRST_LINES]:
         if re.search(shapes.TROUBLE, line) and not re.match(shapes.BOILERPLATE, line):
             message = f"{line} {following}" if line.endswith(":") else line
             if not (error := ErrorLine(message.lstrip("⚠️┃│✗❌ "), shapes.LIKELY)).is_generic:
@@ -208,6 +210,8 @@ class _Reader:
         for index, line in enumerate(self.lines):
             self._follow(line)
             error = self._raised_at(index) or self._error_at(index)
+            if error and error.rank == shapes.LIKELY and line[0] in "✗❌":
+                error = error if index >= len(self.lines) - _LAST_LINES else None  # or a heading
             # The first error in a test's report is its failure. The rest is detail and logs.
             if error and not any(
                 error.test and (error.test, error.rank) == (seen.test, seen.rank)
@@ -227,10 +231,22 @@ class _Reader:
         elif line.startswith(("--- PASS: ", "--- SKIP: ")):
             name = _test_name(line.split()[2])
             self.found = [error for error in self.found if error.test != name]
+        elif line.startswith("(fail) "):
+            self._close_report(line)
+        elif line == "0 fail":  # what bun printed until now was only logged
+            self.found = []
         elif line.startswith(("FAIL\t", "ok ", "# ")):
             self.test = ""
         elif line[0] == "/" or line[1:3] == ":\\":
             self.file = line
+
+    def _close_report(self, line: str) -> None:
+        """bun names a test below its failure."""
+        test = line.removeprefix("(fail) ").rpartition(" [")[0] or line.removeprefix("(fail) ")
+        if self.found and not self.found[-1].test:
+            self.found[-1].test, self.found[-1].rank = test, shapes.DIAGNOSIS
+        elif all(error.test != test for error in self.found):
+            self.found.append(ErrorLine(f"(fail) {test}", shapes.VERDICT, test=test))
 
     def _raised_at(self, index: int) -> ErrorLine | None:
         line = self.lines[index]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from rainman_core.model.cards import card_of
 from rainman_core.shell.error_kinds import mistake_key, rule_key
-from rainman_core.shell.fingerprint import MAX_LINE, normalize
+from rainman_core.shell.fingerprint import MAX_LINE, fingerprint, normalize
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ def keys_of(error: ErrorLine) -> list[str]:
         f"mistake:{mistake_key(error.message)}",
         error.key,
         f"failing:{error.fingerprint}",
+        *([f"failing:{fingerprint(error.message)}"] if error.test else []),
         f"rule:{rule_key(error.message)}",
     ]
 

@@ -138,3 +138,6 @@ BYPASS_OPTIONS = names(
     "-dmaven.test.failure.ignore=true core.hookspath=/dev/null"
 )
 BYPASS_VARIABLES = ("HUSKY=0", "SKIP=", "LEFTHOOK=0", "SKIP_TESTS=", "SKIP_HOOKS=")
+
+# These run their arguments on another machine, or in a container.
+REMOTE = ("ssh", "docker", "podman", "kubectl", "wsl")

@@ -79,9 +79,9 @@ def respells(run: Run, failed: Run, message: str) -> bool:
     if rejected[0].startswith("-"):
         rest = [word for word in failed.arguments if not word.startswith("-")]
         return run.name == failed.name and (not rest or rest[0] in run.arguments or bool(run.task))
-    return bool(
-        alike([word for word in run.arguments if word not in failed.arguments], rejected[0])
-    )
+    new = [word for word in run.arguments if word not in failed.arguments]
+    is_another_job = bool(run.task and failed.task) and run.task != failed.task
+    return bool(alike(new, rejected[0])) and not is_another_job
 
 
 def alike(words: list[str], other: str) -> list[str]:

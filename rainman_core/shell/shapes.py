@@ -42,6 +42,8 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
         r"(?:FAILED|ERROR) (?=\S+ - .)\S+\.py(?P<test>\S*) - (?P<message>.+)",
     ),
     (("FAILED ",), VERDICT, r"(?P<message>FAILED \S+\.py\S*)"),
+    # go, whose messages may begin with the word "error"
+    ((".go:",), DIAGNOSIS, r"(?:vet: )?(?P<file>\S+\.go):\d+(?::\d+)?: (?!: #)(?P<message>.+)"),
     # gcc, clang, mypy, pyright, tsc, javac, dotnet, markdownlint
     (
         ("error:", ": error ", "- error ", " error MD"),
@@ -54,17 +56,19 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
         r"(?:[^:]{1,240}: )?error (?P<message>[A-Z]{2,6}\d{3,5}: .+)",
     ),
     (("undefined reference",), DIAGNOSIS, r".*?(?P<message>undefined reference to .+)"),
-    # maven, kotlin, gradle, go
+    # maven, kotlin, gradle, go test
     (("[ERROR] ",), DIAGNOSIS, r"\[ERROR\] " + _PLACE + r":? (?P<message>.+)"),
     (("^e: ",), DIAGNOSIS, r"e: (?:file://)?" + _PLACE + r":? (?P<message>.+)"),
     (("went wrong",), STATED, r"\* What went wrong:$"),
-    ((".go:",), DIAGNOSIS, r"(?:vet: )?(?P<file>\S+\.go):\d+(?::\d+)?: (?P<message>.+)"),
     (("--- FAIL",), VERDICT, r"--- (?P<message>FAIL: \S+)"),
     # ruff and flake8, eslint, rustc
     ((".py:",), DIAGNOSIS, _PLACE + r": (?P<message>[A-Z]{1,5}\d{3,4}:? .+)"),
     (("  error  ",), DIAGNOSIS, r"(?P<listed>\d{1,7}:\d{1,7}) +error +(?P<message>\S.*)"),
     (("error[",), DIAGNOSIS, r"error(?P<message>\[E\d+\]: .+)"),
     ((" lint/",), DIAGNOSIS, r"(?:at )?" + _PLACE + r" (?P<message>lint/\S+)"),  # biome
+    # formatters, which name the file on another line
+    (("Formatter would",), STATED, r"× (?P<message>Formatter would [\w ]{1,60})"),
+    (("Code style issues",), DIAGNOSIS, r"\[warn\] (?P<message>Code style issues found)"),
     # exceptions and panics
     (
         _EXCEPTION_ENDINGS,
@@ -105,7 +109,7 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
         r"(?:[\w./+-]{1,60}: ){0,2}(?:\[(?:ERROR|FATAL|error)\]:?|(?i:(?:fatal )?error|fatal):"
         r"|ERROR|FATAL|error(?= [A-Z])) +(?P<message>\S.*)",
     ),
-    (("×", "✖", "✘"), LIKELY, r"[×✖✘] (?P<message>.+[^:])$"),
+    (("×", "✖", "✘", "✗", "❌"), LIKELY, r"[×✖✘✗❌] (?P<message>.+[^:])$"),
 )
 
 LOCATED = r"(?P<file>[\w./\\-]+\.\w{1,8}):\d+:\d+: ?(?!warning|note)(?P<message>\S.*)"
@@ -153,6 +157,7 @@ TROUBLE = (
 BOILERPLATE = (
     r"(?i)\W{0,8}(?:exit (?:code|status)|traceback \(most|aborting due to|could not compile"
     r"|(?:build|compilation|tests?|command|test run|test suite) (?:fail|error)|failure: build"
+    r"|success\b|test files |already on |\w{1,20}: 0 (?:error|fail)"
     r"|found \d+ |\d+ (?:problem|error|fail|pass|(?:doc)?test|example|issue)|tests?(?: \w+)?:"
     r"|a complete log|(?:code|errno|syscall|path|workspace|location|command|signal) \S|lifecycle"
     r"|failed to push some|failed to execute goal.*(?:compilation failure|test failures)"

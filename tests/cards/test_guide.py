@@ -35,6 +35,14 @@ def test_what_the_instruction_files_say_or_anyone_would_guess_is_left_out(sessio
     assert "uv run pytest" in brief and "lint" not in brief and "cargo" not in brief
 
 
+def test_a_tool_that_the_instruction_files_name_needs_no_line_for_its_options(sessions, repo):
+    work(sessions, "conda run -n shop ruff check a.py", "go test ./cart/... -run TestTotal")
+    work(sessions, "go build -tags embed ./...")
+    (repo / "CLAUDE.md").write_text("We use the conda environment `shop`. Style: `ruff check`.")
+    brief = sessions.brief()
+    assert "-tags embed" in brief and "ruff" not in brief and "go test" not in brief
+
+
 def test_a_command_whose_script_is_gone_is_dropped(sessions):
     work(sessions, "npm run lint")
     sessions.learn(sessions.start().bash("npm run lint", 'npm error Missing script: "lint"', 1))

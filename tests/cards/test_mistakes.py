@@ -52,6 +52,24 @@ MISTAKES = {
     .bash("pnpm codegen").bash("pnpm test", GREEN),
     "`ruff check` often rejects new work for: B905": lambda s: s.edit(f"m{s.time:.0f}.py")
     .bash("ruff check", f"m{s.time - 2:.0f}.py:3:1: B905 `zip()` without `strict=`", 1),
+    "Run `pnpm biome check --write <files>` first": lambda s: s.edit("cart.ts")
+    .bash("pnpm check", "× Formatter would have printed the following content:\nFound 1 error.", 1)
+    .bash("pnpm biome check --write src/cart.ts").bash("pnpm check"),
+    "Use `cloud db rules list -s`, not `cloud db rules list --name`": lambda s: s
+    .bash("cloud db rules list --name shop", "error: unrecognized arguments: --name shop", 2)
+    .bash("cloud db rules list -s shop", "allow-all"),
+    "`timeout` is not on the PATH": lambda s: s
+    .bash("timeout 60 ./report", "zsh: command not found: timeout", 127),
+    "do not run in fish": lambda s: s
+    .bash("cd web; and pnpm test", "(eval):1: command not found: and", 127).bash("pnpm test"),
+    "quote a word that starts with =": lambda s: s
+    .bash("head a.py; echo ===; head b.py", "import os\n(eval):1: == not found", 1),
+    "Use `PYTHONPATH=. python <script>`": lambda s: s
+    .bash(f"python /tmp/p{s.time:.0f}.py", "ModuleNotFoundError: No module named 'shop'", 1)
+    .bash(f"PYTHONPATH=. python /tmp/p{s.time - 2:.0f}.py", "ok"),
+    "`npm test` has failed until checks/count.js was updated too": lambda s: s
+    .edit("docs/index.csv").bash("npm test", "✓ parses\n❌ The index of pages is out of step", 1)
+    .edit("checks/count.js", "pages === 7", "pages === 8").bash("npm test", GREEN),
     "`go vet` already fails": lambda s: s.edit("cart.go").bash("go vet ./...", OLD_FAULT, 1),
 }  # fmt: skip
 
@@ -78,6 +96,13 @@ NO_LESSON = {
     .bash("cd web && pnpm test", GREEN),
     "a throw-away script": lambda s: s
     .bash("python3 /tmp/probe.py", "ModuleNotFoundError: No module named 'shop'", 1),
+    "a program that another machine lacks": lambda s: s
+    .bash("ssh box 'python a.py'", "bash: line 1: python: command not found", 127),
+    "another machine's shell": lambda s: s
+    .bash("ssh box 'ls *.log'", "zsh:1: no matches found: *.log", 1),
+    "accepting a snapshot": lambda s: s
+    .bash("cargo test", "error: snapshot assertion for 'cart' failed", 1)
+    .bash("cargo insta accept").bash("cargo test", "test result: ok. 1 passed"),
     "a step that reads as the command": lambda s: s
     .bash("ssh box 'strace -p 7'", "strace: error: could not attach to process 7", 1)
     .bash("ssh box 'sudo sysctl -w kernel.yama.ptrace_scope=0'", "done")
@@ -204,7 +229,7 @@ def test_a_lint_rule_that_the_latest_sessions_did_not_meet_is_left_out(sessions)
     for _ in range(2):
         twice(sessions, MISTAKES["`ruff check` often rejects new work for: B905"])
     assert "B905" in sessions.brief()
-    for _ in range(5):
+    for _ in range(8):
         sessions.learn(sessions.start().reply("It is fine."))
     assert sessions.brief() == ""
 
@@ -217,6 +242,54 @@ def test_the_manifests_plain_scripts_alone_make_no_brief(sessions, engine):
     assert "Tests: `npm test`" in sessions.brief()
 
 
-def test_a_glob_that_matches_nothing_is_warned_of_only_beforehand(sessions):
+def test_what_anyone_would_try_next_is_said_only_beforehand(sessions):
     twice(sessions, MISTAKES["quote any argument"])
+    twice(sessions, MISTAKES["Run `pnpm biome check --write <files>` first"])
     assert sessions.told("ls *.md", "(eval):1: no matches found: *.md") == ""
+    assert (
+        sessions.told("pnpm check", "× Formatter would have printed the following content:") == ""
+    )
+
+
+def test_a_quirk_counts_although_the_command_went_on_and_is_told_while_it_is_rare(sessions):
+    twice(sessions, lambda s: s.bash("ls *.md | wc -l", "(eval):1: no matches found: *.md\n0"))
+    for _ in range(19):
+        sessions.learn(sessions.start().reply("It is fine."))
+    assert "quote any argument" in sessions.brief()
+
+
+def test_a_script_for_another_job_is_no_substitute(sessions):
+    missing = 'ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL  Command "check" not found'
+    twice(sessions, lambda s: s.bash("pnpm check", missing, 1).bash("pnpm typecheck"))
+    assert "Use `pnpm typecheck`" not in sessions.brief()
+
+
+def test_a_rare_mistake_is_told_if_the_instruction_files_prescribe_it(sessions, repo):
+    twice(sessions, MISTAKES["Use `./shop.rb db_migrate`, not `./shop.rb db:migrate`"])
+    for _ in range(8):
+        sessions.learn(sessions.start().reply("It is fine."))
+    assert sessions.brief() == ""
+    (repo / "CLAUDE.md").write_text("After a change to the schema, run `./shop.rb db:migrate`.")
+    assert "db_migrate" in sessions.brief()
+
+
+def test_lint_rules_that_are_each_rare_share_one_line(sessions):
+    rules = ["error is not wrapped (wrapcheck)", "make `id` a constant (goconst)"]
+    for message in [*rules, *rules, "undefined: rate (typecheck)", "undefined: fee (typecheck)"]:
+        session = sessions.start().edit("cart.go")
+        sessions.learn(session.bash("make lint", f"cart.go:3:1: {message}", 1).reply("Done."))
+    [lesson] = sessions.stored("mistake")
+    assert lesson.content == f"`make lint` often rejects new work for: {'; '.join(rules)}"
+    assert "goconst" in sessions.brief()
+
+
+def test_one_cause_of_many_failing_tests_is_known_in_any_of_them(sessions):
+    cause = "cannot sign the commit: no key"
+
+    def failing(*tests):
+        return "\n".join(f"--- FAIL: {t} (0.0s)\n    git_test.go:9: {cause}" for t in tests)
+
+    for tests in (["TestPush", "TestPull"], ["TestTag", "TestClone"]):
+        session = sessions.start().edit("cart.go").bash("go test ./...", failing(*tests), 1)
+        sessions.learn(session.reply("Done."))
+    assert "already fails" in sessions.told("go test ./cmd", failing("TestMerge"))

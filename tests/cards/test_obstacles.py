@@ -6,14 +6,9 @@ DENIED = "Permission to use Bash with command git push origin main has been deni
 HOOK = "PreToolUse:Write hook error: [check.py]: Notes must start with front matter."
 TURNED_DOWN = {
     "no `commit` skill": ("Skill", {"skill": "commit"}, "<tool_use_error>Unknown skill: commit"),
-    "long `sleep`": ("Bash", {"command": "sleep 60; ls"}, "<tool_use_error>Blocked: sleep 60"),
+    "`Grep` tool cannot": ("Grep", {"pattern": "cart"}, "spawn /opt/host/vendor/rg ENOENT"),
     "deny `git push`": ("Bash", {"command": "git push origin main"}, DENIED),
     "Notes must start with front matter": ("Write", {"file_path": "a.md"}, HOOK),
-    "`CLAUDE.md` is a symlink": (
-        "Edit",
-        {"file_path": "CLAUDE.md"},
-        "Refusing to write through symlink: CLAUDE.md.",
-    ),
 }
 
 
@@ -29,7 +24,7 @@ def test_it_is_a_lesson_in_a_second_session(sessions, advice):
     assert advice in sessions.brief()
 
 
-@pytest.mark.parametrize("advice", ["no `commit` skill", "deny `git push`"])
+@pytest.mark.parametrize("advice", ["no `commit` skill", "deny `git push`", "`Grep` tool cannot"])
 def test_it_is_dropped_once_the_call_works(sessions, advice):
     for _ in range(2):
         meet(sessions, TURNED_DOWN[advice])
@@ -51,3 +46,24 @@ def test_no_page_program_or_guard_speaks_as_the_host(sessions, call):
     for _ in range(2):
         meet(sessions, call)
     assert "A hook stops" not in sessions.brief()
+
+
+def test_a_refusal_that_says_what_to_do_is_no_lesson(sessions):
+    refusal = "<tool_use_error>Blocked: sleep 60. To wait, use Monitor."
+    for _ in range(2):
+        meet(sessions, ("Bash", {"command": "sleep 60; ls"}, refusal))
+    assert sessions.stored("mistake") == []
+
+
+def test_what_fails_only_in_the_sandbox_is_told_until_it_works_there(sessions):
+    error = "tls: failed to verify certificate"
+    for title in ("Tax", "Fees"):
+        command = f"gh pr create --title {title}"
+        session = sessions.start().bash(command, error, 1)
+        session.tool("Bash", {"command": command, "dangerouslyDisableSandbox": True}, "Created")
+        sessions.learn(session.reply("Done."))
+    advice = "`gh pr create` fails in the sandbox, and has worked outside it"
+    assert advice in sessions.brief() and "keeps failing" not in sessions.brief()
+    assert advice in sessions.told("gh pr create --fill", error)
+    sessions.learn(sessions.start().bash("gh pr create --fill", "Created"))
+    assert sessions.brief() == ""

@@ -117,6 +117,19 @@ def test_of_several_checks_the_one_that_failed_is_named():
         (f"{TRACEBACK}assert rows\n^^^^\nAssertionError", "assert rows"),
         ("npm error 404 Not Found - zap\nnpm error 404 Note that", "404 Not Found - zap"),
         ("A > b() FAILED\n  x.AssertionError at A.java:9", "A > b(): x.AssertionError"),
+        ("a.go:3:1: error is not wrapped (wrapcheck)", "a.go: error is not wrapped (wrapcheck)"),
+        ("[warn] a.js\n[warn] Code style issues found in 2 files.", "Code style issues found"),
+        (
+            "Rejects invalid input\n"
+            + "step\n" * 4
+            + "no such page\n"
+            + "step\n" * 40
+            + "no such key",
+            "no such key",
+        ),
+        ("❌ Bad input\n" + "✓ passes\n" * 40 + "❌ The index is stale", "The index is stale"),
+        ("error: logged\nerror: sold out\n(fail) cart > adds [1ms]\n1 fail", "sold out"),
+        ("error: logged\n0 fail\n[ERROR] port 80 is taken", "port 80 is taken"),
         ("bash: line 1: jq: command not found", "jq: command not found"),
         ("zap : The term 'zap' is not recognized as a cmdlet", "'zap' is not recognized"),
         ('E     File "a.py", line 1\nE       x =\nE   SyntaxError: bad', "SyntaxError: bad"),
@@ -128,6 +141,7 @@ def test_other_tools_get_a_sound_guess(output, expected):
 
 def test_output_that_only_says_it_failed_names_no_error():
     assert find_errors('Exit code 1\n3 failed\nerror: script "test" exited with code 1') == []
+    assert find_errors("Found 1 error.\nSuccess: no issues found\nSummary: 0 error(s)") == []
 
 
 @pytest.mark.parametrize(

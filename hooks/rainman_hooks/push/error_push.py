@@ -6,6 +6,7 @@ from rainman_core.model.cards import card_of
 from rainman_core.model.filters import Filter
 from rainman_core.model.forms import WRONG_FORM, form_of
 from rainman_core.shell.errors import find_errors, pasted_errors
+from rainman_core.shell.quirks import GLOB
 from rainman_core.system.untyped import as_dict, as_text
 
 TYPE_CHECKING = False
@@ -81,8 +82,9 @@ def _has_advice(memory: Memory) -> bool:
     if memory.misled - memory.helped >= _DISCREDITED or memory.provisional:
         return False
     if memory.form == "mistake":  # to be told only that it has happened before helps nobody
-        # A glob that matches nothing says so itself, and quoting is often not the cure.
-        is_remedy = memory.category == "solution" and "no matches found" not in memory.content
+        # A formatter is the first thing that anyone tries, and is worth a word only beforehand.
+        is_obvious = memory.content == GLOB or any(key.startswith("rule:") for key in memory.keys)
+        is_remedy = memory.category == "solution" and not is_obvious
         return is_remedy or "already fails" in memory.content
     card = card_of(memory)
     if card and not memory.history:

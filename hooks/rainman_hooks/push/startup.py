@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import os
-
 from rainman_core.model import marks
 from rainman_core.model.filters import Filter
-from rainman_core.model.forms import COMMAND, seen_in
-from rainman_core.system import files
-from rainman_core.system.untyped import as_dict, as_text
+from rainman_core.model.forms import seen_in
+from rainman_core.model.mistakes import HIDDEN, LINT, PLAIN, QUIRK, sort_of
 from rainman_hooks.push.rules import standing_rules
 from rainman_ingest import hosts
 
@@ -23,20 +20,13 @@ _MOST_PINNED = 30
 _MOST_READ = 60
 _MOST_OTHERS_RULES = 3
 _MOST_MISTAKES = 4
-_MOST_COMMANDS = 5
-# The share of recent sessions in which a thing must have come up. Nothing is known yet of this
-# session's task, so what is rarer would be noise: a rare mistake is answered when it is made.
-_WITH_REMEDY, _WITHOUT_REMEDY, _COMMAND = 0.1, 0.3, 0.3
-_ALREADY_FAILS = 0.15  # it spares the agent a search for what it has broken
-_SELF_EXPLAINING = 0.25  # the error would say as much, so only a frequent one is worth a warning
-_LATEST = 5  # sessions; a lint rule that none of them met may have been changed
-_SESSIONS_TO_TELL = 12
-_AS_MUCH = 0.75  # of the sessions that ran a task's most used command
-_TASKS = ("test", "types", "lint", "build")
-# What any agent would try first, in the root of a repository in that language.
-_OBVIOUS = ("go", "cargo", "dotnet", "swift", "zig", "mix", "terraform")
-_PLAIN_FAULTS = ("The shell here", "There is no `")
-_PLAIN_WORDS = ("run", "npx", "bunx", "--noEmit")
+_MOST_ASIDES = 1
+# The share of recent sessions in which a mistake must have been made to be worth a brief. Nothing
+# is known yet of this session's task, and a rarer one is answered when it is made.
+_LEAST_SHARE = {QUIRK: 0.0, HIDDEN: 0.05, LINT: 0.15, PLAIN: 0.25}
+_AS_AN_ASIDE = 0.1  # for one with a remedy, in a brief that is given anyway
+_LATEST = 8  # sessions; what none of them met in the code may have been changed
+_SESSIONS_TO_TELL = 15
 
 
 def startup_memories(
@@ -48,25 +38,25 @@ def startup_memories(
     shares = _shares(engine)
     if not shares:
         return chosen
+    from rainman_hooks.push.commands import best_commands, is_in_manifest
+
     said = " ".join(" ".join(instructions).split())
-    mistakes = [
-        lesson
-        for lesson, share in shares.items()
-        if lesson.form == "mistake" and share >= _least_share(lesson) and not _is_said(lesson, said)
-    ]
-    chosen += _distinct(mistakes)[:_MOST_MISTAKES]
-    commands = _best_commands(
-        {m: share for m, share in shares.items() if m.form == "command" and share >= _COMMAND}, said
-    )
-    # The agent reads the root's manifest anyway, so its plain scripts are no reason to speak.
-    is_filler = not chosen and all(_is_listed(each, engine.project.root) for each in commands)
-    return [] if is_filler else chosen + commands
+    mistakes = _distinct([m for m in shares if m.form == "mistake" and not _is_said(m, said)])
+    warnings = [m for m in mistakes if shares[m] >= _least_share(m, said)][:_MOST_MISTAKES]
+    asides = [m for m in mistakes if m.category == "solution" and shares[m] >= _AS_AN_ASIDE]
+    asides = [mistake for mistake in asides if mistake not in warnings]
+    commands = best_commands({m: share for m, share in shares.items() if m.form == "command"}, said)
+    # The agent reads the manifest anyway, so its plain scripts are no reason to speak.
+    is_news = any(not is_in_manifest(each, engine.project.root, said) for each in commands)
+    if not (chosen or warnings or is_news):
+        return []
+    return chosen + (warnings + asides[:_MOST_ASIDES])[:_MOST_MISTAKES] + commands
 
 
-def _least_share(mistake: Memory) -> float:
-    if mistake.category != "solution":
-        return _ALREADY_FAILS if "already fails" in mistake.content else _WITHOUT_REMEDY
-    return _SELF_EXPLAINING if mistake.content.startswith(_PLAIN_FAULTS) else _WITH_REMEDY
+def _least_share(mistake: Memory, said: str) -> float:
+    """A wrong form that the instruction files themselves give will surely be tried."""
+    is_prescribed = any(f"{form}`" in said for form in _forms(mistake)[1:2])
+    return _LEAST_SHARE[HIDDEN if is_prescribed else sort_of(mistake)]
 
 
 def _others_rules(engine: Engine) -> list[Memory]:
@@ -95,11 +85,11 @@ def _shares(engine: Engine) -> dict[Memory, float]:
         if met and not is_outdated and is_for_this_machine(lesson, engine.dirs.data):
             # In a young project two sessions are a large share, which says little of a lint rule.
             shares[lesson] = len(met) / max(len(recent[wide]), _SESSIONS_TO_TELL * is_of_code)
-    return dict(sorted(shares.items(), key=lambda pair: (pair[0].category != "solution", -pair[1])))
+    return dict(sorted(shares.items(), key=lambda pair: (sort_of(pair[0]) == PLAIN, -pair[1])))
 
 
 def _is_of_code(lesson: Memory) -> bool:
-    is_of_code = any(key.startswith(("rule:", "failing:")) for key in lesson.keys)
+    is_of_code = any(key.startswith(("lint", "rule:", "failing:")) for key in lesson.keys)
     return is_of_code and lesson.category != "solution"
 
 
@@ -120,45 +110,10 @@ def _distinct(mistakes: list[Memory]) -> list[Memory]:
 
 def _is_said(mistake: Memory, said: str) -> bool:
     """Both the wrong form and the right one: the right one alone has not kept it from recurring."""
-    named = mistake.content.partition(": ")[0].split("`")[1::2]
+    named = _forms(mistake)
     return len(named) > 1 and all(f"`{each}" in said for each in named)
 
 
-def _best_commands(shares: dict[Memory, float], said: str) -> list[Memory]:
-    """The most used for each task in each folder, and any other that is used about as much."""
-    most: dict[tuple[str, str], float] = {}
-    best = [
-        lesson
-        for lesson, share in shares.items()
-        if (task := _part(lesson, "task")) in _TASKS
-        and share >= _AS_MUCH * most.setdefault((task, _part(lesson, "folder")), share)
-    ]
-    news = [lesson for lesson in best if not _is_known(lesson, said)][:_MOST_COMMANDS]
-    return sorted(news, key=lambda lesson: _TASKS.index(_part(lesson, "task")))
-
-
-def _is_known(command: Memory, said: str) -> bool:
-    text, folder = _part(command, "text"), _part(command, "folder")
-    words = _telling_words(text)
-    is_obvious = 0 < len(words) <= 3 and words[0] in _OBVIOUS
-    if words == ["tsc"] or (is_obvious and (not folder or f"{folder}/" in said)):
-        return True
-    start = _telling_words(_part(command, "start"))
-    named = _telling_words(said.replace("`", " "))
-    return f" {' '.join(start)}" in f" {' '.join(named)}" and folder in said
-
-
-def _is_listed(command: Memory, root: str) -> bool:
-    """A script of the root's package.json, run as it stands."""
-    words = _telling_words(_part(command, "text"))
-    if len(words) != 2 or _part(command, "folder"):
-        return False
-    return f'"{words[1]}":' in files.read_if_small(os.path.join(root, "package.json"))
-
-
-def _telling_words(text: str) -> list[str]:
-    return [word for word in text.split() if word not in _PLAIN_WORDS]
-
-
-def _part(command: Memory, name: str) -> str:
-    return as_text(as_dict(command.metadata.get(COMMAND)).get(name))
+def _forms(mistake: Memory) -> list[str]:
+    """The commands that its advice names: the right one, then the wrong one."""
+    return mistake.content.partition(": ")[0].split("`")[1::2]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from rainman_core.shell import error_kinds, reruns
 from rainman_core.shell.errors import ErrorLine
+from rainman_core.shell.quirks import quirk_advice
 from rainman_core.shell.runs import Run, parse_main
 from rainman_ingest.timeline import changes
 from rainman_ingest.timeline.changes import Change
@@ -22,6 +23,7 @@ PASSED = "passed"  # the error went, and we cannot say why
 # News that leaves it standing where it was.
 MET = "met"
 PERSISTED = "persisted"  # it came again, in spite of `steps` or in another form
+UNSANDBOXED = "unsandboxed"  # it passed outside the host's sandbox, with nothing else changed
 DISPUTED = "disputed"  # the user objected to the fix
 
 _MOST_STEPS = 30
@@ -64,6 +66,7 @@ class Failure:
     edited_before: list[str] = field(default_factory=list)
     untested_work: bool = False  # the agent had changed code since the tests last passed
     on_purpose: bool = False
+    unsandboxed: bool = False
     steps: list[Change] = field(default_factory=list)  # since it last failed
     lost: bool = False  # too much has happened since for a pass to show what fixed it
     tried: list[str] = field(default_factory=list)
@@ -83,6 +86,10 @@ class Failure:
         return parse_main(self.line or "".join(self.texts[:1]), self.shell)
 
     @property
+    def working_run(self) -> Run | None:
+        return parse_main(self.works, self.shell)
+
+    @property
     def message(self) -> str:
         return self.errors[0].message if self.errors else self.error
 
@@ -90,6 +97,10 @@ class Failure:
     def is_located(self) -> bool:
         """The error names a file or a test, so the program itself did run."""
         return bool(self.errors and (self.errors[0].file or self.errors[0].test))
+
+    @property
+    def _is_in_source(self) -> bool:
+        return self.is_located and not self.errors[0].test
 
     @property
     def is_wrong_form(self) -> bool:
@@ -132,6 +143,11 @@ class Failure:
         narrower = bool(self.steps) and reruns.narrows(run, before, self.target, test)
         return narrower or reruns.repeats(run, before)
 
+    def was_sandboxed(self, run: Run, call: int) -> bool:
+        """Whether leaving the sandbox is all that this run does otherwise."""
+        is_same = self.run is not None and self.run.name == run.name and not self.steps
+        return is_same and not (self.unsandboxed or self.is_wrong_form) and call <= self.call + 1
+
     def is_replaced_by(self, run: Run, folder: str, call: int, untouched: bool) -> bool:
         """Whether a run that lacks the error shows that this had the wrong form."""
         before, wrong_form = self.run, self.is_wrong_form
@@ -149,13 +165,15 @@ class Failure:
                 return soon or run.key == before.key
             if not wrong_form:
                 return False
-        if error_kinds.quirk_advice(self.message):
+        if quirk_advice(self.message):
             return soon and run.name == before.name and run.text != before.text
         is_usage = wrong_form and error_kinds.is_wrong_usage(self.message)
         if is_usage and reruns.respells(run, before, self.message):
             return soon
         if reruns.is_relaunch(run, before):
-            return (wrong_form and not is_usage) or (untouched and reruns.repeats(run, before))
+            # A fault in a file is another tool's, if it ran in the same line, and is still there.
+            is_same = untouched and reruns.repeats(run, before) and not self._is_in_source
+            return (wrong_form and not is_usage) or is_same
         if wrong_form:
             return soon and reruns.replaces(run, before)
         if not (soon and untouched):

@@ -111,6 +111,9 @@ class FailedRuns:
                     self.failures.remove(failure)
             elif failure.message and failure.message in " ".join(event.output.split()):
                 continue  # it is printed whether the command fails or not
+            elif passed and event.unsandboxed and failure.was_sandboxed(run, self.calls):
+                self.news.append((failures.UNSANDBOXED, failure))
+                self.failures.remove(failure)
             elif (passed or failure.is_wrong_form) and self._replace(failure, event, run, text):
                 continue
             elif here and failure.is_retried_by(run):
@@ -134,6 +137,7 @@ class FailedRuns:
         new = self._failure(event, errors, root)
         new.line, new.shell = run.text[:_LONGEST_LINE], event.shell
         new.folder, new.check = folder_of(run, event.cwd), run.role == "check"
+        new.unsandboxed = event.unsandboxed
         new.whole = not (run.targets or run.selection)
         new.texts = [each.text or f"{each.run.name} …" for each in blamed]
         new.target = changes.quote(root, failing_target(event.output), _LONGEST_LINE)

@@ -8,6 +8,7 @@ from itertools import takewhile
 from rainman_core.language.sentences import shorten
 from rainman_core.shell import error_kinds, programs, reruns
 from rainman_core.shell.runs import Run, parse_main
+from rainman_core.system.patterns import pattern
 from rainman_ingest.extractors.base import Session
 from rainman_ingest.timeline import changes
 from rainman_ingest.timeline.failures import Error, Failure
@@ -15,17 +16,20 @@ from rainman_ingest.timeline.standalone import is_temporary
 
 _LONGEST_ERROR = 170
 _LONGEST_COMMAND = 100
+_LONGEST_RULE = 80
 _MOST_WORDS = 4
-_TIDY_VERBS = ("check", "fix", "fmt", "format", "lint")  # any other word may be a folder
+_SCRIPT = "<script>"
+_VERB = pattern(r"[a-z][a-z-]{0,30}")
+# Any other word may be a folder.
+_TIDYING = ("check", "fix", "fmt", "format", "lint", "--fix", "--write", "-w")
 
 
 def remedy(session: Session, failure: Failure, run: Run) -> str:
     """Empty if nothing is known to work."""
     error = _error(failure.message)
-    if quirk := error_kinds.quirk_advice(failure.message):
-        return quirk
-    if works := parse_main(failure.works, failure.shell):
-        return _instead(session, failure, run, works)
+    if works := failure.working_run:
+        text = _instead(session, failure, run, works)
+        return "" if "…`" in text else text  # nobody can run half a command
     if failure.fix and all(step.kind != changes.EDIT for step in failure.fix):
         steps = (parse_main(step.text.removeprefix("ran ").strip("`")) for step in failure.fix[:2])
         # Without its arguments, another use of the program that failed says nothing.
@@ -36,20 +40,37 @@ def remedy(session: Session, failure: Failure, run: Run) -> str:
 
 
 def warning(session: Session, failure: Failure, run: Run) -> str:
-    """Empty for a throw-away script, which no later session will run."""
-    if (missing := error_kinds.missing_program(failure.message)) in reruns.head(run):
+    """Empty for a throw-away script, and for what failed on another machine."""
+    if (missing := error_kinds.missing_program(failure.message)) in [
+        *run.launch,
+        *reruns.head(run),
+    ]:
         return f"`{missing}` is not on the PATH here."
+    if run.program in programs.REMOTE:
+        return ""
     rejected = reruns.rejected_words(run, failure.message)
     wrong = _short(session, run, [*_verbs(run), *rejected])
-    return "" if is_temporary(wrong) else f"`{wrong}` does not work here: {_error(failure.message)}"
+    return "" if _SCRIPT in wrong else f"`{wrong}` does not work here: {_error(failure.message)}"
 
 
-def left_failing(session: Session, failure: Failure, run: Run, error: Error) -> str:
+def left_failing(session: Session, failure: Failure, run: Run, error: str) -> str:
     command = f"`{_short(session, run)}`" if len(failure.texts) < 2 else "A check"
-    if error.file or error.test:
+    if failure.is_located:
         where = "in code that earlier sessions did not change"
-        return f"{command} already fails, {where}: {_error(error.text)}"
-    return f"{command} keeps failing: {_error(error.text)}"
+        return f"{command} already fails, {where}: {_error(error)}"
+    return f"{command} keeps failing: {_error(error)}"
+
+
+def sandboxed(session: Session, failure: Failure, run: Run) -> str:
+    command = _short(session, run)
+    return f"`{command}` fails in the sandbox, and has worked outside it: {_error(failure.message)}"
+
+
+def companion(session: Session, failure: Failure, run: Run, edits: list[changes.Change]) -> str:
+    return (
+        f"`{_short(session, run)}` has failed until {edits[0].file} was updated too:"
+        f" {_error(failure.message)}\nLast time: {changes.describe(edits)}"
+    )
 
 
 def fixer(failure: Failure) -> str:
@@ -58,17 +79,30 @@ def fixer(failure: Failure) -> str:
     run = parse_main(failure.fix[-1].text.removeprefix("ran ").strip("`")) if is_tidying else None
     if run is None:
         return ""
-    options = [word for word in run.arguments if word in ("--fix", "--write", "-w")]
     start = reruns.head(run)
-    verbs = [word for word in run.arguments[:1] if word in _TIDY_VERBS and word not in start]
-    return " ".join([*start, *verbs, *options])
+    rest = run.text.split()[len(start) :]
+    linter = rest[:1] if rest[1:] and rest[0].isalpha() and rest[1] in _TIDYING else []
+    kept = list(dict.fromkeys([*linter, *(word for word in rest if word in _TIDYING)]))
+    had_files = any(word not in kept and not word.startswith("-") for word in rest)
+    return " ".join([*start, *kept, *["<files>"] * had_files])
 
 
-def lint_rule(session: Session, failure: Failure, run: Run, error: Error, fixer: str) -> str:
-    is_named = len(failure.texts) == 1 and run.name != "git commit"
+def tidying(error: Error, fixer: str) -> str:
+    return (
+        fixer and f"Run `{fixer}` first. Lint often rejects new work for: {_error(error.message)}"
+    )
+
+
+def lint_rules(session: Session, failure: Failure, run: Run, messages: list[str]) -> str:
+    is_named = len(failure.texts) == 1 and run.task == "lint"
     checker = f"`{_short(session, run)}`" if is_named else "Lint"
-    text = f"{checker} often rejects new work for: {_error(error.message)}"
-    return f"Run `{fixer}` first. {text}" if fixer else text
+    return f"{checker} often rejects new work for: {'; '.join(map(_rule, messages))}"
+
+
+def _rule(message: str) -> str:
+    """A rule's name stands last, and must outlast the cut."""
+    words, _, last = message.partition(" [Context: ")[0].rpartition(" ")
+    return f"{shorten(words, _LONGEST_RULE)} {shorten(last, _LONGEST_RULE)}".strip()
 
 
 def _instead(session: Session, failure: Failure, run: Run, works: Run) -> str:
@@ -88,10 +122,16 @@ def _instead(session: Session, failure: Failure, run: Run, works: Run) -> str:
         right = _short(session, works)
         wrong = f"{run.text.split()[0]} {right}"
     elif works.program != run.program and run.program in works.arguments[:1]:  # with one
+        if not set(rejected) <= set(works.arguments):
+            return ""  # it was not the wrapper that helped
         wrong = _short(session, run, rejected)
         right = _short(session, works, works.arguments[:2])
     elif rejected and rejected[0].startswith("-") and rejected[0] not in works.arguments:
-        respelt = reruns.alike([word for word in new if word.startswith("-")], rejected[0])
+        options = [word for word in new if word.startswith("-")]
+        heirs = [
+            word for word in options if _value(works, word) == (_value(run, rejected[0]) or "-")
+        ]
+        respelt = heirs or reruns.alike(options, rejected[0])
         right = _short(session, works, [*verbs, *respelt])
         if not respelt:
             return f"Leave `{rejected[0]}` out of `{right}`, where it fails: {error}"
@@ -112,6 +152,11 @@ def _instead(session: Session, failure: Failure, run: Run, works: Run) -> str:
     return f"Use `{right}`{place}, not `{wrong}`, which fails: {error}" if wrong != right else ""
 
 
+def _value(run: Run, option: str) -> str:
+    following = run.arguments[run.arguments.index(option) + 1 :] if option in run.arguments else []
+    return "" if not following or following[0].startswith("-") else following[0]
+
+
 def _options(run: Run, new: list[str]) -> list[str]:
     """The new options, each with its value."""
     pairs = zip(["", *run.arguments], run.arguments, strict=False)
@@ -121,7 +166,7 @@ def _options(run: Run, new: list[str]) -> list[str]:
 
 def _verbs(run: Run) -> list[str]:
     """Subcommands beyond the first, as in `cargo insta accept`."""
-    return list(takewhile(str.isalpha, run.arguments[:2]))
+    return list(takewhile(_VERB.fullmatch, run.arguments[:_MOST_WORDS]))
 
 
 def _step(session: Session, run: Run) -> str:
@@ -132,6 +177,8 @@ def _step(session: Session, run: Run) -> str:
 def _short(session: Session, run: Run, words: Iterable[str] = ()) -> str:
     """Its start, and then only these of its words."""
     start = reruns.head(run)
+    if start and is_temporary(start[-1]):  # the script is gone, and how it was started is not
+        start[-1] = _SCRIPT
     wanted = set(words)
     pairs = zip(run.arguments, [*run.arguments[1:], ""], strict=False)
     # A value comes with its option.
@@ -140,7 +187,7 @@ def _short(session: Session, run: Run, words: Iterable[str] = ()) -> str:
         for word, following in pairs
         if word in wanted or (following in wanted and word in programs.VALUE_OPTIONS)
     ]
-    rest = [word for word in dict.fromkeys(rest) if word not in start][:_MOST_WORDS]
+    rest = [word for word in dict.fromkeys(rest) if word not in start][: _MOST_WORDS + 1]
     return changes.quote(session.root, " ".join([*start, *rest]), _LONGEST_COMMAND)
 
 

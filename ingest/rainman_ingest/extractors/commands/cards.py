@@ -15,13 +15,14 @@ from rainman_core.memory import IMPORTANCE, Memory, derive_id
 from rainman_core.model.cards import CARD, card_of
 from rainman_core.project import staleness
 from rainman_core.shell import error_kinds, reruns
-from rainman_core.shell.runs import parse_main
+from rainman_core.shell.quirks import quirk_advice
 from rainman_core.system.patterns import pattern
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Extractor, Finding, Revision, Stateless
-from rainman_ingest.extractors.commands.wrong_forms import watch_for
+from rainman_ingest.extractors.commands.wrong_forms import WrongForm, watch_for
 from rainman_ingest.timeline import changes, failures
 from rainman_ingest.timeline.failures import Failure
+from rainman_ingest.timeline.standalone import is_temporary
 
 _VERSION = 2
 _MOST_FILES = 3
@@ -89,7 +90,7 @@ class Cards(Extractor[Stateless]):
             "added": {step.file: step.added for step in failure.fix if step.added},
         }
         if instead:
-            watch_for(self.session, failure, card)
+            watch_for(self.session, WrongForm.of(failure), card)
 
 
 def _is_unedited(card: Memory) -> bool:
@@ -111,10 +112,11 @@ def _teaches(failure: Failure) -> bool:
     if run and (run.role in ("look", "scratch") or error_kinds.is_routine(message, run.program)):
         return False
     if failure.works:
-        return not _is_slip(failure)
+        return not (_is_slip(failure) or _is_throw_away(failure))
     edited = {step.file for step in failure.fix if step.kind == changes.EDIT}
     if not edited:
-        return all(step.kind != changes.TIDY for step in failure.fix)
+        is_tidied = any(step.kind == changes.TIDY for step in failure.fix)
+        return not (is_tidied or error_kinds.is_snapshot(message))
     if any(map(_SETTINGS_FILE.search, edited)):
         return True
     is_trivial = error_kinds.is_unfinished_code(message) or error_kinds.is_style(message)
@@ -127,10 +129,15 @@ def _teaches(failure: Failure) -> bool:
     return not is_own
 
 
+def _is_throw_away(failure: Failure) -> bool:
+    """A script in a temporary folder, which no later session will run."""
+    return any(is_temporary(text.rpartition(" ")[2]) for text in (failure.line, failure.works))
+
+
 def _is_slip(failure: Failure) -> bool:
     """A mistyped word. It becomes a lesson only if it returns: see `Mistakes`."""
-    run, works = failure.run, parse_main(failure.works, failure.shell)
-    if error_kinds.quirk_advice(failure.message):
+    run, works = failure.run, failure.working_run
+    if quirk_advice(failure.message):
         return True
     if run is None or works is None:
         return False

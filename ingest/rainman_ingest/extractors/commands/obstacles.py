@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rainman_core.memory import Memory, derive_id
+from rainman_core.model.mistakes import HIDDEN, SORT
 from rainman_core.shell.fingerprint import normalize
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Extractor, Finding, Revision, Stateless
@@ -37,6 +38,7 @@ class Obstacles(Extractor[Stateless]):
                 category="solution",
                 trust="observed",
                 keys=[key],
+                metadata={SORT: HIDDEN},
             )
             yield from evidence.keep(self.session, lesson, key, seen.ids, call.time)
 

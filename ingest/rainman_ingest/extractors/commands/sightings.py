@@ -30,6 +30,12 @@ class Sightings:
     dropped_at: float = 0.0  # what was seen before this no longer counts
     notes: dict[str, str] = field(default_factory=dict)  # the extractor's own
 
+    @classmethod
+    def of(cls, env: Environment, keys: Collection[str]) -> dict[str, Sightings]:
+        """This project's, only to be read."""
+        things = _read(_path(env, everywhere=False))
+        return {key: serialization.load(cls, things[key]) for key in keys if key in things}
+
     @property
     def ids(self) -> list[str]:
         return list(dict.fromkeys(self.sessions.values()))
@@ -69,12 +75,16 @@ def drop_sessions(env: Environment, dropped: Collection[str]) -> None:
 @contextmanager
 def _things(path: str) -> Iterator[dict[str, object]]:
     with locked(path):
-        saved = files.read_json(path)
-        is_ours = isinstance(saved, dict) and saved.get("version") == _VERSION
-        things = dict(saved["things"]) if is_ours else {}
+        things = _read(path)
         yield things
         latest = dict(list(things.items())[-_MOST_THINGS:])
         files.write_json(path, {"version": _VERSION, "things": latest})
+
+
+def _read(path: str) -> dict[str, object]:
+    saved = files.read_json(path)
+    is_ours = isinstance(saved, dict) and saved.get("version") == _VERSION
+    return dict(saved["things"]) if is_ours else {}
 
 
 def _path(env: Environment, everywhere: bool) -> str:

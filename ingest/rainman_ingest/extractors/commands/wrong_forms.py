@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
 from rainman_core.model.forms import WRONG_FORM
 from rainman_core.project.identity import is_for_this_machine
 from rainman_core.shell import error_kinds, reruns
+from rainman_core.shell.quirks import offending_word, quirk_advice
 from rainman_core.shell.runs import Run, parse_main
 from rainman_core.shell.verdict import PASSED
 from rainman_core.system.untyped import as_dict, as_text
@@ -25,14 +27,25 @@ _LONGEST = 300
 _CHANGES_PATH = ("source", ".", "export", "nvm", "activate")
 
 
-def watch_for(session: Session, failure: Failure, warning: Memory) -> None:
-    command = changes.quote(session.root, failure.line, _LONGEST)
-    if (run := parse_main(command, failure.shell)) and _key(run) not in warning.keys:
+class WrongForm(NamedTuple):
+    line: str
+    shell: str
+    folder: str
+    message: str
+
+    @classmethod
+    def of(cls, failure: Failure) -> WrongForm:
+        return cls(failure.line, failure.shell, failure.folder, failure.message)
+
+
+def watch_for(session: Session, wrong: WrongForm, warning: Memory) -> None:
+    command = changes.quote(session.root, wrong.line, _LONGEST)
+    if (run := parse_main(command, wrong.shell)) and _key(run) not in warning.keys:
         warning.keys.append(_key(run))
     warning.metadata[WRONG_FORM] = {
         "command": command,
-        "folder": session.folder(failure.folder),
-        "message": failure.message,
+        "folder": session.folder(wrong.folder),
+        "message": wrong.message,
     }
 
 
@@ -71,8 +84,9 @@ class WrongForms(Extractor[Stateless]):
         here = self.session.folder(folder_of(verdict_of(event).run or run, event.cwd))
         if (warning.layer != "global" and here != noted.get("folder")) or run.bypass:
             return False
-        if error_kinds.quirk_advice(message):
-            return run.text == wrong.text and "*" not in run.text  # a pattern may match today
+        if quirk_advice(message):
+            is_at_fault = (offending_word(message) or "\0") in run.text
+            return run.text == wrong.text and is_at_fault and "*" not in run.text  # it may match
         if run.name != wrong.name or reruns.is_relaunch(run, wrong):
             return False
         if rejected := reruns.rejected_words(wrong, message):

@@ -72,7 +72,7 @@ def tool_event(
         external=external,
         urging=urging,
         attempt=tried,
-        obstacle=obstacles.obstacle(tool, tried, path, output) if is_error and not external else "",
+        obstacle=obstacles.obstacle(tool, tried, output) if is_error and not external else "",
     )
     if operation := _own_operation(call, arguments):
         return events.OwnTool(**vars(replace(call, output="")), operation=operation)
@@ -131,6 +131,7 @@ def _shell_run(call: ToolCall, arguments: _Details, details: _Details) -> events
         background=background,
         exit_code=exit_code if call.is_error or unfinished else 0,
         unfinished=unfinished,
+        unsandboxed=bool(arguments.get("dangerouslyDisableSandbox")),
         hidden_failure=bool(details.get("hiddenRunFailure")),
     )
 
