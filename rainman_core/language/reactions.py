@@ -55,8 +55,9 @@ _NO_IN_ANY_LANGUAGE = pattern(
     r"|いや|いいえ|違[ういく]|そうじゃな|不[是对對行要用]"
 )
 _LIMIT = pattern(
-    r"n't\b|\b(?:no|not|dont|cant|never|nothing|only|always|must|should|instead|unless|except"
-    r"|nicht|kein\w{0,2}|nie|nur|immer|muss|statt|pas|jamais|seulement|toujours|sauf|doit"
+    r"n't\b|\b(?:no|not|(?:do|does|is|are|wo|ca|should)nt|never|nothing|only|always|must|should"
+    r"|instead|unless|except|nicht|kein\w{0,2}|nie|nur|immer|muss|statt"
+    r"|pas|jamais|seulement|toujours|sauf|doit"
     r"|nunca|solo|sólo|siempre|debe|não|só|apenas|sempre|non|mai|niet|geen|alleen|tylko|zawsze"
     r"|не|нет|только|всегда|никогда)\b|ない|ません|だけ|のみ|必ず|ではなく|不[要是能用]|只|必[须須]|应该|應該|말고"
 )
@@ -66,6 +67,14 @@ _ERRAND = pattern(
     r"|go ahead|investigate|research|double check|verify|try again|let'?s|(?:can|could) you|please"
     r"|pls|bitte|por favor|s'il)(?![a-zà-ÿ])|https?://|\[image|ください|下さい|お願い|[请請]|[幫帮]我|[吗嗎]"
     r"|what do you think|^(?:[^。]{0,30}[，, ])?(?:增加|添加|新增|[调調]整|更新|同步|修改|追加)"
+)
+_OFFERS = pattern(
+    r"\b(?:(?:i|we) (?:could|can|would|might|suggest|propose)|i'd|ich könnte|je (?:peux|pourrais)"
+    r"|puedo|podría|posso|poderia)\b"
+)
+_YIELDS = pattern(
+    r"^\W{0,3}(?:(?:oh|yeah|ok)\W{1,3})?(?:h+m+|ah|ih|true|fair|right|yikes|ouch|ugh|actually|wait"
+    r"|stimmt|verdade|cierto|c'est vrai)\b"
 )
 _RETRACTS = pattern(
     r"^\W{0,3}(?:\w{1,8}\W{1,3})?(?:oops|whoops|my (?:bad|mistake)|you'?re right"
@@ -78,12 +87,6 @@ _ORDER = pattern(
     r"|remove|replace|move|write|enable|bump|upgrade|translate)\b|\b(?:should|soll(?:en|te)?)\b"
     r"|てほしい|したい|^把|改成|주세요"
     r"|^(?!is|are|was|has|did|does|why|how|wh|all|after|on|in|for|since)\w+ (?:the|an?|les?|el|la) "
-)
-_FAULT = pattern(
-    r"\b(?:fix|why|wrong|incorrect|bug|complain\w*|(?:mis|over|under)[a-z]{3,}ed"
-    r"|investigate|look into|take a look|figure out|(?:can|could) you check"
-    r"|too (?:high|low|much|many|few)|falsch|warum|faux|pourquoi|mal|por qué|errad[oa])\b"
-    r"|почему|неверн|なぜ|間違|おかしい|为什么|為什麼|不对|不對"
 )
 _WORKS = pattern(
     r"\b(?:(?:that|it|this) (?:works|worked|fixed it|did it|did the trick|solved it|was it)"
@@ -160,6 +163,16 @@ def is_errand(text: str) -> bool:
     return _ERRAND.search(text[:2_000].lower().replace("’", "'")) is not None
 
 
+def is_offer(sentence: str) -> bool:
+    """The agent asks or suggests, and the user may yet say no."""
+    return is_question(sentence) or _OFFERS.search(plain(sentence)) is not None
+
+
+def hesitates(prompt: str) -> bool:
+    """The user gives way to an objection, so what they last said may not stand."""
+    return _YIELDS.search(plain(prompt[:80])) is not None
+
+
 def retracts(prompt: str) -> bool:
     """The user takes back what they last said."""
     return _RETRACTS.search(plain(prompt[:80])) is not None
@@ -167,8 +180,3 @@ def retracts(prompt: str) -> bool:
 
 def orders_new_work(prompt: str) -> bool:
     return _ORDER.search(without_filler(plain(prompt))) is not None or is_errand(prompt)
-
-
-def reports_a_fault(prompt: str) -> bool:
-    denies = sets_a_limit(prompt) and not orders_new_work(prompt)
-    return denies or bool(complaint(prompt) or _FAULT.search(plain(prompt)))

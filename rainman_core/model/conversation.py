@@ -61,5 +61,15 @@ def outcome(memory: Memory) -> str:
     return text
 
 
+def abridged(memory: Memory) -> Memory:
+    """A copy with only the user's words, to stand beside another record."""
+    from copy import copy
+
+    said, overruled = listed(memory)
+    short = copy(memory)
+    short.content = render(said, "", [line for line in overruled if not line.startswith(IDEA)])
+    return short
+
+
 def _items(text: str) -> list[str]:
     return [line[2:] for line in text.split("\n") if line.startswith("- ")]

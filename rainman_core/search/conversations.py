@@ -7,7 +7,9 @@ import math
 from rainman_core.model import conversation
 from rainman_core.search.matching import Matches, with_memories
 from rainman_core.search.query import Query
+from rainman_core.text.common_words import common_terms
 from rainman_core.text.subject_terms import subject_terms
+from rainman_core.text.terms import terms
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,23 +20,21 @@ if TYPE_CHECKING:
 
     _Word = tuple[frozenset[str], float]  # its terms, and how much of a word it is
 
-BAR = 0.35
-_BAR_FOR_NEW_WORK = 0.6
-_LEAST_EVIDENCE, _LEAST_COVERAGE, _USERS_SHARE, _MARGIN = 1.2, 0.2, 0.7, 1.4
-# A session often opens with a symptom, which shares only one rare word with its cause. The more
-# conversations there are, the likelier it is that one of them shares such a word by chance.
-_OPENING_EVIDENCE, _OPENING_COVERAGE, _PER_RIVAL, _FEW = 0.7, 0.05, 0.3, 4
+# The least evidence, and the least share of the prompt's words that it must make up. A session
+# often opens with a symptom, which shares only one rare word with its cause.
+_OPENING_SYMPTOM, _SYMPTOM, _OTHER_WORK = (0.8, 0.0), (1.5, 0.25), (2.0, 0.5)
+# The more conversations there are, the likelier it is that one shares a word by chance.
+_PER_RIVAL, _FEW = 0.2, 4
 _FORMS = ("exchange", "prompt", conversation.FORM)
 _SEEDS = 8
 _MOST_MEMBERS = 40
-_CANDIDATES = 4
+_CANDIDATES = 6
 _POSTINGS = 4_000
-_LONGEST_PROMPT, _LONGEST_SYMPTOM = 500, 300
+_LONGEST_PROMPT = 500
 _LEAD = 1.05  # enough to stay ahead of a passage that is a little newer
-_AGENTS_WORD = 0.4  # the agent says so much that some of it matches anything
-_TOPIC_RARITY = 0.85
-_FEWEST_WORDS = 2
-_SAME_FILE, _SAME_FOLDER = 0.7, 2.0  # the evidence that makes an amendment
+_ASKED, _SAID, _AGENTS_WORD = 1.2, 1.0, 0.6  # what a word is worth, by where it stands
+_COMMON_WORD = 0.4
+_AMENDS = 0.7
 _REPEATED = 0.7
 # Where a script has no spaces, its terms are overlapping pairs of characters.
 _FIRST_UNSPACED = "\u0e00"
@@ -67,110 +67,56 @@ def _lead(matches: Matches, record: Match, passages: list[Match], *, is_short: b
 
 
 def settled(store: Store, prompt: str, where: Filter, opens_session: bool) -> Memory | None:
-    """The one conversation that a prompt is surely about, if the user settled something in it."""
+    """The conversation that a prompt is likely about, if the user settled something in it."""
     if len(prompt) > _LONGEST_PROMPT:
         return None  # a plan or a specification has its own answers, and some words of anything
     where = where.but(categories=[conversation.SETTLED])
-    found = _overlaps(store, prompt, where)
-    if not found:
+    best = next(iter(_overlaps(store, prompt, where, _COMMON_WORD)), None)
+    if best is None or best.evidence < _OPENING_SYMPTOM[0] or _is_repeated(best.memory, prompt):
         return None
-    likely = [each for each in found if each.sureness(topic=2) >= BAR or each.stands_out(found)]
-    best = max(likely, key=lambda overlap: overlap.sureness(topic=2), default=None)
-    if best is None and opens_session and _may_be_a_symptom(prompt):
-        least = _OPENING_EVIDENCE + _PER_RIVAL * math.log(max(store.count(where) / _FEW, 1))
-        best = next((each for each in found if each.is_hinted(found, least)), None)
-    if best is None or _is_repeated(best.memory, prompt):
-        return None
-    from rainman_core.language.reactions import orders_new_work, reports_a_fault
+    from rainman_core.language.behaviour import describes_a_symptom
 
     # Any work shares the names of things with talk of them. A fault may be the rule itself.
-    if reports_a_fault(prompt):
-        return best.memory
-    if orders_new_work(prompt):
-        return best.memory if best.sureness(topic=1) >= _BAR_FOR_NEW_WORK else None
-    is_sure = best.sureness(topic=1) >= BAR or best.stands_out(found)
-    return best.memory if is_sure or opens_session else None
-
-
-def _may_be_a_symptom(prompt: str) -> bool:
-    """One short observation, unlike a list of questions or a paste."""
-    return len(prompt) <= _LONGEST_SYMPTOM and prompt.count("?") < 2 and "\n" not in prompt.strip()
+    symptom = _OPENING_SYMPTOM if opens_session else _SYMPTOM
+    evidence, coverage = symptom if describes_a_symptom(prompt) else _OTHER_WORK
+    evidence += _PER_RIVAL * math.log(max(store.count(where) / _FEW, 1))
+    return best.memory if best.evidence >= evidence and best.coverage >= coverage else None
 
 
 def taken_up(store: Store, said: str, files: set[str], where: Filter) -> Memory | None:
-    """The conversation that a new one amends: they share a subject, and a file or a folder."""
-    folders = {path.rpartition("/")[0] for path in files}
-
-    def is_amended(overlap: _Overlap) -> bool:
-        cited = overlap.memory.file_refs
-        if files.intersection(cited):
-            return overlap.evidence >= _SAME_FILE
-        is_near = any(path.rpartition("/")[0] in folders for path in cited)
-        return is_near and overlap.evidence >= _SAME_FOLDER
-
-    found = filter(is_amended, _overlaps(store, said[:_LONGEST_PROMPT], where))
-    best = max(found, key=lambda overlap: overlap.evidence, default=None)
-    return best.memory if best else None
+    """The conversation that a new one amends: they share a subject and a file."""
+    for overlap in _overlaps(store, said[:_LONGEST_PROMPT], where, common=0.0):
+        if overlap.evidence >= _AMENDS and files.intersection(overlap.memory.file_refs):
+            return overlap.memory
+    return None
 
 
 class _Overlap:
-    """What a text shares with a conversation. A word found nowhere else in the store counts 1."""
+    """What a text shares with a conversation. A user's word found nowhere else counts 1."""
 
     def __init__(
-        self, query: Query, words: list[_Word], members: set[Match], memory: Memory
+        self, query: Query, words: list[_Word], match: Match, members: set[Match], memory: Memory
     ) -> None:
         self.memory = memory
         asked = _terms(memory.title)
         said = _terms(" ".join(conversation.users_lines(memory)))
         size = query.size + _ASSUMED_DOCUMENTS
 
-        def rarity(term: str) -> float:
+        def worth(term: str) -> float:
+            if term not in match.terms:
+                return 0.0
             holders = sum(term in member.terms for member in members)
             elsewhere = max(query.frequencies.get(term, 0) - holders, 0)
-            return math.log(size / (elsewhere + 1), size) if holders else 0.0
+            place = _ASKED if term in asked else _SAID if term in said else _AGENTS_WORD
+            return place * math.log(size / (elsewhere + 1), size) ** 2
 
-        def worth(term: str) -> float:
-            return rarity(term) * (1 if term in asked or term in said else _AGENTS_WORD)
-
-        # What the user first asked about, if the conversation came back to it and no other has.
-        recurring = _terms(" ".join([conversation.outcome(memory), *memory.file_refs]))
-        topic = {term for term in asked & recurring if rarity(term) >= _TOPIC_RARITY}
-        self._words = [
-            (weight, max(map(worth, word)), bool(word & (asked | said)), bool(word & topic))
-            for word, weight in words
-        ]
-        self.evidence = sum(weight * value for weight, value, *_ in self._words)
+        self.evidence = sum(weight * max(map(worth, word)) for word, weight in words)
         self.coverage = self.evidence / sum(weight for _, weight in words)
 
-    def stands_out(self, rivals: list[_Overlap]) -> bool:
-        """Few words are shared, but they are rare, mostly the user's, and fit no other as well."""
-        users = sum(weight * worth for weight, worth, is_users, _ in self._words if is_users)
-        is_enough = self.evidence >= _LEAST_EVIDENCE and self.coverage >= _LEAST_COVERAGE
-        return self._is_ahead(rivals) and is_enough and users >= _USERS_SHARE * _LEAST_EVIDENCE
 
-    def is_hinted(self, rivals: list[_Overlap], least: float) -> bool:
-        is_enough = self.evidence >= least and self.coverage >= _OPENING_COVERAGE
-        return self._is_ahead(rivals) and is_enough
-
-    def _is_ahead(self, rivals: list[_Overlap]) -> bool:
-        return all(each is self or _MARGIN * each.evidence <= self.evidence for each in rivals)
-
-    def sureness(self, *, topic: int) -> float:
-        """The evidence, times the share of the text that it makes up.
-
-        It takes two of the user's words, and `topic` is how many the topic itself counts for.
-        """
-        users = evidence = total = 0.0
-        for weight, worth, is_users, is_topic in self._words:
-            count = weight * (topic if is_topic else 1)
-            users += count * is_users
-            evidence += count * worth
-            total += count
-        return evidence**2 / total if users >= _FEWEST_WORDS else 0.0
-
-
-def _overlaps(store: Store, text: str, where: Filter) -> list[_Overlap]:
-    words = _words(text)
+def _overlaps(store: Store, text: str, where: Filter, common: float) -> list[_Overlap]:
+    """The best first. `common` is the weight of a word that any project has."""
+    words = _words(text, common)
     if not words:
         return []
     query = Query(store.layers_for(where), text, damp_names=False)
@@ -178,26 +124,36 @@ def _overlaps(store: Store, text: str, where: Filter) -> list[_Overlap]:
     matches.search(_CANDIDATES, _POSTINGS, thorough=False)
     best = with_memories(store, matches.best(_CANDIDATES))
     matches.where = where.but(categories=(), states=())
-    found = []
-    for match, memory in best:
-        members = _members(matches, match, memory)
-        found.append(_Overlap(query, words, {match, *members}, memory))
-    return found
+    found = [
+        _Overlap(query, words, match, _own(matches, match, memory), memory)
+        for match, memory in best
+    ]
+    return sorted(found, key=lambda overlap: overlap.evidence, reverse=True)
 
 
-def _words(text: str) -> list[_Word]:
+def _own(matches: Matches, match: Match, memory: Memory) -> set[Match]:
+    """All that repeats a conversation's words. A prompt kept alone knows only its session."""
+    keys = [key for key in memory.keys if key.startswith("session:")]
+    prompts = [each for each in _with_keys(matches, match, keys) if each.form == "prompt"]
+    return {match, *prompts, *_members(matches, match, memory)}
+
+
+def _words(text: str, common: float) -> list[_Word]:
     """A name is one word, however many terms it has. An address says nothing of the subject."""
     found: dict[frozenset[str], float] = {}
-    for word in text.split():
-        own = set() if "://" in word else subject_terms(word.rpartition("/")[2])
+    for word in (word.rpartition("/")[2] for word in text.split() if "://" not in word):
+        own = subject_terms(word)
         pairs = {term for term in own if len(term) == 2 and term >= _FIRST_UNSPACED}
         found |= {frozenset([pair]): _PAIR for pair in pairs}
         found[frozenset(own - pairs)] = 1.0
-    return [(word, weight) for word, weight in found.items() if word]
+        if not own:
+            plain = (term for term in terms(word) if term in common_terms() or term.isdigit())
+            found[frozenset(plain)] = common
+    return [(word, weight) for word, weight in found.items() if word and weight]
 
 
 def _terms(text: str) -> set[str]:
-    return subject_terms(" ".join(word for word in text.split() if "://" not in word))
+    return set(terms(" ".join(word for word in text.split() if "://" not in word)))
 
 
 def _is_repeated(record: Memory, prompt: str) -> bool:
@@ -206,6 +162,10 @@ def _is_repeated(record: Memory, prompt: str) -> bool:
 
 
 def _members(matches: Matches, match: Match, memory: Memory) -> list[Match]:
-    index, keys = match.layer.index, conversation.subject_keys(memory)
+    return _with_keys(matches, match, conversation.subject_keys(memory))
+
+
+def _with_keys(matches: Matches, match: Match, keys: list[str]) -> list[Match]:
+    index = match.layer.index
     docs = [doc for key in keys for doc in index.docs_by_handle(f"key:{key}", _MOST_MEMBERS)]
     return matches.include(match.layer, docs)

@@ -87,6 +87,66 @@ def test_what_the_user_refused_or_took_back_later_on_is_marked(sessions, engine)
         assert idea in overruled and idea not in standing
 
 
+def test_a_discussion_settles_a_rule_without_an_edit(sessions, engine):
+    session = sessions.new().user("What should happen to a locker that nobody empties?")
+    session.reply("I could charge a day's rent for each night.")
+    session.user("Students can't pay that. A locker stays shut for 14 days.").reply("Understood.")
+    session.user("After that the caretaker opens it, never alone.")
+    sessions.learn(session.reply("That takes two keys."))
+    standing, _, overruled = told(engine, "a pupil found her locker empty").partition(OVERRULED)
+    assert "14 days" in standing and "never alone" in standing
+    assert "rent" in overruled and "rent" not in standing
+
+
+def test_a_rule_goes_on_after_a_question_on_the_side(sessions):
+    session = fees(sessions).user("is staging on postgres yet?").reply("Yes, since March.")
+    sessions.learn(session.user("ok. schools pay half, whatever the amount").reply("Agreed."))
+    (record,) = sessions.stored("conversation")
+    assert CONTRACT in record.content and "schools pay half" in record.content
+    assert "postgres" not in record.content
+
+
+def test_an_idea_that_the_user_gave_way_on_and_an_open_offer_do_not_stand(sessions, engine):
+    session = fees(sessions).user("schools never pay the fee").edit("fees.py")
+    session.reply("Exempted. That is a fifth of our income.")
+    session.user("hm, true. schools pay half of the fee").edit("fees.py")
+    sessions.learn(session.reply("Schools pay half of the fee now. I could do so for clubs."))
+    standing, _, overruled = told(engine, REPORT).partition(OVERRULED)
+    assert "schools pay half" in standing and "clubs" not in standing
+    assert "schools never" in overruled and "schools never" not in standing
+
+
+def test_remarks_on_the_work_itself_are_not_pushed(sessions, engine):
+    session = sessions.new().user("The fee is miscalculated for some orders").reply(IDEA)
+    session.user("I think the fee script should not be in that repo").edit("fees.py").reply(
+        "Moved."
+    )
+    session.user("the fee icon is not aligned. rename it too").edit("fees.py")
+    sessions.learn(session.reply("Aligned the fee."))
+    assert sessions.stored("conversation") and told(engine, REPORT) == ""
+
+
+def test_a_close_rival_comes_too_in_the_users_words_only(sessions, engine):
+    sessions.learn(fees(sessions))
+    session = sessions.new().user("A reminder goes out too early").reply("I could drop them all.")
+    session.user("no, a reminder waits for 10 days").edit("dunning.py")
+    sessions.learn(session.reply("It waits now."))
+    both = told(engine, "a customer got a reminder with a strange fee on it")
+    assert CONTRACT in both and "waits for 10 days" in both
+    assert both.count("The agent ended with") == 1
+    assert "reminder" not in told(engine, REPORT, session="other")
+
+
+def test_another_rule_in_the_same_folder_amends_nothing(sessions):
+    for name, opening, rule in (
+        ("fees", "Wholesale invoices carry a stray fee", CONTRACT),
+        ("tax", "Wholesale invoices carry a stray tax", "no, exports are never taxed"),
+    ):
+        session = sessions.new().user(opening).reply("I could hide that line.").user(rule)
+        sessions.learn(session.edit(f"billing/{name}.py").reply("Changed."))
+    assert [record.state for record in sessions.stored("conversation")] == ["active"] * 2
+
+
 def test_remarks_on_a_text_are_not_pushed(sessions, engine):
     session = sessions.new().user("The fee is explained badly").reply(IDEA).user(CONTRACT)
     sessions.learn(session.edit("docs/fees.md").reply("The fee is now rounded down."))

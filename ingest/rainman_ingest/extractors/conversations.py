@@ -10,8 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
+from rainman_core.language.reactions import is_offer
 from rainman_core.language.replies import gist
-from rainman_core.language.sentences import shorten
+from rainman_core.language.sentences import shorten, split_sentences
 from rainman_core.memory import Memory, derive_id
 from rainman_core.model import conversation as records
 from rainman_core.text.subject_terms import subject_terms
@@ -23,7 +24,7 @@ from rainman_ingest.timeline.requests import NO_SUBJECT, Request
 
 _SAID_LENGTH = 900  # all of the user's lines
 _OVERRULED_LENGTH = 220  # each
-_MOST_LINES = 5  # of a conversation that is still about one thing
+_MOST_LINES = 7  # of a conversation that is still about one thing
 _MOST_REFUSED = 2
 _MOST_FILES = 8
 _MOST_KEYS = 12
@@ -50,14 +51,24 @@ class Conversations(ExchangeExtractor[State]):
             return
         record_id = derive_id(said[0].id, self.name)
         earlier = self._amended(record_id, said)
-        if corrections := steering.corrections(said, amending=earlier is not None):
+        amending = earlier is not None
+        corrections = steering.course(said, amending=amending)
+        if corrections and (
+            amending
+            or steering.corrections(said)
+            or steering.is_firm(said, corrections)
+            or self.engine.find(record_id)  # it seemed firm, and must not stay so
+        ):
             yield from self._keep(event, record_id, said, corrections, earlier)
 
     def _amended(self, record_id: str, said: list[Request]) -> Memory | None:
         """The record of an earlier conversation that this one takes up again."""
         amended = self.state.amended
         files = {path for request in said for path in request.files}
-        if record_id not in amended and files and not self.engine.find(record_id):
+        links = stored.links if (stored := self.engine.find(record_id)) else {}
+        if replaced := next((each for each in links if links[each] == "supersedes"), None):
+            return self.engine.find(replaced)
+        if record_id not in amended and files:
             about = " ".join(f"{request.words} {request.reply}" for request in said)
             if found := self.engine.amended_conversation(about, files, said[0].time):
                 amended[record_id] = found.id
@@ -73,18 +84,20 @@ class Conversations(ExchangeExtractor[State]):
         earlier: Memory | None,
     ) -> Iterator[Finding]:
         taken_back = steering.retracted(corrections)
-        kept = [request for request in corrections if request not in taken_back]
+        doubted = [r for r in steering.doubted(corrections) if r not in taken_back]
+        kept = [request for request in corrections if request not in taken_back + doubted]
         lines = [self.clean(r.words if steering.refused(r) else steering.quoted(r)) for r in kept]
         lines = steering.latest([*dict.fromkeys(filter(None, lines))], _SAID_LENGTH)
         if not lines:
             return
         overruled = [*filter(None, map(self.clean, _overruled(said, corrections, taken_back)))]
-        before: list[str] = []
+        before = [*filter(None, (self.clean(request.words) for request in doubted))]
         if earlier:  # it is not known which of the old lines has changed, so all are marked
-            before = [line for line in records.users_lines(earlier) if line not in lines]
-            before = steering.latest(before, _SAID_LENGTH - sum(map(len, lines)))
+            before = [line for line in records.users_lines(earlier) if line not in lines] + before
             opening = [line for line in records.listed(earlier)[1] if records.BEFORE not in line]
-            overruled = [*(records.BEFORE + line for line in before), *opening[:1], *overruled[-1:]]
+            overruled = [*opening[:1], *overruled[-1:]]
+        before = steering.latest(before, _SAID_LENGTH - sum(map(len, lines)))
+        overruled = [*(records.BEFORE + line for line in before), *overruled]
         files = [path for request in said for path in request.files]
         files = [*dict.fromkeys(files + (earlier.file_refs if earlier else []))]
         was_firm = earlier is not None and earlier.category == records.SETTLED
@@ -114,7 +127,9 @@ class Conversations(ExchangeExtractor[State]):
 def _carry_on(latest: Memory, record: Memory) -> None:
     record.content, record.timestamp = latest.content, latest.timestamp
     record.file_refs, record.category = latest.file_refs, latest.category
-    record.provisional = False
+    record.title, record.provisional = latest.title, False
+    record.links |= latest.links
+    record.keys = [*dict.fromkeys(record.keys + latest.keys)]
 
 
 def _last_statement(said: list[Request], corrections: list[Request]) -> str:
@@ -123,7 +138,8 @@ def _last_statement(said: list[Request], corrections: list[Request]) -> str:
     since = [r.reply for r in said if r.exchange >= last.exchange and r.outcome == "answered"]
     about = subject_terms(last.words)
     on_it = [reply for reply in since if len(subject_terms(reply) & about) > 1]
-    return next(filter(None, [*reversed(on_it), *since]), "")
+    reply = next(filter(None, [*reversed(on_it), *since]), "")
+    return " ".join(sentence for sentence in split_sentences(reply) if not is_offer(sentence))
 
 
 def _overruled(

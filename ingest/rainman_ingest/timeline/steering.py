@@ -1,16 +1,19 @@
 """Which follow-ups changed the course of the work, and so hold something that the user wants.
 
-In any language it is a statement, made in the middle of a subject, that the agent took up and
-acted on. Wording only rules some out: a report of a fault, a bare yes, the next job on a list.
+In any language a correction is a statement, made in the middle of a subject, that the agent took up
+and acted on. Wording only rules some out: a report of a fault, a bare yes, the next job on a list.
+Few conversations settle anything: those that speak of the product far more than of the work.
 """
 
 from __future__ import annotations
 
 from itertools import pairwise, zip_longest
 
+from rainman_core.language.behaviour import is_shop_talk, lays_down, remarks
 from rainman_core.language.quotes import is_task
 from rainman_core.language.reactions import (
     complaint,
+    hesitates,
     is_approval,
     is_errand,
     opens_with_no,
@@ -18,7 +21,7 @@ from rainman_core.language.reactions import (
     says_still_broken,
     sets_a_limit,
 )
-from rainman_core.language.sentences import is_question, shorten, split_sentences, without_filler
+from rainman_core.language.sentences import is_question, shorten, split_sentences
 from rainman_core.system.patterns import pattern
 from rainman_core.text.subject_terms import subject_terms
 from rainman_ingest.timeline.changes import PROSE
@@ -27,6 +30,7 @@ from rainman_ingest.timeline.requests import Request
 _LONGEST = 320  # a longer text is a new specification, a review or a log
 _FEWEST_TERMS = 3
 _FEW_FILES = 5
+_ACTED_ON, _ONLY_SAID = 1, 3  # sentences on the product that chatter leaves over
 _EARLY = 3  # requests
 _QUESTION_LENGTH = 160
 _WRITING = (*PROSE, ".tex", ".bib")
@@ -77,34 +81,51 @@ def is_correction(request: Request) -> bool:
     return len(subject_terms(" ".join(statements))) >= _FEWEST_TERMS - sets_a_limit(words)
 
 
-def is_firm(subject: list[Request], corrections: list[Request], *, was_firm: bool = False) -> bool:
-    """Whether a short exchange of views settled one thing, unlike a run of jobs and faults.
+def course(subject: list[Request], *, amending: bool = False) -> list[Request]:
+    """The corrections, and whatever else the user laid down, with or without an edit."""
+    corrected, follow_ups = corrections(subject, amending=amending), _sent(subject)[1:]
+    opening = subject[0]
+    # A report that leads to a repair must not push the rule aside.
+    is_followed = bool(corrected) or any(map(_is_remark, follow_ups))
+    amends = amending and (opening in corrected or (is_followed and lays_down(opening.words)))
+    return ([opening] if amends else []) + [
+        request
+        for request in follow_ups
+        if _is_remark(request)
+        or ((request in corrected or _is_objection(request)) and not _is_empty(request))
+    ]
 
-    With `was_firm`, it amends what was settled before, and needs no "no" to do so.
+
+def is_firm(subject: list[Request], said: list[Request], *, was_firm: bool = False) -> bool:
+    """Whether a short exchange of views settled how the product behaves, unlike a run of jobs.
+
+    With `was_firm`, it amends what was settled before, and needs no rule of its own to do so.
     """
     files = {path for request in subject for path in request.files}
-    if len(files) > _FEW_FILES or corrections[0] not in subject[:_EARLY]:
+    if len(files) > _FEW_FILES or said[0] not in subject[:_EARLY]:
         return False
-    if any(r.pasted or len(r.words) > _LONGEST for r in corrections):
-        return False
-    if not was_firm and 2 * sum(map(_is_job, corrections)) > len(corrections):
+    if any(r.pasted or len(r.words) > _LONGEST for r in said):
         return False
     if files and all(path.endswith(_WRITING) for path in files):  # the text shows how it ended
         return False
-    if any(_OPTION_NUMBER.search(r.words) for r in corrections):  # it needs the list beside it
+    if any(_OPTION_NUMBER.search(r.words) for r in said):  # it needs the list beside it
         return False
-    if subject[0].via == "plan" or says_still_broken(corrections[-1].words):
+    if subject[0].via == "plan" or says_still_broken(said[-1].words):
         return False
     if was_firm:
-        return not all(is_errand(r.words) for r in corrections)
-    stated = [request for request in corrections if is_correction(request)]
-    # An answer to an idea that the agent has not acted on needs no "not" to be an objection.
-    idea = subject[subject.index(corrections[0]) - 1]
-    is_full = len(subject_terms(corrections[0].words)) > _FEWEST_TERMS
-    answers_idea = is_full and not (idea.files or corrections[0].mid_turn or is_errand(idea.text))
-    is_piecemeal = len(stated) > 1 and not any(complaint(r.words) for r in corrections)
-    objects = any(opens_with_no(r.words) or sets_a_limit(r.words) for r in stated)
-    return answers_idea or is_piecemeal or objects
+        return not all(is_errand(r.words) for r in said)
+    if subject[0].pasted or not any(lays_down(r.words) for r in said if _is_remark(r)):
+        return False
+    stated = [sentence for r in said if _is_remark(r) for sentence in remarks(r.words)]
+    chatter = sum(map(_chatter, said))
+    if len(stated) > 1:
+        is_plain = len(said) > 1 or not chatter
+        return is_plain and len(stated) - chatter >= (_ACTED_ON if files else _ONLY_SAID)
+    # One remark settles something only if it is acted on, and turns down the agent's first idea.
+    idea, first = subject[0], said[0]
+    is_idea = not (idea.files or is_shop_talk(idea.text) or is_errand(idea.text))
+    objects = is_correction(first) and (opens_with_no(first.words) or is_idea)
+    return bool(files) and objects and not (chatter or first.mid_turn)
 
 
 def quoted(request: Request) -> str:
@@ -115,14 +136,22 @@ def quoted(request: Request) -> str:
 
 
 def refused(request: Request) -> str:
-    """The agent's question, if the user said no to it and then what they want instead."""
+    """The agent's question, if the user gave no yes to it and said what they want instead."""
     says_more = request.via == "prompt" and subject_terms(request.words)
-    return _question(request) if says_more and opens_with_no(request.words) else ""
+    differs = opens_with_no(request.words) or (
+        _is_remark(request) and not is_approval(request.words)
+    )
+    return _question(request) if says_more and differs else ""
 
 
 def retracted(corrections: list[Request]) -> list[Request]:
     """What the user took back in their very next words."""
     return [said for said, then in pairwise(corrections) if retracts(then.words)]
+
+
+def doubted(corrections: list[Request]) -> list[Request]:
+    """What the user's very next words gave way on, at least in part."""
+    return [said for said, then in pairwise(corrections) if hesitates(then.words)]
 
 
 def latest(lines: list[str], room: int) -> list[str]:
@@ -135,14 +164,35 @@ def latest(lines: list[str], room: int) -> list[str]:
     return kept
 
 
-def _is_job(request: Request) -> bool:
-    """It only orders, asks, approves or complains, and says nothing of how things must be."""
-    words = without_filler(request.words)
-    if is_errand(words) or is_approval(words) or "@" in words:
-        return True
-    sentences = split_sentences(words)
-    return all(
-        is_question(s) or ((is_task(s) or complaint(s)) and not sets_a_limit(s)) for s in sentences
+def _is_remark(request: Request) -> bool:
+    words = request.words
+    if request.pasted or request.via in ("plan", "choice") or len(words) > _LONGEST:
+        return False
+    return not words.startswith("/") and bool(remarks(words))
+
+
+def _is_objection(request: Request) -> bool:
+    """However it is worded, the agent changed the code for it."""
+    words = request.words
+    is_short = request.via == "prompt" and not (request.pasted or len(words) > _LONGEST)
+    is_job = words.startswith("/") or is_task(words) or is_shop_talk(words) or is_approval(words)
+    return bool(request.files) and is_short and not is_job
+
+
+def _chatter(request: Request) -> int:
+    """How many sentences on the product it takes to make up for this line."""
+    is_mixed = is_shop_talk(request.words) or is_errand(request.words)
+    return is_mixed + (not _is_remark(request))
+
+
+def _is_empty(request: Request) -> bool:
+    """Only questions, or a "good" or a "go" that answers none."""
+    said = " ".join(s for s in split_sentences(request.words) if not is_question(s))
+    return not (
+        len(subject_terms(said)) > 1
+        or _picks(request)
+        or sets_a_limit(said)
+        or any(map(str.isdigit, said))
     )
 
 
