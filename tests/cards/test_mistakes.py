@@ -251,11 +251,13 @@ def test_what_anyone_would_try_next_is_said_only_beforehand(sessions):
     )
 
 
-def test_a_quirk_counts_although_the_command_went_on_and_is_told_while_it_is_rare(sessions):
+def test_a_quirk_counts_behind_a_pipe_and_is_told_although_it_is_rare(sessions, repo):
     twice(sessions, lambda s: s.bash("ls *.md | wc -l", "(eval):1: no matches found: *.md\n0"))
     for _ in range(19):
         sessions.learn(sessions.start().reply("It is fine."))
     assert "quote any argument" in sessions.brief()
+    (repo / "AGENTS.md").write_text("We use zsh, so put globs in quotes.")
+    assert sessions.brief() == ""
 
 
 def test_a_script_for_another_job_is_no_substitute(sessions):

@@ -6,6 +6,7 @@ from rainman_core.model import marks
 from rainman_core.model.filters import Filter
 from rainman_core.model.forms import seen_in
 from rainman_core.model.mistakes import HIDDEN, LINT, PLAIN, QUIRK, sort_of
+from rainman_core.shell.quirks import GLOB
 from rainman_hooks.push.rules import standing_rules
 from rainman_ingest import hosts
 
@@ -110,6 +111,8 @@ def _distinct(mistakes: list[Memory]) -> list[Memory]:
 
 def _is_said(mistake: Memory, said: str) -> bool:
     """Both the wrong form and the right one: the right one alone has not kept it from recurring."""
+    if mistake.content == GLOB:
+        return "zsh" in said and ("glob" in said or "no matches found" in said)
     named = _forms(mistake)
     return len(named) > 1 and all(f"`{each}" in said for each in named)
 
