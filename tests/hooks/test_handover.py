@@ -41,6 +41,7 @@ def opened(engine, earlier, tmp_path):
         "ok, where were we?",
         "what's left?",
         "What did we do yesterday?",
+        "with our previous chat in mind, carry on",
         "mach weiter",
         "続きをお願いします",
         "继续",
@@ -64,6 +65,7 @@ def test_it_gives_the_task_its_amendments_the_files_and_what_remains(opened, pro
         ["continue", "where were we?"],
         ["hi", "ls", "pwd", "where were we?"],
         [TASK],
+        ["benchmark notes/duration-parser-rejects-negative-values.md"],
         ["does the duration parser take negative values?"],
     ],
 )

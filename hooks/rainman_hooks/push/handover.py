@@ -17,19 +17,21 @@ if TYPE_CHECKING:
 
 _LONGEST_PROMPT = 300
 _FEWEST_TERMS = 2
-_SAME_WORK = 0.6  # the share of the prompt's terms that the task holds
+# The share of the prompt's terms that the task holds, if it asks to carry on and if it does not.
+_SAME_WORK, _SURELY_THE_SAME = 0.6, 0.75
 _LEAD_IN = (
     r"^\W{0,3}(?:(?:ok(?:ay)?|so|now|hi|hey|please|pls|bitte|let'?s|can (?:you|we))\W{1,3}){0,3}"
 )
 _CARRY_ON = pattern(
     _LEAD_IN + r"(?:continu\w{1,4}|contin[úu]a\w{0,3}|carry on|keep going|go on|resume"
-    r"|pick (?:it )?up|finish|(?:mach(?:e|en wir)? )?weiter(?:machen)?|fortfahren|sigue|sigamos"
+    r"|pick ?(?:it )?up|finish|(?:mach(?:e|en wir)? )?weiter(?:machen)?|fortfahren|sigue|sigamos"
     r"|reprends|reprenons|ga verder|kontynuuj|devam|продолж\w{1,4})\b"
     r"|^[请請]?(?:继续|繼續|接着|接著|続き|続け|再開|계속|이어서)"
 )
 _WHERE_WERE_WE = pattern(
     r"\bwhere (?:(?:were|was) (?:we|i)|(?:did )?(?:we|i|you) (?:le(?:ft|ave) off|stop(?:ped)?))\b"
     r"|\bwhat did (?:we|i|you) (?:do|work on) (?:yesterday|last time)\b"
+    r"|\b(?:last|previous) (?:conversation|session|chat)\b.{0,30}\b(?:continue|carry on)\b"
     r"|^\W{0,3}what(?:'s| is| else is) (?:still )?(?:left|remaining|open)(?: to do)?\b"
     r"|\bwhat (?:were we|was i) (?:doing|working on)\b|\bwo waren wir(?: stehen ?geblieben)?"
     r"|\bd[óo]nde (?:est[áa]bamos|nos quedamos|lo dejamos)|\bo[ùu] en [ée]t(?:ions-nous|ait-on)"
@@ -71,6 +73,8 @@ def _read(prompt: str, *, first: bool) -> tuple[bool, set[str]]:
     # Later on, a bare "continue" is about the session's own work.
     cue = bool(_WHERE_WERE_WE.search(text) or (first and _CARRY_ON.search(text)))
     rest = _CARRY_ON.sub(" ", _WHERE_WERE_WE.sub(" ", text)) if cue else text
+    # Each step of a long job names the same file, and is another task.
+    rest = rest if cue else " ".join(word for word in rest.split() if "/" not in word)
     return cue, subject_terms(rest) - subject_terms(_FILLER)
 
 
@@ -86,13 +90,14 @@ def _wanted(
         return next((task for task in here[:2] if task["files"] or task["remains"]), here[0])
     if not cue and (place > 1 or len(named) < _FEWEST_TERMS or prompt.rstrip().endswith("?")):
         return None
+    least = len(named) * (_SAME_WORK if cue else _SURELY_THE_SAME)
     for task in left:
         amendments = task["amendments"] if cue else []  # these touch on many other matters
         own = subject_terms(
             " ".join([task["task"][:_LONGEST_PROMPT], *amendments, *task["remains"]])
         )
-        is_sent_again = len(subject_terms(task["task"]) - named) < _FEWEST_TERMS
-        if len(named & own) >= _SAME_WORK * len(named):  # an older session on it is out of date
+        is_sent_again = len(subject_terms(task["task"]) - subject_terms(prompt)) < _FEWEST_TERMS
+        if len(named & own) >= least:  # an older session on it is out of date
             return task if cue or (_is_unfinished(task) and not is_sent_again) else None
     return None
 
