@@ -33,6 +33,7 @@ VERDICTS = ("helpful", "idle", "noise", "misleading")
 _SETTLING_IN = 10  # sessions
 _RECOGNISABLE = 40  # characters of an error
 _PER_FILE = 60
+_RARE = 60  # pushes of a kind, which are then all judged
 
 
 def sessions(replay: Path) -> Iterator[tuple[Path, int, list[Json]]]:
@@ -83,8 +84,18 @@ def _kind(row: Json) -> str:
     return "error" if row["kind"] in ("Bash", "PowerShell") else "file"
 
 
-def _played(replay: Path, skipped: int) -> list[tuple[int, list[Json]]]:
-    return [(n, pushes(project, rows)) for project, n, rows in sessions(replay) if n >= skipped]
+def _first_scored(project: Path, skips: list[str]) -> int:
+    """Each of `skips` is N, for all projects, or OWNER+NAME=N."""
+    counts = {name: int(count) for name, _, count in (skip.rpartition("=") for skip in skips)}
+    return counts.get(project.name, counts.get("", 0))
+
+
+def _played(replay: Path, skips: list[str]) -> list[tuple[int, list[Json]]]:
+    return [
+        (number, pushes(project, rows))
+        for project, number, rows in sessions(replay)
+        if number >= _first_scored(project, skips)
+    ]
 
 
 def draw(replay: Path, options: argparse.Namespace) -> tuple[list[Json], list[list[Json]]]:
@@ -99,11 +110,21 @@ def draw(replay: Path, options: argparse.Namespace) -> tuple[list[Json], list[li
     )
 
 
+def _rare_kinds(replay: Path, options: argparse.Namespace) -> dict[str, list[Json]]:
+    """A sample holds too few of these to tell whether the kind is worth having."""
+    by_kind = defaultdict(list)
+    for _, found in _played(replay, options.skip):
+        for push in found:
+            by_kind[push["kind"]].append(push)
+    return {kind: every for kind, every in by_kind.items() if len(every) <= _RARE}
+
+
 def sample(options: argparse.Namespace) -> None:
     wanted = {}
     for replay in options.replays:
         single, whole = draw(replay, options)
-        wanted |= {push["id"]: push for found in [single, *whole] for push in found}
+        rare = _rare_kinds(replay, options).values()
+        wanted |= {push["id"]: push for found in [single, *whole, *rare] for push in found}
     for push in wanted.values():
         first_prompt = push.pop("first_prompt")
         if options.hindsight and push["kind"] == "startup":
@@ -131,12 +152,13 @@ def _verdicts(folder: Path | None) -> dict[str, str]:
     return {row["id"]: row["verdict"] for row in rows}
 
 
-def headed_off(replay: Path, skipped: int) -> Counter[tuple[str, bool]]:
+def headed_off(replay: Path, skips: list[str]) -> Counter[tuple[str, bool]]:
     """Of the errors met in two earlier sessions: whether this one had been told of it by then."""
     counts: Counter[tuple[str, bool]] = Counter()
     met: dict[tuple[Path, str], set[int]] = defaultdict(set)
     copied: set[str] = set()  # a fork repeats its parent's records
     for project, number, rows in sessions(replay):
+        is_scored = number >= _first_scored(project, skips)
         places = {row["uuid"]: at for at, row in enumerate(rows)}
         for event in read_events(project / f"{rows[0]['session']}.jsonl"):
             if not isinstance(event, ShellRun) or event.uuid in copied:
@@ -145,7 +167,7 @@ def headed_off(replay: Path, skipped: int) -> Counter[tuple[str, bool]]:
             verdict = verdict_of(event)
             for error in verdict.errors[:1] if verdict.status == FAILED else ():
                 earlier = met[project, error.fingerprint]
-                if number not in earlier and len(earlier) >= 2 and number >= skipped:
+                if number not in earlier and len(earlier) >= 2 and is_scored:
                     told = " ".join(row["told"] for row in rows[: places.get(event.uuid, 0) + 1])
                     counts[project.name, _tells_of(told, error.message)] += 1
                 earlier.add(number)
@@ -171,12 +193,18 @@ def report(options: argparse.Namespace) -> None:
         print(f"  failures of two earlier sessions that it told of: {told} of {counts.total()}")
         if verdicts:
             single, whole = draw(replay, options)
-            for kind in ("all", *kinds):
-                given = [verdicts[push["id"]] for push in single if kind in ("all", push["kind"])]
-                shares = ", ".join(f"{given.count(each)} {each}" for each in VERDICTS)
-                print(f"  {kind}: of {len(given)}, {shares}")
+            for part in ("all", *kinds, *sorted({push["project"] for push in single})):
+                members = (p for p in single if part in ("all", p["kind"], p["project"]))
+                _print_shares(part, [verdicts[push["id"]] for push in members])
+            for kind, rare in _rare_kinds(replay, options).items():
+                _print_shares(f"every {kind} push", [verdicts[push["id"]] for push in rare])
             helped = sum(any(verdicts[p["id"]] == "helpful" for p in found) for found in whole)
             print(f"  later sessions with a helpful push: {helped} of {len(whole)}")
+
+
+def _print_shares(name: str, given: list[str]) -> None:
+    shares = ", ".join(f"{given.count(each)} {each}" for each in VERDICTS)
+    print(f"  {name}: of {len(given)}, {shares}")
 
 
 def main() -> None:
@@ -192,7 +220,13 @@ def main() -> None:
     parser.add_argument("--verdicts", type=Path)
     parser.add_argument("--pushes", type=int, default=200)
     parser.add_argument("--sessions", type=int, default=80)
-    parser.add_argument("--skip", type=int, default=0, help="each project's first N sessions")
+    parser.add_argument(
+        "--skip",
+        nargs="+",
+        default=[],
+        metavar="[OWNER+NAME=]N",
+        help="leave out the first N sessions of each project, or of that one",
+    )
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     (sample if options.job == "sample" else report)(options)
