@@ -67,8 +67,9 @@ MISTAKES = {
     "Use `PYTHONPATH=. python <script>`": lambda s: s
     .bash(f"python /tmp/p{s.time:.0f}.py", "ModuleNotFoundError: No module named 'shop'", 1)
     .bash(f"PYTHONPATH=. python /tmp/p{s.time - 2:.0f}.py", "ok"),
-    "`npm test` has failed until checks/count.js was updated too": lambda s: s
-    .edit("docs/index.csv").bash("npm test", "✓ parses\n❌ The index of pages is out of step", 1)
+    "After a change to pages/index.csv, `npm test` has failed until checks/count.js": lambda s: s
+    .edit("pages/index.csv").edit("README.md")
+    .bash("npm test", "✓ parses\n❌ The index of pages is out of step", 1)
     .edit("checks/count.js", "pages === 7", "pages === 8").bash("npm test", GREEN),
     "`go vet` already fails": lambda s: s.edit("cart.go").bash("go vet ./...", OLD_FAULT, 1),
 }  # fmt: skip
@@ -295,3 +296,11 @@ def test_one_cause_of_many_failing_tests_is_known_in_any_of_them(sessions):
         session = sessions.start().edit("cart.go").bash("go test ./...", failing(*tests), 1)
         sessions.learn(session.reply("Done."))
     assert "already fails" in sessions.told("go test ./cmd", failing("TestMerge"))
+
+
+@pytest.mark.parametrize("then", ["wrap git add cart.ts", "wrap lint npm run lint"])
+def test_what_ran_beside_the_formatter_did_not_mend_the_layout(sessions, then):
+    error = "× Formatter would have printed the following content:\nFound 1 error."
+    session = sessions.start().edit("cart.ts").bash("npm run lint", error, 1)
+    sessions.learn(session.bash("npm run lint:fix").bash(then).bash("npm run lint"))
+    assert sessions.told("npm run lint", error) == ""

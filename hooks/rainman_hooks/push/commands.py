@@ -17,7 +17,7 @@ _LEAST_SHARE = 0.3  # of recent sessions
 _AS_MUCH = 0.75  # of the sessions that ran a task's most used command
 _TASKS = ("test", "types", "lint", "build")
 # What any agent would try first in that language, for the whole project or a part of it.
-_OBVIOUS = ("go", "cargo", "dotnet", "swift", "zig", "mix", "terraform", "tsc")
+_OBVIOUS = ("go", "cargo", "dotnet", "swift", "zig", "mix", "terraform", "tsc", "pdflatex")
 _SWITCHES = ("-tags", "--features")
 _RUNNERS = ("npm", "pnpm", "yarn", "bun", "node")
 _PLAIN_WORDS = ("run", "exec", "npx", "bunx", "python", "python3")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from rainman_core.model.cards import card_of
 from rainman_core.model.filters import Filter
 from rainman_core.model.forms import WRONG_FORM, form_of
+from rainman_core.model.mistakes import HIDDEN, sort_of
 from rainman_core.shell.errors import find_errors, pasted_errors
 from rainman_core.shell.quirks import GLOB
 from rainman_core.system.untyped import as_dict, as_text
@@ -85,7 +86,8 @@ def _has_advice(memory: Memory) -> bool:
         # A formatter is the first thing that anyone tries, and is worth a word only beforehand.
         is_obvious = memory.content == GLOB or any(key.startswith("rule:") for key in memory.keys)
         is_remedy = memory.category == "solution" and not is_obvious
-        return is_remedy or "already fails" in memory.content
+        is_old_fault = sort_of(memory) == HIDDEN and "already fails" in memory.content
+        return is_remedy or is_old_fault
     card = card_of(memory)
     if card and not memory.history:
         return bool(card.fix) and card.is_reliable

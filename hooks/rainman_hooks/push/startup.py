@@ -24,7 +24,7 @@ _MOST_MISTAKES = 4
 _MOST_ASIDES = 1
 # The share of recent sessions in which a mistake must have been made to be worth a brief. Nothing
 # is known yet of this session's task, and a rarer one is answered when it is made.
-_LEAST_SHARE = {QUIRK: 0.0, HIDDEN: 0.05, LINT: 0.15, PLAIN: 0.25}
+_LEAST_SHARE = {QUIRK: 0.0, HIDDEN: 0.05, PLAIN: 0.25, LINT: 0.25}
 _AS_AN_ASIDE = 0.1  # for one with a remedy, in a brief that is given anyway
 _LATEST = 8  # sessions; what none of them met in the code may have been changed
 _SESSIONS_TO_TELL = 15

@@ -203,7 +203,10 @@ class FailedRuns:
 
     def _settle(self, failure: Failure, proof: str) -> None:
         tidying = [step for step in failure.steps if step.kind == changes.TIDY]
-        failure.fix = (failure.telling_steps or tidying) if failure.shows_its_fix else []
+        # Only a formatter or an edit mends the layout, whatever else was run in between.
+        is_layout = error_kinds.is_style(failure.message)
+        telling = [s for s in failure.telling_steps if s.kind == changes.EDIT or not is_layout]
+        failure.fix = (telling or tidying) if failure.shows_its_fix else []
         failure.proof, failure.texts, failure.prompts = proof, [], 0
         self._move(failure, failures.FIXED if failure.fix else failures.PASSED)
         failure.steps = []

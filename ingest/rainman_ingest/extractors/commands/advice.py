@@ -9,6 +9,7 @@ from rainman_core.language.sentences import shorten
 from rainman_core.shell import error_kinds, programs, reruns
 from rainman_core.shell.runs import Run, parse_main
 from rainman_core.system.patterns import pattern
+from rainman_core.text.subject_terms import subject_terms
 from rainman_ingest.extractors.base import Session
 from rainman_ingest.timeline import changes
 from rainman_ingest.timeline.failures import Error, Failure
@@ -67,8 +68,12 @@ def sandboxed(session: Session, failure: Failure, run: Run) -> str:
 
 
 def companion(session: Session, failure: Failure, run: Run, edits: list[changes.Change]) -> str:
+    """It names the work that called for it, if a word ties the two together."""
+    about = subject_terms(f"{failure.message} {edits[-1].text}")
+    cause = max(failure.edited_before, key=lambda path: len(subject_terms(path) & about))
+    after = f"After a change to {cause}, " if len(subject_terms(cause) & about) > 1 else ""
     return (
-        f"`{_short(session, run)}` has failed until {edits[0].file} was updated too:"
+        f"{after}`{_short(session, run)}` has failed until {edits[0].file} was updated too:"
         f" {_error(failure.message)}\nLast time: {changes.describe(edits)}"
     )
 
@@ -142,6 +147,8 @@ def _instead(session: Session, failure: Failure, run: Run, works: Run) -> str:
         wrong, right = run.text.split()[0], changes.quote(session.root, works.text.split()[0])
     elif reruns.is_relaunch(works, run):
         wrong, right = _short(session, run, verbs), _short(session, works, verbs)
+        if any("=" in word for word in set(works.launch) - set(run.launch)):
+            return f"Use `{right}`. Without that variable it fails: {error}"
     else:
         added = reruns.alike(new, rejected[0])[:1] if rejected else _options(works, new)
         wrong = _short(session, run, [*verbs, *rejected])

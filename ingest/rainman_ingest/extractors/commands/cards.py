@@ -111,6 +111,8 @@ def _teaches(failure: Failure) -> bool:
         return False
     if run and (run.role in ("look", "scratch") or error_kinds.is_routine(message, run.program)):
         return False
+    if error_kinds.is_style(message) and not failure.fix:
+        return False  # another form that passes has only looked elsewhere
     if failure.works:
         return not (_is_slip(failure) or _is_throw_away(failure))
     edited = {step.file for step in failure.fix if step.kind == changes.EDIT}

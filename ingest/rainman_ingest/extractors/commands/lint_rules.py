@@ -24,7 +24,7 @@ from rainman_ingest.timeline.failures import Error, Failure
 _KEY = "lint"
 _MOST_KEPT = 30
 _MOST_LISTED = 4
-_LATEST = 20  # sessions; a rule that none of them broke may have been changed
+_LATEST = 12  # sessions; a rule that none of them broke may have been changed
 
 
 class LintRules(Recurrences):

@@ -48,6 +48,8 @@ class Mistakes(Recurrences):
         run = failure.run
         if run is None or failure.on_purpose or not failure.errors or quirk_advice(failure.message):
             return None
+        if error_kinds.is_style(failure.message):
+            return None  # see `LintRules`
         if failure.is_wrong_form or (failure.works and not failure.is_located):
             return self._typed_wrongly(failure, run)
         if news != failures.FIXED or error_kinds.is_routine(failure.message, run.program):

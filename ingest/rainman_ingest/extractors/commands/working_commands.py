@@ -79,8 +79,11 @@ class WorkingCommands(Extractor[State]):
 
     def _lesson(self, key: str, run: Run, folder: str, text: str) -> Memory:
         start = changes.quote(self.session.root, " ".join(reruns.head(run)))
+        # A project's own script that verifies something may be no linter.
+        is_own = run.task == "lint" and "." in run.program and "lint" not in run.program
         return Memory(
-            f"{_TASKS[run.task]}: `{text}`" + (f" in {folder}/" if folder else ""),
+            f"{'Check' if is_own else _TASKS[run.task]}: `{text}`"
+            + (f" in {folder}/" if folder else ""),
             id=derive_id(self.name, key),
             form="command",
             category="pattern",
