@@ -34,7 +34,8 @@ _NARRATION = pattern(
     r"(?:(?:now|next|first|then|so|ok|good|great|perfect|finally|also),? )?(?:let me|let's|i'll"
     r"|i will|i need to|i'm going to|i should|now |\w+ing (?:the|a|it|for|on|with|now|to)\b)"
 )
-_WORDS_OF_A_FINDING = 10
+_WORDS_OF_A_FINDING = 5
+_WORDS_OF_A_DECISION = 10  # so long an "I'll…" says how or why, and not only what is next
 _REMAINING = pattern(
     r"^(?:what(?:'s)? )?(?:remain(?:s|ing)|still (?:to do|open|missing)|left to do|next steps?"
     r"|not (?:yet )?done)\b|\b(?:still needs?|not yet (?:been )?\w+ed"
@@ -85,10 +86,16 @@ def names_a_cause(reply: str) -> bool:
 
 
 def findings(remark: str) -> str:
-    """What a remark between tool calls reports, without its "let me…"; "" if that is little."""
-    sentences = split_sentences(remark[:_ENDING])
-    text = " ".join(sentence for sentence in sentences if not _NARRATION.match(plain(sentence)))
-    return text if len(topic_words(text)) >= _WORDS_OF_A_FINDING or names_a_cause(text) else ""
+    """A remark between tool calls, or "" if it says little beyond "let me…"."""
+    sentences = split_sentences(remark[:_LONGEST_READ])
+    found = " ".join(filter(_reports, sentences))
+    is_news = len(topic_words(found)) >= _WORDS_OF_A_FINDING or names_a_cause(found)
+    return " ".join(sentences) if is_news else ""
+
+
+def _reports(sentence: str) -> bool:
+    announces = _NARRATION.match(plain(sentence))
+    return not announces or len(topic_words(sentence)) >= _WORDS_OF_A_DECISION
 
 
 def gist(reply: str, subject: str, size: int) -> str:

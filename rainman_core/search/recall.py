@@ -5,9 +5,8 @@ from __future__ import annotations
 import math
 import os
 
-from rainman_core.model.conversation import subject_keys
 from rainman_core.project import staleness
-from rainman_core.search import scoring, spreading
+from rainman_core.search import passages, scoring, spreading
 from rainman_core.search.conversations import lead_with_outcomes
 from rainman_core.search.hit import Hit
 from rainman_core.search.matching import Matches, with_memories
@@ -135,17 +134,14 @@ def _contenders(ranked: list[Match], least: int, limit: int) -> list[Match]:
 
 
 def _demote_repeats(hits: list[Hit]) -> None:
-    """A manual or a conversation says one thing many times, and would crowd out the rest."""
+    """A manual, a report or a conversation has many passages, and would crowd out the rest."""
     sections = [hit for hit in hits if hit.memory.form == "section"]
     for earlier, hit in enumerate(sections):
         _demote(hit, "repetition", scoring.REPETITION_FACTOR**earlier)
-    subjects: dict[str, list[set[str]]] = {}
-    for hit in hits:
-        for key in subject_keys(hit.memory)[:1]:
-            terms, siblings = set(hit.explain["terms"]), subjects.setdefault(key, [])
-            earlier = sum(terms <= sibling for sibling in siblings)
-            _demote(hit, "repetition", scoring.REPETITION_FACTOR**earlier)
-            siblings.append(terms)
+    for hit in passages.second_hand(hits):
+        _demote(hit, "second-hand", scoring.SECOND_HAND_FACTOR)
+    for hit, earlier in passages.repeats(hits):
+        _demote(hit, "repetition", scoring.REPETITION_FACTOR**earlier)
 
 
 def _demote_stale(store: Store, hits: list[Hit], limit: int) -> list[Hit]:

@@ -79,7 +79,8 @@ def _compare(matches: Sequence[Match]) -> None:
         distinct = sum([gain * worth[holders[term]] for term, gain in match.terms.items()])
         held, size = sum(map(bits.__getitem__, match.terms)), len(match.terms)
         crowd = sum([((held & other).bit_count() ** 2 / (size * n)) ** 4 for other, n in above])
-        above.append((held, size))
+        if match.form != "exchange":  # passages.py compares those by their texts
+            above.append((held, size))
         match.factors["overlap"] = (distinct / match.parts["terms"]) ** OVERLAP_POWER
         match.factors["crowd"] = (1 + crowd) ** -CROWD_POWER
 

@@ -10,7 +10,7 @@ Relevance is a sum of parts, which `--explain` prints under these names:
 
 Boosts and factors order what is relevant, and are too small to lift what is not. `question` lowers
 a short text that only asks. `repetition` keeps one manual or conversation from crowding out the
-rest.
+rest, and `second-hand` does the same for subagents' reports and for plans.
 """
 
 from __future__ import annotations
@@ -38,6 +38,7 @@ NEAR_LAYER_FACTOR = 1.2
 PERIOD_FACTOR = 1.75
 QUESTION_FACTOR = 0.8
 REPETITION_FACTOR = 0.85
+SECOND_HAND_FACTOR = 0.55
 _LONGEST_QUESTION = 300
 _CLASSIC_WEIGHTS = {"keyword": 0.35, "recency": 0.25, "importance": 0.20, "associative": 0.20}
 _CLASSIC_KEYWORD_REHEARSAL = 2.0

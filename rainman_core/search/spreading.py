@@ -56,8 +56,8 @@ def spread_along_links(store: Store, matches: Matches) -> None:
 
 
 def _is_passage(match: Match) -> bool:
-    """Whether it may be a piece of a longer text. A lesson or an outline stands alone."""
-    return match.form in ("exchange", "section") or (not match.form and match.source == "import")
+    """Whether it may need the text around it. A reply's passage has its request, and does not."""
+    return match.form == "section" or (not match.form and match.source == "import")
 
 
 def _borrowed(match: Match, found: dict[int, Match]) -> float:

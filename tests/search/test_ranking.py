@@ -81,14 +81,14 @@ def test_activation_spreads_both_ways_along_a_link_but_not_past_a_filter(store, 
 
 
 def test_a_passage_borrows_from_its_neighbour_and_a_lesson_does_not(store, ask):
-    for form in ("exchange", "rule"):
+    for form in ("section", "rule"):
         texts = ["Why is the webhook slow", "Lookups miss the index", "Lookups are fine"]
         first, near, far = (Memory(text, form=form) for text in texts)
         store(days_old=9, **{f"{form}-first": first, f"{form}-near": near})
         store(days_old=8, **{f"{form}-far": far})
-    passages = ask("slow webhook lookups", 5, Filter(forms=["exchange"]))
+    passages = ask("slow webhook lookups", 5, Filter(forms=["section"]))
     lessons = ask("slow webhook lookups", 5, Filter(forms=["rule"]))
-    assert passages.index("exchange-near") < passages.index("exchange-far")
+    assert passages.index("section-near") < passages.index("section-far")
     assert lessons.index("rule-far") < lessons.index("rule-near")
 
 

@@ -14,6 +14,7 @@ from rainman_core.language.sentences import is_question, shorten
 from rainman_core.language.words import topic_words
 from rainman_core.memory import Memory
 from rainman_core.model.conversation import subject_key
+from rainman_core.search.passages import FINDINGS, PLAN
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Finding, Revision
 from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
@@ -52,7 +53,8 @@ class Episodes(ExchangeExtractor[State]):
         elif self.exchange.private:
             self.state = State()
         elif isinstance(event, events.AgentText):
-            self.state.said = findings(self.clean(event.text))[:_NOTES_LENGTH]
+            said = f"{self.state.said} {findings(self.clean(event.text))}"
+            self.state.said = said.strip()[:_NOTES_LENGTH]
         elif isinstance(event, events.TurnEnd):
             yield from self._close(event)
         elif isinstance(event, events.ToolCall | events.Refusal):
@@ -74,9 +76,9 @@ class Episodes(ExchangeExtractor[State]):
             self._keep_error(event)
         elif isinstance(event, events.Subagent) and not event.is_error:
             task = shorten(event.description, _REMINDER_LENGTH)
-            yield from self._report(event, f"A subagent's findings ({task})", event.output)
+            yield from self._report(event, f"{FINDINGS} ({task})", event.output)
         elif isinstance(event, events.Plan):
-            yield from self._report(event, "The plan that was approved", event.text)
+            yield from self._report(event, PLAN, event.text)
 
     def _keep_note(self) -> None:
         """What the agent said before a call is a note, not the reply. The latest are kept."""
