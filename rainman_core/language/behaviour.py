@@ -48,6 +48,7 @@ _REQUEST = pattern(
     r"|translate|switch|document|(?:can|could) (?:we|you)|(?:i|we) (?:want|need|would)|i'd)\b|[/@]"
     r"|(?!is|are|was|has|did|does|why|how|wh|all|after|on|in|for|since)\w+ (?:the|an?|les?|el|la) "
 )
+_WISH = pattern(r"^(?:please|bitte|por favor|merci de)\b|てほしい|したい|追加して|^把|改成|주세요")
 _FAULT = pattern(
     r"\b(?:fix|why|wrong|incorrect|bug|complain\w*|(?:mis|over|under)[a-z]{3,}ed"
     r"|investigate|look into|take a look|figure out|(?:can|could) you check"
@@ -79,8 +80,10 @@ def describes_a_symptom(prompt: str) -> bool:
         return False
     if is_approval(prompt) or opens_with_no(prompt):
         return False
+    if complaint(prompt) or _FAULT.search(opening):
+        return True
     tells = any(_is_remark(sentence) or _is_story(sentence) for sentence in sentences)
-    return tells or bool(complaint(prompt) or _FAULT.search(opening))
+    return tells and not _WISH.search(plain(prompt))
 
 
 def _is_remark(sentence: str) -> bool:

@@ -41,6 +41,7 @@ def test_a_later_report_brings_the_correction_and_marks_what_it_rejected(session
     [
         "show the fee in bold on the receipt page",
         "the login page is broken",
+        "Please export every wholesale fee as a spreadsheet column",
         f"About the fee: {CONTRACT}",
         "Implement the following plan:\n\n# Fees are wrong\n\n" + "Round the fee of orders. " * 30,
     ],
@@ -114,6 +115,14 @@ def test_an_idea_that_the_user_gave_way_on_and_an_open_offer_do_not_stand(sessio
     standing, _, overruled = told(engine, REPORT).partition(OVERRULED)
     assert "schools pay half" in standing and "clubs" not in standing
     assert "schools never" in overruled and "schools never" not in standing
+
+
+def test_a_terse_reversal_outdates_the_agents_last_statement(sessions):
+    session = fees(sessions).user("charities never pay it").edit("fees.py")
+    session.reply("Charities are exempt, and vouchers count first.").user("Vouchers last.")
+    sessions.learn(session.edit("fees.py").reply("Swapped."))
+    (record,) = sessions.stored("conversation")
+    assert "Vouchers last" in record.content and "count first" not in record.content
 
 
 def test_remarks_on_the_work_itself_are_not_pushed(sessions, engine):

@@ -189,7 +189,7 @@ def _is_empty(request: Request) -> bool:
     """Only questions, or a "good" or a "go" that answers none."""
     said = " ".join(s for s in split_sentences(request.words) if not is_question(s))
     return not (
-        len(subject_terms(said)) > 1
+        len(subject_terms(said)) + bool(request.files) > 1
         or _picks(request)
         or sets_a_limit(said)
         or any(map(str.isdigit, said))
