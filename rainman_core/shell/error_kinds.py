@@ -18,14 +18,19 @@ _WRONG_USAGE = pattern(
     r"|missing script|script not found|no rule to make|not find (?:command|task)"
     r"|flag provided but not defined|is not an? \w+ command|invalid value .{1,80} for '-"
     r"|command \S+ not found|don't know how to build task|did not match any packages"
+    r"|task '[^']{1,80}' not found in"
 )
 _FAILED_CD = pattern(r"(?i)\b(?:cd|set-location|pushd):")
+_NO_PROJECT = pattern(
+    r"(?i)(?:cannot find|does not contain) main module|go\.mod file not found"
+    r"|no package\.json (?:\(or [^)]{1,60}\) was )?found|no (?:pom|makefile)\b|msb10(?:03|11)"
+    r"|could not (?:find `cargo\.toml`|read package\.json)"
+)
+_NO_SCRIPT = pattern(r"(?i)missing script|no rule to make")
 _WRONG_PLACE = pattern(
-    r"(?i)file or directory not found|no such file or directory"
-    r"|(?:cannot find|does not contain) main module|not a git repository|pathspec"
-    r"|go\.mod file not found|no package\.json (?:\(or [^)]{1,60}\) was )?found"
-    r"|ambiguous argument|could not (?:find `cargo\.toml`|read package\.json)|can't (?:open|read) "
-    r"|no (?:pom|test files|tests|makefile|configuration files?)\b|msb1003|enoent"
+    r"(?i)file or directory not found|no such file or directory|not a git repository|pathspec"
+    r"|ambiguous argument|can't (?:open|read) |no (?:test files|tests|configuration files?)\b"
+    r"|enoent"
 )
 _NOT_INSTALLED = pattern(
     r"(?i)no module named|is it installed|not installed|externally-managed|permission denied"
@@ -69,7 +74,12 @@ def is_wrong_usage(message: str) -> bool:
 
 
 def is_wrong_place(message: str) -> bool:
-    return is_failed_cd(message) or _WRONG_PLACE.search(message) is not None
+    return any(sign.search(message) for sign in (_FAILED_CD, _NO_PROJECT, _WRONG_PLACE))
+
+
+def lacks_project(message: str) -> bool:
+    """The tool found nothing to work on, which an option or a path can make up for."""
+    return any(sign.search(message) for sign in (_NO_PROJECT, _NO_SCRIPT))
 
 
 def is_failed_cd(message: str) -> bool:

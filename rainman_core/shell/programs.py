@@ -85,6 +85,9 @@ VALUE_OPTIONS = FOLDER_OPTIONS | names(
     "--ignore --deselect --select --tests --manifest-path --target --configuration --grep "
     "--testNamePattern --max-warnings --message --only --exclude --seed -skip"
 )
+# Before their subcommand these take a file, though `-f` is a plain switch to most programs.
+TAKES_A_FILE = names("compose make just mvn rake")
+FILE_OPTIONS = names("-f --file --env-file --profile")
 # These pick some of the tests, so a pass says nothing of the others.
 SELECTING_OPTIONS = names(
     "-k -m -t -run --filter --tests --grep --testNamePattern --only -Dtest --deselect --ignore "
@@ -141,3 +144,4 @@ BYPASS_VARIABLES = ("HUSKY=0", "SKIP=", "LEFTHOOK=0", "SKIP_TESTS=", "SKIP_HOOKS
 
 # These run their arguments on another machine, or in a container.
 REMOTE = ("ssh", "docker", "podman", "kubectl", "wsl")
+FETCHERS = names("curl wget http invoke-webrequest invoke-restmethod iwr irm")

@@ -9,48 +9,79 @@ GLOB = (
     "The shell here is zsh: quote any argument with [ ], * or ?, or the whole command fails"
     ' with "no matches found".'
 )
+
+
+class Quirk:
+    def __init__(self, advice: str, *, sign: str, cause: str, proof: str) -> None:
+        self.advice = advice
+        self.sign = pattern(sign)  # in the shell's complaint
+        self.cause = pattern(cause)  # in the command; without it, the complaint is from some log
+        self.proof = pattern(proof)  # starts a command that cannot pass where the quirk holds
+
+
+_SED_IN_PLACE = r"""sed (?:-\w{1,4} ){0,3}-i (?!''|""|-)"""
 _QUIRKS = (
-    (pattern(r"(?:no matches found|bad pattern): (?P<word>\S{1,200})"), GLOB),
-    (
-        pattern(r"(?:^|: )(?P<word>={2,}\S{0,80}?):? not found"),
+    Quirk(
+        GLOB,
+        sign=r"(?:no matches found|bad pattern): \S",
+        cause=r"[*?\[]",
+        proof=r"""(?!noglob)[^'"\\\n]{1,300}(?:/\[\w{2,40}\]| --include=\*)""",
+    ),
+    Quirk(
         "The shell here is zsh: quote a word that starts with =, as in echo '==='.",
+        sign=r"(?:^|: )={2,80}\S{0,80} not found",
+        cause=r"\s==",
+        proof=r"echo ==",
     ),
-    (
-        pattern(r"read-only variable: (?P<word>status|pipestatus)"),
+    Quirk(
         "The shell here is zsh, where `status` is read-only: give the variable another name.",
+        sign=r"read-only variable: (?:status|pipestatus)",
+        cause=r"status\b",
+        proof=r"status=",
     ),
-    (
-        pattern(
-            r"command not found: (?:and|or|end)$|(?:^|: )(?:and|or|end): command not found"
-            r"|parse error near `end'"
-        ),
+    Quirk(
         "Commands do not run in fish here: write `&&`, `||` and `for …; do …; done`, not `and`,"
         " `or` and `end`.",
+        sign=r"command not found: (?:and|or|end)$|(?:^|: )(?:and|or|end): command not found"
+        r"|parse error near `end'",
+        cause=r"(?m); ?(?:and|or) |(?:;|^) {0,20}end ?(?:$|[;|])",
+        proof=r"(?:and|or) ",
     ),
-    (
-        pattern(
-            r"^sed: \d+: \".*(?:invalid command code|extra characters|undefined label|expects)"
-        ),
+    Quirk(
         "sed here is BSD's: write `sed -i '' …` to edit in place.",
+        sign=r"^sed: \d+: \".*(?:invalid command code|extra characters|undefined label|expects)",
+        cause=_SED_IN_PLACE,
+        proof=_SED_IN_PLACE,
     ),
 )
-_SPEAKERS = ("(eval):", "zsh:", "bash: ", "/bin/bash: ", "/usr/bin/bash: ", "sed: ")
+# A parser's, so it shows in the whole line and not in one of its commands.
+_CHAINING = Quirk(
+    "PowerShell here has no `&&` or `||`: write `a; if ($?) { b }`.",
+    sign=r"token '(?:&&|\|\|)' is not a valid statement separator",
+    cause=r"&&|\|\|",
+    proof=r"""[^'"\n]{1,300} && """,
+)
+_SPEAKERS = ("(eval):", "zsh:", "bash: ", "/bin/bash: ", "/usr/bin/bash: ", "sed: ", "The token ")
+_LONGEST_LINE = 400
 
 
 def quirk_advice(message: str) -> str:
-    return next((advice for sign, advice in _QUIRKS if sign.search(message)), "")
+    quirk = _quirk_of(message)
+    return quirk.advice if quirk else ""
 
 
-def complaints(output: str) -> list[str]:
+def complaints(command: str, output: str) -> list[str]:
     """The lines that show a quirk, whether or not the command went on and ended well."""
-    return [
-        line[:400]
-        for line in output.splitlines()
-        if line.startswith(_SPEAKERS) and quirk_advice(line[:400])
-    ]
+    lines = (line[:_LONGEST_LINE] for line in output.splitlines() if line.startswith(_SPEAKERS))
+    return [line for line in lines if (quirk := _quirk_of(line)) and quirk.cause.search(command)]
 
 
-def offending_word(message: str) -> str:
-    """The part of the command that the shell objects to, if it says."""
-    found = next(filter(None, (sign.search(message) for sign, _ in _QUIRKS)), None)
-    return found.groupdict().get("word", "") if found else ""
+def disproved(command: str, parts: list[str], shell: str) -> list[str]:
+    """The advice that is untrue if this command, made of these parts, draws no complaint."""
+    if shell == "PowerShell":
+        return [_CHAINING.advice] if _CHAINING.proof.match(command) else []
+    return [quirk.advice for quirk in _QUIRKS if any(map(quirk.proof.match, parts))]
+
+
+def _quirk_of(message: str) -> Quirk | None:
+    return next((quirk for quirk in (*_QUIRKS, _CHAINING) if quirk.sign.search(message)), None)

@@ -54,6 +54,12 @@ def replaces(run: Run, failed: Run) -> bool:
     return bool(failed.arguments) and run.arguments[-len(failed.arguments) :] == failed.arguments
 
 
+def extends(run: Run, failed: Run) -> bool:
+    """The same check, told where to look: `npm test -w web` for `npm test`."""
+    is_same = run.name == failed.name and run.role == "check" and not failed.targets
+    return is_same and set(failed.arguments) < set(run.arguments) and "--if-present" not in run.text
+
+
 def is_relaunch(run: Run, failed: Run) -> bool:
     """The same program from another place, or behind another wrapper or variable."""
     return run.name == failed.name and _launcher(run) != _launcher(failed)

@@ -255,7 +255,10 @@ def _read_options(run: Run) -> list[str]:
             plain.append(word)
             continue
         option, equals, value = word.partition("=")
-        if not equals and takes_values and option in programs.VALUE_OPTIONS:
+        names_file = option in programs.FILE_OPTIONS and (
+            (plain[-1] if plain else run.program) in programs.TAKES_A_FILE
+        )
+        if not equals and takes_values and (names_file or option in programs.VALUE_OPTIONS):
             value = next(words, "")
         if option in programs.FOLDER_OPTIONS and takes_values:
             run.folder = _join(run.folder, value)

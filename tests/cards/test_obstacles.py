@@ -67,3 +67,11 @@ def test_what_fails_only_in_the_sandbox_is_told_until_it_works_there(sessions):
     assert advice in sessions.told("gh pr create --fill", error)
     sessions.learn(sessions.start().bash("gh pr create --fill", "Created"))
     assert sessions.brief() == ""
+
+
+def test_other_tests_that_pass_outside_the_sandbox_do_not_blame_it(sessions):
+    for _ in range(2):
+        session = sessions.start().bash("pytest tests/db", "Error: the table is missing", 1)
+        call = {"command": "pytest tests/web", "dangerouslyDisableSandbox": True}
+        sessions.learn(session.tool("Bash", call, "3 passed in 0.1s").reply("Done."))
+    assert "sandbox" not in sessions.brief()

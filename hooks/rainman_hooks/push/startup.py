@@ -103,6 +103,8 @@ def _distinct(mistakes: list[Memory]) -> list[Memory]:
         names = {error.rpartition(": ")[2] or advice, *mistake.keys[:1]}
         if mistake.category == "solution":
             names.add(advice.partition(". ")[0])
+        elif any(key.startswith("rule:") for key in mistake.keys):
+            names.add("lint")  # release 0.2.0 kept one for each rule, and they now share that key
         if taken.isdisjoint(names):
             kept.append(mistake)
         taken |= names
@@ -114,7 +116,7 @@ def _is_said(mistake: Memory, said: str) -> bool:
     if mistake.content == GLOB:
         return "zsh" in said and ("glob" in said or "no matches found" in said)
     named = _forms(mistake)
-    return len(named) > 1 and all(f"`{each}" in said for each in named)
+    return len(named) > 1 and all(f"`{each}`" in said or f"`{each} " in said for each in named)
 
 
 def _forms(mistake: Memory) -> list[str]:

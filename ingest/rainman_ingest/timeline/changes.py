@@ -13,6 +13,7 @@ from rainman_core.shell.runs import Run
 from rainman_core.system.patterns import pattern
 from rainman_ingest.events import FileEdit, ShellRun
 from rainman_ingest.paths import is_absolute, portable, relative_to
+from rainman_ingest.timeline.standalone import folder_of
 
 EDIT = "edit"
 SETUP = "setup"  # installs, variables, cleared caches
@@ -44,6 +45,7 @@ class Change:
     text: str = ""
     file: str = ""
     added: list[str] = field(default_factory=list)  # new lines, to notice them taken out again
+    folder: str = ""  # where a command was run
 
 
 def quote(root: str, text: str, limit: int = _COMMAND) -> str:
@@ -78,17 +80,17 @@ def of_run(root: str, event: ShellRun, run: Run) -> Change | None:
         return None
     if run.name in _CHANGES_NOTHING or run.program in _CHANGES_NOTHING:
         return None
-    text = f"ran `{quote_run(root, run)}`"
+    text, folder = f"ran `{quote_run(root, run)}`", folder_of(run, event.cwd)
     if run.task == "format":
-        return Change(TIDY, text)
+        return Change(TIDY, text, folder=folder)
     if run.role == "scratch" or (run.role, run.program) == ("change", "git"):
         return Change(UNSEEN, text if run.program == "git" else "")
     if run.role == "other" and event.shell == "PowerShell" and _is_expression(run):
         return Change(UNSEEN)
     if run.role != "change":
-        return Change(SETUP if run.role == "setup" else COMMAND, text)
+        return Change(SETUP if run.role == "setup" else COMMAND, text, folder=folder)
     if run.program in CHANGES and not run.program.endswith("-content"):
-        return Change(SETUP if _RESETS.search(run.text) else HOUSEKEEPING, text)
+        return Change(SETUP if _RESETS.search(run.text) else HOUSEKEEPING, text, folder=folder)
     # `Set-Content` and its kin take the path first, then the value and the encoding.
     path = run.writes[0 if run.program.endswith("-content") else -1] if run.writes else ""
     parts = [path] if is_absolute(path) else [event.cwd, run.folder, path]

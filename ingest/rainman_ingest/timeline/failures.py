@@ -145,7 +145,10 @@ class Failure:
 
     def was_sandboxed(self, run: Run, call: int) -> bool:
         """Whether leaving the sandbox is all that this run does otherwise."""
-        is_same = self.run is not None and self.run.name == run.name and not self.steps
+        before = self.run
+        if before is None or (run.role == "check" and not reruns.repeats(run, before)):
+            return False
+        is_same = before.name == run.name and not self.steps
         return is_same and not (self.unsandboxed or self.is_wrong_form) and call <= self.call + 1
 
     def is_replaced_by(self, run: Run, folder: str, call: int, untouched: bool) -> bool:
@@ -174,6 +177,8 @@ class Failure:
             # A fault in a file is another tool's, if it ran in the same line, and is still there.
             is_same = untouched and reruns.repeats(run, before) and not self._is_in_source
             return (wrong_form and not is_usage) or is_same
+        if error_kinds.lacks_project(self.message) and reruns.extends(run, before):
+            return soon and untouched
         if wrong_form:
             return soon and reruns.replaces(run, before)
         if not (soon and untouched):

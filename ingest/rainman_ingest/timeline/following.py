@@ -94,7 +94,7 @@ class FailedRuns:
                 self._failed(event, verdict, run, texts.get(id(run), ""), blamed, root)
                 return
             if verdict.status != FAILED:
-                self._follow(event, run, texts.get(id(run), ""), verdict.status == PASSED)
+                self._follow(event, run, texts.get(id(run), ""), verdict.status == PASSED, root)
             if change := changes.of_run(root, event, run):
                 self.note(change)
             self.on_purpose |= run.name == "git stash" and "pop" not in run.arguments
@@ -102,7 +102,7 @@ class FailedRuns:
             self.untested_work &= all(run.task != "test" for run in verdict.runs)
             self.on_purpose &= all(run.role != "check" for run in verdict.runs)
 
-    def _follow(self, event: events.ShellRun, run: Run, text: str, passed: bool) -> None:
+    def _follow(self, event: events.ShellRun, run: Run, text: str, passed: bool, root: str) -> None:
         """After a run that did not fail, though a pipe may hide whether it passed."""
         for failure in self._in(failures.OPEN, failures.REWORKED, failures.REPLACED):
             here = folder_of(run, event.cwd) == failure.folder
@@ -118,6 +118,9 @@ class FailedRuns:
                 continue
             elif here and failure.is_retried_by(run):
                 if passed:
+                    # A linter run with `--fix` is both the fix and its proof.
+                    if run.task == "format" and (tidying := changes.of_run(root, event, run)):
+                        failure.note(tidying)
                     self._settle(failure, "it then passed")
                 elif failure.changes != self.changes:
                     failure.texts = []  # it may or may not fail now

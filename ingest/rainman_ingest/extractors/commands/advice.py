@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from itertools import takewhile
+from itertools import groupby, pairwise, takewhile
 
 from rainman_core.language.sentences import shorten
 from rainman_core.shell import error_kinds, programs, reruns
@@ -19,10 +19,10 @@ _LONGEST_ERROR = 170
 _LONGEST_COMMAND = 100
 _LONGEST_RULE = 80
 _MOST_WORDS = 4
+_MOST_STEPS = 3
 _SCRIPT = "<script>"
 _VERB = pattern(r"[a-z][a-z-]{0,30}")
-# Any other word may be a folder.
-_TIDYING = ("check", "fix", "fmt", "format", "lint", "--fix", "--write", "-w")
+_PATH = pattern(r"(?!-).{0,300}(?:\w\.\w{1,8}|/[\w*\]]{1,80}/?|…)[\"']?")
 
 
 def remedy(session: Session, failure: Failure, run: Run) -> str:
@@ -32,11 +32,9 @@ def remedy(session: Session, failure: Failure, run: Run) -> str:
         text = _instead(session, failure, run, works)
         return "" if "…`" in text else text  # nobody can run half a command
     if failure.fix and all(step.kind != changes.EDIT for step in failure.fix):
-        steps = (parse_main(step.text.removeprefix("ran ").strip("`")) for step in failure.fix[:2])
-        # Without its arguments, another use of the program that failed says nothing.
-        told = (step for step in steps if step and (step.name, step.role) != (run.name, "other"))
-        done = " and ".join(f"`{_step(session, step)}`" for step in told)
-        return done and f"Run {done} when `{_short(session, run)}` fails with: {error}"
+        steps = [_step(session, failure, run, step) for step in failure.fix]
+        if all(steps) and len(steps) <= _MOST_STEPS:
+            return f"Run {' and '.join(steps)} when `{_short(session, run)}` fails with: {error}"
     return ""
 
 
@@ -46,7 +44,9 @@ def warning(session: Session, failure: Failure, run: Run) -> str:
         *run.launch,
         *reruns.head(run),
     ]:
-        return f"`{missing}` is not on the PATH here."
+        # A Windows machine often has a second shell, which does know it.
+        where = "known to PowerShell" if failure.shell == "PowerShell" else "on the PATH"
+        return f"`{missing}` is not {where} here."
     if run.program in programs.REMOTE:
         return ""
     rejected = reruns.rejected_words(run, failure.message)
@@ -78,24 +78,24 @@ def companion(session: Session, failure: Failure, run: Run, edits: list[changes.
     )
 
 
-def fixer(failure: Failure) -> str:
-    """The formatter that alone made a lint error go."""
+def fixer(session: Session, failure: Failure) -> str:
+    """The formatter that alone made a lint error go, with its options and without its files."""
     is_tidying = failure.fix and all(step.kind == changes.TIDY for step in failure.fix)
-    run = parse_main(failure.fix[-1].text.removeprefix("ran ").strip("`")) if is_tidying else None
-    if run is None:
+    run = _run_of(failure.fix[-1]) if is_tidying else None
+    if run is None or run.task != "format":  # its `--fix` may have been cut off
         return ""
     start = reruns.head(run)
-    rest = run.text.split()[len(start) :]
-    linter = rest[:1] if rest[1:] and rest[0].isalpha() and rest[1] in _TIDYING else []
-    kept = list(dict.fromkeys([*linter, *(word for word in rest if word in _TIDYING)]))
-    had_files = any(word not in kept and not word.startswith("-") for word in rest)
-    return " ".join([*start, *kept, *["<files>"] * had_files])
+    words = run.text.split()
+    rest = [
+        "<files>" if _PATH.fullmatch(word) and before not in programs.VALUE_OPTIONS else word
+        for before, word in list(pairwise(words))[len(start) - 1 :]
+    ]
+    text = " ".join([*start, *(word for word, _ in groupby(rest))])
+    return f"`{text}`{_elsewhere(session, failure, failure.fix[-1])}"
 
 
 def tidying(error: Error, fixer: str) -> str:
-    return (
-        fixer and f"Run `{fixer}` first. Lint often rejects new work for: {_error(error.message)}"
-    )
+    return fixer and f"Run {fixer} first. Lint often rejects new work for: {_error(error.message)}"
 
 
 def lint_rules(session: Session, failure: Failure, run: Run, messages: list[str]) -> str:
@@ -115,14 +115,17 @@ def _instead(session: Session, failure: Failure, run: Run, works: Run) -> str:
     error, rejected = _error(failure.message), reruns.rejected_words(run, failure.message)
     new = [word for word in works.arguments if word not in run.arguments]
     verbs = [word for word in _verbs(run) if word in works.arguments]
+    is_here = failure.works_in == failure.folder
+    if is_here and error_kinds.lacks_project(failure.message) and reruns.extends(works, run):
+        wrong, right = _short(session, run), _short(session, works, new)
+        return f"Use `{right}`, not `{wrong}`, which fails: {error}"
     if error_kinds.is_wrong_place(failure.message) and works.name == run.name:
         folder = session.folder(failure.works_in)
-        if failure.works_in == failure.folder or folder is None or not run.task:
+        if is_here or folder is None or not run.task:
             return ""
         if error_kinds.is_failed_cd(failure.message):  # the command itself never ran elsewhere
             return ""
-        place = f"{folder}/" if folder else "the repository's root"
-        return f"Run `{_short(session, works)}` in {place}. Elsewhere it fails: {error}"
+        return f"Run `{_short(session, works)}` in {_place(folder)}. Elsewhere it fails: {error}"
     if run.arguments[:1] == works.text.split()[:1]:  # without a wrapper
         right = _short(session, works)
         wrong = f"{run.text.split()[0]} {right}"
@@ -146,7 +149,8 @@ def _instead(session: Session, failure: Failure, run: Run, works: Run) -> str:
     ):
         wrong, right = run.text.split()[0], changes.quote(session.root, works.text.split()[0])
     elif reruns.is_relaunch(works, run):
-        wrong, right = _short(session, run, verbs), _short(session, works, verbs)
+        kept = [*verbs, *(word for word in rejected if word in works.arguments)]
+        wrong, right = _short(session, run, kept), _short(session, works, kept)
         if any("=" in word for word in set(works.launch) - set(run.launch)):
             return f"Use `{right}`. Without that variable it fails: {error}"
     else:
@@ -176,9 +180,28 @@ def _verbs(run: Run) -> list[str]:
     return list(takewhile(_VERB.fullmatch, run.arguments[:_MOST_WORDS]))
 
 
-def _step(session: Session, run: Run) -> str:
-    is_brief = run.role != "other" and len(run.text) <= _LONGEST_COMMAND
-    return changes.quote(session.root, run.text) if is_brief else _short(session, run, _verbs(run))
+def _step(session: Session, failure: Failure, run: Run, step: changes.Change) -> str:
+    """Whole or not at all: without one of its arguments, a command may do something else."""
+    done = _run_of(step)
+    if done is None or done.text.endswith("…") or is_temporary(done.text):
+        return ""
+    if (done.name, done.role) == (run.name, "other"):  # another use of the program that failed
+        return ""
+    return f"`{done.text}`{_elsewhere(session, failure, step)}"
+
+
+def _run_of(step: changes.Change) -> Run | None:
+    return parse_main(step.text.removeprefix("ran `").removesuffix("`"))
+
+
+def _elsewhere(session: Session, failure: Failure, step: changes.Change) -> str:
+    """Where a step was run, unless the failed command was run there too."""
+    folder = session.folder(step.folder) if step.folder not in ("", failure.folder) else None
+    return "" if folder is None else f" in {_place(folder)}"
+
+
+def _place(folder: str) -> str:
+    return f"{folder}/" if folder else "the repository's root"
 
 
 def _short(session: Session, run: Run, words: Iterable[str] = ()) -> str:
@@ -194,7 +217,12 @@ def _short(session: Session, run: Run, words: Iterable[str] = ()) -> str:
         for word, following in pairs
         if word in wanted or (following in wanted and word in programs.VALUE_OPTIONS)
     ]
-    rest = [word for word in dict.fromkeys(rest) if word not in start][: _MOST_WORDS + 1]
+    rest = [word for word in rest if word not in start]
+    handed_on = run.arguments[run.arguments.index("--") :] if "--" in run.arguments else []
+    if "--" not in rest and (first := next((w for w in rest if w in handed_on), None)):
+        rest.insert(rest.index(first), "--")  # or the runner takes the option for its own
+    if len(rest) > 2 * _MOST_WORDS:
+        rest[2 * _MOST_WORDS :] = ["…"]
     return changes.quote(session.root, " ".join([*start, *rest]), _LONGEST_COMMAND)
 
 

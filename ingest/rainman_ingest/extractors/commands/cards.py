@@ -19,7 +19,7 @@ from rainman_core.shell.quirks import quirk_advice
 from rainman_core.system.patterns import pattern
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Extractor, Finding, Revision, Stateless
-from rainman_ingest.extractors.commands.wrong_forms import WrongForm, watch_for
+from rainman_ingest.extractors.commands.wrong_forms import watch_for
 from rainman_ingest.timeline import changes, failures
 from rainman_ingest.timeline.failures import Failure
 from rainman_ingest.timeline.standalone import is_temporary
@@ -90,7 +90,7 @@ class Cards(Extractor[Stateless]):
             "added": {step.file: step.added for step in failure.fix if step.added},
         }
         if instead:
-            watch_for(self.session, WrongForm.of(failure), card)
+            watch_for(self.session, failure, card)
 
 
 def _is_unedited(card: Memory) -> bool:

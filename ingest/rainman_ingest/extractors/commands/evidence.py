@@ -11,8 +11,10 @@ from rainman_core.model import marks
 from rainman_core.model.forms import SESSIONS
 from rainman_core.project import recent_sessions
 from rainman_core.store.uses import add_use
+from rainman_core.system.untyped import as_text
 from rainman_ingest.events import Event
 from rainman_ingest.extractors.base import Extractor, Finding, Revision, Session
+from rainman_ingest.extractors.commands.sightings import sightings
 
 ENOUGH = 2  # sessions
 EVIDENCE = "evidence"  # the metadata key that names a lesson's sightings
@@ -46,6 +48,19 @@ def keep(
         yield lesson
     elif (stored.content, stored.metadata.get(SESSIONS)) != (lesson.content, ids):
         yield Revision(lesson.id, partial(_renew, lesson, at))
+
+
+def drop(session: Session, lesson: Memory, at: float) -> Iterator[Finding]:
+    """What it warns of worked at that time. An old transcript does not undo a later sighting."""
+    if lesson.state != "active":
+        return
+    if key := as_text(lesson.metadata.get(EVIDENCE)):
+        for everywhere in [True, False] if lesson.layer == "global" else [False]:
+            with sightings(session.engine.env, key, everywhere=everywhere) as seen:
+                seen.drop(at)
+            if seen.sessions:
+                return
+    yield Revision(lesson.id, retire)
 
 
 def retire(lesson: Memory) -> None:

@@ -35,7 +35,7 @@ class LintRules(Recurrences):
             run = failure.run
             if run is None or failure.on_purpose or failure.is_wrong_form:
                 continue
-            fixer = advice.fixer(failure)
+            fixer = advice.fixer(self.session, failure)
             for error in _breaches(failure, run):
                 key = f"rule:{error_kinds.rule_key(error.message)}"
                 if fixer or news == failures.MET:

@@ -14,7 +14,6 @@ from rainman_ingest import events
 from rainman_ingest.extractors.base import Finding
 from rainman_ingest.extractors.commands import advice
 from rainman_ingest.extractors.commands.recurrence import Recurrences, Sighting
-from rainman_ingest.extractors.commands.wrong_forms import WrongForm
 from rainman_ingest.timeline import changes, failures
 from rainman_ingest.timeline.failures import Error, Failure
 
@@ -37,6 +36,8 @@ class Mistakes(Recurrences):
             run = failure.run
             if failure.state != failures.OPEN or failure.is_wrong_form or run is None:
                 continue
+            if run.program in programs.FETCHERS:  # the words are a server's, about one address
+                continue
             for error in [each for each in failure.errors if each.file not in touched][:1]:
                 is_routine = error_kinds.is_routine(error.message, run.program)
                 # A check names what is at fault. Any other program just says why it cannot work.
@@ -50,9 +51,13 @@ class Mistakes(Recurrences):
             return None
         if error_kinds.is_style(failure.message):
             return None  # see `LintRules`
-        if failure.is_wrong_form or (failure.works and not failure.is_located):
+        if failure.is_wrong_form:
             return self._typed_wrongly(failure, run)
-        if news != failures.FIXED or error_kinds.is_routine(failure.message, run.program):
+        if error_kinds.is_routine(failure.message, run.program):
+            return None  # what answered it, such as a forced push, was for that occasion
+        if failure.works and not failure.is_located:
+            return self._typed_wrongly(failure, run)
+        if news != failures.FIXED:
             return None
         if any(step.kind == changes.EDIT for step in failure.fix):
             return self._needed_another_file(failure, run)
@@ -70,7 +75,7 @@ class Mistakes(Recurrences):
             failure.time,
             mends=bool(remedy),
             everywhere=_concerns_machine(failure, run),
-            wrong=WrongForm.of(failure),
+            wrong=failure,
         )
 
     def _needed_a_step(self, failure: Failure, run: Run) -> Sighting | None:
@@ -103,7 +108,7 @@ class Mistakes(Recurrences):
             HIDDEN if is_general or error.test else PLAIN,
             failure.time,
             mends=False,
-            wrong=WrongForm.of(failure),
+            wrong=failure,
         )
 
 
@@ -125,6 +130,10 @@ def _is_other_task(works: Run, run: Run) -> bool:
 def _concerns_machine(failure: Failure, run: Run) -> bool:
     """A tool that is installed for every project, as against a project's own."""
     message = failure.message
+    if error_kinds.missing_program(message) in run.launch[:1] and not (
+        failure.works or failure.fix
+    ):
+        return "/" not in run.launch[0]  # a wrapper, whatever it was to start
     if not failure.is_wrong_form or run.task in programs.CHECK_TASKS:
         return False
     started = reruns.head(run)

@@ -8,7 +8,7 @@ from rainman_core.memory import Memory, derive_id
 from rainman_core.model.mistakes import HIDDEN, SORT
 from rainman_core.shell.fingerprint import normalize
 from rainman_ingest import events
-from rainman_ingest.extractors.base import Extractor, Finding, Revision, Stateless
+from rainman_ingest.extractors.base import Extractor, Finding, Stateless
 from rainman_ingest.extractors.commands import evidence
 from rainman_ingest.extractors.commands.sightings import sightings
 
@@ -43,11 +43,8 @@ class Obstacles(Extractor[Stateless]):
             yield from evidence.keep(self.session, lesson, key, seen.ids, call.time)
 
     def _passed(self, call: events.ToolCall) -> Iterator[Finding]:
-        key, engine = _key(call.attempt), self.session.engine
-        if (lesson := engine.find(derive_id(self.name, key))) and lesson.state == "active":
-            with sightings(engine.env, key) as seen:
-                seen.drop(call.time)
-            yield Revision(lesson.id, evidence.retire)
+        if lesson := self.session.engine.find(derive_id(self.name, _key(call.attempt))):
+            yield from evidence.drop(self.session, lesson, call.time)
 
 
 def _key(text: str) -> str:

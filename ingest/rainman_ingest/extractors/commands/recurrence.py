@@ -9,10 +9,11 @@ from rainman_core.memory import Memory, derive_id
 from rainman_core.model.mistakes import SORT
 from rainman_core.project.identity import machine_key
 from rainman_ingest import events
-from rainman_ingest.extractors.base import Extractor, Finding, Revision
+from rainman_ingest.extractors.base import Extractor, Finding
 from rainman_ingest.extractors.commands import evidence
 from rainman_ingest.extractors.commands.sightings import sightings
-from rainman_ingest.extractors.commands.wrong_forms import WrongForm, watch_for
+from rainman_ingest.extractors.commands.wrong_forms import watch_for
+from rainman_ingest.timeline.failures import Failure
 
 _MOST_NOTED = 200
 
@@ -26,7 +27,7 @@ class Sighting:
     mends: bool = True  # the text says what works, and is kept in place of one that only warns
     everywhere: bool = False  # it concerns the machine, and not the project
     error: str = ""  # a fingerprint to answer, where the key is not the error's own
-    wrong: WrongForm | None = None  # the lesson is dropped once this works
+    wrong: Failure | None = None  # the lesson is dropped once this works
 
 
 @dataclass
@@ -72,13 +73,12 @@ class Recurrences(Extractor[State]):
             watch_for(session, sighting.wrong, lesson)
         yield from evidence.keep(session, lesson, key, ids, event.time)
 
-    def drop(self, key: str, event: events.Event) -> Iterator[Finding]:
-        """What failed in this project now works."""
-        lesson = self.session.engine.find(_lesson_id(key, ""))
-        if lesson and lesson.state == "active":
-            with sightings(self.session.engine.env, key) as seen:
-                seen.drop(event.time)
-            yield Revision(lesson.id, evidence.retire)
+    def drop(self, key: str, event: events.Event, *, everywhere: bool = False) -> Iterator[Finding]:
+        """What failed in this project, or `everywhere` on this machine, now works."""
+        engine = self.session.engine
+        for machine in ["", machine_key(engine.env.dirs.data)] if everywhere else [""]:
+            if lesson := engine.find(_lesson_id(key, machine)):
+                yield from evidence.drop(self.session, lesson, event.time)
 
 
 def _lesson_id(key: str, machine: str) -> str:

@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from rainman_core.memory import Memory
 from rainman_core.model.filters import Filter
 from rainman_core.model.forms import WRONG_FORM
 from rainman_core.project.identity import is_for_this_machine
 from rainman_core.shell import error_kinds, reruns
-from rainman_core.shell.quirks import offending_word, quirk_advice
+from rainman_core.shell.quirks import quirk_advice
 from rainman_core.shell.runs import Run, parse_main
 from rainman_core.shell.verdict import PASSED
 from rainman_core.system.untyped import as_dict, as_text
 from rainman_ingest import events
-from rainman_ingest.extractors.base import Extractor, Finding, Revision, Session, Stateless
-from rainman_ingest.extractors.commands.evidence import EVIDENCE, retire
-from rainman_ingest.extractors.commands.sightings import sightings
+from rainman_ingest.extractors.base import Extractor, Finding, Session, Stateless
+from rainman_ingest.extractors.commands import evidence
 from rainman_ingest.timeline import changes
 from rainman_ingest.timeline.failures import Failure
 from rainman_ingest.timeline.standalone import folder_of
@@ -27,18 +25,7 @@ _LONGEST = 300
 _CHANGES_PATH = ("source", ".", "export", "nvm", "activate")
 
 
-class WrongForm(NamedTuple):
-    line: str
-    shell: str
-    folder: str
-    message: str
-
-    @classmethod
-    def of(cls, failure: Failure) -> WrongForm:
-        return cls(failure.line, failure.shell, failure.folder, failure.message)
-
-
-def watch_for(session: Session, wrong: WrongForm, warning: Memory) -> None:
+def watch_for(session: Session, wrong: Failure, warning: Memory) -> None:
     command = changes.quote(session.root, wrong.line, _LONGEST)
     if (run := parse_main(command, wrong.shell)) and _key(run) not in warning.keys:
         warning.keys.append(_key(run))
@@ -46,6 +33,7 @@ def watch_for(session: Session, wrong: WrongForm, warning: Memory) -> None:
         "command": command,
         "folder": session.folder(wrong.folder),
         "message": wrong.message,
+        "shell": wrong.shell,
     }
 
 
@@ -64,11 +52,7 @@ class WrongForms(Extractor[Stateless]):
                 if is_for_this_machine(warning, engine.dirs.data) and self._works(
                     warning, run, event
                 ):
-                    if key := as_text(warning.metadata.get(EVIDENCE)):
-                        for everywhere in {False, warning.layer == "global"}:
-                            with sightings(engine.env, key, everywhere=everywhere) as seen:
-                                seen.drop(event.time)
-                    yield Revision(warning.id, retire)
+                    yield from evidence.drop(self.session, warning, event.time)
 
     def _works(self, warning: Memory, run: Run, event: events.ShellRun) -> bool:
         noted = {
@@ -77,6 +61,8 @@ class WrongForms(Extractor[Stateless]):
         wrong, message = parse_main(noted.get("command", "")), noted.get("message", "")
         if wrong is None or message in " ".join(event.output.split()):
             return False
+        if quirk_advice(message) or noted.get("shell", event.shell) != event.shell:
+            return False  # `Quirks` drops its own, and each shell has its own commands
         if error_kinds.missing_program(message) == wrong.text.split()[0]:
             # After `source` or `export` it is found, but in that call only.
             is_prepared = any(each.program in _CHANGES_PATH for each in verdict_of(event).runs)
@@ -84,11 +70,10 @@ class WrongForms(Extractor[Stateless]):
         here = self.session.folder(folder_of(verdict_of(event).run or run, event.cwd))
         if (warning.layer != "global" and here != noted.get("folder")) or run.bypass:
             return False
-        if quirk_advice(message):
-            is_at_fault = (offending_word(message) or "\0") in run.text
-            return run.text == wrong.text and is_at_fault and "*" not in run.text  # it may match
         if run.name != wrong.name or reruns.is_relaunch(run, wrong):
             return False
+        if error_kinds.lacks_project(message) and reruns.extends(run, wrong):
+            return False  # it was told where to look
         if rejected := reruns.rejected_words(wrong, message):
             # An option may stand anywhere, and a subcommand only in its place.
             places = set(enumerate(wrong.arguments)) & set(enumerate(run.arguments))
