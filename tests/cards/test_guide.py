@@ -67,3 +67,11 @@ def test_the_context_command_gives_the_same_with_the_rules_first(sessions, cli):
     )
     listed = [hit["content"] for hit in json.loads(cli("context", "--format", "json").out)]
     assert listed[0] == "Never edit generated/" and "We chose Postgres" in listed
+
+
+def test_everyday_words_in_the_instruction_files_name_no_command_or_folder(sessions, repo):
+    work(sessions, "make lint", "cd api && go test ./...")
+    (repo / "CLAUDE.md").write_text("Please make small, rapid commits. CI will lint them.")
+    assert "`make lint`" in sessions.brief() and "in api/" in sessions.brief()
+    (repo / "CLAUDE.md").write_text("The server is in api/.\n```\nmake lint\n```")
+    assert sessions.brief() == ""

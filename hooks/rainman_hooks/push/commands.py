@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 from rainman_core.model.forms import COMMAND
 from rainman_core.system import files
@@ -20,6 +21,7 @@ _TASKS = ("test", "types", "lint", "build")
 _OBVIOUS = ("go", "cargo", "dotnet", "swift", "zig", "mix", "terraform", "tsc", "pdflatex")
 _SWITCHES = ("-tags", "--features")
 _RUNNERS = ("npm", "pnpm", "yarn", "bun", "node")
+_EVERYDAY_WORDS = ("make", "just", "task")  # runners that any prose seems to name
 _PLAIN_WORDS = ("run", "exec", "npx", "bunx", "python", "python3")
 _SPACES = str.maketrans(dict.fromkeys("`'\"()[]*,;|", " "))
 
@@ -47,7 +49,7 @@ def best_commands(shares: dict[Memory, float], said: str) -> list[Memory]:
 def is_in_manifest(command: Memory, root: str, said: str) -> bool:
     """A script of a package.json that the agent knows of, or what such a script runs."""
     folder, words = _part(command, "folder"), _telling_words(_part(command, "start"))
-    if not words or folder not in said:
+    if not words or not _names(said, folder):
         return False
     if words[0] in _RUNNERS and "--filter" in _part(command, "text").split():
         return True
@@ -60,11 +62,18 @@ def _is_known(command: Memory, said: str, named: set[str]) -> bool:
     """Its options and targets aside, which the agent chooses for the occasion."""
     text, folder = _part(command, "text"), _part(command, "folder")
     start = _telling_words(_part(command, "start"))
-    if not start or (folder and folder not in said):
+    if not start or not _names(said, folder):
         return False
     if any(switch in text and switch not in said for switch in _SWITCHES):
         return False
+    if start[0] in _EVERYDAY_WORDS and start[1:]:
+        return _names(said, " ".join(start)) or f"`{start[-1]}`" in said
     return start[0] in _OBVIOUS or all(word.lower() in named for word in start)
+
+
+def _names(said: str, words: str) -> bool:
+    """As words of their own: "rapid" does not name the folder api."""
+    return not words or bool(re.search(rf"(?<![\w-]){re.escape(words)}(?![\w-])", said))
 
 
 def _telling_words(text: str) -> list[str]:

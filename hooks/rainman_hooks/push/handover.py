@@ -23,8 +23,9 @@ _LEAD_IN = (
     r"^\W{0,3}(?:(?:ok(?:ay)?|so|now|hi|hey|please|pls|bitte|let'?s|can (?:you|we))\W{1,3}){0,3}"
 )
 _CARRY_ON = pattern(
-    _LEAD_IN + r"(?:continu\w{1,4}|contin[úu]a\w{0,3}|carry on|keep going|go on|resume"
-    r"|pick ?(?:it )?up|finish|(?:mach(?:e|en wir)? )?weiter(?:machen)?|fortfahren|sigue|sigamos"
+    _LEAD_IN + r"(?:continu(?!ous|ity)\w{1,4}|contin[úu]a\w{0,3}|carry on|keep going|go on|resume"
+    r"|pick (?:it )?up|pickup(?= where| from|\W{0,3}$)|finish"
+    r"|(?:mach(?:e|en wir)? )?weiter(?:machen)?|fortfahren|sigue|sigamos"
     r"|reprends|reprenons|ga verder|kontynuuj|devam|продолж\w{1,4})\b"
     r"|^[请請]?(?:继续|繼續|接着|接著|続き|続け|再開|계속|이어서)"
 )
