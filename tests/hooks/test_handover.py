@@ -67,7 +67,7 @@ def test_it_gives_the_task_its_amendments_the_files_and_what_remains(opened, pro
         [TASK],
         ["benchmark notes/duration-parser-rejects-negative-values.md"],
         ["does the duration parser take negative values?"],
-        ["continuous duration parsing?"],
+        ["continuous duration parser?"],
         ["pickup duration?"],
     ],
 )

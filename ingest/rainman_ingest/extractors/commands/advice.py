@@ -29,7 +29,8 @@ def remedy(session: Session, failure: Failure, run: Run) -> str:
     """Empty if nothing is known to work."""
     error = _error(failure.message)
     if works := failure.working_run:
-        text = _instead(session, failure, run, works)
+        text = _at_project(session, failure, run, works)
+        text = _instead(session, failure, run, works) if text is None else text
         return "" if "…`" in text else text  # nobody can run half a command
     if failure.fix and all(step.kind != changes.EDIT for step in failure.fix):
         steps = [_step(session, failure, run, step) for step in failure.fix]
@@ -110,22 +111,27 @@ def _rule(message: str) -> str:
     return f"{shorten(words, _LONGEST_RULE)} {shorten(last, _LONGEST_RULE)}".strip()
 
 
+def _at_project(session: Session, failure: Failure, run: Run, works: Run) -> str | None:
+    """Where to run it, or how to point it there. None if the place was not the trouble."""
+    error, is_here = _error(failure.message), failure.works_in == failure.folder
+    if is_here and error_kinds.lacks_project(failure.message) and reruns.extends(works, run):
+        right = _short(session, works, set(works.arguments) - set(run.arguments))
+        return f"Use `{right}`, not `{_short(session, run)}`, which fails: {error}"
+    if not (error_kinds.is_wrong_place(failure.message) and works.name == run.name):
+        return None
+    folder = session.folder(failure.works_in)
+    if is_here or folder is None or not run.task:
+        return ""
+    if error_kinds.is_failed_cd(failure.message):  # the command itself never ran elsewhere
+        return ""
+    return f"Run `{_short(session, works)}` in {_place(folder)}. Elsewhere it fails: {error}"
+
+
 def _instead(session: Session, failure: Failure, run: Run, works: Run) -> str:
     """The two commands, cut down to where they differ."""
     error, rejected = _error(failure.message), reruns.rejected_words(run, failure.message)
     new = [word for word in works.arguments if word not in run.arguments]
     verbs = [word for word in _verbs(run) if word in works.arguments]
-    is_here = failure.works_in == failure.folder
-    if is_here and error_kinds.lacks_project(failure.message) and reruns.extends(works, run):
-        wrong, right = _short(session, run), _short(session, works, new)
-        return f"Use `{right}`, not `{wrong}`, which fails: {error}"
-    if error_kinds.is_wrong_place(failure.message) and works.name == run.name:
-        folder = session.folder(failure.works_in)
-        if is_here or folder is None or not run.task:
-            return ""
-        if error_kinds.is_failed_cd(failure.message):  # the command itself never ran elsewhere
-            return ""
-        return f"Run `{_short(session, works)}` in {_place(folder)}. Elsewhere it fails: {error}"
     if run.arguments[:1] == works.text.split()[:1]:  # without a wrapper
         right = _short(session, works)
         wrong = f"{run.text.split()[0]} {right}"
