@@ -98,6 +98,13 @@ def test_a_task_outlives_a_session_that_only_carried_it_on(opened, engine, clock
     assert TASK in text and AMENDMENT in text and "README.md" in text
 
 
+def test_what_remains_outlives_a_session_that_did_nothing_about_it(opened, engine, clock, tmp_path):
+    second = Transcript(engine.project.root, start=clock() - 600).user("where were we?")
+    path = second.reply("At the duration parser.").write(tmp_path / "second.jsonl")
+    fire(engine, "SessionEnd", session="second", transcript_path=str(path))
+    assert "Remaining: “Document the units”" in opened("continue")
+
+
 def test_a_session_that_only_asked_does_not_replace_the_task(opened, engine, clock, tmp_path):
     aside = Transcript(engine.project.root, start=clock() - 600).user("explain the licence terms")
     path = aside.reply("It is MIT.").write(tmp_path / "aside.jsonl")

@@ -62,6 +62,8 @@ def _joined(left: list[dict[str, Any]]) -> list[dict[str, Any]]:
         before = next((each for each in tasks if each["branch"] == task["branch"]), None)
         if cue and not named and before:
             tasks.remove(before)
+            if not (task["files"] or task["remains"] or task["delivered"]):  # it got no further
+                task = task | {"remains": before["remains"], "delivered": before["delivered"]}
             task = task | {"task": before["task"], "plan": task["plan"] or before["plan"]}
             task |= {k: [*dict.fromkeys(before[k] + task[k])] for k in ("amendments", "files")}
         tasks.insert(0, task)
