@@ -47,18 +47,19 @@ _AT_HAND = pattern(
     # These hold back one piece of work, however often they are said.
     r"|\bdon't \w+(?: (?:any\w*|the|code|changes|files|edits|it|this|that|them)){0,3}[.!]?$"
 )
-_POINTS_AT_THE_TASK = pattern(
-    r"\b(?:option|approach|alternative|point|step|phase|task) #?\d"
-    r"|^(?:\S+ ){0,4}(?:all|both|each) of (?:them|these|those)\b|\balso (?:needs?|have) to\b"
-)
 _TERSE = 64  # bytes, so that a Chinese sentence counts for what it says
 
 
-def signs(sentence: str) -> set[str]:
-    """None for a sentence that is only for now, or only thinks aloud."""
+def may_last(sentence: str) -> bool:
+    """Not if it is only for now, or only thinks aloud."""
     text = in_english(plain(sentence))
-    if is_for_now(text) or is_musing(text) or _AT_HAND.search(text):
+    return not (is_for_now(text) or is_musing(text) or _AT_HAND.search(text))
+
+
+def signs(sentence: str) -> set[str]:
+    if not may_last(sentence):
         return set()
+    text = in_english(plain(sentence))
     found = {name for name, words in _CLASSES.items() if words.search(text)}
     if asks_to_record(sentence):
         found.add("reminder")
@@ -73,11 +74,6 @@ def signs(sentence: str) -> set[str]:
         and len(sentence.encode("utf-8", "replace")) <= _TERSE
     )
     return found | ({"absolute"} if is_foreign_order or gives_absolute_order(sentence) else set())
-
-
-def needs_its_conversation(sentence: str) -> bool:
-    """As "option 1 doesn't work" and "fix all of them" do."""
-    return _POINTS_AT_THE_TASK.search(plain(sentence)) is not None
 
 
 def without_request(sentence: str) -> str:

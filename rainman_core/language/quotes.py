@@ -21,13 +21,15 @@ _WORDS_OF_A_SUBJECT = 3
 # An exception, a reason or the alternative: the rule is wrong or lame without it.
 _COMPLETES = pattern(
     r"(?:except|unless|but |(?:the )?(?:only )?exception|only (?:if|when|for)|because|otherwise"
-    r"|instead|(?:it|they)(?:'s|'re| is| are| \w+s\b))|.{1,120}\b(?:instead|(?:is|are) fine)\W?$"
+    r"|if you (?:must|have to)|instead|(?:it|they)(?:'s|'re| is| are| \w+s\b))"
+    r"|.{1,120}\b(?:instead|(?:is|are) fine)\W?$"
 )
 _TASK = pattern(
     r"(?:(?:can|could) you (?:please )?|let's |now |i (?:want|need) (?:you )?to )?(?:add|fix"
     r"|implement|create|build|make(?! sure)|change|update|remove|delete|rename|refactor|move"
     r"|migrate|finish|continue|write|set up|revert|commit|generate|draft)\b"
 )
+_REQUEST = pattern(r"(?:tell|show|give) me\b|you can (?:make|add|change|remove|go ahead)\b")
 _PAUSE = pattern(r"(?:[,;]| [—–-])\s(?:(?:and|but)\s)?|\s(?:and|but)\s")
 _BARE_REMEMBER = pattern(
     r"(?:yes,? )?(?:please )?remember (?:that|this|it)(?:,? (?:please|for next time))?[.!]?"
@@ -54,6 +56,7 @@ def rule_quotes(prompt: str) -> list[Quote]:
     quotes = [quote for paragraph in _joined(paragraphs) for quote in _quotes(paragraph)]
     # Whatever else a prompt says sets a task, unless it objects to what the agent has done.
     rest = [each for each in whole if not any(each in quote.text for quote in quotes)]
+    rest = [each for each in rest if not asks_to_record(each)]
     task = " ".join(
         filter(_sets_a_subject if quotes and not is_pushback(prompt) else is_task, rest)
     )
@@ -107,7 +110,8 @@ def _quotes(sentences: list[str]) -> Iterator[Quote]:
         is_rule |= 0 < index <= listed and not (is_question(sentence) or is_for_now(sentence))
         if is_rule and (topic_words(sentence) or _POINTS_BACK.search(plain(sentence))):
             dangling = _points_back(sentence)
-            start = index - 1 if dangling and index > taken else index
+            has_subject_before = dangling and index > taken and not _asks(sentences[index - 1])
+            start = index - 1 if has_subject_before else index
             taken = end_of_thought(sentences, index)
             order = sentence if dangling else _without_request(sentence)
             text = " ".join([*sentences[start:index], order, *sentences[index + 1 : taken]])
@@ -116,12 +120,16 @@ def _quotes(sentences: list[str]) -> Iterator[Quote]:
 
 def _without_request(sentence: str) -> str:
     """A rule must not carry today's task into every later session."""
-    if is_task(sentence):
+    if _asks(sentence):
         for pause in reversed(list(_PAUSE.finditer(sentence))):
             head, tail = sentence[: pause.start()], sentence[pause.end() :]
             if states_rule(tail) and not (states_rule(head) or _points_back(tail)):
                 return tail
     return sentence
+
+
+def _asks(sentence: str) -> bool:
+    return is_task(sentence) or _REQUEST.match(without_filler(plain(sentence))) is not None
 
 
 def _points_back(sentence: str) -> bool:

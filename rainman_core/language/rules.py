@@ -58,7 +58,9 @@ _LASTING = pattern(
     rf"we (?:always|never) {_WORK}|we {_WORK} .{{1,80}}\b(?:not|never|instead of)\b"
     rf"|{_THE_PROJECT},? (?:{_CUSTOM}|.{{1,40}} must )|{_CUSTOM}.{{0,80}} {_THE_PROJECT}"
     rf"|in (?:the )?future,? (?:please |you |don't |always |{_WORK})|under no circumstances"
-    r"|our (?:convention|policy|rule) is\b|commit(?:s| messages) (?:should|must) (?:always|never)"
+    r"|our (?:convention|policy|rule) is\b|commits (?:should|must) (?:always|never)"
+    r"|(?:the |our |all )?(?:commit messages|pr (?:titles|descriptions)|branch names)"
+    r" (?:should|must)"
     rf"|(?:remember to )?{_WORK}.{{0,80}} (?:before|after) e(?:very|ach) (?:commit|change|edit|pr)"
     r"|(?:whenever|every time) you [^,]{1,120}, (?!it|the|you|i\b|we|there|this|that|my)"
     # A ban that only the user's word lifts, unless it is about the thing at hand.
@@ -74,10 +76,12 @@ _NO_RULE = pattern(
     r"|(?:show|display|render|hide) th\w+ (?!diff|plan|output|command|full|result|test|changes))"
 )
 _JOINT = pattern(r"(?:[,;:(—–]| --?) ?(?:(?:and|but|so|then) )?| (?:and|but|so|then) ")
-_LEADS_TO_ORDER = pattern(rf"no\b|yes\b|don't |fix|make|{_WORK}|(?:when|if|for|in|on) [^,]*,")
+_LEADS_TO_ORDER = pattern(
+    rf"no\b|yes\b|(?:(?:when|if|for|in|on) [^,]*, )?(?:don't |fix|make|{_WORK})"
+)
 # Only the agent does these, and never the program that it is building.
 _AGENTS_OWN = pattern(
-    r"\b(?:you|me|commit|push|merg|rebas|branch|pr|deploy|test|lint|mock|install|edit|touch"
+    r"\b(?:you|me|git|commit|push|merg|rebas|branch|pr|deploy|test|lint|mock|install|edit|touch"
     r"|modify|ask|format|log)(?:e?s|e|t?ing|ers?)?\b"
 )
 _PICKS = pattern(r"\b(?:always|never|ever) (?:use|run|prefer) (?!(?:the|an?|its|this|that)\b)")

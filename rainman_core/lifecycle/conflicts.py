@@ -1,4 +1,4 @@
-"""Which of the user's rules to withhold: those overridden, and those that a file gives already.
+"""Which of the user's rules to withhold: the overridden, the unclear, and those that a file gives.
 
 Rules also arrive by import, sync and review, and instruction files change at any time. So this is
 decided when rules are served, and kept until a rule or a file changes. Waited hooks import this.
@@ -12,10 +12,11 @@ import zlib
 from contextlib import suppress
 
 from rainman_core.model import marks
-from rainman_core.model.rules import WRITTEN, order_of, place_of
+from rainman_core.model.rules import CANDIDATE, HOSTS_NOTE, WRITTEN, order_of, place_of
 from rainman_core.project import notices, state_files
 from rainman_core.project.describe import one_line
 from rainman_core.system import files
+from rainman_core.system.untyped import as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,11 +25,15 @@ if TYPE_CHECKING:
     from rainman_core.memory import Memory
     from rainman_core.project.environment import Environment
 
-_VERSION = 2
+_VERSION = 3
 _LONGEST_SENTENCE = 300
+_LONGEST_LINE = 600
 _MOST_SENTENCES = 1_500
 _COMPARED = 12  # sentences of the files, for each rule
 _QUOTED = 80
+_UNCLEAR = "it makes little sense without its conversation"
+_TELLING = 4  # words; fewer are found together by chance
+_MOST_OF = 0.7
 
 
 def ends_rule(new: Memory, old: Memory) -> bool:
@@ -37,14 +42,19 @@ def ends_rule(new: Memory, old: Memory) -> bool:
 
 def withheld(env: Environment, rules: Sequence[Memory], texts: Mapping[str, str]) -> set[str]:
     """The ids not to serve. `texts` are the instruction files. The user hears of each conflict."""
-    if not rules or not (texts or rules[1:]):
+    if not rules or not (texts or rules[1:] or _is_unchecked(rules[0])):
         return set()
-    facts = [(r.id, r.content, r.layer, r.pinned, r.keys, r.metadata.get(WRITTEN)) for r in rules]
+    facts = [
+        (r.id, r.content, r.layer, r.pinned, r.keys, r.metadata.get(WRITTEN), _is_unchecked(r))
+        for r in rules
+    ]
     inputs = zlib.crc32(ascii((_VERSION, sorted(facts, key=str), texts)).encode())
     saved = _saved(env)
     if saved.get("inputs") == inputs:
         return last_withheld(env)
-    reasons = _by_files(rules, texts) | _by_rules(rules)
+    reasons = {rule.id: _UNCLEAR for rule in rules if _is_unchecked(rule) and _is_unclear(rule)}
+    clear = [rule for rule in rules if rule.id not in reasons]
+    reasons |= _by_files(clear, texts) | _by_rules(clear)
     with suppress(OSError):  # a store that cannot be written can still speak
         path = state_files.path(env, state_files.WITHHELD, create=True)
         files.write_json(path, {"inputs": inputs, "ids": sorted(reasons)})
@@ -64,6 +74,22 @@ def last_withheld(env: Environment) -> set[str]:
 def _saved(env: Environment) -> dict[str, object]:
     saved = files.read_json(state_files.path(env, state_files.WITHHELD))
     return saved if isinstance(saved, dict) else {}
+
+
+def _is_unchecked(rule: Memory) -> bool:
+    """It was picked out of a conversation, and nobody has since vouched for it or used it."""
+    is_picked = rule.source in ("session", "transcripts") and not rule.metadata.get("noted")
+    is_vouched = rule.pinned or rule.uses or rule.history or CANDIDATE in rule.keys
+    return is_picked and "quote" in rule.metadata and not is_vouched
+
+
+def _is_unclear(rule: Memory) -> bool:
+    """Earlier releases stored these as standing rules."""
+    from rainman_core.language.standalone import stands_alone
+    from rainman_core.language.written import shown_line
+
+    line = shown_line(as_text(rule.metadata.get(WRITTEN)), rule.content)
+    return not (line or stands_alone(order_of(rule)))
 
 
 def _by_rules(rules: Sequence[Memory]) -> dict[str, str]:
@@ -99,8 +125,8 @@ def _by_files(rules: Sequence[Memory], texts: Mapping[str, str]) -> dict[str, st
     sentences = [(path, text, set(terms(text))) for _, (path, text) in read]
     reasons = {}
     for rule in [rule for rule in rules if not rule.pinned]:
-        order, written = order_of(rule), rule.metadata.get(WRITTEN)
-        if isinstance(written, str) and written and any(written in t for t in texts.values()):
+        order = order_of(rule)
+        if _is_written_in(rule, texts):
             reasons[rule.id] = ""
             continue
         stems = related_stems(order)
@@ -114,6 +140,21 @@ def _by_files(rules: Sequence[Memory], texts: Mapping[str, str]) -> dict[str, st
                 reasons[rule.id] = f"{path} says “{one_line(text, _QUOTED)}”"
                 break
     return reasons
+
+
+def _is_written_in(rule: Memory, texts: Mapping[str, str]) -> bool:
+    """The agent's line for it is there, though perhaps reworded, or an index lists that note."""
+    from rainman_core.language.words import topic_words
+
+    written, note = (as_text(rule.metadata.get(key)) for key in (WRITTEN, HOSTS_NOTE))
+    if not written:
+        return False
+    if any(written in text or (note and f"({note})" in text) for text in texts.values()):
+        return True
+    words = topic_words(written)
+    lines = (line[:_LONGEST_LINE] for text in texts.values() for line in text.splitlines())
+    alike = (line for line in lines if len(words & topic_words(line)) >= _MOST_OF * len(words))
+    return len(words) >= _TELLING and any(not _excludes(line, written) for line in alike)
 
 
 def _sentences(texts: Mapping[str, str]) -> Iterator[tuple[str, str]]:

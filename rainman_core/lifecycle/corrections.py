@@ -8,7 +8,7 @@ global memory. Of two rules, it is enough that both cannot be followed.
 from __future__ import annotations
 
 from rainman_core.engine import Engine
-from rainman_core.language.compare.claims import LONGEST, subject_of
+from rainman_core.language.compare.claims import LONGEST, claim, subject_of
 from rainman_core.language.compare.relation import CORRECTS, MAY_CORRECT, REPEATS, relations
 from rainman_core.lifecycle.conflicts import ends_rule
 from rainman_core.lifecycle.editing import change
@@ -21,12 +21,14 @@ from rainman_core.model.rules import is_candidate, order_of, place_of
 from rainman_core.model.sameness import essence
 from rainman_core.project import notices
 from rainman_core.project.describe import one_line
+from rainman_core.system.patterns import pattern
 from rainman_core.write.writing import Saved
 
 _RULES = Filter(forms=["rule"])
 CLAIMS = Filter(kinds=["lesson"], forms=CLAIM_FORMS)
 _CANDIDATES = 10
 _MOST_RULES = 300
+_OWN_DOING = pattern(r"(?i)i (?!(?:now |no longer |don't |do not )?(?:want|prefer|need|mean|use))")
 
 
 def affected_by(engine: Engine, new: Memory, as_of: float) -> list[tuple[Memory, str]]:
@@ -128,7 +130,17 @@ def settle_learned(engine: Engine, new: Memory) -> None:
 def proposal_for(new: Memory, old: Memory, verdict: str) -> str:
     if verdict == REPEATS:
         return marks.MERGE
-    return marks.CHALLENGED if _is_exception(new, old) else doubt_cast_by(new, old)
+    is_weak = _is_exception(new, old) or (verdict == MAY_CORRECT and _only_touches(new, old))
+    return marks.CHALLENGED if is_weak else doubt_cast_by(new, old)
+
+
+def _only_touches(new: Memory, old: Memory) -> bool:
+    """Much that the user says shares words with a rule. A warning would have the agent drop it."""
+    if old.form != "rule" or old.trust != "user" or ends_rule(new, old):
+        return False
+    remark = new.content.partition(" (said of: ")[0]
+    said = claim(remark)
+    return bool(_OWN_DOING.match(remark)) or not (said.signals_change or said.denied or said.values)
 
 
 def _is_exception(new: Memory, old: Memory) -> bool:

@@ -14,6 +14,7 @@ FACT = "noted-fact"  # the user told it, and the agent noted it. It is no rule, 
 SAID_OF_ALL = "all_projects"  # in metadata: it was global from the start, and not moved there
 GUARD = "guard"  # in metadata: the check that is proposed for it
 WRITTEN = "written"  # in metadata: the line of an instruction file that says the same
+HOSTS_NOTE = "hosts_note"  # in metadata: the file of the host's own memory that holds that line
 
 
 def folder_of(rule: Memory) -> str:

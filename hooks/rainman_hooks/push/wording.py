@@ -28,7 +28,6 @@ _COMMANDS = "Commands that work here (quoted from earlier sessions):"
 _ORDER = (_RULES, _FACTS, _MISTAKES, _COMMANDS, _NOTES)
 _BY_FORM = {"mistake": _MISTAKES, "command": _COMMANDS}
 _MORE = "({} more not shown; Rainman's `recall` tool finds them.)"
-_LONGEST_WRITTEN = 240
 _CUT = " […]"
 _ENDS = ("\n", ". ", "! ", "? ", "。")
 
@@ -95,13 +94,13 @@ def _cut_line(memory: Memory, engine: Engine, room: int) -> str:
 
 def _as_written(rule: Memory) -> str:
     """A reply such as "yes, but not the route" needs the line that the agent made of it."""
-    written = " ".join(as_text(rule.metadata.get(WRITTEN)).split()).lstrip("-* ")
-    if not 0 < len(written) <= _LONGEST_WRITTEN or rule.history or len(written) < len(rule.content):
+    written = as_text(rule.metadata.get(WRITTEN))
+    if not written or rule.history:
         return ""
-    from rainman_core.language.grounding import adds_an_address
+    from rainman_core.language.written import shown_line
 
-    is_safe = not adds_an_address(written, rule.content)
-    return f" (an agent wrote this down as {quote(written)})" if is_safe else ""
+    shown = shown_line(written, rule.content)
+    return f" (an agent wrote this down as {quote(shown)})" if shown else ""
 
 
 def _trusted_part(memory: Memory) -> str:

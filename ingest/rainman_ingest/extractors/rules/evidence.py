@@ -1,8 +1,8 @@
 """Rules that no wording marks and no note reports: what else shows that a sentence should last.
 
-A repeat in another session, or the agent's writing it to an instruction or memory file, makes a
-rule. A reproach, a reason for refusing a call, or an order with enough signs makes only a
-candidate, which waits in review and is never pushed.
+A repeat in another session makes a rule. So does the agent's writing it to an instruction or memory
+file, and a correction that is worded for more than the case at hand. A reproach, a reason for
+refusing a call, or an order with enough signs makes only a candidate, which waits in review.
 """
 
 from __future__ import annotations
@@ -10,28 +10,21 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from functools import partial
 
-from rainman_core.language import cues
-from rainman_core.language.prompts import typed_sentences
+from rainman_core.language import cues, wishes
 from rainman_core.language.quotes import end_of_thought
 from rainman_core.language.replies import concedes
 from rainman_core.language.rules import is_for_now
 from rainman_core.language.sentences import is_question
+from rainman_core.language.standalone import stands_alone
+from rainman_core.language.written import shown_line
 from rainman_core.memory import Memory, derive_id
-from rainman_core.model.rules import CANDIDATE, WRITTEN
-from rainman_core.system.patterns import pattern
-from rainman_core.text.subject_terms import subject_terms
-from rainman_ingest import events
+from rainman_core.model.rules import HOSTS_NOTE, WRITTEN, is_for_one_session
 from rainman_ingest.extractors.base import Finding, Revision, Session
-from rainman_ingest.extractors.rules.repeats import Order, note_order
+from rainman_ingest.extractors.rules.repeats import Order, note_order, says_the_same
 from rainman_ingest.extractors.rules.rulebook import Rulebook
-from rainman_ingest.extractors.rules.statements import Statement
+from rainman_ingest.extractors.rules.statements import Statement, as_candidate, subject_of
 
-_LONGEST_SENTENCE = 400
-_LONGEST_LINE = 600
-_MOST_SENTENCES = 40
-_MOST_LINES = 200
 _LONG_PROMPT = 4  # sentences
-_INDEX_ENTRY = pattern(r"- \[.{1,200}\]\(\S{1,200}\.md\)")
 
 # What each sign adds to the log odds that an order is meant to last, as
 # `python -m eval.statement_signs` fits them.
@@ -55,6 +48,7 @@ WEIGHTS = {
 WORTH_REVIEW = 0.6
 ENOUGH_ALONE = {"absolute", "reminder"}  # too rare to fit
 _ORDERS = {*cues.FIRM, "only a must"}
+_CORRECTING = {"conceded", "mid-turn"}
 
 
 def note_reply(statement: Statement, reply: str) -> None:
@@ -63,63 +57,91 @@ def note_reply(statement: Statement, reply: str) -> None:
         statement.signs += ["conceded"] * concedes(reply)
 
 
-def note_writing(statement: Statement, edit: events.FileEdit) -> None:
-    """Find the user's sentences in what the agent has added to an instruction or memory file."""
-    statement.signs = sorted({*statement.signs, "instructions edited"})
-    old = set(edit.old.splitlines())
-    added = [line.strip()[:_LONGEST_LINE] for line in edit.new.splitlines() if line not in old]
-    lines = [(line, subject_terms(line)) for line in added[:_MOST_LINES] if _says_something(line)]
-    # A note on the user is about one thing, whereas each line of another file is.
-    note = subject_terms(" ".join(added[:_MOST_LINES])) if edit.memory_note == "user" else set()
-    for sentence in _sentences(statement) if lines else ():
-        wanted = _subject(sentence)
-        line, held = max(lines, key=lambda each: len(wanted & each[1]))
-        if len(wanted & (held | note)) >= max(2, len(wanted) / 2):
-            statement.written[sentence] = line
-            statement.is_feedback |= bool(note) and not is_for_now(statement.typed)
-
-
-def _says_something(line: str) -> bool:
-    """An entry of an index only points to a note."""
-    return bool(line) and not _INDEX_ENTRY.match(line)
-
-
 def infer(session: Session, statement: Statement) -> Iterator[Finding]:
     """Every sentence with strong evidence becomes a rule. The likeliest other goes to review."""
-    book, sentences = Rulebook(session.engine, session.id), _sentences(statement)
-    # Asked to record something, the agent writes down the sentence that was meant.
-    is_asked = statement.is_feedback or any(map(cues.asks_to_record, sentences))
-    meant = max(statement.written, key=lambda each: len(subject_terms(each)), default="")
+    book, sentences = Rulebook(session.engine, session.id), statement.sentences()
+    meant = _meant(statement, sentences)
     candidates: list[tuple[float, Memory]] = []
     for at, sentence in enumerate(sentences):
-        line = statement.written.get(sentence, "")
+        line, note_line = statement.written.get(sentence, ""), partial(_note, statement, sentence)
         if (learned := statement.rules_from(sentence)) or sentence in statement.outright:
-            yield from (Revision(id, partial(_note_line, line)) for id in learned if line)
+            yield from (Revision(id, note_line) for id in learned if line)
             continue
         signs = signs_of(session, statement, sentences, at)
-        weight = weigh(signs)
+        weight, wish = weigh(signs), wishes.wish_in(sentence)
         # An agent also writes down what it was told to build, so a "should" is not enough for that.
         is_proven = "said again" in signs or (line and signs & cues.FIRM)
-        is_strong = (is_asked and sentence == meant) or (is_proven and weight >= WORTH_REVIEW)
-        if not (is_strong or weight >= WORTH_REVIEW) or book.was_rejected(sentence):
+        is_strong = sentence == meant or (is_proven and weight >= WORTH_REVIEW)
+        lasts = _lasts(session, statement, sentence, wish)
+        if not (is_strong or lasts or weight >= WORTH_REVIEW) or book.was_rejected(sentence):
             continue
-        words = " ".join(sentences[at : end_of_thought(sentences, at)])
-        content = f"{words} (said when {statement.act})" if statement.refuses else words
-        scope = statement.scope(session, sentence)._replace(all_projects=False)
-        rule = statement.rule(session, content, words, sentence, scope)
-        _note_line(line, rule)
-        is_whole = not (words.endswith(":") or cues.needs_its_conversation(sentence))
-        if is_strong and is_whole and not is_question(sentence):
-            statement.rules[rule.id] = words
-            yield from book.add(rule)
-        elif not scope.one_session:
-            rule.provisional, rule.importance = True, round(0.3 + min(weight, 5) / 20, 2)
-            rule.keys.append(CANDIDATE)
-            candidates.append((weight, rule))
+        order = wish if lasts or (is_strong and wishes.is_general(wish)) else sentence
+        thought = [order, *sentences[at + 1 : end_of_thought(sentences, at)]]
+        rule = _rule(session, statement, thought, lasts)
+        note_line(rule)
+        is_whole = stands_alone(order) and (lasts or not is_question(order))
+        is_explained = sentence == statement.feedback and shown_line(line, rule.content)
+        if (
+            (is_strong or lasts)
+            and (is_whole or is_explained)
+            and rule.metadata["quote"][-1] != ":"
+        ):
+            statement.rules[rule.id] = rule.metadata["quote"]
+            alike = book.agreeing(wish)
+            if all(old.provisional for old in alike):
+                yield from book.add(rule, alike)
+        elif not is_for_one_session(rule):
+            candidates.append((weight, as_candidate(rule, weight)))
     if candidates and not (statement.rules or statement.outright):
         rule = max(candidates, key=lambda each: each[0])[1]
         statement.rules[rule.id] = rule.metadata["quote"]
         yield from book.add(rule)
+
+
+def _meant(statement: Statement, sentences: list[str]) -> str:
+    """Asked to record something, the agent writes down the sentence that was meant."""
+    if statement.feedback and not is_for_now(statement.typed):
+        return statement.feedback
+    if statement.rules or not any(map(cues.asks_to_record, sentences)):
+        return ""
+    return max(statement.written, key=lambda each: len(subject_of(each)), default="")
+
+
+def _lasts(session: Session, statement: Statement, sentence: str, wish: str) -> bool:
+    """Its wording reaches beyond this task, or other sessions have heard it too."""
+    if not (wish and cues.may_last(sentence)):
+        return False
+    sessions = len({each["session"] for each in _heard_before(session, statement, sentence)})
+    if not wishes.is_general(wish):
+        return False
+    if wishes.checks_on_a_chore(wish):
+        return sessions > 0 and wishes.is_terse(wish)
+    if len(statement.sentences()) < _LONG_PROMPT and not is_for_now(statement.typed):
+        corrects = statement.refuses or not _CORRECTING.isdisjoint(statement.signs)
+        is_meant = corrects or wishes.gives_a_reason(wish)
+        if wishes.is_a_habit(wish) or (is_meant and wishes.is_about_a_kind(wish)):
+            return True
+    return (
+        sessions > 1 and wishes.is_terse(wish) if wishes.only_picks_a_tool(wish) else sessions > 0
+    )
+
+
+def _heard_before(session: Session, statement: Statement, sentence: str) -> list[Order]:
+    """In other sessions. A prompt that is sent again whole is a retry or a template."""
+    prompt = derive_id(statement.typed)
+    order = Order(text=sentence, prompt=prompt, event=statement.uuid, session=session.id)
+    return [each for each in note_order(session.engine, order) if each["prompt"] != prompt]
+
+
+def _rule(session: Session, statement: Statement, sentences: list[str], lasts: bool) -> Memory:
+    order, words = sentences[0], " ".join(sentences)
+    content = words
+    if lasts and is_question(order):
+        content += " (the user keeps having to ask)"
+    elif statement.refuses and not lasts:
+        content += f" (said when {statement.act})"
+    scope = statement.scope(session, order)._replace(all_projects=False)
+    return statement.rule(session, content, words, order, scope)
 
 
 def signs_of(session: Session, statement: Statement, sentences: list[str], at: int) -> set[str]:
@@ -129,14 +151,11 @@ def signs_of(session: Session, statement: Statement, sentences: list[str], at: i
     if statement.refuses and not at and "way" in signs and "question" not in signs:
         signs.add("reminder")  # the reason for a refusal names the proper way
     is_order = bool(signs & _ORDERS)
-    if not (is_order or sentence in statement.written) or not _subject(sentence):
+    if not (is_order or sentence in statement.written) or not subject_of(sentence):
         return set()
-    if is_order:
-        prompt = derive_id(statement.typed)
-        order = Order(text=sentence, prompt=prompt, event=statement.uuid, session=session.id)
-        # A prompt that is sent again whole is a retry or a template, and proves nothing.
-        if any(each["prompt"] != prompt for each in note_order(session.engine, order)):
-            signs.add("said again")
+    earlier = _heard_before(session, statement, sentence) if is_order else []
+    if any(says_the_same(sentence, each["text"]) for each in earlier):
+        signs.add("said again")
     return {*signs, *statement.signs, *["one of many"] * (len(sentences) >= _LONG_PROMPT)}
 
 
@@ -145,14 +164,6 @@ def weigh(signs: Collection[str]) -> float:
     return weight if ENOUGH_ALONE.isdisjoint(signs) else max(weight, 0) + WORTH_REVIEW
 
 
-def _subject(sentence: str) -> set[str]:
-    return subject_terms(cues.without_request(sentence))
-
-
-def _sentences(statement: Statement) -> list[str]:
-    found = typed_sentences(statement.typed)[:_MOST_SENTENCES]
-    return [sentence for sentence in found if len(sentence) <= _LONGEST_SENTENCE]
-
-
-def _note_line(line: str, rule: Memory) -> None:
-    rule.metadata |= {WRITTEN: line} if line else {}
+def _note(statement: Statement, sentence: str, rule: Memory) -> None:
+    found = {WRITTEN: statement.written.get(sentence), HOSTS_NOTE: statement.filed.get(sentence)}
+    rule.metadata |= {key: value for key, value in found.items() if value}

@@ -19,21 +19,24 @@ from rainman_core.language.quotes import Quote, is_task, rule_quotes, says_remem
 from rainman_core.language.reactions import is_pushback
 from rainman_core.language.rules import is_for_now
 from rainman_core.language.sentences import is_question, shorten
+from rainman_core.language.standalone import stands_alone
 from rainman_core.memory import Memory
-from rainman_core.model.rules import order_of
+from rainman_core.model.rules import is_for_one_session, order_of
 from rainman_core.project.instructions import is_instruction_file
 from rainman_ingest import events, paths
 from rainman_ingest.extractors.base import Finding, Revision
 from rainman_ingest.extractors.exchange import ExchangeExtractor, opens_exchange
-from rainman_ingest.extractors.rules.evidence import infer, note_reply, note_writing
+from rainman_ingest.extractors.rules.evidence import infer, note_reply
 from rainman_ingest.extractors.rules.notes import Exposure, take_note
 from rainman_ingest.extractors.rules.rulebook import Rulebook
-from rainman_ingest.extractors.rules.statements import Statement
+from rainman_ingest.extractors.rules.statements import Statement, as_candidate
+from rainman_ingest.extractors.rules.writing import note_writing
 
 _CONTEXT_LENGTH = 120
 _AT_ONCE = 15  # tool calls. What is written down after more describes the work, not the wish
 _MOST_STATEMENTS = 8
 _OPENING_SENTENCES = 3
+_WORDED_AS_A_RULE = 2.0  # its weight in review
 
 
 @dataclass
@@ -103,8 +106,7 @@ class Rules(ExchangeExtractor[State]):
         elif isinstance(call, events.FileEdit):
             self._did("edited", self.session.relative(call.path) or "")
             if self.exchange.calls <= _AT_ONCE and self._holds_instructions(call):
-                for statement in self.state.statements:
-                    note_writing(statement, call)
+                note_writing(self.state.statements, call, self.state.exposure)
 
     def _holds_instructions(self, edit: events.FileEdit) -> bool:
         if edit.memory_note:
@@ -134,7 +136,10 @@ class Rules(ExchangeExtractor[State]):
         for quote in quotes:
             if rule := self._rule(statement, quote):
                 statement.rules[rule.id] = quote.text
-                statement.outright += [quote.text] * (not quote.dangling)
+                if not (is_for_one_session(rule) or stands_alone(quote.sentence)):
+                    as_candidate(rule, _WORDED_AS_A_RULE)
+                elif not quote.dangling:
+                    statement.outright.append(quote.text)
                 yield from self._book.add(rule)
         if not (quotes or statement.outright):
             yield from self._corrections(statement, sentences, is_pushback(text))

@@ -9,6 +9,7 @@ from rainman_core.engine import Engine
 from rainman_core.language.compare.claims import claim
 from rainman_core.language.compare.relation import REPEATS, relation
 from rainman_core.language.sentences import with_apostrophes
+from rainman_core.language.wishes import agree, wish_in
 from rainman_core.project import state_files
 from rainman_core.system import files
 from rainman_core.system.lock import locked
@@ -36,7 +37,11 @@ def note_order(engine: Engine, order: Order) -> list[Order]:
         if place == len(orders):
             _write(path, [*orders[-_MOST:], order])
     others = (each for each in orders[:place] if each["session"] != order["session"])
-    return [each for each in others if says_the_same(order["text"], each["text"])]
+    return [each for each in others if asks_the_same(order["text"], each["text"])]
+
+
+def asks_the_same(new: str, old: str) -> bool:
+    return says_the_same(new, old) or agree(wish_in(new), wish_in(old))
 
 
 def says_the_same(new: str, old: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from rainman_core.engine import Engine
 from rainman_core.language.sentences import shorten
+from rainman_core.language.wishes import agree, wish_in
 from rainman_core.language.words import topic_words
 from rainman_core.lifecycle.conflicts import ends_rule
 from rainman_core.memory import Memory
@@ -16,7 +17,7 @@ from rainman_core.model.sameness import essence
 from rainman_core.text.terms import terms
 from rainman_ingest.extractors.base import Finding, Notice, Revision
 from rainman_ingest.extractors.exchange import archive, supersede
-from rainman_ingest.extractors.rules.repeats import says_the_same
+from rainman_ingest.extractors.rules.repeats import asks_the_same, says_the_same
 
 _RULES = Filter(forms=["rule"], trusts=["user"], layers=["local", "global"])
 _FACTS = _RULES.but(forms=[""], key=FACT)
@@ -49,9 +50,13 @@ class Rulebook:
         found = [r for r in rules if r.id in words] or [r for r in rules if shares[r.id] == best]
         return found[0] if len(found) == 1 else None
 
+    def agreeing(self, wish: str) -> list[Memory]:
+        """The rules and candidates that ask for the same, perhaps within a longer sentence."""
+        return [old for old in self._known() if agree(wish, wish_in(order_of(old)))]
+
     def was_rejected(self, sentence: str) -> bool:
         rejected = _RULES.but(states=["archived"], key=marks.key(marks.REJECTED))
-        return any(says_the_same(sentence, order_of(old)) for old in self._engine.select(rejected))
+        return any(asks_the_same(sentence, order_of(old)) for old in self._engine.select(rejected))
 
     def add(self, rule: Memory, replaced: Sequence[Memory] = ()) -> Iterator[Finding]:
         if stored := self._engine.find(rule.id):  # a kill may have come before the old one went

@@ -4,14 +4,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from rainman_core.language.prompts import own_words, typed_words
+from rainman_core.language.cues import without_request
+from rainman_core.language.prompts import own_words, typed_sentences, typed_words
 from rainman_core.lifecycle.scoping import Scope, apply_scope, stated_scope
 from rainman_core.memory import Memory, derive_id
+from rainman_core.model.rules import CANDIDATE
 from rainman_core.system.patterns import pattern
+from rainman_core.text.subject_terms import subject_terms
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Session
 
 _LONGEST = 8_000
+_LONGEST_SENTENCE = 400
+_MOST_SENTENCES = 40
 _PATH = pattern(r"(?<![\w/:.])[\w.-]{1,80}(?:/[\w.-]{1,80}){0,8}\.[a-z]{1,5}\b")
 
 
@@ -28,10 +33,11 @@ class Statement:
     refuses: bool = False
     signs: list[str] = field(default_factory=list)  # of when it was typed, and how it was taken
     replied: bool = False
-    is_feedback: bool = False  # the agent filed it in its own memory as how the user wants things
+    feedback: str = ""  # the sentence that the agent filed as how the user wants things
     rules: dict[str, str] = field(default_factory=dict)  # the id of each rule, and its words
     outright: list[str] = field(default_factory=list)  # words that needed no note to take effect
     written: dict[str, str] = field(default_factory=dict)  # a sentence, and the agent's line for it
+    filed: dict[str, str] = field(default_factory=dict)  # and the host's note that holds the line
 
     @classmethod
     def of(cls, event: events.Event, text: str, here: str, act: str) -> Statement:
@@ -41,6 +47,10 @@ class Statement:
         signs = ["mid-turn"] * (isinstance(event, events.Prompt) and event.mid_turn)
         signs += ["beside a paste"] * (typed.split() != text.split())
         return cls(event.uuid, event.time, typed, doubtful, here, act, refuses, signs)
+
+    def sentences(self) -> list[str]:
+        found = typed_sentences(self.typed)[:_MOST_SENTENCES]
+        return [sentence for sentence in found if len(sentence) <= _LONGEST_SENTENCE]
 
     def rules_from(self, sentence: str) -> list[str]:
         return [id for id, words in self.rules.items() if sentence in words or words in sentence]
@@ -64,6 +74,17 @@ class Statement:
         )
         apply_scope(session.engine, rule, scope, session.id)
         return rule
+
+
+def subject_of(sentence: str) -> set[str]:
+    return subject_terms(without_request(sentence))
+
+
+def as_candidate(rule: Memory, weight: float) -> Memory:
+    """It waits in review, where the weightiest come first, and is never pushed."""
+    rule.provisional, rule.importance = True, round(0.3 + min(weight, 5) / 20, 2)
+    rule.keys.append(CANDIDATE)
+    return rule
 
 
 def _bounded(text: str) -> str:
