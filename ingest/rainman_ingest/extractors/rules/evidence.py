@@ -81,15 +81,10 @@ def infer(session: Session, statement: Statement) -> Iterator[Finding]:
         note_line(rule)
         is_whole = stands_alone(order) and (lasts or not is_question(order))
         is_explained = sentence == statement.feedback and shown_line(line, rule.content)
-        if (
-            (is_strong or lasts)
-            and (is_whole or is_explained)
-            and rule.metadata["quote"][-1] != ":"
-        ):
+        is_clear = (is_whole or is_explained) and not thought[-1].endswith(":")
+        if is_clear and (is_strong or lasts):
             statement.rules[rule.id] = rule.metadata["quote"]
-            alike = book.agreeing(wish)
-            if all(old.provisional for old in alike):
-                yield from book.add(rule, alike)
+            yield from book.add_inferred(rule)
         elif not is_for_one_session(rule):
             candidates.append((weight, as_candidate(rule, weight)))
     if candidates and not (statement.rules or statement.outright):
@@ -121,9 +116,9 @@ def _lasts(session: Session, statement: Statement, sentence: str, wish: str) -> 
         is_meant = corrects or wishes.gives_a_reason(wish)
         if wishes.is_a_habit(wish) or (is_meant and wishes.is_about_a_kind(wish)):
             return True
-    return (
-        sessions > 1 and wishes.is_terse(wish) if wishes.only_picks_a_tool(wish) else sessions > 0
-    )
+    if wishes.only_picks_a_tool(wish):
+        return sessions > 1 and wishes.is_terse(wish)
+    return sessions > 0
 
 
 def _heard_before(session: Session, statement: Statement, sentence: str) -> list[Order]:

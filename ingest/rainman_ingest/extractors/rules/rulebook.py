@@ -50,10 +50,6 @@ class Rulebook:
         found = [r for r in rules if r.id in words] or [r for r in rules if shares[r.id] == best]
         return found[0] if len(found) == 1 else None
 
-    def agreeing(self, wish: str) -> list[Memory]:
-        """The rules and candidates that ask for the same, perhaps within a longer sentence."""
-        return [old for old in self._known() if agree(wish, wish_in(order_of(old)))]
-
     def was_rejected(self, sentence: str) -> bool:
         rejected = _RULES.but(states=["archived"], key=marks.key(marks.REJECTED))
         return any(asks_the_same(sentence, order_of(old)) for old in self._engine.select(rejected))
@@ -84,6 +80,14 @@ class Rulebook:
         is_change = any(not old.provisional and old.origin != rule.origin for old in ends.values())
         kind = "rule" if rule.form else "fact"
         yield _notice(f"replaced a {kind} with" if is_change else f"learned a {kind}", rule)
+
+    def add_inferred(self, rule: Memory) -> Iterator[Finding]:
+        """It settles the candidates that ask for the same, and is no news beside such a rule."""
+        wish = wish_in(order_of(rule))
+        alike = [old for old in self._beside(rule) if agree(wish, wish_in(order_of(old)))]
+        others = [old for old in alike if not _repeats(rule, old)]  # `add` sees to a plain repeat
+        if all(old.provisional for old in others):
+            yield from self.add(rule, others)
 
     def withdraw(self, rule: Memory) -> Iterator[Finding]:
         yield Revision(rule.id, archive)
