@@ -99,7 +99,7 @@ def test_a_task_outlives_a_session_that_only_carried_it_on(opened, engine, clock
 
 
 def test_what_remains_outlives_a_session_that_did_nothing_about_it(opened, engine, clock, tmp_path):
-    second = Transcript(engine.project.root, start=clock() - 600).user("where were we?")
+    second = Transcript(engine.project.root, start=clock() - 600).user("Pick up from yesterday")
     path = second.reply("At the duration parser.").write(tmp_path / "second.jsonl")
     fire(engine, "SessionEnd", session="second", transcript_path=str(path))
     assert "Remaining: “Document the units”" in opened("continue")
