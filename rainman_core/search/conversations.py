@@ -71,7 +71,9 @@ def settled(store: Store, prompt: str, where: Filter, opens_session: bool) -> Me
     if len(prompt) > _LONGEST_PROMPT:
         return None  # a plan or a specification has its own answers, and some words of anything
     where = where.but(categories=[conversation.SETTLED])
-    best = next(iter(_overlaps(store, prompt, where, _COMMON_WORD)), None)
+    # One file is worked on for many reasons.
+    said = " ".join(word for word in prompt.split() if not (word[0] == "@" or word.count("/") > 1))
+    best = next(iter(_overlaps(store, said, where, _COMMON_WORD)), None)
     if best is None or best.evidence < _OPENING_SYMPTOM[0] or _is_repeated(best.memory, prompt):
         return None
     from rainman_core.language.behaviour import describes_a_symptom

@@ -82,8 +82,8 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
     (("** (",), DIAGNOSIS, r"\*\* (?P<message>\([\w.]+\) .+)"),
     (("panic: ",), DIAGNOSIS, r"(?P<message>panic: .+?)(?: \[recovered.*)?$"),
     (("panicked at",), DIAGNOSIS, r"thread '[^']+'.{0,20} panicked at \S+:\d+:$"),
-    # jest, dotnet test, ExUnit
-    (("●",), DIAGNOSIS, r"● (?!Console$)(?:Test suite failed to run|(?P<test>.+))"),
+    # jest (Next.js marks its routes in the same way), dotnet test, ExUnit
+    (("●",), DIAGNOSIS, r"● (?!Console$|[(/])(?:Test suite failed to run|(?P<test>.+))"),
     (("Error Message:",), DIAGNOSIS, r"Error Message:$"),
     (
         ("^Assertion with", "^match (=)"),

@@ -84,6 +84,14 @@ def reports_failure(command: str, output: str, shell: str = "Bash") -> bool:
     return bool(acting) and _read_status(acting, runs, command, output) == FAILED
 
 
+def sums_up_a_failure(output: str) -> bool:
+    """The tool itself says that its run failed, unlike a line that only looks like an error."""
+    from rainman_core.shell.fingerprint import output_lines
+    from rainman_core.shell.summaries import read_summaries
+
+    return read_summaries(output_lines(output))[0]
+
+
 def judge(
     command: str, output: str, is_error: bool = False, shell: str = "Bash", finished: bool = True
 ) -> Verdict:

@@ -43,6 +43,11 @@ MISTAKES = {
     "Run `npx tidy@latest check --fix` first": lambda s: s.edit(f"m{s.time:.0f}.ts")
     .bash("pnpm lint", f"m{s.time - 2:.0f}.ts:3:1: error Imports are not sorted sort-imports", 1)
     .bash("npx tidy@latest check --fix").bash("pnpm lint"),
+    "Run `pnpm check` in the repository's root": lambda s: s
+    .bash("cd web && pnpm check", 'ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL Command "check" not found', 1)
+    .bash("pnpm check"),
+    "`pnpm check` does not work in web/": lambda s: s
+    .bash("cd web && pnpm check", 'ERR_PNPM_NO_SCRIPT  Missing script: check', 1),
     "Run `go build` in src/": lambda s: s
     .bash("go build ./...", "go: cannot find main module", 1).bash("cd src && go build ./..."),
     "Run `go test` in src/": lambda s: s
@@ -153,6 +158,8 @@ NO_LESSON = {
     "a step too long to give whole": lambda s: s
     .bash("npm test", "Error: the fixtures are stale", 1)
     .bash(f"./seed reset {'--table cart ' * 12}--only-test-data").bash("npm test", GREEN),
+    "a line behind a pipe that only looks like an error": lambda s: s.edit("page.ts")
+    .bash("pnpm build | tail", "● Legend › static\nrendered ahead of time"),
     "accepting a snapshot": lambda s: s
     .bash("cargo test", "error: snapshot assertion for 'cart' failed", 1)
     .bash("cargo insta accept").bash("cargo test", "test result: ok. 1 passed"),

@@ -139,6 +139,11 @@ def test_other_tools_get_a_sound_guess(output, expected):
     assert [error.text for error in find_errors(output)] == [expected]
 
 
+def test_a_list_of_routes_is_no_failed_test():
+    output = "○ (Static) prerendered\n● (SSG) prerendered as HTML\nƒ (Dynamic) rendered on demand"
+    assert judge("pnpm build | tail", output).status != "failed"
+
+
 def test_output_that_only_says_it_failed_names_no_error():
     assert find_errors('Exit code 1\n3 failed\nerror: script "test" exited with code 1') == []
     assert find_errors("Found 1 error.\nSuccess: no issues found\nSummary: 0 error(s)") == []

@@ -41,6 +41,7 @@ def test_a_later_report_brings_the_correction_and_marks_what_it_rejected(session
     [
         "show the fee in bold on the receipt page",
         "the login page is broken",
+        "@fees.py @orders/contract.py is wrong",
         "Please export every wholesale fee as a spreadsheet column",
         f"About the fee: {CONTRACT}",
         "Implement the following plan:\n\n# Fees are wrong\n\n" + "Round the fee of orders. " * 30,

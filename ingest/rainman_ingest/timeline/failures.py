@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from rainman_core.shell import error_kinds, reruns
 from rainman_core.shell.errors import ErrorLine
+from rainman_core.shell.programs import SCRIPT_RUNNERS, TASK_RUNNERS
 from rainman_core.shell.quirks import quirk_advice
 from rainman_core.shell.runs import Run, parse_main
 from rainman_ingest.timeline import changes
@@ -67,6 +68,7 @@ class Failure:
     untested_work: bool = False  # the agent had changed code since the tests last passed
     on_purpose: bool = False
     unsandboxed: bool = False
+    is_certain: bool = False  # by its exit status or its summary, and not only by one line
     steps: list[Change] = field(default_factory=list)  # since it last failed
     lost: bool = False  # too much has happened since for a pass to show what fixed it
     tried: list[str] = field(default_factory=list)
@@ -105,6 +107,15 @@ class Failure:
     @property
     def is_wrong_form(self) -> bool:
         return not self.is_located and error_kinds.is_wrong_form(self.message)
+
+    @property
+    def may_be_misplaced(self) -> bool:
+        """An unknown option is one in any folder, unlike a package's missing script."""
+        if not error_kinds.is_wrong_usage(self.message):
+            return self.is_wrong_form
+        run = self.run
+        is_runner = run is not None and run.program in SCRIPT_RUNNERS | TASK_RUNNERS
+        return bool(run and is_runner and run.subcommand in error_kinds.named_words(self.message))
 
     @property
     def telling_steps(self) -> list[Change]:
@@ -163,8 +174,11 @@ class Failure:
             return False
         soon = call - self.call <= _RETRY_WINDOW
         if folder != self.folder:
-            misplaced = wrong_form and not error_kinds.is_wrong_usage(self.message)
-            if misplaced and run.name == before.name and not reruns.is_relaunch(run, before):
+            if (
+                self.may_be_misplaced
+                and run.name == before.name
+                and not reruns.is_relaunch(run, before)
+            ):
                 return soon or run.key == before.key
             if not wrong_form:
                 return False

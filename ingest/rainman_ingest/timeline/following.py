@@ -9,7 +9,7 @@ from rainman_core.language.sentences import shorten
 from rainman_core.shell import error_kinds, reruns, shapes
 from rainman_core.shell.errors import ErrorLine, failing_target, pasted_errors
 from rainman_core.shell.runs import Run, parse_main
-from rainman_core.shell.verdict import FAILED, PASSED, Verdict
+from rainman_core.shell.verdict import FAILED, PASSED, Verdict, sums_up_a_failure
 from rainman_ingest import events
 from rainman_ingest.timeline import changes, failures, remarks
 from rainman_ingest.timeline.changes import Change
@@ -141,6 +141,7 @@ class FailedRuns:
         new.line, new.shell = run.text[:_LONGEST_LINE], event.shell
         new.folder, new.check = folder_of(run, event.cwd), run.role == "check"
         new.unsandboxed = event.unsandboxed
+        new.is_certain = event.is_error or sums_up_a_failure(event.output)
         new.whole = not (run.targets or run.selection)
         new.texts = [each.text or f"{each.run.name} …" for each in blamed]
         new.target = changes.quote(root, failing_target(event.output), _LONGEST_LINE)

@@ -52,7 +52,8 @@ def warning(session: Session, failure: Failure, run: Run) -> str:
         return ""
     rejected = reruns.rejected_words(run, failure.message)
     wrong = _short(session, run, [*_verbs(run), *rejected])
-    return "" if _SCRIPT in wrong else f"`{wrong}` does not work here: {_error(failure.message)}"
+    place = _in_package(session, failure, run) or " here"
+    return "" if _SCRIPT in wrong else f"`{wrong}` does not work{place}: {_error(failure.message)}"
 
 
 def left_failing(session: Session, failure: Failure, run: Run, error: str) -> str:
@@ -117,7 +118,8 @@ def _at_project(session: Session, failure: Failure, run: Run, works: Run) -> str
     if is_here and error_kinds.lacks_project(failure.message) and reruns.extends(works, run):
         right = _short(session, works, set(works.arguments) - set(run.arguments))
         return f"Use `{right}`, not `{_short(session, run)}`, which fails: {error}"
-    if not (error_kinds.is_wrong_place(failure.message) and works.name == run.name):
+    is_moved = failure.may_be_misplaced and not (is_here or reruns.is_relaunch(works, run))
+    if not ((is_moved or error_kinds.is_wrong_place(failure.message)) and works.name == run.name):
         return None
     folder = session.folder(failure.works_in)
     if is_here or folder is None or not run.task:
@@ -163,10 +165,14 @@ def _instead(session: Session, failure: Failure, run: Run, works: Run) -> str:
         added = reruns.alike(new, rejected[0])[:1] if rejected else _options(works, new)
         wrong = _short(session, run, [*verbs, *rejected])
         right = _short(session, works, [*verbs, *added])
-    # A script that one package lacks may well exist in another.
-    folder = session.folder(failure.folder) if run.program in programs.SCRIPT_RUNNERS else ""
-    place = f" in {folder}/" if folder else ""
+    place = _in_package(session, failure, run)
     return f"Use `{right}`{place}, not `{wrong}`, which fails: {error}" if wrong != right else ""
+
+
+def _in_package(session: Session, failure: Failure, run: Run) -> str:
+    """A script that one package lacks may well exist in another."""
+    folder = session.folder(failure.folder) if run.program in programs.SCRIPT_RUNNERS else ""
+    return f" in {folder}/" if folder else ""
 
 
 def _value(run: Run, option: str) -> str:

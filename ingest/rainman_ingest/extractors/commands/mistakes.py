@@ -36,7 +36,8 @@ class Mistakes(Recurrences):
             run = failure.run
             if failure.state != failures.OPEN or failure.is_wrong_form or run is None:
                 continue
-            if run.program in programs.FETCHERS:  # the words are a server's, about one address
+            # A server's words are about one address.
+            if run.program in programs.FETCHERS or not failure.is_certain:
                 continue
             for error in [each for each in failure.errors if each.file not in touched][:1]:
                 is_routine = error_kinds.is_routine(error.message, run.program)
