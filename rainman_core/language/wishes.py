@@ -30,8 +30,9 @@ _AT_HAND = pattern(
     r"\b(?:it|this|that|these|those|them|here|there|now|again|first|anything|until|then|other|following)\b"
     r"|(?<![a-z\d])\d"
 )
+# What to run or skip depends on the occasion, unless the user says "never".
 _ANY_OF_A_KIND = pattern(
-    r"(?:don't(?! forget)|never|stop) \w+ "
+    r"(?:don't(?! forget| (?:re-?)?run)|never|stop(?! (?:re-?)?running)) \w+ "
     r"(?:(?!(?:the|an?|my|your|our|any|all|me|to|too)\b)[\w-]+ ){0,3}"
     r"(?!(?:changes|edits|files)\b)[\w-]{2,}[^\Wsui]s\b"
     r"|(?:avoid(?! \w+ing)|prefer) (?!(?:the|an?|any)\b)"

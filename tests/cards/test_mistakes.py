@@ -345,6 +345,24 @@ def test_lint_rules_that_are_each_rare_share_one_line(sessions):
     assert "goconst" in sessions.brief()
 
 
+def test_lint_rules_are_learned_anew_after_the_linters_settings_change(sessions):
+    breach = MISTAKES["`ruff check` often rejects new work for: B905"]
+    for _ in range(2):
+        twice(sessions, breach)
+    sessions.learn(sessions.start().edit("docs/linting.md").reply("Done."))
+    assert "B905" in sessions.brief()
+    sessions.learn(sessions.start().edit("ruff.toml").reply("Done."))
+    sessions.learn(breach(sessions.start()).reply("Done."))
+    assert sessions.stored("mistake") == []
+    sessions.learn(breach(sessions.start()).reply("Done."))
+    assert len(sessions.stored("mistake")) == 1
+
+
+def test_the_same_command_in_another_folder_is_no_fix(sessions):
+    sessions.learn(MISTAKES["Run `pnpm check` in the repository's root"](sessions.start()))
+    assert sessions.stored("card") == []
+
+
 def test_one_cause_of_many_failing_tests_is_known_in_any_of_them(sessions):
     cause = "cannot sign the commit: no key"
 

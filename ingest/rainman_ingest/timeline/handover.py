@@ -14,6 +14,7 @@ from rainman_ingest.timeline.timeline import Timeline
 
 _AMENDMENTS_LENGTH = 1_400
 _LOOKED_BACK = 3  # subjects
+_MOST_PICKS = 4
 _MOST_FILES = 12
 _MOST_REMAINING = 8
 
@@ -33,17 +34,23 @@ def handover(timeline: Timeline, at: float, branch: str) -> dict[str, Any] | Non
     return {
         "at": at,
         "branch": branch,
-        "task": task[0].text,
+        "task": steering.quoted(task[0]) if task[0].via == "choice" else task[0].text,
         "plan": plan["path"] if plan and plan["time"] >= task[0].time else "",
-        "amendments": steering.latest(
-            [*map(steering.quoted, steering.amendments(task))], _AMENDMENTS_LENGTH
-        ),
+        "amendments": _amendments(task),
         "files": [*dict.fromkeys(files)][-_MOST_FILES:],
         "ended": next((r.reply for r in task if r.exchange == last.exchange and r.reply), ""),
         "remains": remains[:_MOST_REMAINING],
         "question": conversation.proposal if is_latest else "",
         "delivered": delivered,
     }
+
+
+def _amendments(task: list[Request]) -> list[str]:
+    """A long questionnaire would bury what the user typed."""
+    said = steering.amendments(task)
+    early_picks = [request for request in said if request.via == "choice"][:-_MOST_PICKS]
+    lines = [steering.quoted(request) for request in said if request not in early_picks]
+    return steering.latest(lines, _AMENDMENTS_LENGTH)
 
 
 def _work_in_hand(requests: list[Request]) -> list[Request]:

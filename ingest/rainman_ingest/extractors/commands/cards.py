@@ -107,7 +107,8 @@ def _teaches(failure: Failure) -> bool:
     run, message = failure.run, failure.message
     if failure.on_purpose or not (failure.errors and failure.errors[0].is_specific):
         return False
-    if error_kinds.is_wrong_place(message) and not failure.is_located:
+    is_moved = bool(failure.works) and failure.works == failure.line
+    if (error_kinds.is_wrong_place(message) or is_moved) and not failure.is_located:
         return False
     if run and (run.role in ("look", "scratch") or error_kinds.is_routine(message, run.program)):
         return False

@@ -13,8 +13,9 @@ from rainman_core.model.mistakes import LINT, PLAIN, SORT
 from rainman_core.project.recent_sessions import recent_sessions
 from rainman_core.shell import error_kinds
 from rainman_core.shell.runs import Run
+from rainman_core.system.patterns import pattern
 from rainman_ingest import events
-from rainman_ingest.extractors.base import Finding
+from rainman_ingest.extractors.base import Finding, Revision
 from rainman_ingest.extractors.commands import advice, evidence
 from rainman_ingest.extractors.commands.recurrence import Recurrences, Sighting
 from rainman_ingest.extractors.commands.sightings import Sightings, sightings
@@ -25,12 +26,18 @@ _KEY = "lint"
 _MOST_KEPT = 30
 _MOST_LISTED = 4
 _LATEST = 12  # sessions; a rule that none of them broke may have been changed
+_SETTINGS = pattern(
+    r"(?i)[\\/](?:\.[\w-]{0,30}lint|\w{0,30}lint\.config|\.golangci|\.rubocop"
+    r"|(?:biome|\.?ruff|\.?clippy)\.(?:json|toml))[\w.-]{0,30}$"
+)
 
 
 class LintRules(Recurrences):
     name = "lint_rules"
 
     def feed(self, event: events.Event) -> Iterator[Finding]:
+        if isinstance(event, events.FileEdit) and _SETTINGS.search(event.path):
+            yield from self._start_again(event)
         for news, failure in self.session.timeline.commands.news:
             run = failure.run
             if run is None or failure.on_purpose or failure.is_wrong_form:
@@ -43,6 +50,18 @@ class LintRules(Recurrences):
                     yield from self._may_be_tidied(key, text, failure, event)
                 if news == failures.MET and not error_kinds.is_style(error.message):
                     yield from self._list(key, failure, run, error, event)
+
+    def _start_again(self, event: events.Event) -> Iterator[Finding]:
+        """With new settings, a rule may now ask for the opposite."""
+        env = self.session.engine.env
+        with sightings(env, _KEY) as known:
+            rules = list(known.notes)
+            known.drop(event.time)
+        for rule, before in Sightings.of(env, rules).items():
+            if not before.notes:  # a formatter follows its settings by itself
+                with sightings(env, rule) as seen:
+                    seen.drop(event.time)
+        yield Revision(derive_id(self.name, _KEY), evidence.retire)
 
     def _may_be_tidied(
         self, key: str, text: str, failure: Failure, event: events.Event

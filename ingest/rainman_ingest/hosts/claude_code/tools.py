@@ -41,6 +41,7 @@ _HOST_WORDED = pattern(
     r"Bash|PowerShell|Read|(?:Multi|Notebook)?Edit|Write|Glob|Grep|AskUserQuestion|\w{1,5}PlanMode"
     r"|exit_plan_mode"
 )
+_HOST_REASON = "The user wants to clarify these questions."
 _HOST_NOTE = "\n\nNote: The user's next message"
 # The host turned the call down, so it says nothing about the command.
 _NEVER_RAN = pattern(
@@ -101,6 +102,7 @@ def _refusal(at: Event, call: ToolCall, arguments: _Details) -> events.Refusal:
     )
     found = _REASON.search(call.output) if _HOST_WORDED.fullmatch(call.tool) else None
     reason = found[1].partition(_HOST_NOTE)[0].strip() if found else ""
+    reason = "" if reason.startswith(_HOST_REASON) else reason
     return events.Refusal(
         **vars(at),
         tool=call.tool,
