@@ -129,7 +129,9 @@ def test_a_long_questionnaire_does_not_push_out_the_request(opened, earlier):
     earlier.reply("Done.").user("commit").bash("git commit -am x").reply("Committed.")
     earlier.user("Design the sharing dialog with me")
     for number in range(40):
-        earlier.ask(f"Question {number}?", {f"{number} hybrid": "", "Plain": ""}, f"{number} hybrid")
+        earlier.ask(
+            f"Question {number}?", {f"{number} hybrid": "", "Plain": ""}, f"{number} hybrid"
+        )
     text = opened("continue")
     assert "The user asked: “Design the sharing dialog" in text and text.count("hybrid") == 4
 

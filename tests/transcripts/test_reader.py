@@ -221,3 +221,9 @@ def test_a_cd_that_the_desktop_app_does_not_record_holds_for_the_turn():
 )
 def test_paths_are_named_from_the_root_in_any_spelling(root, path, name):
     assert paths.relative_to(root, path) == name
+
+
+def test_what_the_host_says_of_a_skipped_questionnaire_is_no_reason_of_the_users():
+    reason = "The user wants to clarify these questions.\nStart by asking what they would clarify."
+    session = Transcript("/shop").user("Plan the checkout").refuse("", reason, "AskUserQuestion")
+    assert [e.reason for e in session.events() if isinstance(e, events.Refusal)] == [""]
