@@ -44,6 +44,7 @@ FIRM = {"always", "ban", "preference", "reminder", "absolute"}
 _MUST = pattern(r"\b(?:should|must|ha(?:ve|s) to|needs? to|make sure|ensure|supposed to)")
 _AT_HAND = pattern(
     r"\b(?:for|in|during) this (?!project|repo|codebase|team|app|folder|dir|pack)"
+    r"|\bthe (?:issue|task|ticket|job) (?:is|has|was) (?!(?:done|closed|finished|complete)\w*\b)"
     # These hold back one piece of work, however often they are said.
     r"|\bdon't \w+(?: (?:any\w*|the|code|changes|files|edits|it|this|that|them)){0,3}[.!]?$"
 )

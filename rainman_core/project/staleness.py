@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from rainman_core.project.project import Project
 
 CITED = "cited"  # the metadata key: path -> its state when the memory was written
+NEEDS = "needs"  # the metadata key: the paths that an advised command cannot run without
 
 _MAX_FILES = 8
 _MAX_BYTES = 128 * 1024
@@ -70,11 +71,27 @@ def record(memory: Memory, project: Project) -> None:
         memory.metadata.pop(CITED, None)
 
 
+def note_needs(memory: Memory, advice: str, project: Project) -> None:
+    """Note the files that the commands in `advice` name. One that is not here yet is no sign."""
+    words = " ".join(advice.split("`")[1::2]).split() if memory.layer != "global" else []
+    paths = (word.strip("\"'").removeprefix("./") for word in words if "/" in word)
+    present = [path for path in paths if locate(path, {}, project.root)]
+    memory.metadata[NEEDS] = list(dict.fromkeys(present))[:_MAX_FILES]
+
+
+def _lacking(memory: Memory, project: Project) -> list[str]:
+    needs = memory.metadata.get(NEEDS)
+    paths = map(str, needs[:_MAX_FILES]) if isinstance(needs, list) and not memory.history else ()
+    return [path for path in paths if not locate(path, {}, project.root)]
+
+
 def check(memory: Memory, project: Project) -> Staleness:
     """One `stat` for each cited file, and a bounded read of those that were written since."""
     paths, known = checked_paths(memory), cited(memory)
     if undone := _undone_in(memory, paths, project):
         return Staleness("undone", f"this change is no longer in {_listed(undone)}")
+    if lacking := _lacking(memory, project):
+        return Staleness("all_gone", _gone_note(lacking, None, project))
     changed: list[str] = []
     gone: list[str] = []
     unseen: list[str] = []

@@ -83,7 +83,7 @@ SHAPES: tuple[tuple[tuple[str, ...], int, str], ...] = (
     (("panic: ",), DIAGNOSIS, r"(?P<message>panic: .+?)(?: \[recovered.*)?$"),
     (("panicked at",), DIAGNOSIS, r"thread '[^']+'.{0,20} panicked at \S+:\d+:$"),
     # jest (Next.js marks its routes in the same way), dotnet test, ExUnit
-    (("●",), DIAGNOSIS, r"● (?!Console$|[(/])(?:Test suite failed to run|(?P<test>.+))"),
+    (("●",), DIAGNOSIS, r"● (?!Console$| {0,4}[(/])(?:Test suite failed to run|(?P<test>.+))"),
     (("Error Message:",), DIAGNOSIS, r"Error Message:$"),
     (
         ("^Assertion with", "^match (=)"),

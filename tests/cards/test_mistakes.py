@@ -363,6 +363,25 @@ def test_the_same_command_in_another_folder_is_no_fix(sessions):
     assert sessions.stored("card") == []
 
 
+def test_advice_is_withheld_while_the_script_that_it_names_is_gone(sessions, repo):
+    (repo / "shop.rb").touch()
+    twice(sessions, MISTAKES["Use `./shop.rb db_migrate`, not `./shop.rb db:migrate`"])
+    assert "db_migrate" in sessions.brief()
+    (repo / "shop.rb").unlink()
+    assert sessions.brief() == ""
+
+
+def test_a_fix_is_withheld_once_the_project_that_it_builds_is_gone(sessions, repo):
+    error = "error: the assembly Tools.dll is out of date"
+    (repo / "tools").mkdir()
+    (repo / "tools/Tools.csproj").touch()
+    session = sessions.start().bash("dotnet test", error, 1).bash("dotnet build tools/Tools.csproj")
+    sessions.learn(session.bash("dotnet test", "Passed! - Failed: 0"))
+    assert "tools/Tools.csproj" in sessions.told("dotnet test", error)
+    (repo / "tools/Tools.csproj").unlink()
+    assert sessions.told("dotnet test", error) == ""
+
+
 def test_one_cause_of_many_failing_tests_is_known_in_any_of_them(sessions):
     cause = "cannot sign the commit: no key"
 

@@ -140,7 +140,7 @@ def test_other_tools_get_a_sound_guess(output, expected):
 
 
 def test_a_list_of_routes_is_no_failed_test():
-    output = "○ (Static) prerendered\n● (SSG) prerendered as HTML\nƒ (Dynamic) rendered on demand"
+    output = "○ (Static) prerendered\n●  (SSG) prerendered as HTML\nƒ (Dynamic) rendered on demand"
     assert judge("pnpm build | tail", output).status != "failed"
 
 

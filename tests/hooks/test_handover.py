@@ -143,3 +143,16 @@ def test_a_forgotten_task_is_not_handed_over(opened, earlier, engine):
         service.forget(engine, hit.memory.id)
     fire(engine, "SessionStart", source="startup", session="s2")
     assert fire(engine, "UserPromptSubmit", prompt="continue", session="s2").context == ""
+
+
+def test_the_same_form_filled_in_for_the_next_job_is_new_work(opened, engine, clock, tmp_path):
+    form = (
+        "Implement story {} of the checkout epic. Read the guide, follow its checklist, write"
+        " tests, update the sprint board and report deviations. Topic: {}"
+    )
+    story = Transcript(engine.project.root, start=clock() - 600)
+    story.user(form.format(3, "coupon codes")).edit("cart.py").todos({"Review": "pending"})
+    path = story.write(tmp_path / "story.jsonl")
+    fire(engine, "SessionEnd", session="story", transcript_path=str(path))
+    assert "task in hand" not in opened(form.format(4, "gift cards"))
+    assert "task in hand" in opened("the coupon codes story of the checkout", session="s2")

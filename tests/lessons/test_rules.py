@@ -240,6 +240,7 @@ def test_the_rule_is_picked_out_of_its_prompt(sessions, engine, said, rule):
         ("don't squash the commits", "You're right.", ""),
         ("don't squash commits yet", "You're right.", ""),
         ("don't run browser tests, they take ages", "You're right.", ""),
+        ("don't write plans, the task is small", "You're right.", ""),
         ("don't create a ticket", "You're right.", ""),
         ("if the queue is full, don't drop messages", "You're right.", ""),
         ("Make sure this works before pushing", "Ok.", ""),

@@ -19,6 +19,7 @@ _LONGEST_PROMPT = 300
 _FEWEST_TERMS = 2
 # The share of the prompt's terms that the task holds, if it asks to carry on and if it does not.
 _SAME_WORK, _SURELY_THE_SAME = 0.6, 0.75
+_STILL_IN_HAND = 4 * 86_400  # seconds; older work is given only when asked for
 _LEAD_IN = (
     r"^\W{0,3}(?:(?:ok(?:ay)?|so|now|hi|hey|please|pls|bitte|let'?s|can (?:you|we))\W{1,3}){0,3}"
 )
@@ -50,7 +51,7 @@ def handover(engine: Engine, session: str, prompt: str, place: int) -> str:
     """The task that a session's prompt number `place` takes up, or ""."""
     left = [t for t in handovers.latest(engine.env) if safe_name(t["session"]) != session]
     left = [task for task in left if task["task"].strip(" .!?") != FORGOTTEN]
-    task = _wanted(prompt, _joined(left), engine.project.branch(), place) if left else None
+    task = _wanted(prompt, _joined(left), engine.project.branch(), place, engine.now())
     return _text(task, engine.now()) if task else ""
 
 
@@ -82,9 +83,9 @@ def _read(prompt: str, *, first: bool) -> tuple[bool, set[str]]:
 
 
 def _wanted(
-    prompt: str, left: list[dict[str, Any]], branch: str, place: int
+    prompt: str, left: list[dict[str, Any]], branch: str, place: int, now: float
 ) -> dict[str, Any] | None:
-    if len(prompt) > _LONGEST_PROMPT:
+    if len(prompt) > _LONGEST_PROMPT or not left:
         return None
     cue, named = _read(prompt, first=place == 1)
     if cue and not named:
@@ -99,10 +100,17 @@ def _wanted(
         own = subject_terms(
             " ".join([task["task"][:_LONGEST_PROMPT], *amendments, *task["remains"]])
         )
-        is_sent_again = len(subject_terms(task["task"]) - subject_terms(prompt)) < _FEWEST_TERMS
         if len(named & own) >= least:  # an older session on it is out of date
-            return task if cue or (_is_unfinished(task) and not is_sent_again) else None
+            is_open = _is_unfinished(task) and now - task["at"] < _STILL_IN_HAND
+            return task if cue or (is_open and not _restates(prompt, task["task"])) else None
     return None
+
+
+def _restates(prompt: str, task: str) -> bool:
+    """A retry, or the same form filled in for the next job: it says all that the task did."""
+    asked = subject_terms(task[:_LONGEST_PROMPT])
+    unsaid = len(asked - subject_terms(prompt))
+    return unsaid < max(_FEWEST_TERMS, (1 - _SURELY_THE_SAME) * len(asked))
 
 
 def _is_unfinished(task: dict[str, Any]) -> bool:

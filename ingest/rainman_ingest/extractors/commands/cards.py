@@ -89,6 +89,8 @@ class Cards(Extractor[Stateless]):
             "instead": instead,
             "added": {step.file: step.added for step in failure.fix if step.added},
         }
+        if not card.file_refs:
+            staleness.note_needs(card, fix, self.session.engine.project)
         if instead:
             watch_for(self.session, failure, card)
 

@@ -9,7 +9,7 @@ from functools import partial
 from rainman_core.memory import Memory
 from rainman_core.model import marks
 from rainman_core.model.forms import SESSIONS
-from rainman_core.project import recent_sessions
+from rainman_core.project import recent_sessions, staleness
 from rainman_core.store.uses import add_use
 from rainman_core.system.untyped import as_text
 from rainman_ingest.events import Event
@@ -43,6 +43,7 @@ def keep(
 ) -> Iterator[Finding]:
     """Store the lesson, or bring the stored one up to date."""
     lesson.metadata |= {EVIDENCE: key, SESSIONS: ids}
+    staleness.note_needs(lesson, lesson.content.partition(", not `")[0], session.engine.project)
     stored = session.engine.find(lesson.id)
     if stored is None:
         yield lesson
