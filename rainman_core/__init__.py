@@ -42,4 +42,4 @@ other works' bibliographies, not against the papers.
 - project/staleness.py: Broder (1997), On the resemblance and containment of documents.
 """
 
-__version__ = "0.2.0"
+__version__ = "0.2.1"
