@@ -18,3 +18,8 @@ def sort_of(mistake: Memory) -> str:
     """Release 0.2.0 noted none. Its lessons get theirs when they are next seen."""
     sort = mistake.metadata.get(SORT)
     return sort if sort in (QUIRK, HIDDEN, LINT) else PLAIN
+
+
+def is_of_one_rule(mistake: Memory) -> bool:
+    """One lint rule: what a formatter mends, or any that release 0.2.0 kept."""
+    return any(key.startswith("rule:") for key in mistake.keys)

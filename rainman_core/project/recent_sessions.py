@@ -24,6 +24,11 @@ def recent_sessions(env: Environment, *, everywhere: bool = False) -> dict[str, 
     return as_dict(saved.get("sessions")) if saved.get("version") == _VERSION else {}
 
 
+def latest(sessions: dict[str, float], count: int) -> list[str]:
+    """The ids of those that began last, the oldest first."""
+    return sorted(sessions, key=sessions.__getitem__)[-count:]
+
+
 def change(env: Environment, begun: dict[str, float], dropped: Collection[str] = ()) -> None:
     from rainman_core.system.lock import locked
 
@@ -31,8 +36,8 @@ def change(env: Environment, begun: dict[str, float], dropped: Collection[str] =
     for everywhere in (False, True):
         with locked(_path(env, everywhere)):
             known = begun | recent_sessions(env, everywhere=everywhere)
-            latest = sorted(known.keys() - set(dropped), key=known.__getitem__)[-KEPT:]
-            saved = {"version": _VERSION, "sessions": {name: known[name] for name in latest}}
+            kept = latest({name: at for name, at in known.items() if name not in dropped}, KEPT)
+            saved = {"version": _VERSION, "sessions": {name: known[name] for name in kept}}
             files.write_json(_path(env, everywhere), saved)
 
 

@@ -232,7 +232,7 @@ class _Reader:
             name = _test_name(line.split()[2])
             self.found = [error for error in self.found if error.test != name]
         elif line.startswith("(fail) "):
-            self._close_report(line)
+            self._close_report(line.removeprefix("(fail) "))
         elif line == "0 fail":  # what bun printed until now was only logged
             self.found = []
         elif line.startswith(("FAIL\t", "ok ", "# ")):
@@ -240,9 +240,9 @@ class _Reader:
         elif line[0] == "/" or line[1:3] == ":\\":
             self.file = line
 
-    def _close_report(self, line: str) -> None:
+    def _close_report(self, timed: str) -> None:
         """bun names a test below its failure."""
-        test = line.removeprefix("(fail) ").rpartition(" [")[0] or line.removeprefix("(fail) ")
+        test = timed.rpartition(" [")[0] or timed
         if self.found and not self.found[-1].test:
             self.found[-1].test, self.found[-1].rank = test, shapes.DIAGNOSIS
         elif all(error.test != test for error in self.found):

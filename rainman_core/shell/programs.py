@@ -67,16 +67,13 @@ NO_PROGRAM = names(
 
 SCRIPT_RUNNERS = names("npm pnpm yarn bun deno composer mise")
 TASK_RUNNERS = names("make just task rake mvn gradle mix sbt nx turbo mise poe invoke")
-HAS_SUBCOMMANDS = (
-    SCRIPT_RUNNERS
-    | TASK_RUNNERS
-    | names(
-        "git gh go cargo dotnet uv pip poetry pdm pipenv conda brew apt apt-get dnf apk gem bundle "
-        "docker podman compose kubectl helm terraform tofu ruff biome golangci-lint playwright "
-        "swift flutter dart zig bazel rails alembic prisma manage.py artisan next vite ng astro "
-        "pre-commit rustup nvm pyenv twine hatch aws gcloud az fly wrangler vercel systemctl "
-        "flyway diesel sqlx knex drizzle-kit supabase goreleaser changeset winget choco"
-    )
+RUNNERS = SCRIPT_RUNNERS | TASK_RUNNERS
+HAS_SUBCOMMANDS = RUNNERS | names(
+    "git gh go cargo dotnet uv pip poetry pdm pipenv conda brew apt apt-get dnf apk gem bundle "
+    "docker podman compose kubectl helm terraform tofu ruff biome golangci-lint playwright "
+    "swift flutter dart zig bazel rails alembic prisma manage.py artisan next vite ng astro "
+    "pre-commit rustup nvm pyenv twine hatch aws gcloud az fly wrangler vercel systemctl "
+    "flyway diesel sqlx knex drizzle-kit supabase goreleaser changeset winget choco"
 )
 FOLDER_OPTIONS = names("-C --prefix --cwd --dir --directory")
 VALUE_OPTIONS = FOLDER_OPTIONS | names(

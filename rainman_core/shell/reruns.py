@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from rainman_core.shell.error_kinds import named_words
-from rainman_core.shell.programs import SCRIPT_RUNNERS, TASK_RUNNERS
+from rainman_core.shell.programs import RUNNERS
 from rainman_core.shell.runs import Run
 
 # Options that change what is printed or when to stop, and not whether a run passes.
@@ -48,8 +48,7 @@ def replaces(run: Run, failed: Run) -> bool:
         return False
     if run.task or failed.task:
         return run.task == failed.task and (not run.targets or run.targets == failed.targets)
-    runners = SCRIPT_RUNNERS | TASK_RUNNERS
-    if run.program in runners and failed.program in runners:
+    if run.program in RUNNERS and failed.program in RUNNERS:
         return run.subcommand == failed.subcommand
     return bool(failed.arguments) and run.arguments[-len(failed.arguments) :] == failed.arguments
 

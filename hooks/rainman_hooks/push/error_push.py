@@ -5,7 +5,7 @@ from __future__ import annotations
 from rainman_core.model.cards import card_of
 from rainman_core.model.filters import Filter
 from rainman_core.model.forms import WRONG_FORM, form_of
-from rainman_core.model.mistakes import HIDDEN, sort_of
+from rainman_core.model.mistakes import HIDDEN, is_of_one_rule, sort_of
 from rainman_core.shell.errors import find_errors, pasted_errors
 from rainman_core.shell.quirks import GLOB
 from rainman_core.system.untyped import as_dict, as_text
@@ -84,7 +84,7 @@ def _has_advice(memory: Memory) -> bool:
         return False
     if memory.form == "mistake":  # to be told only that it has happened before helps nobody
         # A formatter is the first thing that anyone tries, and is worth a word only beforehand.
-        is_obvious = memory.content == GLOB or any(key.startswith("rule:") for key in memory.keys)
+        is_obvious = memory.content == GLOB or is_of_one_rule(memory)
         is_remedy = memory.category == "solution" and not is_obvious
         is_old_fault = sort_of(memory) == HIDDEN and "already fails" in memory.content
         return is_remedy or is_old_fault

@@ -51,8 +51,11 @@ def handover(engine: Engine, session: str, prompt: str, place: int) -> str:
     """The task that a session's prompt number `place` takes up, or ""."""
     left = [t for t in handovers.latest(engine.env) if safe_name(t["session"]) != session]
     left = [task for task in left if task["task"].strip(" .!?") != FORGOTTEN]
-    task = _wanted(prompt, _joined(left), engine.project.branch(), place, engine.now())
-    return _text(task, engine.now()) if task else ""
+    if not left:
+        return ""
+    now = engine.now()
+    task = _wanted(prompt, _joined(left), engine.project.branch(), place, now)
+    return _text(task, now) if task else ""
 
 
 def _joined(left: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -85,7 +88,7 @@ def _read(prompt: str, *, first: bool) -> tuple[bool, set[str]]:
 def _wanted(
     prompt: str, left: list[dict[str, Any]], branch: str, place: int, now: float
 ) -> dict[str, Any] | None:
-    if len(prompt) > _LONGEST_PROMPT or not left:
+    if len(prompt) > _LONGEST_PROMPT:
         return None
     cue, named = _read(prompt, first=place == 1)
     if cue and not named:

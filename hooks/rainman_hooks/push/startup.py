@@ -5,8 +5,7 @@ from __future__ import annotations
 from rainman_core.model import marks
 from rainman_core.model.filters import Filter
 from rainman_core.model.forms import seen_in
-from rainman_core.model.mistakes import HIDDEN, LINT, PLAIN, QUIRK, sort_of
-from rainman_core.shell.quirks import GLOB
+from rainman_core.model.mistakes import HIDDEN, LINT, PLAIN, QUIRK, is_of_one_rule, sort_of
 from rainman_hooks.push.rules import standing_rules
 from rainman_ingest import hosts
 
@@ -44,8 +43,8 @@ def startup_memories(
     said = " ".join(" ".join(instructions).split())
     mistakes = _distinct([m for m in shares if m.form == "mistake" and not _is_said(m, said)])
     warnings = [m for m in mistakes if shares[m] >= _least_share(m, said)][:_MOST_MISTAKES]
-    asides = [m for m in mistakes if m.category == "solution" and shares[m] >= _AS_AN_ASIDE]
-    asides = [mistake for mistake in asides if mistake not in warnings]
+    rarer = [m for m in mistakes if m not in warnings and m.category == "solution"]
+    asides = [mistake for mistake in rarer if shares[mistake] >= _AS_AN_ASIDE]
     commands = best_commands({m: share for m, share in shares.items() if m.form == "command"}, said)
     # The agent reads the manifest anyway, so its plain scripts are no reason to speak.
     is_news = any(not is_in_manifest(each, engine.project.root, said) for each in commands)
@@ -74,15 +73,15 @@ def _shares(engine: Engine) -> dict[Memory, float]:
     if not lessons:
         return {}
     from rainman_core.project.identity import is_for_this_machine
-    from rainman_core.project.recent_sessions import recent_sessions
+    from rainman_core.project.recent_sessions import latest, recent_sessions
 
     recent = {wide: recent_sessions(engine.env, everywhere=wide) for wide in (False, True)}
-    latest = {wide: sorted(each, key=each.__getitem__)[-_LATEST:] for wide, each in recent.items()}
+    newest = {wide: latest(each, _LATEST) for wide, each in recent.items()}
     shares = {}
     for lesson in lessons:
         wide, is_of_code = lesson.layer == "global", _is_of_code(lesson)
         met = recent[wide].keys() & seen_in(lesson)
-        is_outdated = is_of_code and met.isdisjoint(latest[wide])
+        is_outdated = is_of_code and met.isdisjoint(newest[wide])
         if met and not is_outdated and is_for_this_machine(lesson, engine.dirs.data):
             # In a young project two sessions are a large share, which says little of a lint rule.
             shares[lesson] = len(met) / max(len(recent[wide]), _SESSIONS_TO_TELL * is_of_code)
@@ -103,7 +102,7 @@ def _distinct(mistakes: list[Memory]) -> list[Memory]:
         names = {error.rpartition(": ")[2] or advice, *mistake.keys[:1]}
         if mistake.category == "solution":
             names.add(advice.partition(". ")[0])
-        elif any(key.startswith("rule:") for key in mistake.keys):
+        elif is_of_one_rule(mistake):
             names.add("lint")  # release 0.2.0 kept one for each rule, and they now share that key
         if taken.isdisjoint(names):
             kept.append(mistake)
@@ -113,6 +112,8 @@ def _distinct(mistakes: list[Memory]) -> list[Memory]:
 
 def _is_said(mistake: Memory, said: str) -> bool:
     """Both the wrong form and the right one: the right one alone has not kept it from recurring."""
+    from rainman_core.shell.quirks import GLOB
+
     if mistake.content == GLOB:
         return "zsh" in said and ("glob" in said or "no matches found" in said)
     named = _forms(mistake)

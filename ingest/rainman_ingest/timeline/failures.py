@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from rainman_core.shell import error_kinds, reruns
 from rainman_core.shell.errors import ErrorLine
-from rainman_core.shell.programs import SCRIPT_RUNNERS, TASK_RUNNERS
+from rainman_core.shell.programs import RUNNERS
 from rainman_core.shell.quirks import quirk_advice
 from rainman_core.shell.runs import Run, parse_main
 from rainman_ingest.timeline import changes
@@ -114,8 +114,9 @@ class Failure:
         if not error_kinds.is_wrong_usage(self.message):
             return self.is_wrong_form
         run = self.run
-        is_runner = run is not None and run.program in SCRIPT_RUNNERS | TASK_RUNNERS
-        return bool(run and is_runner and run.subcommand in error_kinds.named_words(self.message))
+        if run is None or run.program not in RUNNERS:
+            return False
+        return run.subcommand in error_kinds.named_words(self.message)
 
     @property
     def telling_steps(self) -> list[Change]:

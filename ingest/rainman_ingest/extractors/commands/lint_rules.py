@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from rainman_core.memory import Memory, derive_id
 from rainman_core.model.mistakes import LINT, PLAIN, SORT
-from rainman_core.project.recent_sessions import recent_sessions
+from rainman_core.project.recent_sessions import latest, recent_sessions
 from rainman_core.shell import error_kinds
 from rainman_core.shell.runs import Run
 from rainman_core.system.patterns import pattern
@@ -82,11 +82,11 @@ class LintRules(Recurrences):
             known.notes[key] = error.message  # the latest, as a rule's settings change
             known.notes = dict(list(known.notes.items())[-_MOST_KEPT:])
         recent = recent_sessions(env)
-        latest = sorted(recent, key=recent.__getitem__)[-_LATEST:]
+        newest = latest(recent, _LATEST)
         broken = {
             known.notes[rule]: [each for each in seen.ids if each in recent]
             for rule, seen in Sightings.of(env, known.notes).items()
-            if not seen.notes and not set(seen.ids).isdisjoint(latest)
+            if not seen.notes and not set(seen.ids).isdisjoint(newest)
         }
         frequent = [rule for rule in broken if len(broken[rule]) >= evidence.ENOUGH]
         listed = sorted(frequent, key=lambda rule: -len(broken[rule]))[:_MOST_LISTED]

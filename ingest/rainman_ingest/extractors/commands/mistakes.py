@@ -138,7 +138,6 @@ def _concerns_machine(failure: Failure, run: Run) -> bool:
     if not failure.is_wrong_form or run.task in programs.CHECK_TASKS:
         return False
     started = reruns.head(run)
-    runners = programs.SCRIPT_RUNNERS | programs.TASK_RUNNERS
     if any("/" in word for word in started) or failure.fix or run.launch:
         return False
     if missing := error_kinds.missing_program(message):
@@ -146,4 +145,4 @@ def _concerns_machine(failure: Failure, run: Run) -> bool:
         return missing == started[0] and not any(
             word == "run" or ("/" in word and word[0] != "/") for word in works[:2]
         )
-    return error_kinds.is_wrong_usage(message) and run.program not in runners
+    return error_kinds.is_wrong_usage(message) and run.program not in programs.RUNNERS
