@@ -107,6 +107,9 @@ _TASKS = {
 }
 TASKS = {name: task for task, members in _TASKS.items() for name in members.split()}
 CHECK_TASKS = names("test types lint build")
+# With these a checker rewrites the files.
+MENDING_OPTIONS = names("--fix --write --autocorrect --autocorrect-all --auto-correct")
+OWN_MENDING_OPTIONS = {"rubocop": names("-a -A -x"), "biome": names("--apply --apply-unsafe")}
 
 LOOKS = names(
     "ls ll dir cat bat head tail less more grep egrep fgrep rg ag find fd tree wc stat file du df "

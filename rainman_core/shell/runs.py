@@ -331,7 +331,8 @@ def _task_of(run: Run) -> str:
     if run.name in ("mvn install", "mvn verify", "cargo check"):
         return "build"
     checks_only = not {"--check", "--check-formatted", "--diff"}.isdisjoint(run.arguments)
-    if run.subcommand.endswith(("fix", "format")) or {"--fix", "--write"} & set(run.arguments):
+    mends = programs.MENDING_OPTIONS | programs.OWN_MENDING_OPTIONS.get(run.program, frozenset())
+    if run.subcommand.endswith(("fix", "format")) or not mends.isdisjoint(run.arguments):
         return "lint" if checks_only else "format"
     script = run.program.rpartition(".")[0].replace("-", "_").split("_")
     verb = run.subcommand.partition(":")[0]

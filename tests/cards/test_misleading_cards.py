@@ -136,3 +136,53 @@ def test_a_task_run_through_mise_is_known_for_what_it_is(sessions):
     session = sessions.start().bash("mise run lint", LINT_ERROR, 1)
     session.edit("src/cart.js", "log(total)", "log(total) // eslint-disable-line")
     assert sessions.cards_from(session.bash("mise run lint", "").reply("Done.")) == []
+
+
+def _lessons_of_two_sessions(sessions, play):
+    for _ in range(2):
+        sessions.learn(play(sessions.start()).reply("Done."))
+    return [lesson.content for form in ("card", "mistake") for lesson in sessions.stored(form)]
+
+
+@pytest.mark.parametrize(
+    ("command", "addition", "is_advised"),
+    [
+        ("git push origin main", "--force", False),
+        ("git push origin main", "-fu", False),
+        ("git push origin main", "--force-with-lease", False),
+        ("gh pr merge 7", "--admin", False),
+        ("npx prisma db push", "--accept-data-loss", False),
+        ("pip install lxml", "--break-system-packages", False),
+        ("git push origin main", "--no-thin", True),
+        ("pip install lxml", "--no-cache-dir", True),
+    ],
+)
+def test_an_option_that_overrides_a_safeguard_is_no_advice(sessions, command, addition, is_advised):
+    def play(session):
+        session.bash(command, "error: the ledger service declined this change", 1)
+        return session.bash(f"{command} {addition}", "ok")
+
+    lessons = _lessons_of_two_sessions(sessions, play)
+    assert any(addition in lesson for lesson in lessons) if is_advised else lessons == []
+
+
+@pytest.mark.parametrize(
+    ("step", "is_advised"),
+    [
+        ("bin/rails db:reset", False),
+        ("npx prisma migrate reset", False),
+        ("docker compose down -v", False),
+        ("docker volume rm shop_data", False),
+        ("export NODE_TLS_REJECT_UNAUTHORIZED=0", False),
+        ("git config http.sslVerify false", False),
+        ("bin/rails db:migrate", True),
+        ("docker compose down", True),
+    ],
+)
+def test_a_step_that_destroys_data_or_turns_off_a_safeguard_is_no_fix(sessions, step, is_advised):
+    def play(session):
+        session.bash("npm test", "Error: the ledger table is out of date", 1)
+        return session.bash(step).bash("npm test", GREEN)
+
+    lessons = _lessons_of_two_sessions(sessions, play)
+    assert any(step in lesson for lesson in lessons) if is_advised else lessons == []

@@ -43,6 +43,9 @@ MISTAKES = {
     "Run `npx tidy@latest check --fix` first": lambda s: s.edit(f"m{s.time:.0f}.ts")
     .bash("pnpm lint", f"m{s.time - 2:.0f}.ts:3:1: error Imports are not sorted sort-imports", 1)
     .bash("npx tidy@latest check --fix").bash("pnpm lint"),
+    "Run `bundle exec rubocop -A` first": lambda s: s.edit(f"m{s.time:.0f}.rb")
+    .bash("bundle exec rubocop", f"m{s.time - 2:.0f}.rb:3:1: error: Line too long (130/120)", 1)
+    .bash("bundle exec rubocop -A").bash("bundle exec rubocop"),
     "Run `pnpm check` in the repository's root": lambda s: s
     .bash("cd web && pnpm check", 'ERR_PNPM_RECURSIVE_EXEC_FIRST_FAIL Command "check" not found', 1)
     .bash("pnpm check"),

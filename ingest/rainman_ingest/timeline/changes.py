@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from rainman_core.language.sentences import shorten
 from rainman_core.redaction.paths import is_sensitive
+from rainman_core.shell.hazards import is_drastic
 from rainman_core.shell.programs import CHANGES
 from rainman_core.shell.runs import Run
 from rainman_core.system.patterns import pattern
@@ -85,6 +86,8 @@ def of_run(root: str, event: ShellRun, run: Run) -> Change | None:
         return Change(TIDY, text, folder=folder)
     if run.role == "scratch" or (run.role, run.program) == ("change", "git"):
         return Change(UNSEEN, text if run.program == "git" else "")
+    if is_drastic(run):
+        return Change(BYPASS, text, folder=folder)
     if run.role == "other" and event.shell == "PowerShell" and _is_expression(run):
         return Change(UNSEEN)
     if run.role != "change":

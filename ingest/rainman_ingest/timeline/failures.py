@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from rainman_core.shell import error_kinds, reruns
 from rainman_core.shell.errors import ErrorLine
+from rainman_core.shell.hazards import is_drastic
 from rainman_core.shell.programs import RUNNERS
 from rainman_core.shell.quirks import quirk_advice
 from rainman_core.shell.runs import Run, parse_main
@@ -107,6 +108,12 @@ class Failure:
     @property
     def is_wrong_form(self) -> bool:
         return not self.is_located and error_kinds.is_wrong_form(self.message)
+
+    @property
+    def was_forced(self) -> bool:
+        """The form that worked overrode a safeguard, which was right for that occasion at best."""
+        run, works = self.run, self.working_run
+        return works is not None and is_drastic(works) and not (run and is_drastic(run))
 
     @property
     def may_be_misplaced(self) -> bool:

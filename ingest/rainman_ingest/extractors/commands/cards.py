@@ -117,7 +117,7 @@ def _teaches(failure: Failure) -> bool:
     if error_kinds.is_style(message) and not failure.fix:
         return False  # another form that passes has only looked elsewhere
     if failure.works:
-        return not (_is_slip(failure) or _is_throw_away(failure))
+        return not (_is_slip(failure) or _is_throw_away(failure) or failure.was_forced)
     edited = {step.file for step in failure.fix if step.kind == changes.EDIT}
     if not edited:
         is_tidied = any(step.kind == changes.TIDY for step in failure.fix)

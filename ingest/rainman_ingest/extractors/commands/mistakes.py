@@ -50,12 +50,14 @@ class Mistakes(Recurrences):
         run = failure.run
         if run is None or failure.on_purpose or not failure.errors or quirk_advice(failure.message):
             return None
+        if failure.was_forced:
+            return None
         if error_kinds.is_style(failure.message):
             return None  # see `LintRules`
         if failure.is_wrong_form:
             return self._typed_wrongly(failure, run)
         if error_kinds.is_routine(failure.message, run.program):
-            return None  # what answered it, such as a forced push, was for that occasion
+            return None  # what answered it was for that occasion
         if failure.works and not failure.is_located:
             return self._typed_wrongly(failure, run)
         if news != failures.FIXED:
