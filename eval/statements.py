@@ -46,7 +46,7 @@ _USERS_LESSONS = EVERYTHING.but(kinds=["lesson"], trusts=["user"])
 
 _PLAIN = {
     "lesson": "Sure statements that became a lesson",
-    "standing": "  that the next session is served",
+    "quoted": "  whose key words the next session is served",
     "labelled": "The user's lessons whose prompt has a label",
     "labelled rule": "  of the standing rules",
     "stored": "Sure statements held by some memory",

@@ -13,7 +13,10 @@ _LEAD_IN = pattern(
     r"(?:(?:yes|yeah|yep|no|nope|nah|remember|keep in mind|don't forget|for future reference)\b"
     r"(?: that\b)?[\s,:.!-]{0,4}){0,2}"
 )
-_ANSWER = pattern(r"(?:yes|yeah|yep|y|nope|nah|sure|agreed?)\b|no[,.!:]")
+_ANSWER = pattern(
+    r"(?:yes|yeah|yep|y|nope|nah|sure|agreed?)\b"
+    r"|(?:no|not (?:really|quite|exactly|yet)|(?:kind|sort) of|maybe|exactly|correct)[,.!:]"
+)
 _THE_PROJECT = r"project|repo|codebase|team|app|folder|dir|pack|machine|mac|laptop|computer"
 # These point at something that only the conversation names.
 _UNNAMED_SUBJECT = pattern(

@@ -270,6 +270,14 @@ def test_a_wish_that_returns_in_other_words_is_one_rule(sessions, engine, prompt
     assert not (rule and review.pending(engine))
 
 
+def test_a_repeated_wish_does_not_keep_another_of_its_prompt_out_of_review(sessions, engine):
+    sessions.learn(sessions.new().user("Fix it. Don't edit vendored code").reply("Ok."))
+    wish = "I prefer that you keep each commit small."
+    sessions.learn(sessions.new().user(f"{wish}\n\nDon't edit vendored code").reply("Ok."))
+    assert served(engine) == ["Don't edit vendored code"]
+    assert [rule.content for rule in sessions.stored("rule") if rule.provisional] == [wish]
+
+
 def _filed(sessions, said, summary):
     note = f'---\nname: a\ndescription: "{summary}"\ntype: feedback\n---\nThe user said: {said}'
     path = "/home/dev/.claude/projects/-shop/memory/slow-suite.md"
@@ -310,8 +318,8 @@ def test_a_rule_is_left_out_once_a_file_has_its_line_in_other_words(sessions, en
     ("fields", "stays"),
     [({}, False), ({"pinned": True}, True), ({"source": "command"}, True), ({"uses": [1.0]}, True)],
 )
-def test_a_stored_fragment_is_served_only_if_the_user_vouched_for_it(engine, fields, stays):
-    said = "yes but leave the footer out"
+@pytest.mark.parametrize("said", ["yes but leave the footer out", "not quite, footers are shared"])
+def test_a_stored_fragment_is_served_only_if_the_user_vouched_for_it(engine, said, fields, stays):
     fields = {"source": "session", "metadata": {"quote": said}} | fields
     service.learn(engine, [Memory(said, form="rule", trust="user", **fields)])
     assert served(engine) == [said] * stays

@@ -61,6 +61,8 @@ def infer(session: Session, statement: Statement) -> Iterator[Finding]:
     """Every sentence with strong evidence becomes a rule. The likeliest other goes to review."""
     book, sentences = Rulebook(session.engine, session.id), statement.sentences()
     meant = _meant(statement, sentences)
+    # A note speaks for the whole prompt, and a rule inferred here only for its own sentence.
+    is_covered = bool(statement.rules or statement.outright)
     candidates: list[tuple[float, Memory]] = []
     for at, sentence in enumerate(sentences):
         line, note_line = statement.written.get(sentence, ""), partial(_note, statement, sentence)
@@ -84,10 +86,11 @@ def infer(session: Session, statement: Statement) -> Iterator[Finding]:
         is_clear = (is_whole or is_explained) and not thought[-1].endswith(":")
         if is_clear and (is_strong or lasts):
             statement.rules[rule.id] = rule.metadata["quote"]
+            is_covered |= sentence == meant
             yield from book.add_inferred(rule)
         elif not is_for_one_session(rule):
             candidates.append((weight, as_candidate(rule, weight)))
-    if candidates and not (statement.rules or statement.outright):
+    if candidates and not is_covered:
         rule = max(candidates, key=lambda each: each[0])[1]
         statement.rules[rule.id] = rule.metadata["quote"]
         yield from book.add(rule)
