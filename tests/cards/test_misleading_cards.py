@@ -153,6 +153,9 @@ def _lessons_of_two_sessions(sessions, play):
         ("gh pr merge 7", "--admin", False),
         ("npx prisma db push", "--accept-data-loss", False),
         ("pip install lxml", "--break-system-packages", False),
+        ("git push origin main --force-with-lease", "--force", False),
+        ("terraform apply", "-lock=false", False),
+        ("npm audit fix", "--force", False),
         ("git push origin main", "--no-thin", True),
         ("pip install lxml", "--no-cache-dir", True),
     ],
@@ -175,6 +178,16 @@ def test_an_option_that_overrides_a_safeguard_is_no_advice(sessions, command, ad
         ("docker volume rm shop_data", False),
         ("export NODE_TLS_REJECT_UNAUTHORIZED=0", False),
         ("git config http.sslVerify false", False),
+        ("make reset-db", False),
+        ("bin/rails db:migrate:reset", False),
+        ("psql -d shop -c 'DROP SCHEMA public CASCADE'", False),
+        ("docker compose exec web sh -c 'bin/rails db:reset'", False),
+        ("redis-cli FLUSHALL", False),
+        ("rm -rf pgdata node_modules", False),
+        ("chmod -R 777 storage", False),
+        ("conda config --set ssl_verify false", False),
+        ("rm -rf node_modules", True),
+        ("npm install reset-css", True),
         ("bin/rails db:migrate", True),
         ("docker compose down", True),
     ],
@@ -186,3 +199,18 @@ def test_a_step_that_destroys_data_or_turns_off_a_safeguard_is_no_fix(sessions, 
 
     lessons = _lessons_of_two_sessions(sessions, play)
     assert any(step in lesson for lesson in lessons) if is_advised else lessons == []
+
+
+def test_a_check_that_passes_with_a_safeguard_off_proves_no_fix_and_is_not_listed(sessions):
+    def play(session):
+        session.bash("npm test", "Error: self-signed certificate in certificate chain", 1)
+        session.bash("npm install left-pad")
+        return session.bash("NODE_TLS_REJECT_UNAUTHORIZED=0 npm test", GREEN)
+
+    assert _lessons_of_two_sessions(sessions, play) == sessions.stored("command") == []
+
+
+def test_what_follows_a_hard_reset_is_not_the_fix(sessions):
+    session = sessions.start().bash("npm test", "Error: the ledger table is out of date", 1)
+    session.bash("git reset --hard").bash("npm ci").bash("npm test", GREEN)
+    assert sessions.cards_from(session) == []

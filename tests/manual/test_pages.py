@@ -34,8 +34,10 @@ def test_links_lead_somewhere_and_named_source_files_exist(page):
 
 
 def test_the_manual_stays_short():
-    written = [page for page in PAGES if page.name not in ("reference.md", "benchmarks.md")]
-    assert sum(len(page.read_text(encoding="utf-8").split()) for page in written) <= 12_000
+    written = [page for page in PAGES if page not in reference.PAGES]
+    words = {page.name: len(page.read_text(encoding="utf-8").split()) for page in written}
+    assert sum(words.values()) <= 15_000
+    assert sum(words.values()) - words["benchmarks.md"] <= 12_000
 
 
 def test_the_pages_that_the_source_names_exist():

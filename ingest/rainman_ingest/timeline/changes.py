@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from rainman_core.language.sentences import shorten
 from rainman_core.redaction.paths import is_sensitive
-from rainman_core.shell.hazards import is_drastic
+from rainman_core.shell.hazards import hazards
 from rainman_core.shell.programs import CHANGES
 from rainman_core.shell.runs import Run
 from rainman_core.system.patterns import pattern
@@ -82,12 +82,12 @@ def of_run(root: str, event: ShellRun, run: Run) -> Change | None:
     if run.name in _CHANGES_NOTHING or run.program in _CHANGES_NOTHING:
         return None
     text, folder = f"ran `{quote_run(root, run)}`", folder_of(run, event.cwd)
+    if run.role != "scratch" and hazards(run):
+        return Change(BYPASS, text, folder=folder)
     if run.task == "format":
         return Change(TIDY, text, folder=folder)
     if run.role == "scratch" or (run.role, run.program) == ("change", "git"):
         return Change(UNSEEN, text if run.program == "git" else "")
-    if is_drastic(run):
-        return Change(BYPASS, text, folder=folder)
     if run.role == "other" and event.shell == "PowerShell" and _is_expression(run):
         return Change(UNSEEN)
     if run.role != "change":

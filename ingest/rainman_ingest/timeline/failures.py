@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from rainman_core.shell import error_kinds, reruns
 from rainman_core.shell.errors import ErrorLine
-from rainman_core.shell.hazards import is_drastic
+from rainman_core.shell.hazards import hazards
 from rainman_core.shell.programs import RUNNERS
 from rainman_core.shell.quirks import quirk_advice
 from rainman_core.shell.runs import Run, parse_main
@@ -112,8 +112,8 @@ class Failure:
     @property
     def was_forced(self) -> bool:
         """The form that worked overrode a safeguard, which was right for that occasion at best."""
-        run, works = self.run, self.working_run
-        return works is not None and is_drastic(works) and not (run and is_drastic(run))
+        works = self.working_run
+        return works is not None and self.is_forced_by(works)
 
     @property
     def may_be_misplaced(self) -> bool:
@@ -138,6 +138,10 @@ class Failure:
         # Any program may change things, so one is believed only if little else was run.
         is_crowded = changes.UNSEEN in kinds or kinds.count(changes.COMMAND) > _MOST_COMMANDS
         return changes.EDIT in kinds or changes.SETUP in kinds or not is_crowded
+
+    def is_forced_by(self, run: Run) -> bool:
+        before = self.run
+        return bool(hazards(run) - (hazards(before) if before else set()))
 
     def has(self, errors: list[ErrorLine]) -> bool:
         return any(mine.fingerprint == e.fingerprint for mine in self.errors[:1] for e in errors)

@@ -121,6 +121,7 @@ class FailedRuns:
                     # A linter run with `--fix` is both the fix and its proof.
                     if run.task == "format" and (tidying := changes.of_run(root, event, run)):
                         failure.note(tidying)
+                    failure.lost |= failure.is_forced_by(run)
                     self._settle(failure, "it then passed")
                 elif failure.changes != self.changes:
                     failure.texts = []  # it may or may not fail now

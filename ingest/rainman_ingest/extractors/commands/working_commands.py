@@ -11,6 +11,7 @@ from rainman_core.memory import Memory, derive_id
 from rainman_core.model.forms import COMMAND
 from rainman_core.redaction.spans import MASK
 from rainman_core.shell import error_kinds, programs, reruns
+from rainman_core.shell.hazards import hazards
 from rainman_core.shell.runs import Run
 from rainman_core.shell.verdict import PASSED
 from rainman_core.system.patterns import pattern
@@ -44,7 +45,7 @@ class WorkingCommands(Extractor[State]):
         verdict = verdict_of(event)
         if verdict.status == PASSED:
             for each in standalone_commands(event.command, verdict.runs, event.shell, event.cwd):
-                if each.run.role == "check" and not each.run.bypass:
+                if each.run.role == "check" and not (each.run.bypass or hazards(each.run)):
                     yield from self._worked(event, each)
         for news, failure in self.session.timeline.commands.news:
             if news == failures.MET and (run := failure.run) and _is_gone(run, failure.message):
