@@ -52,7 +52,10 @@ class Replay:
     def __init__(self, history: History, out: Path) -> None:
         self.history, self.out, self.project, self.now = history, out, out / "project", 0.0
         shutil.rmtree(out, ignore_errors=True)
-        (out / "home").mkdir(parents=True)
+        data = out / "home" / ".local" / "share" / "rainman"
+        data.mkdir(mode=0o700, parents=True)
+        # The id of a lesson about the machine derives from the device's, which is random.
+        (data / "registry.jsonl").write_text('{"name": "device", "id": "000000000001"}\n')
         os.environ.clear()
         os.environ.update(HOME=str(out / "home"), PATH="/usr/bin:/bin", LANG="C.UTF-8")
         os.environ.update(RAINMAN_FOREGROUND="1", CLAUDE_PROJECT_DIR=str(self.project))
