@@ -48,6 +48,10 @@ class Change:
     added: list[str] = field(default_factory=list)  # new lines, to notice them taken out again
     folder: str = ""  # where a command was run
 
+    @property
+    def command(self) -> str:
+        return self.text.removeprefix("ran `").removesuffix("`")
+
 
 def quote(root: str, text: str, limit: int = _COMMAND) -> str:
     """On one line, and without the checkout's own place on disk."""

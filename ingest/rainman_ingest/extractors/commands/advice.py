@@ -39,6 +39,11 @@ def remedy(session: Session, failure: Failure, run: Run) -> str:
     return ""
 
 
+def without_wrong_form(text: str) -> str:
+    """The part of a remedy whose commands are meant to be run."""
+    return text.partition(", not `")[0]
+
+
 def warning(session: Session, failure: Failure, run: Run) -> str:
     """Empty for a throw-away script, and for what failed on another machine."""
     if (missing := error_kinds.missing_program(failure.message)) in [
@@ -83,7 +88,7 @@ def companion(session: Session, failure: Failure, run: Run, edits: list[changes.
 def fixer(session: Session, failure: Failure) -> str:
     """The formatter that alone made a lint error go, with its options and without its files."""
     is_tidying = failure.fix and all(step.kind == changes.TIDY for step in failure.fix)
-    run = _run_of(failure.fix[-1]) if is_tidying else None
+    run = parse_main(failure.fix[-1].command) if is_tidying else None
     if run is None or run.task != "format":  # its `--fix` may have been cut off
         return ""
     start = reruns.head(run)
@@ -194,16 +199,12 @@ def _verbs(run: Run) -> list[str]:
 
 def _step(session: Session, failure: Failure, run: Run, step: changes.Change) -> str:
     """Whole or not at all: without one of its arguments, a command may do something else."""
-    done = _run_of(step)
+    done = parse_main(step.command)
     if done is None or done.text.endswith("…") or is_temporary(done.text):
         return ""
     if (done.name, done.role) == (run.name, "other"):  # another use of the program that failed
         return ""
     return f"`{done.text}`{_elsewhere(session, failure, step)}"
-
-
-def _run_of(step: changes.Change) -> Run | None:
-    return parse_main(step.text.removeprefix("ran `").removesuffix("`"))
 
 
 def _elsewhere(session: Session, failure: Failure, step: changes.Change) -> str:

@@ -14,6 +14,7 @@ from rainman_core.store.uses import add_use
 from rainman_core.system.untyped import as_text
 from rainman_ingest.events import Event
 from rainman_ingest.extractors.base import Extractor, Finding, Revision, Session
+from rainman_ingest.extractors.commands.advice import without_wrong_form
 from rainman_ingest.extractors.commands.sightings import sightings
 
 ENOUGH = 2  # sessions
@@ -43,7 +44,7 @@ def keep(
 ) -> Iterator[Finding]:
     """Store the lesson, or bring the stored one up to date."""
     lesson.metadata |= {EVIDENCE: key, SESSIONS: ids}
-    staleness.note_needs(lesson, lesson.content.partition(", not `")[0], session.engine.project)
+    staleness.note_needs(lesson, without_wrong_form(lesson.content), session.engine.project)
     stored = session.engine.find(lesson.id)
     if stored is None:
         yield lesson

@@ -16,6 +16,7 @@ from rainman_core.shell.runs import parse_main
 from rainman_core.store.uses import add_use
 from rainman_ingest import events
 from rainman_ingest.extractors.base import Extractor, Finding, Revision
+from rainman_ingest.extractors.commands.advice import without_wrong_form
 from rainman_ingest.timeline import failures
 from rainman_ingest.timeline.failures import Failure
 
@@ -64,9 +65,9 @@ def _was_followed(memory: Memory, failure: Failure) -> bool:
     if any(step.file in memory.file_refs for step in steps):
         return True
     card = card_of(memory)
-    advice = card.fix if card else memory.content.partition(", not `")[0]
+    advice = card.fix if card else without_wrong_form(memory.content)
     advised = filter(None, map(parse_main, advice.split("`")[1::2]))
-    done = [failure.works, *(step.text.removeprefix("ran ").strip("`") for step in steps)]
+    done = [failure.works, *(step.command for step in steps)]
     runs = [run for text in done if (run := parse_main(text, failure.shell))]
     return any(
         reruns.head(run) == reruns.head(given) and set(given.arguments) <= set(run.arguments)
