@@ -19,7 +19,6 @@ import numpy as np
 
 from eval.statements import Project, letters
 from eval.support.histories import History, histories, project_parser
-from rainman_ingest.extractors.base import Session
 from rainman_ingest.extractors.rules import evidence
 from rainman_ingest.extractors.rules.statements import Statement
 
@@ -42,8 +41,10 @@ def sentences_of(history: History, options: argparse.Namespace) -> tuple[list[Se
     seen: dict[tuple[str, str], set[str]] = {}
     signs_of = evidence.signs_of
 
-    def watch(session: Session, statement: Statement, sentences: list[str], at: int) -> set[str]:
-        signs = seen[statement.uuid, sentences[at]] = signs_of(session, statement, sentences, at)
+    def watch(
+        statement: Statement, sentences: list[str], at: int, heard: evidence.Heard
+    ) -> set[str]:
+        signs = seen[statement.uuid, sentences[at]] = signs_of(statement, sentences, at, heard)
         return signs
 
     with tempfile.TemporaryDirectory() as folder, patch.object(evidence, "signs_of", watch):

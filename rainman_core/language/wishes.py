@@ -78,12 +78,12 @@ def is_general(wish: str) -> bool:
 
 def is_about_a_kind(wish: str) -> bool:
     """A ban on a bare plural, or a preference."""
-    return is_general(wish) and _ANY_OF_A_KIND.match(_order(wish)) is not None
+    return _ANY_OF_A_KIND.match(_order(wish)) is not None
 
 
 def is_a_habit(wish: str) -> bool:
     """It names an occasion that every task has, such as "before pushing"."""
-    return is_general(wish) and _HABIT.search(plain(wish)) is not None
+    return _HABIT.search(plain(wish)) is not None
 
 
 def gives_a_reason(wish: str) -> bool:

@@ -20,7 +20,7 @@ from rainman_core.system.untyped import as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Callable, Iterator, Mapping, Sequence
 
     from rainman_core.memory import Memory
     from rainman_core.project.environment import Environment
@@ -117,16 +117,20 @@ def _conflict(one: Memory, other: Memory) -> bool:
 
 def _by_files(rules: Sequence[Memory], texts: Mapping[str, str]) -> dict[str, str]:
     """With an empty reason for a rule that a file repeats."""
+    from functools import cache
+
     from rainman_core.language.compare.orders import related_stems
     from rainman_core.language.compare.relation import REPEATS, relation
+    from rainman_core.language.words import topic_words
     from rainman_core.text.terms import terms
 
     read = zip(range(_MOST_SENTENCES), _sentences(texts), strict=False)
     sentences = [(path, text, set(terms(text))) for _, (path, text) in read]
+    words_of = cache(topic_words)  # each rule is held against the same lines
     reasons = {}
     for rule in [rule for rule in rules if not rule.pinned]:
         order = order_of(rule)
-        if _is_written_in(rule, texts):
+        if _is_written_in(rule, texts, words_of):
             reasons[rule.id] = ""
             continue
         stems = related_stems(order)
@@ -142,18 +146,18 @@ def _by_files(rules: Sequence[Memory], texts: Mapping[str, str]) -> dict[str, st
     return reasons
 
 
-def _is_written_in(rule: Memory, texts: Mapping[str, str]) -> bool:
+def _is_written_in(
+    rule: Memory, texts: Mapping[str, str], words_of: Callable[[str], set[str]]
+) -> bool:
     """The agent's line for it is there, though perhaps reworded, or an index lists that note."""
-    from rainman_core.language.words import topic_words
-
     written, note = (as_text(rule.metadata.get(key)) for key in (WRITTEN, HOSTS_NOTE))
     if not written:
         return False
     if any(written in text or (note and f"({note})" in text) for text in texts.values()):
         return True
-    words = topic_words(written)
+    words = words_of(written)
     lines = (line[:_LONGEST_LINE] for text in texts.values() for line in text.splitlines())
-    alike = (line for line in lines if len(words & topic_words(line)) >= _MOST_OF * len(words))
+    alike = (line for line in lines if len(words & words_of(line)) >= _MOST_OF * len(words))
     return len(words) >= _TELLING and any(not _excludes(line, written) for line in alike)
 
 

@@ -7,8 +7,8 @@ refusing a call, or an order with enough signs makes only a candidate, which wai
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from functools import partial
+from collections.abc import Callable, Collection, Iterator
+from functools import cache, partial
 
 from rainman_core.language import cues, wishes
 from rainman_core.language.quotes import end_of_thought
@@ -50,6 +50,9 @@ ENOUGH_ALONE = {"absolute", "reminder"}  # too rare to fit
 _ORDERS = {*cues.FIRM, "only a must"}
 _CORRECTING = {"conceded", "mid-turn"}
 
+# The same order in other sessions. Asking also notes this one, so only an order is asked about.
+Heard = Callable[[], list[Order]]
+
 
 def note_reply(statement: Statement, reply: str) -> None:
     if not statement.replied and reply.strip():
@@ -69,12 +72,13 @@ def infer(session: Session, statement: Statement) -> Iterator[Finding]:
         if (learned := statement.rules_from(sentence)) or sentence in statement.outright:
             yield from (Revision(id, note_line) for id in learned if line)
             continue
-        signs = signs_of(session, statement, sentences, at)
+        heard = cache(partial(_heard_before, session, statement, sentence))
+        signs = signs_of(statement, sentences, at, heard)
         weight, wish = weigh(signs), wishes.wish_in(sentence)
         # An agent also writes down what it was told to build, so a "should" is not enough for that.
         is_proven = "said again" in signs or (line and signs & cues.FIRM)
         is_strong = sentence == meant or (is_proven and weight >= WORTH_REVIEW)
-        lasts = _lasts(session, statement, sentence, wish)
+        lasts = _lasts(statement, sentence, wish, heard)
         if not (is_strong or lasts or weight >= WORTH_REVIEW) or book.was_rejected(sentence):
             continue
         order = wish if lasts or (is_strong and wishes.is_general(wish)) else sentence
@@ -105,11 +109,11 @@ def _meant(statement: Statement, sentences: list[str]) -> str:
     return max(statement.written, key=lambda each: len(subject_of(each)), default="")
 
 
-def _lasts(session: Session, statement: Statement, sentence: str, wish: str) -> bool:
+def _lasts(statement: Statement, sentence: str, wish: str, heard: Heard) -> bool:
     """Its wording reaches beyond this task, or other sessions have heard it too."""
     if not (wish and cues.may_last(sentence)):
         return False
-    sessions = len({each["session"] for each in _heard_before(session, statement, sentence)})
+    sessions = len({each["session"] for each in heard()})
     if not wishes.is_general(wish):
         return False
     if wishes.checks_on_a_chore(wish):
@@ -142,7 +146,7 @@ def _rule(session: Session, statement: Statement, sentences: list[str], lasts: b
     return statement.rule(session, content, words, order, scope)
 
 
-def signs_of(session: Session, statement: Statement, sentences: list[str], at: int) -> set[str]:
+def signs_of(statement: Statement, sentences: list[str], at: int, heard: Heard) -> set[str]:
     """In a sentence's wording, its prompt, the agent's response and other sessions."""
     sentence = sentences[at]
     signs = cues.signs(sentence)
@@ -151,8 +155,7 @@ def signs_of(session: Session, statement: Statement, sentences: list[str], at: i
     is_order = bool(signs & _ORDERS)
     if not (is_order or sentence in statement.written) or not subject_of(sentence):
         return set()
-    earlier = _heard_before(session, statement, sentence) if is_order else []
-    if any(says_the_same(sentence, each["text"]) for each in earlier):
+    if is_order and any(says_the_same(sentence, each["text"]) for each in heard()):
         signs.add("said again")
     return {*signs, *statement.signs, *["one of many"] * (len(sentences) >= _LONG_PROMPT)}
 
