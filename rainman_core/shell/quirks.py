@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from re import Pattern
+
 from rainman_core.system.patterns import pattern
 
 # A glob that matches nothing says so itself, and quoting is often not the cure.
@@ -12,44 +14,50 @@ GLOB = (
 
 
 class Quirk:
-    def __init__(self, advice: str, *, sign: str, cause: str, proof: str) -> None:
+    def __init__(
+        self, advice: str, *, sign: Pattern[str], cause: Pattern[str], proof: Pattern[str]
+    ) -> None:
         self.advice = advice
-        self.sign = pattern(sign)  # in the shell's complaint
-        self.cause = pattern(cause)  # in the command; without it, the complaint is from some log
-        self.proof = pattern(proof)  # starts a command that cannot pass where the quirk holds
+        self.sign = sign  # in the shell's complaint
+        self.cause = cause  # in the command; without it, the complaint is from some log
+        self.proof = proof  # starts a command that cannot pass where the quirk holds
 
 
-_SED_IN_PLACE = r"""sed (?:-\w{1,4} ){0,3}-i (?!''|""|-)"""
+_SED_IN_PLACE = pattern(r"""sed (?:-\w{1,4} ){0,3}-i (?!''|""|-)""")
 _QUIRKS = (
     Quirk(
         GLOB,
-        sign=r"(?:no matches found|bad pattern): \S",
-        cause=r"[*?\[]",
-        proof=r"""(?!noglob)[^'"\\\n]{1,300}(?:/\[\w{2,40}\]| --include=\*)""",
+        sign=pattern(r"(?:no matches found|bad pattern): \S"),
+        cause=pattern(r"[*?\[]"),
+        proof=pattern(r"""(?!noglob)[^'"\\\n]{1,300}(?:/\[\w{2,40}\]| --include=\*)"""),
     ),
     Quirk(
         "The shell here is zsh: quote a word that starts with =, as in echo '==='.",
-        sign=r"(?:^|: )={2,80}\S{0,80} not found",
-        cause=r"\s==",
-        proof=r"echo ==",
+        sign=pattern(r"(?:^|: )={2,80}\S{0,80} not found"),
+        cause=pattern(r"\s=="),
+        proof=pattern(r"echo =="),
     ),
     Quirk(
         "The shell here is zsh, where `status` is read-only: give the variable another name.",
-        sign=r"read-only variable: (?:status|pipestatus)",
-        cause=r"status\b",
-        proof=r"status=",
+        sign=pattern(r"read-only variable: (?:status|pipestatus)"),
+        cause=pattern(r"status\b"),
+        proof=pattern(r"status="),
     ),
     Quirk(
         "Commands do not run in fish here: write `&&`, `||` and `for …; do …; done`, not `and`,"
         " `or` and `end`.",
-        sign=r"command not found: (?:and|or|end)$|(?:^|: )(?:and|or|end): command not found"
-        r"|parse error near `end'",
-        cause=r"(?m); ?(?:and|or) |(?:;|^) {0,20}end ?(?:$|[;|])",
-        proof=r"(?:and|or) ",
+        sign=pattern(
+            r"command not found: (?:and|or|end)$|(?:^|: )(?:and|or|end): command not found"
+            r"|parse error near `end'"
+        ),
+        cause=pattern(r"(?m); ?(?:and|or) |(?:;|^) {0,20}end ?(?:$|[;|])"),
+        proof=pattern(r"(?:and|or) "),
     ),
     Quirk(
         "sed here is BSD's: write `sed -i '' …` to edit in place.",
-        sign=r"^sed: \d+: \".*(?:invalid command code|extra characters|undefined label|expects)",
+        sign=pattern(
+            r"^sed: \d+: \".*(?:invalid command code|extra characters|undefined label|expects)"
+        ),
         cause=_SED_IN_PLACE,
         proof=_SED_IN_PLACE,
     ),
@@ -57,9 +65,9 @@ _QUIRKS = (
 # A parser's, so it shows in the whole line and not in one of its commands.
 _CHAINING = Quirk(
     "PowerShell here has no `&&` or `||`: write `a; if ($?) { b }`.",
-    sign=r"token '(?:&&|\|\|)' is not a valid statement separator",
-    cause=r"&&|\|\|",
-    proof=r"""[^'"\n]{1,300} && """,
+    sign=pattern(r"token '(?:&&|\|\|)' is not a valid statement separator"),
+    cause=pattern(r"&&|\|\|"),
+    proof=pattern(r"""[^'"\n]{1,300} && """),
 )
 _SPEAKERS = ("(eval):", "zsh:", "bash: ", "/bin/bash: ", "/usr/bin/bash: ", "sed: ", "The token ")
 _LONGEST_LINE = 400
